@@ -1,0 +1,91 @@
+//! The primitive operations. Library source names one as `prim'Add`, and always saturates it.
+
+macro_rules! primitives {
+    ($($(#[$doc:meta])* $name:ident / $arity:literal,)*) => {
+        /// An operation on evaluated operands. A *number* is an integer or a double.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum Prim { $($(#[$doc])* $name,)* }
+
+        impl Prim {
+            pub const ALL: &[Prim] = &[$(Prim::$name,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Prim::$name => stringify!($name),)* }
+            }
+
+            pub fn arity(self) -> usize {
+                match self { $(Prim::$name => $arity,)* }
+            }
+        }
+    };
+}
+
+primitives! {
+    // Numbers. An integer that meets a double becomes one.
+    Add / 2, Sub / 2, Mul / 2, Negate / 1, Abs / 1,
+    // Integers only.
+    Div / 2, Mod / 2, Quot / 2, Rem / 2, BitAnd / 2, BitOr / 2, BitXor / 2, ShiftLeft / 2, ShiftRight / 2,
+    // From numbers to a double.
+    Divide / 2, Pow / 2, Atan2 / 2, ToDouble / 1, Sqrt / 1, Exp / 1, Log / 1,
+    Sin / 1, Cos / 1, Tan / 1, Asin / 1, Acos / 1, Atan / 1, Sinh / 1, Cosh / 1, Tanh / 1,
+    // From a number to an integer.
+    Floor / 1, Ceiling / 1, Round / 1, Truncate / 1,
+    // Comparisons decide numbers, characters, different constructors and constructors without fields. Given
+    // the same constructor with fields twice, each calls its function in the library: see `Prim::structural`.
+    Eq / 2, Ne / 2, Lt / 2, Le / 2, Gt / 2, Ge / 2,
+    /// Gives `LT`, `EQ` or `GT`.
+    Compare / 2,
+    /// From a character to its code.
+    Ord / 1,
+    /// From a code to its character.
+    Chr / 1,
+    ToUpper / 1, ToLower / 1,
+    /// A character's Unicode general category, numbered as in `Data.Char.GeneralCategory`.
+    Category / 1,
+    /// A number as `show` writes it, with its minus sign and no parentheses.
+    ShowNumber / 1,
+    /// The double nearest to `mantissa * 10 ^ exponent`, both integers.
+    Scientific / 2,
+    /// 0 for an integer, 1 a double, 2 a character, 3 a constructor, 4 a function.
+    Kind / 1,
+    /// The list of a constructor's fields, which stay unevaluated.
+    Fields / 1,
+    /// A constructor's name, as a string.
+    ConName / 1,
+    /// The list of a constructor's record labels, as strings.
+    ConLabels / 1,
+    /// A constructor's precedence if it was declared infix, or else -1.
+    ConInfix / 1,
+    /// A constructor's position in its newest declaration, from 0.
+    ConIndex / 1,
+    /// The list of the constructors without fields in a constructor's newest declaration.
+    ConSiblings / 1,
+    /// `Error site message` fails. `site` is a `Span::to_site`; the message is already fully evaluated.
+    Error / 2,
+    /// Writes a fully evaluated string and a newline to standard error, and gives `()`. Never speculated.
+    Trace / 1,
+    /// Ignores its operand, and gives the next line of standard input with its newline, or `[]` at the end.
+    /// Never speculated.
+    ReadInput / 1,
+    /// Gives its operand, and specializes it now if it is a function.
+    Specialize / 1,
+    /// Gives its operand, about which the specializer then knows nothing.
+    Dynamic / 1,
+}
+
+impl Prim {
+    /// The function of module `Lsm.Base` that finishes this comparison on two values of one constructor.
+    pub fn structural(self) -> Option<&'static str> {
+        Some(match self {
+            Prim::Eq => "structuralEq",
+            Prim::Ne => "structuralNe",
+            Prim::Lt => "structuralLt",
+            Prim::Le => "structuralLe",
+            Prim::Gt => "structuralGt",
+            Prim::Ge => "structuralGe",
+            Prim::Compare => "structuralCompare",
+            _ => return None,
+        })
+    }
+}

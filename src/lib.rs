@@ -1,0 +1,3 @@
+//! A lazy specializer.
+
+pub mod lang;
