@@ -1,0 +1,57 @@
+//! Core expressions as lowering writes them, before the simplifier copies them into the program.
+
+use super::core::{Alt, ConId, Expr, ExprId, LabelId, LocalId, Span};
+use std::rc::Rc;
+
+/// Its expressions, variables and labels are numbered apart from the program's.
+#[derive(Debug, Default)]
+pub struct Draft {
+    pub exprs: Vec<(Expr, Span)>,
+    pub locals: Vec<Rc<str>>,
+    pub label_count: u32,
+}
+
+impl Draft {
+    pub fn expr(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.index()].0
+    }
+
+    pub fn add(&mut self, expr: Expr, span: Span) -> ExprId {
+        self.exprs.push((expr, span));
+        ExprId(self.exprs.len() as u32 - 1)
+    }
+
+    pub fn fresh_local(&mut self, name: impl Into<Rc<str>>) -> LocalId {
+        self.locals.push(name.into());
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    pub fn fresh_label(&mut self) -> LabelId {
+        self.label_count += 1;
+        LabelId(self.label_count - 1)
+    }
+
+    pub fn local(&mut self, local: LocalId, span: Span) -> ExprId {
+        self.add(Expr::Local(local), span)
+    }
+
+    /// A case whose binder is unused, which the simplifier counts on wherever there are alternatives.
+    pub fn case(&mut self, subject: ExprId, alts: Vec<Alt>, default: Option<ExprId>, span: Span) -> ExprId {
+        let binder = self.fresh_local("v");
+        self.add(Expr::Case { subject, binder, alts, default }, span)
+    }
+
+    /// Evaluates `subject` as `binder`, then `body`.
+    pub fn force(&mut self, binder: LocalId, subject: ExprId, body: ExprId, span: Span) -> ExprId {
+        self.add(Expr::Case { subject, binder, alts: Vec::new(), default: Some(body) }, span)
+    }
+
+    pub fn branch(&mut self, condition: ExprId, if_true: ExprId, if_false: ExprId, span: Span) -> ExprId {
+        self.case(condition, boolean_alts(if_true, if_false), None, span)
+    }
+}
+
+pub fn boolean_alts(if_true: ExprId, if_false: ExprId) -> Vec<Alt> {
+    let alt = |con, body| Alt { con, fields: Vec::new(), body };
+    vec![alt(ConId::TRUE, if_true), alt(ConId::FALSE, if_false)]
+}

@@ -1,0 +1,333 @@
+//! Compiles pattern matching to nested cases.
+//!
+//! Columns are tested from left to right. Neighbouring rows that test a column in the same way share one case, and
+//! each such run falls through to the next by a jump. No row is copied, so the code is linear in the source.
+
+use super::Lowerer;
+use super::patterns::{Pat, Pattern};
+use crate::lang::constructors::is_exhaustive;
+use crate::lang::core::{Alt, ConId, Expr, ExprId, LabelId, Literal, LocalId, Span};
+use crate::lang::prim::Prim;
+use crate::lang::source::Result;
+use crate::lang::syntax::ast::{Clause, Name, Node};
+use crate::lang::with_stack;
+use hashbrown::HashMap;
+use num_bigint::BigInt;
+use num_traits::FromPrimitive;
+use std::hash::Hash;
+
+/// Where to go when a match fails.
+#[derive(Clone, Copy)]
+pub struct Failure {
+    label: LabelId,
+    /// Nothing else is tried there, so a case that covers its type needs no default.
+    is_final: bool,
+    /// The place of the whole match.
+    pub span: Span,
+}
+
+struct Row<'a> {
+    /// The position of its clause.
+    index: usize,
+    /// What is left to match, leftmost last.
+    columns: Vec<Pat<'a>>,
+    bound: Vec<(&'a str, LocalId)>,
+    deferred: Vec<(Pat<'a>, &'a [Name<'a>], LocalId)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Test {
+    Nothing,
+    Force,
+    Constructor,
+    Literal,
+}
+
+/// Literals that compare equal have the same key.
+#[derive(PartialEq, Eq, Hash)]
+enum LiteralKey {
+    Whole(BigInt),
+    Fraction(u64),
+    Char(char),
+}
+
+/// Lowers the body of the clause with this index, once its variables are in scope.
+type Body<'b, 'a, 'p> = &'b mut dyn FnMut(&mut Lowerer<'a, 'p>, usize, Failure) -> Result<ExprId>;
+
+impl<'a> Row<'a> {
+    fn head(&self) -> Pat<'a> {
+        self.columns[self.columns.len() - 1]
+    }
+
+    /// Moves the names and lazy parts out of the next column, which leaves only its test.
+    fn peel(&mut self, subject: LocalId, is_forced: bool) {
+        let (mut pattern, mut has_bang) = (self.head(), false);
+        loop {
+            pattern = match pattern {
+                Pattern::Named(name, inner) => {
+                    self.bound.push((name.text, subject));
+                    inner
+                }
+                Pattern::Bang(inner) => {
+                    has_bang = true;
+                    inner
+                }
+                Pattern::Lazy(inner, variables) => {
+                    self.deferred.push((inner, variables, subject));
+                    &Pattern::Any
+                }
+                _ => break,
+            };
+        }
+        let only_forces = has_bang && !is_forced && matches!(pattern, Pattern::Any);
+        self.columns.pop();
+        self.columns.push(if only_forces { &Pattern::Bang(&Pattern::Any) } else { pattern });
+    }
+
+    fn test(&self) -> Test {
+        match self.head() {
+            Pattern::Con(..) => Test::Constructor,
+            Pattern::Literal(_) => Test::Literal,
+            Pattern::Bang(_) => Test::Force,
+            _ => Test::Nothing,
+        }
+    }
+}
+
+/// Removes the next column, and groups the rows by its key, in order of first appearance.
+fn partition<'a, K: Hash + Eq>(rows: Vec<Row<'a>>, key: impl Fn(Pat<'a>) -> K) -> Vec<(Pat<'a>, Vec<Row<'a>>)> {
+    let (mut positions, mut groups) = (HashMap::new(), Vec::new());
+    for mut row in rows {
+        let head = row.head();
+        row.columns.pop();
+        if let Pattern::Con(_, fields) = head {
+            row.columns.extend(fields.iter().rev());
+        }
+        let position = *positions.entry(key(head)).or_insert_with(|| {
+            groups.push((head, Vec::new()));
+            groups.len() - 1
+        });
+        groups[position].1.push(row);
+    }
+    groups
+}
+
+fn literal_key(pattern: Pat) -> Option<LiteralKey> {
+    match pattern {
+        Pattern::Literal(Literal::Integer(value)) => Some(LiteralKey::Whole(value.clone())),
+        Pattern::Literal(Literal::Double(value)) if value.fract() == 0.0 => {
+            BigInt::from_f64(*value).map(LiteralKey::Whole)
+        }
+        Pattern::Literal(Literal::Double(value)) => Some(LiteralKey::Fraction(value.to_bits())),
+        Pattern::Literal(Literal::Char(value)) => Some(LiteralKey::Char(*value)),
+        _ => None,
+    }
+}
+
+impl<'a, 'p> Lowerer<'a, 'p> {
+    /// A function by clauses, or its only body if it has no parameters. `place` is as in [`Self::or_fail`].
+    pub(super) fn function(&mut self, clauses: &'a [Clause<'a>], place: &str, span: Span) -> Result<ExprId> {
+        let rows = self.rows(clauses)?;
+        let params: Vec<_> = (0..rows[0].columns.len()).rev().map(|column| self.subject(&rows, column)).collect();
+        let body = self.clauses(&params, rows, clauses, place, span)?;
+        Ok(self.lambda(params, body, span))
+    }
+
+    pub(super) fn case(&mut self, subject: Node<'a>, clauses: &'a [Clause<'a>], span: Span) -> Result<ExprId> {
+        let value = self.expression(subject)?;
+        let rows = self.rows(clauses)?;
+        let local = self.subject(&rows, 0);
+        let body = self.clauses(&[local], rows, clauses, "a `case` in", span)?;
+        Ok(self.draft.add(Expr::Let(local, value, body), span))
+    }
+
+    /// Matches one pattern, and lowers `body` with its variables in scope.
+    pub(super) fn match_one(
+        &mut self,
+        subject: LocalId,
+        pattern: Pat<'a>,
+        failure: Failure,
+        mut body: impl FnMut(&mut Self) -> Result<ExprId>,
+    ) -> Result<ExprId> {
+        let row = Row { index: 0, columns: vec![pattern], bound: Vec::new(), deferred: Vec::new() };
+        self.match_rows(&[subject], vec![row], failure, &mut |this, _, _| body(this))
+    }
+
+    /// Lowers a match whose failure is an error. The message names `place`, and then the binding around it.
+    pub(super) fn or_fail(
+        &mut self,
+        place: &str,
+        span: Span,
+        attempt: impl FnOnce(&mut Self, Failure) -> Result<ExprId>,
+    ) -> Result<ExprId> {
+        let target = self.match_error(place, span);
+        self.or_else(target, span, |this, failure| attempt(this, Failure { is_final: true, ..failure }))
+    }
+
+    pub(super) fn match_error(&mut self, place: &str, span: Span) -> ExprId {
+        self.draft.add(Expr::Fail(format!("no pattern matches in {place} `{}`", self.owner).into()), span)
+    }
+
+    /// Lowers a match whose failure goes on with `target`.
+    pub(super) fn or_else(
+        &mut self,
+        target: ExprId,
+        span: Span,
+        attempt: impl FnOnce(&mut Self, Failure) -> Result<ExprId>,
+    ) -> Result<ExprId> {
+        let label = self.draft.fresh_label();
+        let body = attempt(self, Failure { label, is_final: false, span })?;
+        Ok(self.draft.add(Expr::Join { label, target, body }, span))
+    }
+
+    pub(super) fn jump(&mut self, failure: Failure) -> ExprId {
+        self.draft.add(Expr::Jump(failure.label), failure.span)
+    }
+
+    /// Tries one or more attempts in turn, each falling through to the next.
+    pub(super) fn first_of<T>(
+        &mut self,
+        attempts: impl ExactSizeIterator<Item = T>,
+        failure: Failure,
+        mut lower: impl FnMut(&mut Self, T, Failure) -> Result<ExprId>,
+    ) -> Result<ExprId> {
+        let (total, mut earlier) = (attempts.len(), Vec::new());
+        for attempt in attempts {
+            if earlier.len() + 1 == total {
+                let last = lower(self, attempt, failure)?;
+                let join = |target, (label, body)| self.draft.add(Expr::Join { label, target, body }, failure.span);
+                return Ok(earlier.into_iter().rfold(last, join));
+            }
+            let label = self.draft.fresh_label();
+            earlier.push((label, lower(self, attempt, Failure { label, is_final: false, ..failure })?));
+        }
+        Ok(self.jump(failure))
+    }
+
+    fn rows(&mut self, clauses: &[Clause<'a>]) -> Result<Vec<Row<'a>>> {
+        let row = |(index, clause): (usize, &Clause<'a>)| {
+            let (mut columns, _) = self.patterns(&clause.patterns)?;
+            columns.reverse();
+            Ok(Row { index, columns, bound: Vec::new(), deferred: Vec::new() })
+        };
+        clauses.iter().enumerate().map(row).collect()
+    }
+
+    /// A variable for a column, named as the source names it.
+    fn subject(&mut self, rows: &[Row], column: usize) -> LocalId {
+        self.draft.fresh_local(rows.iter().find_map(|row| row.columns[column].name()).unwrap_or("a"))
+    }
+
+    fn clauses(
+        &mut self,
+        subjects: &[LocalId],
+        rows: Vec<Row<'a>>,
+        clauses: &'a [Clause<'a>],
+        place: &str,
+        span: Span,
+    ) -> Result<ExprId> {
+        let subjects: Vec<_> = subjects.iter().rev().copied().collect();
+        self.or_fail(place, span, |this, failure| {
+            this.match_rows(&subjects, rows, failure, &mut |this, index, next| this.right_side(clauses[index].body, next))
+        })
+    }
+
+    /// `subjects` is ordered like the columns.
+    fn match_rows(
+        &mut self,
+        subjects: &[LocalId],
+        rows: Vec<Row<'a>>,
+        failure: Failure,
+        body: Body<'_, 'a, 'p>,
+    ) -> Result<ExprId> {
+        let Some(&subject) = subjects.last() else {
+            return self.first_of(rows.into_iter(), failure, |this, row, next| this.matched(row, next, body));
+        };
+        let mut runs: Vec<(Test, Vec<Row>)> = Vec::new();
+        for mut row in rows {
+            row.peel(subject, false);
+            match runs.last_mut() {
+                // Once the subject is forced, it is so for all later rows.
+                Some((test, run)) if *test == row.test() || *test == Test::Force => run.push(row),
+                _ => runs.push((row.test(), vec![row])),
+            }
+        }
+        self.first_of(runs.into_iter(), failure, |this, (test, mut run), next| {
+            with_stack(|| match test {
+                Test::Nothing => {
+                    run.iter_mut().for_each(|row| row.columns.truncate(subjects.len() - 1));
+                    this.match_rows(&subjects[..subjects.len() - 1], run, next, body)
+                }
+                Test::Force => {
+                    run.iter_mut().for_each(|row| row.peel(subject, true));
+                    let rest = this.match_rows(subjects, run, next, body)?;
+                    let value = this.draft.local(subject, next.span);
+                    Ok(this.draft.case(value, Vec::new(), Some(rest), next.span))
+                }
+                Test::Constructor => this.match_constructors(subjects, run, next, body),
+                Test::Literal => this.match_literals(subjects, run, next, body),
+            })
+        })
+    }
+
+    fn match_constructors(
+        &mut self,
+        subjects: &[LocalId],
+        rows: Vec<Row<'a>>,
+        failure: Failure,
+        body: Body<'_, 'a, 'p>,
+    ) -> Result<ExprId> {
+        let (subject, others) = (subjects[subjects.len() - 1], &subjects[..subjects.len() - 1]);
+        let mut alts = Vec::new();
+        for (head, rows) in partition(rows, |head| if let Pattern::Con(id, _) = head { Some(*id) } else { None }) {
+            let Pattern::Con(con, patterns) = head else { continue };
+            let columns = others.len()..others.len() + patterns.len();
+            let fields: Vec<_> = columns.rev().map(|column| self.subject(&rows, column)).collect();
+            let subjects: Vec<_> = others.iter().chain(fields.iter().rev()).copied().collect();
+            alts.push(Alt { con: *con, fields, body: self.match_rows(&subjects, rows, failure, body)? });
+        }
+        let present: Vec<ConId> = alts.iter().map(|alt| alt.con).collect();
+        let default = (!failure.is_final || !is_exhaustive(self.core, &present)).then(|| self.jump(failure));
+        let value = self.draft.local(subject, failure.span);
+        Ok(self.draft.case(value, alts, default, failure.span))
+    }
+
+    fn match_literals(
+        &mut self,
+        subjects: &[LocalId],
+        rows: Vec<Row<'a>>,
+        failure: Failure,
+        body: Body<'_, 'a, 'p>,
+    ) -> Result<ExprId> {
+        let (subject, others, span) = (subjects[subjects.len() - 1], &subjects[..subjects.len() - 1], failure.span);
+        let mut tests = Vec::new();
+        for (head, rows) in partition(rows, literal_key) {
+            let Pattern::Literal(literal) = head else { continue };
+            let operands = vec![self.draft.local(subject, span), self.draft.add(Expr::Literal(literal.clone()), span)];
+            let is_equal = self.draft.add(Expr::Prim(Prim::Eq, operands), span);
+            tests.push((is_equal, self.match_rows(others, rows, failure, body)?));
+        }
+        let none = self.jump(failure);
+        Ok(tests.into_iter().rfold(none, |rest, (is_equal, matched)| self.draft.branch(is_equal, matched, rest, span)))
+    }
+
+    fn matched(&mut self, row: Row<'a>, failure: Failure, body: Body<'_, 'a, 'p>) -> Result<ExprId> {
+        let span = failure.span;
+        self.scoped(|this| {
+            row.bound.iter().for_each(|&(name, local)| this.locals.bind(name, local));
+            let mut lets = Vec::new();
+            for (pattern, variables, subject) in row.deferred {
+                let (subject, whole) = (this.draft.local(subject, span), this.draft.fresh_local("p"));
+                let (value, parts) = this.destructure(pattern, variables, subject, span)?;
+                lets.push((whole, value));
+                for (name, part) in variables.iter().zip(parts) {
+                    let local = this.draft.fresh_local(name.text);
+                    lets.push((local, this.select(Expr::Local(whole), part, name.span)));
+                    this.locals.bind(name.text, local);
+                }
+            }
+            let inner = body(this, row.index, failure)?;
+            Ok(lets.into_iter().rfold(inner, |body, (local, value)| this.draft.add(Expr::Let(local, value, body), span)))
+        })
+    }
+}

@@ -1,0 +1,266 @@
+//! What names mean at the top level of a module, and how imports and exports carry them.
+
+use super::core::{ConId, GlobalId};
+use super::source::{Diagnostic, Result};
+use super::syntax::ast::{self, Fixity, Item, Name, split_qualifier};
+use super::wording::nearest;
+use hashbrown::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+/// A constructor as one declaration gives it.
+#[derive(Clone, Debug)]
+pub(super) struct Variant {
+    pub id: ConId,
+    /// For each field, whether it is strict.
+    pub strict: Rc<[bool]>,
+    pub is_newtype: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Meaning {
+    Value { global: GlobalId, takes_site: bool, is_library: bool },
+    /// A record label: its selector, and the constructors that have it.
+    Label(GlobalId, Rc<[Variant]>),
+    /// Several if a module declares the name with different fields.
+    Constructor(Rc<[Variant]>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entity {
+    pub meaning: Meaning,
+    pub fixity: Fixity,
+}
+
+impl Entity {
+    pub fn global(&self) -> Option<GlobalId> {
+        match self.meaning {
+            Meaning::Value { global, .. } | Meaning::Label(global, _) => Some(global),
+            Meaning::Constructor(_) => None,
+        }
+    }
+
+    fn constructor(&self) -> Option<ConId> {
+        match &self.meaning {
+            Meaning::Constructor(variants) => variants.last().map(|variant| variant.id),
+            _ => None,
+        }
+    }
+
+    fn is_same(&self, other: &Entity) -> bool {
+        self.global() == other.global() && self.constructor() == other.constructor()
+    }
+}
+
+/// Unqualified names: those that a module defines or exports, or that an import brings.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Namespace {
+    pub entities: HashMap<Rc<str>, Entity>,
+    /// The constructors and labels of each type.
+    pub types: HashMap<Rc<str>, Rc<[Rc<str>]>>,
+}
+
+impl Namespace {
+    fn copy_entity(&mut self, from: &Namespace, name: &str) -> bool {
+        let found = from.entities.get_key_value(name);
+        self.entities.extend(found.map(|(name, entity)| (name.clone(), entity.clone())));
+        found.is_some()
+    }
+
+    /// Copies a type, with all its members or only those listed.
+    fn copy_type(&mut self, from: &Namespace, name: &str, listed: &[Name], all: bool) {
+        if let Some((name, members)) = from.types.get_key_value(name) {
+            self.types.insert(name.clone(), members.clone());
+            for member in members.iter().filter(|member| all || listed.iter().any(|name| name.text == &***member)) {
+                self.copy_entity(from, member);
+            }
+        }
+    }
+
+    fn copy_all(&mut self, from: &Namespace) {
+        self.entities.extend(from.entities.iter().map(|(name, entity)| (name.clone(), entity.clone())));
+        self.types.extend(from.types.iter().map(|(name, members)| (name.clone(), members.clone())));
+    }
+}
+
+/// A namespace, and how it may be referred to.
+#[derive(Clone, Debug)]
+pub(super) struct Opening {
+    pub qualifier: Rc<str>,
+    pub qualified_only: bool,
+    pub names: Rc<Namespace>,
+}
+
+impl Opening {
+    pub fn whole(qualifier: &str, names: Rc<Namespace>) -> Opening {
+        Opening { qualifier: qualifier.into(), qualified_only: false, names }
+    }
+
+    /// What an import takes of a module's exports.
+    pub fn import(import: &ast::Import, exports: Rc<Namespace>) -> Result<Opening> {
+        let names = match &import.items {
+            None => exports,
+            Some(items) if import.hiding => Rc::new(hide(&exports, items)),
+            Some(items) => Rc::new(select(import.module, &exports, items)?),
+        };
+        let qualifier = import.alias.unwrap_or(import.module).text.into();
+        Ok(Opening { qualifier, qualified_only: import.qualified, names })
+    }
+
+    fn answers_to(&self, qualifier: Option<&str>) -> bool {
+        qualifier.map_or(!self.qualified_only, |qualifier| qualifier == &*self.qualifier)
+    }
+}
+
+fn hide(exports: &Namespace, items: &[Item]) -> Namespace {
+    let mut kept = exports.clone();
+    for item in items {
+        let (Item::Value(name) | Item::Type { name, .. } | Item::Module(name)) = item;
+        kept.entities.remove(name.text);
+        if let Item::Type { members, all, .. } = item {
+            let declared = exports.types.get(name.text).filter(|_| *all).into_iter().flat_map(|all| all.iter());
+            for member in declared.map(|member| &**member).chain(members.iter().map(|member| member.text)) {
+                kept.entities.remove(member);
+            }
+        }
+    }
+    kept
+}
+
+fn select(module: Name, exports: &Namespace, items: &[Item]) -> Result<Namespace> {
+    let mut selected = Namespace::default();
+    for item in items {
+        match item {
+            Item::Value(name) if selected.copy_entity(exports, name.text) => {}
+            Item::Value(name) | Item::Module(name) => {
+                let message = format!("module `{}` does not export `{}`", module.text, name.text);
+                let near = nearest(name.text, exports.entities.keys().map(|name| &**name));
+                let notes = near.map(|near| format!("did you mean `{near}`?")).into_iter().collect();
+                return Err(Diagnostic { notes, ..Diagnostic::at(name.span, message) });
+            }
+            Item::Type { name, members, all } => {
+                selected.copy_type(exports, name.text, members, *all);
+                for member in members {
+                    selected.copy_entity(exports, member.text);
+                }
+            }
+        }
+    }
+    Ok(selected)
+}
+
+pub(super) enum Lookup<'s> {
+    Found(&'s Entity),
+    /// The qualifiers of two imports that disagree.
+    Ambiguous(&'s str, &'s str),
+    Missing,
+}
+
+/// What is visible at the top level of a module. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    builtins: Rc<Namespace>,
+    /// Each layer shadows those before it. Within a layer, two meanings of one name are ambiguous.
+    layers: Vec<Rc<[Opening]>>,
+    /// Where further imports are looked for.
+    pub(super) directory: Rc<Path>,
+}
+
+impl Scope {
+    pub(super) fn new(builtins: Rc<Namespace>) -> Scope {
+        Scope { builtins, layers: Vec::new(), directory: Path::new("").into() }
+    }
+
+    pub(super) fn push(&mut self, layer: Vec<Opening>) {
+        if !layer.is_empty() {
+            self.layers.push(layer.into());
+        }
+    }
+
+    /// Oldest first.
+    fn openings(&self) -> impl DoubleEndedIterator<Item = &Opening> {
+        self.layers.iter().flat_map(|layer| layer.iter())
+    }
+
+    pub(super) fn lookup(&self, name: &str) -> Lookup<'_> {
+        let (qualifier, base) = split_qualifier(name);
+        for layer in self.layers.iter().rev() {
+            let mut found = layer
+                .iter()
+                .filter(|opening| opening.answers_to(qualifier))
+                .filter_map(|opening| Some((&*opening.qualifier, opening.names.entities.get(base)?)));
+            if let Some((source, entity)) = found.next() {
+                return match found.find(|(_, other)| !entity.is_same(other)) {
+                    Some((other_source, _)) => Lookup::Ambiguous(source, other_source),
+                    None => Lookup::Found(entity),
+                };
+            }
+        }
+        self.builtins.entities.get(base).map_or(Lookup::Missing, Lookup::Found)
+    }
+
+    pub(super) fn entity(&self, name: &str) -> Option<&Entity> {
+        match self.lookup(name) {
+            Lookup::Found(entity) => Some(entity),
+            _ => None,
+        }
+    }
+
+    /// The definition that a name, which may be qualified, refers to. That of a library function with
+    /// `HasCallStack` takes a site first.
+    pub fn global(&self, name: &str) -> Option<GlobalId> {
+        self.entity(name)?.global()
+    }
+
+    /// The newest constructor of this name.
+    pub fn constructor(&self, name: &str) -> Option<ConId> {
+        self.entity(name)?.constructor()
+    }
+
+    /// Every visible name, sorted, with a qualifier where it needs one.
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self.builtins.entities.keys().map(|name| name.to_string()).collect();
+        for opening in self.openings() {
+            let prefix = if opening.qualified_only { format!("{}.", opening.qualifier) } else { String::new() };
+            names.extend(opening.names.entities.keys().map(|name| format!("{prefix}{name}")));
+        }
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    pub(super) fn has_qualifier(&self, qualifier: &str) -> bool {
+        self.openings().any(|opening| &*opening.qualifier == qualifier)
+    }
+
+    /// What an export list names.
+    pub(super) fn export(&self, items: &[Item]) -> Result<Namespace> {
+        let mut exports = Namespace::default();
+        for item in items {
+            match item {
+                Item::Value(name) => {
+                    let entity = self.entity(name.text).ok_or_else(|| {
+                        Diagnostic::at(name.span, format!("`{}` is exported, but is undefined or ambiguous", name.text))
+                    })?;
+                    exports.entities.insert(split_qualifier(name.text).1.into(), entity.clone());
+                }
+                Item::Type { name, members, all } => {
+                    let (qualifier, base) = split_qualifier(name.text);
+                    for opening in self.openings().filter(|opening| opening.answers_to(qualifier)) {
+                        exports.copy_type(&opening.names, base, members, *all);
+                    }
+                    let listed = members.iter().filter_map(|name| Some((name.text, self.entity(name.text)?)));
+                    exports.entities.extend(listed.map(|(name, entity)| (name.into(), entity.clone())));
+                }
+                Item::Module(name) if self.has_qualifier(name.text) => {
+                    let named = |opening: &&Opening| !opening.qualified_only && &*opening.qualifier == name.text;
+                    self.openings().filter(named).for_each(|opening| exports.copy_all(&opening.names));
+                }
+                Item::Module(name) => {
+                    return Err(Diagnostic::at(name.span, format!("`{}` is exported, but not imported", name.text)));
+                }
+            }
+        }
+        Ok(exports)
+    }
+}

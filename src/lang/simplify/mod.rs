@@ -1,0 +1,270 @@
+//! Copies draft expressions into the program, removing the thunks and calls that lowering leaves behind.
+//!
+//! It is one pass that consumes each draft node once. A binding used once waits unsimplified until its use is
+//! reached, and an inlined function is first copied, so every draft variable has a single meaning throughout.
+//! No work moves under a lambda, and lambdas are neither merged nor split.
+
+mod cases;
+mod copy;
+mod occurrences;
+mod output;
+
+use super::core::{Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
+use super::draft::Draft;
+use super::graph::components;
+use super::lower::Definition;
+use super::with_stack;
+use copy::Copier;
+use hashbrown::HashMap;
+use occurrences::{Occurrences, Usage};
+use output::{Ledger, Output, is_atom};
+
+/// What a draft variable stands for.
+#[derive(Clone, Debug)]
+enum Replacement {
+    /// A draft expression, for the variable's only use.
+    Waiting(ExprId),
+    /// A simplified expression, for the variable's only use.
+    Ready(ExprId),
+    Atom(Expr),
+}
+
+/// What a draft label stands for.
+#[derive(Clone, Copy, Debug)]
+enum Destination {
+    /// A draft expression, for the label's only use.
+    Waiting(ExprId),
+    Label(LabelId),
+}
+
+/// Draft arguments that wait for their function, last first.
+#[derive(Default)]
+struct Call {
+    args: Vec<ExprId>,
+    span: Span,
+}
+
+/// Simplified bindings that wait for their body, outermost first.
+type Lets = Vec<(LocalId, ExprId)>;
+
+#[derive(Debug, Default)]
+pub struct Simplifier {
+    /// The draft of each function to inline.
+    unfoldings: HashMap<GlobalId, ExprId>,
+    copier: Copier,
+    occurrences: Occurrences,
+    replacements: Vec<Replacement>,
+    destinations: Vec<Destination>,
+    ledger: Ledger,
+}
+
+impl Simplifier {
+    /// Gives the globals of one module their bodies.
+    pub fn define(&mut self, core: &mut Core, draft: &mut Draft, definitions: &[Definition]) {
+        self.add_unfoldings(draft, definitions);
+        for definition in definitions {
+            let sizes = (draft.exprs.len(), draft.locals.len(), draft.label_count);
+            let Simplifier { unfoldings, copier, occurrences, replacements, destinations, ledger } = self;
+            let output = Output { core, ledger };
+            let mut pass = Pass { draft, output, unfoldings, copier, occurrences, replacements, destinations };
+            let root = if definition.inline { pass.copier.copy(pass.draft, definition.body, None) } else { definition.body };
+            pass.prepare(root);
+            let body = pass.value(root);
+            core.globals[definition.global.index()].body = body;
+            draft.exprs.truncate(sizes.0);
+            draft.locals.truncate(sizes.1);
+            draft.label_count = sizes.2;
+        }
+    }
+
+    /// Leaves out recursive functions, whose inlining would not end.
+    fn add_unfoldings(&mut self, draft: &mut Draft, definitions: &[Definition]) {
+        let candidates: Vec<_> = definitions.iter().filter(|definition| definition.inline).collect();
+        let positions: HashMap<_, _> = candidates.iter().enumerate().map(|(index, it)| (it.global, index)).collect();
+        let mut calls = Vec::new();
+        for candidate in &candidates {
+            let size = draft.exprs.len();
+            self.copier.copy(draft, candidate.body, None);
+            draft.exprs.truncate(size);
+            calls.push(self.copier.globals.iter().filter_map(|global| positions.get(global).copied()).collect());
+        }
+        for component in components(&calls).into_iter().filter(|component| !component.is_cyclic) {
+            let definition = candidates[component.members[0]];
+            self.unfoldings.insert(definition.global, definition.body);
+        }
+    }
+}
+
+struct Pass<'a> {
+    draft: &'a mut Draft,
+    output: Output<'a>,
+    unfoldings: &'a HashMap<GlobalId, ExprId>,
+    copier: &'a mut Copier,
+    occurrences: &'a mut Occurrences,
+    replacements: &'a mut Vec<Replacement>,
+    destinations: &'a mut Vec<Destination>,
+}
+
+impl Pass<'_> {
+    /// Readies a closed expression. The fillers are never read, since a binder is reached before its uses.
+    fn prepare(&mut self, root: ExprId) {
+        self.occurrences.count(self.draft, root);
+        self.replacements.resize(self.draft.locals.len(), Replacement::Waiting(root));
+        self.destinations.resize(self.draft.label_count as usize, Destination::Waiting(root));
+    }
+
+    fn value(&mut self, id: ExprId) -> ExprId {
+        self.applied(id, Call::default())
+    }
+
+    fn values(&mut self, ids: Vec<ExprId>) -> Vec<ExprId> {
+        ids.into_iter().map(|id| self.value(id)).collect()
+    }
+
+    fn applied(&mut self, id: ExprId, call: Call) -> ExprId {
+        let (expr, span) = &mut self.draft.exprs[id.index()];
+        let (expr, span) = (std::mem::replace(expr, Expr::List(Vec::new())), *span);
+        with_stack(|| self.simplify(expr, span, call))
+    }
+
+    fn simplify(&mut self, expr: Expr, span: Span, mut call: Call) -> ExprId {
+        let simplified = match expr {
+            Expr::Local(local) => match self.replacements[local.index()].clone() {
+                Replacement::Waiting(value) => return self.applied(value, call),
+                Replacement::Ready(value) => return self.apply(value, call),
+                Replacement::Atom(Expr::Global(global)) => return self.global(global, span, call),
+                Replacement::Atom(atom) => atom,
+            },
+            Expr::Global(global) => return self.global(global, span, call),
+            Expr::Literal(_) | Expr::Fail(_) => expr,
+            Expr::App(function, args) => {
+                call.span = if call.args.is_empty() { span } else { call.span };
+                call.args.extend(args.into_iter().rev());
+                return self.applied(function, call);
+            }
+            Expr::Lam { params, body, .. } if call.args.len() >= params.len() => {
+                let mut lets = Lets::new();
+                let args = call.args.drain(call.args.len() - params.len()..).rev();
+                params.into_iter().zip(args).for_each(|(param, arg)| self.bind(param, arg, &mut lets));
+                return self.within(lets, body, call);
+            }
+            Expr::Lam { name, params, body } => Expr::Lam { name, params: self.rename_all(params), body: self.value(body) },
+            Expr::Con(con, fields) => Expr::Con(con, self.values(fields)),
+            Expr::List(items) => Expr::List(self.values(items)),
+            Expr::Prim(prim, operands) => Expr::Prim(prim, self.values(operands)),
+            Expr::Let(local, value, body) => {
+                let mut lets = Lets::new();
+                self.bind(local, value, &mut lets);
+                return self.within(lets, body, call);
+            }
+            Expr::LetRec(bindings, body) => return self.recursive(bindings, body, span, call),
+            Expr::Case { subject, binder, alts, default } => return self.case(subject, binder, alts, default, span, call),
+            Expr::Join { label, target, body } => return self.join(label, target, body, span, call),
+            Expr::Jump(label) => match self.destinations[label.index()] {
+                Destination::Waiting(target) => return self.applied(target, call),
+                Destination::Label(label) => Expr::Jump(label),
+            },
+        };
+        let function = self.output.add(simplified, span);
+        self.apply(function, call)
+    }
+
+    /// Applies a simplified function.
+    fn apply(&mut self, mut function: ExprId, call: Call) -> ExprId {
+        if call.args.is_empty() {
+            return function;
+        }
+        let mut args = Vec::new();
+        if matches!(self.output.core.expr(function), Expr::App(..))
+            && let (Expr::App(inner, first), _) = self.output.take(function)
+        {
+            (function, args) = (inner, first);
+        }
+        args.extend(call.args.into_iter().rev().map(|arg| self.value(arg)));
+        self.output.add(Expr::App(function, args), call.span)
+    }
+
+    fn global(&mut self, global: GlobalId, span: Span, call: Call) -> ExprId {
+        if let Some(&unfolding) = self.unfoldings.get(&global)
+            && !matches!(self.draft.expr(unfolding), Expr::Lam { params, .. } if params.len() > call.args.len())
+        {
+            let copy = self.copier.copy(self.draft, unfolding, Some(if call.args.is_empty() { span } else { call.span }));
+            self.prepare(copy);
+            return self.applied(copy, call);
+        }
+        let function = self.output.add(Expr::Global(global), span);
+        self.apply(function, call)
+    }
+
+    fn rename(&mut self, local: LocalId) -> LocalId {
+        let renamed = self.output.fresh_local(self.draft.locals[local.index()].clone());
+        self.replacements[local.index()] = Replacement::Atom(Expr::Local(renamed));
+        renamed
+    }
+
+    fn rename_all(&mut self, locals: Vec<LocalId>) -> Vec<LocalId> {
+        locals.into_iter().map(|local| self.rename(local)).collect()
+    }
+
+    fn bind(&mut self, local: LocalId, value: ExprId, lets: &mut Lets) {
+        match self.occurrences.of_local(local) {
+            Usage::Never => {}
+            Usage::Once if !self.is_shared_selection(value) => {
+                self.replacements[local.index()] = Replacement::Waiting(value);
+            }
+            _ => {
+                let value = self.value(value);
+                self.share(local, value, lets);
+            }
+        }
+    }
+
+    /// Whether it selects one of several fields from a value that has other uses. Moved into a larger thunk, it would
+    /// keep the other fields alive; on its own, the collector can see through it.
+    fn is_shared_selection(&self, id: ExprId) -> bool {
+        let Expr::Case { subject, alts, .. } = self.draft.expr(id) else { return false };
+        matches!(self.draft.expr(*subject), Expr::Local(whole) if self.occurrences.of_local(*whole) == Usage::Many)
+            && matches!(&alts[..], [alt] if alt.fields.len() > 1 && matches!(self.draft.expr(alt.body), Expr::Local(_)))
+    }
+
+    /// Binds a simplified value. The components of a tuple get names too, so that matching it needs no tuple.
+    fn share(&mut self, local: LocalId, value: ExprId, lets: &mut Lets) {
+        if is_atom(self.output.core.expr(value)) {
+            self.replacements[local.index()] = Replacement::Atom(self.output.take(value).0);
+            return;
+        }
+        let renamed = self.rename(local);
+        self.output.facts(renamed).is_evaluated = self.output.is_value(value);
+        if let Expr::Con(con, fields) = self.output.core.expr(value)
+            && self.output.core.constructors[con.index()].name.starts_with('(')
+        {
+            let (con, mut fields) = (*con, fields.clone());
+            for field in &mut fields {
+                if !is_atom(self.output.core.expr(*field)) {
+                    let name = self.output.fresh_local("x".into());
+                    lets.push((name, *field));
+                    *field = self.output.add(Expr::Local(name), self.output.core.span(*field));
+                }
+            }
+            let atoms = fields.iter().map(|&field| self.output.core.expr(field).clone()).collect();
+            self.output.facts(renamed).shape = Some((con, atoms));
+            self.output.core.exprs[value.index()].0 = Expr::Con(con, fields);
+        }
+        lets.push((renamed, value));
+    }
+
+    fn within(&mut self, lets: Lets, body: ExprId, call: Call) -> ExprId {
+        let body = self.applied(body, call);
+        lets.into_iter().rfold(body, |body, (local, value)| self.output.bind(local, value, body))
+    }
+
+    fn recursive(&mut self, bindings: Vec<(LocalId, ExprId)>, body: ExprId, span: Span, call: Call) -> ExprId {
+        if bindings.iter().all(|&(local, _)| self.occurrences.of_local(local) == Usage::Never) {
+            return self.applied(body, call);
+        }
+        let (locals, values) = bindings.into_iter().unzip();
+        let bindings = self.rename_all(locals).into_iter().zip(self.values(values)).collect();
+        let body = self.applied(body, call);
+        self.output.add(Expr::LetRec(bindings, body), span)
+    }
+}

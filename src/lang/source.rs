@@ -1,0 +1,141 @@
+//! Source files, and the messages that point into them.
+
+use super::core::Span;
+use codespan_reporting::diagnostic::{Diagnostic as Report, Label};
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term::{self, Config, DisplayStyle};
+use std::path::Path;
+use std::rc::Rc;
+
+const MAX_TOTAL_BYTES: usize = 1 << 30;
+/// Of a longer line, a message shows only an excerpt.
+const MAX_SHOWN_LINE_BYTES: usize = 400;
+const EXCERPT_CHARS: usize = 60;
+
+/// An error, with its place in the source if it has one.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub message: String,
+    pub span: Option<Span>,
+    pub notes: Vec<String>,
+}
+
+pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
+
+impl Diagnostic {
+    pub fn new(message: impl Into<String>, span: Option<Span>) -> Diagnostic {
+        Diagnostic { message: message.into(), span, notes: Vec::new() }
+    }
+
+    pub fn with_note(mut self, note: impl Into<String>) -> Diagnostic {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub(super) fn at(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message, Some(span))
+    }
+}
+
+impl Span {
+    /// From the start of this span to the end of a later one.
+    pub(super) fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end.max(self.end) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SourceFile {
+    pub name: Rc<str>,
+    /// Without its byte order mark.
+    pub text: Rc<str>,
+    /// The position of its first byte, which is never 0.
+    pub start: u32,
+    pub is_library: bool,
+}
+
+impl SourceFile {
+    pub fn span(&self, from: usize, to: usize) -> Span {
+        Span { start: self.start + from as u32, end: self.start + to as u32 }
+    }
+
+    fn offset(&self, position: u32) -> usize {
+        self.text.floor_char_boundary(position.saturating_sub(self.start) as usize)
+    }
+}
+
+/// Every text that a program has read.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    pub(super) fn add(&mut self, name: &str, text: &str, is_library: bool) -> Result<SourceFile> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        // The gap of one byte gives the end of each file a position of its own.
+        let start = self.files.last().map_or(0, |last| last.start as usize + last.text.len()) + 1;
+        if start + text.len() >= MAX_TOTAL_BYTES {
+            return Err(Diagnostic::new(format!("{name} is too large: all source must fit in 1 GiB"), None));
+        }
+        let file = SourceFile { name: name.into(), text: text.into(), start: start as u32, is_library };
+        self.files.push(file.clone());
+        Ok(file)
+    }
+
+    pub(super) fn read(&mut self, path: &Path) -> Result<SourceFile> {
+        let name = path.display().to_string();
+        let bytes =
+            std::fs::read(path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}"), None))?;
+        let problem = match std::str::from_utf8(&bytes) {
+            Ok(text) => return self.add(&name, text, false),
+            Err(_) if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) => {
+                format!("{name} is not UTF-8: it starts with the byte order mark of UTF-16")
+            }
+            Err(error) => {
+                let line = bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count() + 1;
+                format!("{name}:{line}: this line is not UTF-8")
+            }
+        };
+        Err(Diagnostic::new(problem, None).with_note("save the file as UTF-8"))
+    }
+
+    fn file(&self, span: Span) -> Option<&SourceFile> {
+        self.files[..self.files.partition_point(|file| file.start <= span.start)].last()
+    }
+
+    /// Whether the span lies in the embedded library.
+    pub fn is_library(&self, span: Span) -> bool {
+        self.file(span).is_some_and(|file| file.is_library)
+    }
+
+    /// The file's name and the line, from 1. A span that is no place gives `("", 0)`.
+    pub fn locate(&self, span: Span) -> (&str, usize) {
+        self.file(span).map_or(("", 0), |file| {
+            (&file.name, file.text[..file.offset(span.start)].bytes().filter(|&byte| byte == b'\n').count() + 1)
+        })
+    }
+
+    /// The message as a user sees it, ending in a newline.
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        let mut report = Report::error().with_message(&diagnostic.message).with_notes(diagnostic.notes.clone());
+        let mut config = Config::default();
+        let mut shown = SimpleFile::new("", "");
+        if let Some((span, file)) = diagnostic.span.and_then(|span| Some((span, self.file(span)?))) {
+            let (text, start) = (&*file.text, file.offset(span.start));
+            let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+            let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
+            report.labels.push(Label::primary((), start..file.offset(span.end).clamp(start, line_end)));
+            if line_end - line_start > MAX_SHOWN_LINE_BYTES {
+                config.display_style = DisplayStyle::Medium;
+                let excerpt: String = text[start..line_end].chars().take(EXCERPT_CHARS).collect();
+                report.notes.insert(0, format!("at: {excerpt}"));
+            }
+            shown = SimpleFile::new(&*file.name, text);
+        }
+        match term::emit_into_string(&config, &shown, &report) {
+            Ok(rendered) => format!("{}\n", rendered.trim_end()),
+            Err(_) => format!("error: {}\n", diagnostic.message),
+        }
+    }
+}

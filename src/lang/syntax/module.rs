@@ -1,0 +1,146 @@
+//! Parses a module: its header, imports, and the declarations that only it may hold.
+
+use super::ast::{Import, Item, Module, Name, RuleDeclaration};
+use super::parser::{Layout, Parser};
+use super::token::Kind;
+use crate::lang::core::Literal;
+use crate::lang::source::Result;
+
+impl<'a> Parser<'a> {
+    pub fn module(&mut self) -> Result<Module<'a>> {
+        let mut module = Module { pragmas: std::mem::take(&mut self.lexed.pragmas), ..Module::default() };
+        if self.eat(Kind::Module) {
+            module.name = Some(self.expect(Kind::Constructor, "the module's name")?);
+            module.exports = self.item_list()?;
+            self.expect(Kind::Where, "`where`")?;
+        }
+        self.block(|parser| parser.top_declaration(&mut module))?;
+        self.expect(Kind::End, "a new declaration")?;
+        Ok(module)
+    }
+
+    fn top_declaration(&mut self, module: &mut Module<'a>) -> Result<()> {
+        match self.peek() {
+            Kind::Import => module.imports.push(self.import()?),
+            Kind::Data | Kind::Newtype => module.types.push(self.data()?),
+            Kind::Type => {
+                self.advance();
+                self.type_head()?;
+                if self.eat(Kind::Equals) {
+                    self.skip_type()?;
+                }
+            }
+            Kind::Default | Kind::Deriving => {
+                self.advance();
+                self.eat(Kind::Instance);
+                self.skip_type()?;
+            }
+            Kind::OpenRules => self.rules(&mut module.rules)?,
+            Kind::Class | Kind::Instance => {
+                return Err(self.unsupported(&format!("`{}` declarations", self.token().text)).with_note(
+                    "there are no type classes: `==`, `compare` and `show` work on all data as if derived, \
+                     and other methods can be plain functions",
+                ));
+            }
+            Kind::Foreign => return Err(self.unsupported("`foreign` declarations")),
+            _ if module.pragmas.extensions.contains(&"PatternSynonyms") && self.at_word("pattern") => {
+                return Err(self.unsupported("pattern synonyms"));
+            }
+            _ => self.declaration(&mut module.values)?,
+        }
+        Ok(())
+    }
+
+    fn import(&mut self) -> Result<Import<'a>> {
+        self.advance();
+        let qualified = self.eat_word("qualified");
+        let module = self.expect(Kind::Constructor, "a module's name")?;
+        let qualified = qualified || self.eat_word("qualified");
+        let alias = if self.eat_word("as") { Some(self.expect(Kind::Constructor, "a module's name")?) } else { None };
+        let hiding = self.eat_word("hiding");
+        let items = self.item_list()?;
+        if hiding && items.is_none() {
+            return Err(self.unexpected("a list of names"));
+        }
+        Ok(Import { module, qualified, alias, hiding, items })
+    }
+
+    fn item_list(&mut self) -> Result<Option<Vec<Item<'a>>>> {
+        if !self.eat(Kind::OpenParen) {
+            return Ok(None);
+        }
+        let mut items = Vec::new();
+        loop {
+            if !matches!(self.peek(), Kind::Comma | Kind::CloseParen) {
+                items.push(self.item()?);
+            }
+            if !self.eat(Kind::Comma) {
+                self.expect(Kind::CloseParen, "`,` or `)`")?;
+                return Ok(Some(items));
+            }
+        }
+    }
+
+    fn item_name(&mut self) -> Result<Name<'a>> {
+        self.prefix_name(if self.peek() == Kind::Constructor { Kind::Constructor } else { Kind::Variable }, "a name")
+    }
+
+    fn item(&mut self) -> Result<Item<'a>> {
+        if self.eat(Kind::Module) {
+            return Ok(Item::Module(self.expect(Kind::Constructor, "a module's name")?));
+        }
+        let is_type = self.eat(Kind::Type);
+        let name = self.item_name()?;
+        if !is_type && !name.is_constructor() {
+            return Ok(Item::Value(name));
+        }
+        let (mut members, mut all) = (Vec::new(), false);
+        if self.eat(Kind::OpenParen) {
+            all = self.eat(Kind::DotDot);
+            if !all && self.peek() != Kind::CloseParen {
+                members = self.comma_separated(Self::item_name)?;
+            }
+            self.expect(Kind::CloseParen, "`)`")?;
+        }
+        Ok(Item::Type { name, members, all })
+    }
+
+    fn rules(&mut self, rules: &mut Vec<RuleDeclaration<'a>>) -> Result<()> {
+        self.advance();
+        self.with_layout(Layout::Rules, |parser| {
+            parser.items(|parser| parser.rule().map(|rule| rules.push(rule)))?;
+            parser.expect(Kind::CloseRules, "`#-}`").map(drop)
+        })
+    }
+
+    fn rule(&mut self) -> Result<RuleDeclaration<'a>> {
+        let Some(Literal::Text(name)) = self.peek_literal().cloned() else {
+            return Err(self.unexpected("the rule's name in double quotes"));
+        };
+        let span = self.advance().span;
+        if self.eat(Kind::OpenBracket) {
+            let _ = self.eat(Kind::Tilde) || self.eat_word("~");
+            if self.peek_literal().is_some() {
+                self.advance();
+            }
+            self.expect(Kind::CloseBracket, "`]`")?;
+        }
+        let mut params = Vec::new();
+        // Of two quantifiers, the first binds types.
+        while self.eat_word("forall") || self.eat_word("∀") {
+            params.clear();
+            while !self.eat_word(".") {
+                let is_typed = self.eat(Kind::OpenParen);
+                params.push(self.expect(Kind::Variable, "a variable or `.`")?);
+                if is_typed {
+                    self.expect(Kind::HasType, "`::`")?;
+                    self.skip_type()?;
+                    self.expect(Kind::CloseParen, "`)`")?;
+                }
+            }
+        }
+        let lhs = self.operators()?;
+        self.expect(Kind::Equals, "`=`")?;
+        Ok(RuleDeclaration { name, span, params, lhs, rhs: self.expression()? })
+    }
+}
