@@ -1,0 +1,2 @@
+x = 3;
+error('bad value %d', x);

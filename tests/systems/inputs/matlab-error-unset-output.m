@@ -1,0 +1,3 @@
+x = f(1);
+function y = f(x)
+end

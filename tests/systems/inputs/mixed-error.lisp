@@ -1,0 +1,2 @@
+(define (main text)
+  (car 1))
