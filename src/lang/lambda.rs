@@ -201,7 +201,8 @@ impl<'a> Reader<'a> {
         let mut body = self.term()?;
         for (name, local, value, is_recursive) in bindings.into_iter().rev() {
             self.unbind(name);
-            let expr = if is_recursive { Expr::LetRec(vec![(local, value)], body) } else { Expr::Let(local, value, body) };
+            let expr =
+                if is_recursive { Expr::LetRec(vec![(local, value)], body) } else { Expr::Let(local, value, body) };
             body = self.core.add(expr, self.span_from(start));
         }
         Ok(body)

@@ -210,17 +210,16 @@ impl Program {
     }
 }
 
-    /// Searches a program of its own, so that the user's gains no modules that nobody imported.
-    fn suggest_import(name: &str) -> Option<String> {
-        let (name, mut scratch) = (split_qualifier(name).1, Program::new().ok()?);
-        let mut modules = library::modules();
-        modules.retain(|module| {
-            !library::is_internal(module)
-                && scratch.library_module(module).is_ok_and(|exports| exports.entities.contains_key(name))
-        });
-        (!modules.is_empty()).then(|| format!("`{name}` can be imported from {}", modules.join(" or ")))
-    }
-
+/// Searches a program of its own, so that the user's gains no modules that nobody imported.
+fn suggest_import(name: &str) -> Option<String> {
+    let (name, mut scratch) = (split_qualifier(name).1, Program::new().ok()?);
+    let mut modules = library::modules();
+    modules.retain(|module| {
+        !library::is_internal(module)
+            && scratch.library_module(module).is_ok_and(|exports| exports.entities.contains_key(name))
+    });
+    (!modules.is_empty()).then(|| format!("`{name}` can be imported from {}", modules.join(" or ")))
+}
 
 fn missing_module(name: Name, path: &Path) -> Diagnostic {
     let error = Diagnostic::at(name.span, format!("unknown module `{}`", name.text))

@@ -19,7 +19,11 @@ pub(super) struct Variant {
 
 #[derive(Clone, Debug)]
 pub(super) enum Meaning {
-    Value { global: GlobalId, takes_site: bool, is_library: bool },
+    Value {
+        global: GlobalId,
+        takes_site: bool,
+        is_library: bool,
+    },
     /// A record label: its selector, and the constructors that have it.
     Label(GlobalId, Rc<[Variant]>),
     /// Several if a module declares the name with different fields.

@@ -28,7 +28,11 @@ pub struct Member<'a> {
 pub enum Source<'a> {
     Clauses(&'a [Clause<'a>]),
     /// Hidden. The members for its variables follow it.
-    Pattern { pattern: Pat<'a>, variables: Vec<Name<'a>>, body: Node<'a> },
+    Pattern {
+        pattern: Pat<'a>,
+        variables: Vec<Name<'a>>,
+        body: Node<'a>,
+    },
     /// A part of the member with this index.
     PartOf(usize),
 }
@@ -49,11 +53,14 @@ impl<'a> Lowerer<'a, '_> {
         let mut members = Vec::new();
         for binding in &group.bindings {
             match binding {
-                Binding::Function(name, clauses) => members.push(Member { name: *name, source: Source::Clauses(clauses) }),
+                Binding::Function(name, clauses) => {
+                    members.push(Member { name: *name, source: Source::Clauses(clauses) })
+                }
                 Binding::Pattern(left, body) => {
                     let ((pattern, variables), index) = (self.pattern(left)?, members.len());
                     let name = Name { text: variables.first().map_or("_", |first| first.text), span: left.span };
-                    members.push(Member { name, source: Source::Pattern { pattern, variables: variables.clone(), body } });
+                    members
+                        .push(Member { name, source: Source::Pattern { pattern, variables: variables.clone(), body } });
                     members.extend(variables.into_iter().map(|name| Member { name, source: Source::PartOf(index) }));
                 }
             }
@@ -103,7 +110,8 @@ impl<'a> Lowerer<'a, '_> {
         let (mut values, mut parts) = (Vec::new(), Vec::new());
         let mut result = self.scoped(|this| {
             for (index, member) in members.iter().enumerate().filter(|(_, member)| !member.is_hidden()) {
-                let local = Local { id: ids[index], fixity: group.fixity(member.name.text), member: Some((depth, index)) };
+                let local =
+                    Local { id: ids[index], fixity: group.fixity(member.name.text), member: Some((depth, index)) };
                 this.locals.bind_member(member.name.text, local);
             }
             for (index, member) in members.iter().enumerate() {

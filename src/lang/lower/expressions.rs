@@ -124,8 +124,11 @@ impl<'a> Lowerer<'a, '_> {
         let arity = variant.strict.len();
         if args.len() > arity {
             let (has, given) = (count(arity, "field"), count(args.len(), "argument"));
-            return Err(Diagnostic::at(span, format!("the constructor `{}` has {has}, but is given {given}", name.text))
-                .with_note("a constructor with all its fields is not a function"));
+            return Err(Diagnostic::at(
+                span,
+                format!("the constructor `{}` has {has}, but is given {given}", name.text),
+            )
+            .with_note("a constructor with all its fields is not a function"));
         }
         let mut fields: Vec<_> = self.expressions(args.iter().copied())?.into_iter().map(Some).collect();
         fields.resize(arity, None);

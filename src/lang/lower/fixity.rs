@@ -52,7 +52,8 @@ impl<'a> Lowerer<'a, '_> {
                     while let Some(last) = pending.pop_if(|last| last.fixity.precedence > next.fixity.precedence) {
                         next.left = next.left.map(|right| self.complete(last, right));
                     }
-                    if let Some(&last) = pending.last().filter(|last| last.fixity.precedence == next.fixity.precedence) {
+                    if let Some(&last) = pending.last().filter(|last| last.fixity.precedence == next.fixity.precedence)
+                    {
                         match (last.fixity.associativity, next.fixity.associativity) {
                             (Associativity::Right, Associativity::Right) => {}
                             (Associativity::Left, Associativity::Left) => {

@@ -228,7 +228,9 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     ) -> Result<ExprId> {
         let subjects: Vec<_> = subjects.iter().rev().copied().collect();
         self.or_fail(place, span, |this, failure| {
-            this.match_rows(&subjects, rows, failure, &mut |this, index, next| this.right_side(clauses[index].body, next))
+            this.match_rows(&subjects, rows, failure, &mut |this, index, next| {
+                this.right_side(clauses[index].body, next)
+            })
         })
     }
 
@@ -327,7 +329,9 @@ impl<'a, 'p> Lowerer<'a, 'p> {
                 }
             }
             let inner = body(this, row.index, failure)?;
-            Ok(lets.into_iter().rfold(inner, |body, (local, value)| this.draft.add(Expr::Let(local, value, body), span)))
+            Ok(lets
+                .into_iter()
+                .rfold(inner, |body, (local, value)| this.draft.add(Expr::Let(local, value, body), span)))
         })
     }
 }

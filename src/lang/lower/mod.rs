@@ -99,7 +99,11 @@ impl<'a, 'p> Lowerer<'a, 'p> {
 
     /// `body` itself if there are no parameters.
     fn lambda(&mut self, params: Vec<LocalId>, body: ExprId, span: Span) -> ExprId {
-        if params.is_empty() { body } else { self.draft.add(Expr::Lam { name: self.owner.clone(), params, body }, span) }
+        if params.is_empty() {
+            body
+        } else {
+            self.draft.add(Expr::Lam { name: self.owner.clone(), params, body }, span)
+        }
     }
 
     fn with_owner<T>(&mut self, name: &str, lower: impl FnOnce(&mut Self) -> T) -> T {

@@ -157,6 +157,7 @@ impl<'a> Lowerer<'a, '_> {
         }
         let shapes: Vec<_> = variants.iter().map(|variant| count(variant.strict.len(), "field")).collect();
         let message = format!("`{}` is ambiguous: it is declared with {}", name.text, shapes.join(" and with "));
-        Err(Diagnostic::at(name.span, message).with_note("give it exactly the fields of one declaration, or rename one"))
+        Err(Diagnostic::at(name.span, message)
+            .with_note("give it exactly the fields of one declaration, or rename one"))
     }
 }

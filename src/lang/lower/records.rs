@@ -32,13 +32,18 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// A constructor, and the given fields in the order of its declaration.
-    pub(super) fn arrange_fields(&mut self, name: Name, fields: &Fields<'a>) -> Result<(Variant, Vec<Option<Node<'a>>>)> {
+    pub(super) fn arrange_fields(
+        &mut self,
+        name: Name,
+        fields: &Fields<'a>,
+    ) -> Result<(Variant, Vec<Option<Node<'a>>>)> {
         check_labels(fields)?;
         let variant = self.variant(name, |this, variant| this.has_labels(variant, fields))?;
         let mut arranged = vec![None; variant.strict.len()];
         for &(label, value) in fields {
             let message = || format!("the constructor `{}` has no field `{}`", name.text, label.text);
-            let index = self.label_index(variant.id, label.text).ok_or_else(|| Diagnostic::at(label.span, message()))?;
+            let index =
+                self.label_index(variant.id, label.text).ok_or_else(|| Diagnostic::at(label.span, message()))?;
             arranged[index] = Some(value);
         }
         Ok((variant, arranged))
@@ -50,7 +55,13 @@ impl<'a> Lowerer<'a, '_> {
         Some(self.arenas.nodes.alloc(ast::Expr { form: Form::Variable(Name { text, span }), span }))
     }
 
-    pub(super) fn record(&mut self, subject: Node<'a>, fields: &Fields<'a>, wildcard: bool, span: Span) -> Result<ExprId> {
+    pub(super) fn record(
+        &mut self,
+        subject: Node<'a>,
+        fields: &Fields<'a>,
+        wildcard: bool,
+        span: Span,
+    ) -> Result<ExprId> {
         let Form::Constructor(name) = subject.form else {
             if wildcard || fields.is_empty() {
                 return Err(Diagnostic::at(span, "a record update must name the fields that it changes"));
@@ -60,8 +71,11 @@ impl<'a> Lowerer<'a, '_> {
         let (variant, given) = self.arrange_fields(name, fields)?;
         let mut values = Vec::new();
         for (index, field) in given.into_iter().enumerate() {
-            let is_bound = |pun: &Node| matches!(pun.form, Form::Variable(name) if self.locals.get(name.text).is_some());
-            if let Some(field) = field.or_else(|| self.pun(&variant, index, span).filter(|pun| wildcard && is_bound(pun))) {
+            let is_bound =
+                |pun: &Node| matches!(pun.form, Form::Variable(name) if self.locals.get(name.text).is_some());
+            if let Some(field) =
+                field.or_else(|| self.pun(&variant, index, span).filter(|pun| wildcard && is_bound(pun)))
+            {
                 values.push(self.expression(field)?);
                 continue;
             }
@@ -101,7 +115,9 @@ impl<'a> Lowerer<'a, '_> {
             alts.push(Alt { con: variant.id, fields: old, body: self.construct(variant, new, span) });
         }
         let updated = self.case_on_record(subject, alts, fields[0].0.text, span);
-        Ok(changes.into_iter().rfold(updated, |body, (_, local, value)| self.draft.add(Expr::Let(local, value, body), span)))
+        Ok(changes
+            .into_iter()
+            .rfold(updated, |body, (_, local, value)| self.draft.add(Expr::Let(local, value, body), span)))
     }
 
     pub(super) fn selector(&mut self, label: Name, owners: &[Variant]) -> ExprId {

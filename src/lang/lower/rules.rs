@@ -38,7 +38,14 @@ impl<'a> Lowerer<'a, '_> {
         params.resize_with(left.used.len(), || self.draft.fresh_local("site"));
         let (rhs, body) = (self.declare_global("rule", rule.span), self.lambda(params, body, rule.rhs.span));
         self.define(rhs, body, false);
-        self.lowered.rules.push(Rule { name: rule.name.clone(), span: rule.span, arity: left.used.len(), head, args, rhs });
+        self.lowered.rules.push(Rule {
+            name: rule.name.clone(),
+            span: rule.span,
+            arity: left.used.len(),
+            head,
+            args,
+            rhs,
+        });
         Ok(())
     }
 
@@ -76,7 +83,11 @@ impl<'a> Lowerer<'a, '_> {
             Form::Constructor(name) => {
                 let variant = self.variant(*name, |_, variant| variant.strict.len() == args.len())?;
                 if variant.strict.len() != args.len() {
-                    return Err(refuse(&format!("must give `{}` its {}", name.text, count(variant.strict.len(), "field"))));
+                    return Err(refuse(&format!(
+                        "must give `{}` its {}",
+                        name.text,
+                        count(variant.strict.len(), "field")
+                    )));
                 }
                 RulePattern::Con(variant.id, self.rule_patterns(args, left)?)
             }

@@ -39,7 +39,9 @@ impl Copier {
                 params.iter_mut().for_each(|param| self.rename(draft, param));
                 self.replace(draft, body, span);
             }
-            Expr::App(function, args) => [function].into_iter().chain(args).for_each(|it| self.replace(draft, it, span)),
+            Expr::App(function, args) => {
+                [function].into_iter().chain(args).for_each(|it| self.replace(draft, it, span))
+            }
             Expr::Con(_, parts) | Expr::List(parts) | Expr::Prim(_, parts) => {
                 parts.iter_mut().for_each(|part| self.replace(draft, part, span));
             }

@@ -67,7 +67,8 @@ impl Simplifier {
             let Simplifier { unfoldings, copier, occurrences, replacements, destinations, ledger } = self;
             let output = Output { core, ledger };
             let mut pass = Pass { draft, output, unfoldings, copier, occurrences, replacements, destinations };
-            let root = if definition.inline { pass.copier.copy(pass.draft, definition.body, None) } else { definition.body };
+            let root =
+                if definition.inline { pass.copier.copy(pass.draft, definition.body, None) } else { definition.body };
             pass.prepare(root);
             let body = pass.value(root);
             core.globals[definition.global.index()].body = body;
@@ -148,7 +149,9 @@ impl Pass<'_> {
                 params.into_iter().zip(args).for_each(|(param, arg)| self.bind(param, arg, &mut lets));
                 return self.within(lets, body, call);
             }
-            Expr::Lam { name, params, body } => Expr::Lam { name, params: self.rename_all(params), body: self.value(body) },
+            Expr::Lam { name, params, body } => {
+                Expr::Lam { name, params: self.rename_all(params), body: self.value(body) }
+            }
             Expr::Con(con, fields) => Expr::Con(con, self.values(fields)),
             Expr::List(items) => Expr::List(self.values(items)),
             Expr::Prim(prim, operands) => Expr::Prim(prim, self.values(operands)),
@@ -158,7 +161,9 @@ impl Pass<'_> {
                 return self.within(lets, body, call);
             }
             Expr::LetRec(bindings, body) => return self.recursive(bindings, body, span, call),
-            Expr::Case { subject, binder, alts, default } => return self.case(subject, binder, alts, default, span, call),
+            Expr::Case { subject, binder, alts, default } => {
+                return self.case(subject, binder, alts, default, span, call);
+            }
             Expr::Join { label, target, body } => return self.join(label, target, body, span, call),
             Expr::Jump(label) => match self.destinations[label.index()] {
                 Destination::Waiting(target) => return self.applied(target, call),
@@ -188,7 +193,8 @@ impl Pass<'_> {
         if let Some(&unfolding) = self.unfoldings.get(&global)
             && !matches!(self.draft.expr(unfolding), Expr::Lam { params, .. } if params.len() > call.args.len())
         {
-            let copy = self.copier.copy(self.draft, unfolding, Some(if call.args.is_empty() { span } else { call.span }));
+            let copy =
+                self.copier.copy(self.draft, unfolding, Some(if call.args.is_empty() { span } else { call.span }));
             self.prepare(copy);
             return self.applied(copy, call);
         }

@@ -58,7 +58,9 @@ impl Occurrences {
                 self.bind(params, depth + 1);
                 self.visit(draft, *body, depth + 1);
             }
-            Expr::App(function, args) => [function].into_iter().chain(args).for_each(|&it| self.visit(draft, it, depth)),
+            Expr::App(function, args) => {
+                [function].into_iter().chain(args).for_each(|&it| self.visit(draft, it, depth))
+            }
             Expr::Con(_, parts) | Expr::List(parts) | Expr::Prim(_, parts) => {
                 parts.iter().for_each(|&part| self.visit(draft, part, depth));
             }

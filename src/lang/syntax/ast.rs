@@ -58,10 +58,18 @@ pub enum Form<'a> {
     /// `()`, a tuple, or a tuple section if components are missing.
     Tuple(Vec<Option<Node<'a>>>),
     List(Vec<Node<'a>>),
-    Range { from: Node<'a>, then: Option<Node<'a>>, to: Option<Node<'a>> },
+    Range {
+        from: Node<'a>,
+        then: Option<Node<'a>>,
+        to: Option<Node<'a>>,
+    },
     Comprehension(Node<'a>, Vec<Statement<'a>>),
     /// A construction or pattern if `subject` is a constructor, and otherwise an update.
-    Record { subject: Node<'a>, fields: Vec<(Name<'a>, Node<'a>)>, wildcard: bool },
+    Record {
+        subject: Node<'a>,
+        fields: Vec<(Name<'a>, Node<'a>)>,
+        wildcard: bool,
+    },
     Wildcard,
     As(Name<'a>, Node<'a>),
     Lazy(Node<'a>),
@@ -156,7 +164,11 @@ pub struct RuleDeclaration<'a> {
 pub enum Item<'a> {
     Value(Name<'a>),
     /// `T`, `T(a, B)`, or with `all`, `T(..)`.
-    Type { name: Name<'a>, members: Vec<Name<'a>>, all: bool },
+    Type {
+        name: Name<'a>,
+        members: Vec<Name<'a>>,
+        all: bool,
+    },
     Module(Name<'a>),
 }
 

@@ -35,7 +35,8 @@ impl<'a> Parser<'a> {
 
     fn eat_type_operator(&mut self) -> bool {
         let kind = self.peek();
-        matches!(kind, Kind::RightArrow | Kind::Context | Kind::Operator | Kind::Bang | Kind::Backtick) && self.eat(kind)
+        matches!(kind, Kind::RightArrow | Kind::Context | Kind::Operator | Kind::Bang | Kind::Backtick)
+            && self.eat(kind)
     }
 
     /// Skips a type, and says whether it mentions `HasCallStack` outside brackets.
@@ -149,7 +150,8 @@ impl<'a> Parser<'a> {
     fn constructor(&mut self) -> Result<ConstructorDeclaration<'a>> {
         self.skip_quantifier_and_context()?;
         let missing = self.unexpected("a constructor");
-        let prefix = self.parenthesized_operator().or_else(|| (self.peek() == Kind::Constructor).then(|| self.advance()));
+        let prefix =
+            self.parenthesized_operator().or_else(|| (self.peek() == Kind::Constructor).then(|| self.advance()));
         let mut strict = self.fields()?;
         let mut labels = Vec::new();
         let infix = self.operator()?;

@@ -118,7 +118,11 @@ impl<'a> Parser<'a> {
                 .with_note(format!("the next line, which starts with `{found}`, is not indented enough to continue it"))
         } else {
             let error = Diagnostic::at(token.span, format!("syntax error: expected {wanted}, found `{found}`"));
-            if token.starts_line && self.position > 0 { error.with_note("check this line's indentation") } else { error }
+            if token.starts_line && self.position > 0 {
+                error.with_note("check this line's indentation")
+            } else {
+                error
+            }
         }
     }
 
