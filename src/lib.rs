@@ -1,3 +1,26 @@
-//! A lazy specializer.
+//! A lazy specializer: it runs `.lz` programs, Haskell's syntax without types or classes, and turns their hot
+//! partial applications into optimized functions as they run.
+//!
+//! ```
+//! use lsm::{Options, Session};
+//!
+//! let source = "power n x = if n == 0 then 1 else x * power (n - 1) x";
+//! let mut session = Session::from_source("power.lz", source, Options::default())?;
+//! let power = session.get("power")?;
+//! let (three, five) = (session.integer(3), session.integer(5));
+//! let cube = session.apply(&power, &[three])?;
+//! let result = session.apply(&cube, &[five])?;
+//! assert_eq!(session.show(&result)?, "125");
+//! # Ok::<(), lsm::Error>(())
+//! ```
 
-pub mod lang;
+#![warn(missing_docs)]
+
+mod code;
+mod gc;
+mod lang;
+mod machine;
+mod session;
+
+pub use machine::{Options, Sharing, Stats};
+pub use session::{Data, Error, Session, Value};

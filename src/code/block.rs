@@ -1,0 +1,270 @@
+//! Blocks, and their storage. Code is collected like data: a [`BlockRef`] may be held across a full collection
+//! only in a place that the collection traces or clears. That is what makes it safe to dereference.
+
+use super::op::{Exit, Op, Operand, Reg};
+use super::state::State;
+use super::unit::Unit;
+use crate::gc::{CodeAddress, Header, Kind, Word};
+use crate::lang::core::Span;
+use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::fmt;
+use std::ops::Deref;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+/// The source lambda that some code stands for, and its account with the specializer.
+#[derive(Debug)]
+pub struct Origin {
+    pub name: Rc<str>,
+    pub span: Span,
+    /// What specializing its closures has saved, less what it has cost, in reductions.
+    pub balance: Cell<i64>,
+}
+
+impl Origin {
+    pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
+        Rc::new(Origin { name, span, balance: Cell::new(0) })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The code of closures. Its parameters are `arity` arguments, then the captures.
+    Function { arity: u32 },
+    /// The code of thunks. Its parameters are the captures.
+    Thunk,
+    /// Receives a result in its first parameter.
+    Then,
+    /// An arm or a join point.
+    Inner,
+    /// A loop or a recursive function that the specializer found, entered by `Invoke`.
+    Variant,
+}
+
+#[derive(Debug)]
+pub struct Body {
+    pub ops: Box<[Op]>,
+    pub exit: Exit,
+    /// The reductions of one run.
+    pub cost: u32,
+    /// The reductions that one run would take in addition, had it not been specialized.
+    pub saved: u32,
+}
+
+impl Body {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(&Operand)) {
+        self.ops.iter().for_each(|op| op.for_each_operand(&mut visit));
+        self.exit.for_each_operand(visit);
+    }
+
+    /// The blocks that it names, those of the closures and thunks it makes included.
+    pub fn for_each_block(&self, mut visit: impl FnMut(BlockRef)) {
+        self.ops.iter().flat_map(Op::allocs).filter_map(|alloc| BlockRef::of(alloc.header)).for_each(&mut visit);
+        self.exit.for_each_block(visit);
+    }
+}
+
+#[repr(C, align(16))]
+pub struct Block {
+    /// A closure of this code is offered to the specializer once its count of calls reaches this.
+    pub patience: Cell<i64>,
+    /// What a thunk of this code becomes while it is evaluated.
+    pub blackhole: Header,
+    pub role: Role,
+    /// How often the interpreter has run it.
+    pub runs: Cell<u32>,
+    params: OnceCell<Box<[Reg]>>,
+    /// Absent in a *hole*: specialized code that nothing has needed yet.
+    body: UnsafeCell<Option<Body>>,
+    /// The place in the source that it computes, or for a `Then` the one that it waits for.
+    pub span: Span,
+    pub origin: Rc<Origin>,
+    /// Absent in source code.
+    pub unit: Option<Rc<Unit>>,
+    /// What the body is specialized from. A hole has one. An entry keeps it while that costs little, so that its
+    /// body can be evicted.
+    pub state: RefCell<Option<Rc<State>>>,
+    /// Whether a full collection has found both its body and its state to keep much alive.
+    pub doubted: Cell<bool>,
+    /// The last full collection that reached it.
+    pub mark: Cell<u64>,
+}
+
+impl Block {
+    #[inline]
+    pub fn params(&self) -> &[Reg] {
+        self.params.get().map_or(&[], |params| params)
+    }
+
+    pub fn has_params(&self) -> bool {
+        self.params.get().is_some()
+    }
+
+    pub fn set_params(&self, params: Box<[Reg]>) {
+        self.params.set(params).expect("parameters are set once");
+    }
+
+    /// The reference must not be held across a collection.
+    #[inline]
+    pub fn body(&self) -> Option<&Body> {
+        // SAFETY: a body is written only while there is none, and removed only during a collection.
+        unsafe { (*self.body.get()).as_ref() }
+    }
+
+    /// Makes this a hole again. Only a collection may do so.
+    pub fn evict(&self) {
+        // SAFETY: no reference to a body is held across a collection.
+        unsafe { *self.body.get() = None }
+    }
+
+    /// How many arguments a closure of this code takes.
+    #[inline]
+    pub fn arity(&self) -> usize {
+        if let Role::Function { arity } = self.role { arity as usize } else { 0 }
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let body = self.body().map_or(0, |body| 32 + 64 * body.ops.len());
+        size_of::<Block>() + 4 * self.params().len() + body
+    }
+}
+
+const SPAN_START_BITS: u64 = 30;
+
+/// The header of a thunk under evaluation. It holds no pointer, only the place to blame if it needs itself.
+pub fn blackhole(span: Span) -> Header {
+    let length = u64::from(span.end - span.start).min((1 << 14) - 1);
+    Header::new(Kind::Blackhole, 0, length << SPAN_START_BITS | u64::from(span.start))
+}
+
+pub fn blackhole_span(header: Header) -> Span {
+    let start = (header.payload() & ((1 << SPAN_START_BITS) - 1)) as u32;
+    Span { start, end: start + (header.payload() >> SPAN_START_BITS) as u32 }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct BlockRef(NonNull<Block>);
+
+impl BlockRef {
+    #[inline]
+    pub fn at(code: CodeAddress) -> BlockRef {
+        // SAFETY: every code address was made by `address`, from a pointer that is not null.
+        BlockRef(unsafe { NonNull::new_unchecked(code.0 as *mut Block) })
+    }
+
+    #[inline]
+    pub fn address(self) -> CodeAddress {
+        CodeAddress(self.0.as_ptr() as usize)
+    }
+
+    /// The code of a closure or thunk.
+    #[inline]
+    pub fn of(header: Header) -> Option<BlockRef> {
+        header.code().map(BlockRef::at)
+    }
+
+    /// The header of a closure or thunk of this code. Its parameters must be set.
+    pub fn header(self) -> Header {
+        match self.role {
+            Role::Function { .. } => {
+                Header::with_code(Kind::Closure, 1 + self.params().len() - self.arity(), self.address())
+            }
+            _ => Header::with_code(Kind::Thunk, self.params().len(), self.address()),
+        }
+    }
+
+    /// The word on top of a stack frame. To the collector it is an integer.
+    #[inline]
+    pub fn frame_word(self) -> Word {
+        Word::from_bits(self.address().0 as u64 | 1)
+    }
+
+    #[inline]
+    pub fn from_frame_word(word: Word) -> BlockRef {
+        BlockRef::at(CodeAddress(word.bits() as usize & !1))
+    }
+}
+
+impl Deref for BlockRef {
+    type Target = Block;
+
+    #[inline]
+    fn deref(&self) -> &Block {
+        // SAFETY: a block is freed only by a collection that found no reference to it, or with its store.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl fmt::Debug for BlockRef {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}@{:x}", self.origin.name, self.address().0 >> 4 & 0xf_ffff)
+    }
+}
+
+/// Owns every block.
+#[derive(Default)]
+pub struct Store {
+    blocks: Vec<BlockRef>,
+    /// The blocks whose constants may be young.
+    pub young: Vec<BlockRef>,
+    /// The size of the code that the last full collection kept, and of all made since.
+    pub bytes: usize,
+    /// No block names a register beyond these.
+    pub registers: usize,
+}
+
+impl Store {
+    /// A block with no parameters and no body yet.
+    pub fn block(&mut self, role: Role, span: Span, origin: Rc<Origin>, unit: Option<Rc<Unit>>) -> BlockRef {
+        let block = Box::new(Block {
+            patience: Cell::new(0),
+            blackhole: blackhole(span),
+            role,
+            runs: Cell::new(0),
+            params: OnceCell::new(),
+            body: UnsafeCell::new(None),
+            span,
+            origin,
+            unit,
+            state: RefCell::new(None),
+            doubted: Cell::new(false),
+            mark: Cell::new(0),
+        });
+        let block = BlockRef(NonNull::from(Box::leak(block)));
+        self.blocks.push(block);
+        self.bytes += size_of::<Block>();
+        block
+    }
+
+    pub fn fill(&mut self, block: BlockRef, body: Body) {
+        assert!(block.body().is_none());
+        let mut has_pointers = false;
+        body.for_each_operand(|operand| has_pointers |= operand.word().is_pointer());
+        self.young.extend(has_pointers.then_some(block));
+        // SAFETY: there is no body, so there is no reference into one.
+        unsafe { *block.body.get() = Some(body) };
+        self.bytes += block.bytes() - size_of::<Block>();
+    }
+
+    pub fn blocks(&self) -> &[BlockRef] {
+        &self.blocks
+    }
+
+    /// Frees every block that lacks this mark. All other references to them must be gone.
+    pub fn sweep(&mut self, mark: u64) {
+        self.young.retain(|block| block.mark.get() == mark);
+        for dead in self.blocks.extract_if(.., |block| block.mark.get() != mark) {
+            // SAFETY: it came from `Box::leak` in `block`, and this was the last reference.
+            drop(unsafe { Box::from_raw(dead.0.as_ptr()) });
+        }
+        self.bytes = self.blocks.iter().map(|block| block.bytes()).sum();
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        self.sweep(u64::MAX);
+    }
+}

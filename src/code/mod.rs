@@ -1,0 +1,18 @@
+//! Code: blocks of register operations. Source programs and specialized ones have this same form, so the
+//! interpreter, the specializer and the native tier each read one language.
+//!
+//! A [`Block`] names all its live registers as `params`, runs straight through its [`Op`]s and leaves by one
+//! [`Exit`]. So the machine can stop, collect or change tiers at the start of any block, and a stack frame is
+//! just a block with the values of its parameters: it keeps alive only what that code can still read.
+
+mod block;
+mod builder;
+mod op;
+mod state;
+mod unit;
+
+pub use block::{Block, BlockRef, Body, Origin, Role, Store, blackhole, blackhole_span};
+pub use builder::Builder;
+pub use op::{Alloc, Arm, Exit, Op, Operand, Reg};
+pub use state::{Frame, FrameId, Node, Signature, State, Trail};
+pub use unit::{Hoisting, Reason, Unit, Version};

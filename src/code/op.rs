@@ -1,0 +1,171 @@
+//! The instructions.
+
+use super::block::BlockRef;
+use crate::gc::{Header, Tag, Word};
+use crate::lang::core::{Span, index_type};
+use crate::lang::prim::Prim;
+use std::cell::Cell;
+use std::rc::Rc;
+
+index_type!(/** A register. Each function numbers its own, and all share one register file. */ Reg);
+
+impl Reg {
+    pub fn word(self) -> Word {
+        Word::placeholder(self.0)
+    }
+}
+
+/// A register or a constant. The collector updates constants in place, and an operand never moves.
+#[derive(Clone, Debug)]
+#[repr(transparent)]
+pub struct Operand(pub Cell<Word>);
+
+impl Operand {
+    #[inline]
+    pub fn word(&self) -> Word {
+        self.0.get()
+    }
+
+    #[inline]
+    pub fn reg(&self) -> Option<Reg> {
+        self.word().as_placeholder().map(Reg)
+    }
+}
+
+impl From<Word> for Operand {
+    fn from(word: Word) -> Operand {
+        Operand(Cell::new(word))
+    }
+}
+
+/// Makes a constructor, closure, thunk or black hole. The header says which, and names its code.
+#[derive(Debug)]
+pub struct Alloc {
+    pub dst: Reg,
+    pub header: Header,
+    pub parts: Box<[Operand]>,
+}
+
+#[derive(Debug)]
+pub enum Op {
+    Alloc(Alloc),
+    /// Allocations that may refer to each other.
+    Knot(Box<[Alloc]>),
+    /// Any primitive but a comparison, on values. One of a single operand has it twice.
+    Prim {
+        dst: Reg,
+        prim: Prim,
+        args: [Operand; 2],
+        span: Span,
+    },
+    Move {
+        dst: Reg,
+        value: Operand,
+    },
+    /// Gives a black hole its value.
+    Update {
+        thunk: Operand,
+        value: Operand,
+    },
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    pub tag: Tag,
+    /// The fields that the block reads, and where it wants them.
+    pub fields: Box<[(usize, Reg)]>,
+    pub block: BlockRef,
+}
+
+/// Where there is a `then`, it gets the result in its first parameter, and its other parameters are kept for it.
+/// With none, the result is returned.
+#[derive(Debug)]
+pub enum Exit {
+    /// Returns a value.
+    Return(Operand),
+    Eval {
+        value: Operand,
+        then: Option<BlockRef>,
+    },
+    /// Applies a value to any number of arguments.
+    Call {
+        callee: Operand,
+        args: Box<[Operand]>,
+        then: Option<BlockRef>,
+        span: Span,
+    },
+    /// Runs a block on one argument for each of its parameters. All loops go through this or `Call`.
+    Invoke {
+        block: BlockRef,
+        args: Box<[Operand]>,
+        then: Option<BlockRef>,
+    },
+    /// Goes on with the registers as they are.
+    Goto(BlockRef),
+    /// Compares two values, which for two of one constructor is a call.
+    Compare {
+        prim: Prim,
+        args: [Operand; 2],
+        then: Option<BlockRef>,
+        span: Span,
+    },
+    /// Branches on a value.
+    Switch {
+        subject: Operand,
+        arms: Box<[Arm]>,
+        default: Option<BlockRef>,
+        span: Span,
+    },
+    Fail {
+        message: Rc<str>,
+        span: Span,
+    },
+}
+
+impl Op {
+    pub fn allocs(&self) -> &[Alloc] {
+        match self {
+            Op::Alloc(alloc) => std::slice::from_ref(alloc),
+            Op::Knot(allocs) => allocs,
+            _ => &[],
+        }
+    }
+
+    pub fn for_each_operand(&self, mut visit: impl FnMut(&Operand)) {
+        match self {
+            Op::Alloc(_) | Op::Knot(_) => self.allocs().iter().flat_map(|alloc| &alloc.parts).for_each(visit),
+            Op::Prim { args, .. } => args.iter().for_each(visit),
+            Op::Move { value, .. } => visit(value),
+            Op::Update { thunk, value } => [thunk, value].into_iter().for_each(visit),
+        }
+    }
+}
+
+impl Exit {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(&Operand)) {
+        match self {
+            Exit::Return(value) | Exit::Eval { value, .. } | Exit::Switch { subject: value, .. } => visit(value),
+            Exit::Call { callee, args, .. } => [callee].into_iter().chain(args).for_each(visit),
+            Exit::Invoke { args, .. } => args.iter().for_each(visit),
+            Exit::Compare { args, .. } => args.iter().for_each(visit),
+            Exit::Goto(_) | Exit::Fail { .. } => {}
+        }
+    }
+
+    pub fn then(&self) -> Option<BlockRef> {
+        match *self {
+            Exit::Eval { then, .. } | Exit::Call { then, .. } | Exit::Invoke { then, .. } => then,
+            Exit::Compare { then, .. } => then,
+            _ => None,
+        }
+    }
+
+    pub fn for_each_block(&self, mut visit: impl FnMut(BlockRef)) {
+        match self {
+            Exit::Invoke { block, .. } | Exit::Goto(block) => visit(*block),
+            Exit::Switch { arms, default, .. } => arms.iter().map(|arm| arm.block).chain(*default).for_each(&mut visit),
+            _ => {}
+        }
+        self.then().into_iter().for_each(visit);
+    }
+}

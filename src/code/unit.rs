@@ -1,0 +1,72 @@
+//! A unit: all the code specialized from one closure, or from one sample of a running loop.
+
+use super::block::{BlockRef, Origin};
+use super::state::State;
+use crate::gc::Word;
+use crate::lang::core::Span;
+use hashbrown::HashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+/// Which work that needs no argument a unit does once for all its calls. Each eviction moves it down a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hoisting {
+    Nothing,
+    /// Only what proves too long to do while specializing.
+    Expensive,
+    Everything,
+}
+
+/// Why a call was left in specialized code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    /// The function is not known.
+    Unknown,
+    /// It is being unfolded already, and the call tells nothing new.
+    Repeat,
+    /// Its own code may be copied from this unit.
+    Acyclic,
+    /// Too many holes wait on each other.
+    Depth,
+    /// The unit is as large as it may be.
+    Budget,
+}
+
+/// A state that the unit has been in. Both references are weak.
+pub struct Version {
+    pub state: Option<Rc<State>>,
+    /// The block that does what the state does, if there is one.
+    pub block: Option<BlockRef>,
+}
+
+pub struct Unit {
+    /// Units are numbered as they are made, and copy code only from older ones.
+    pub serial: u64,
+    /// The account that it is charged and credited to.
+    pub origin: Rc<Origin>,
+    /// Weak: the closure that it replaced, or no pointer.
+    pub closure: Cell<Word>,
+    /// The code that this closure had. Compared, never dereferenced.
+    pub replaced: Option<BlockRef>,
+    /// Whether other units should unfold this code, and not the code that it replaced.
+    pub supersedes: bool,
+    pub hoisting: Cell<Hoisting>,
+    /// The operations that it holds, and the steps taken to find them.
+    pub size: Cell<u32>,
+    pub steps: Cell<u64>,
+    pub versions: RefCell<Vec<Version>>,
+    /// The versions by the block that they run next. The keys are never dereferenced.
+    pub by_block: RefCell<HashMap<BlockRef, Vec<usize>>>,
+    /// The calls that it left as calls.
+    pub kept: RefCell<Vec<(Span, Reason)>>,
+}
+
+impl Unit {
+    /// Keeps new code from jumping into code that is being evicted.
+    pub fn forget_versions(&self) {
+        self.versions.borrow_mut().iter_mut().for_each(|version| *version = Version { state: None, block: None });
+        self.by_block.borrow_mut().clear();
+        self.size.set(0);
+        self.steps.set(0);
+    }
+}

@@ -1,0 +1,175 @@
+//! Allocation and mutation.
+
+use super::object::{Header, Kind};
+use super::space::{Reservation, Space};
+use super::word::{Tag, Word};
+use num_bigint::{BigInt, Sign};
+use num_traits::ToPrimitive;
+use std::io;
+
+/// Eden's usual size: small enough to stay in the cache.
+const MIN_EDEN: usize = 1 << 20;
+const MAX_EDEN: usize = 64 << 20;
+/// Room past the memory limit, for what is allocated before the limit is next checked.
+const SLACK: usize = 256 << 20;
+
+/// Native code reads and writes the public fields.
+#[repr(C)]
+pub struct Heap {
+    /// The next free address in eden.
+    pub next: usize,
+    /// A collection is due once `next` is past this. Allocation may overrun it.
+    pub limit: usize,
+    /// Every object at this address or above is young.
+    pub young_start: usize,
+    pub(super) eden: Space,
+    /// The one in use, then the spare.
+    pub(super) survivors: [Space; 2],
+    pub(super) old: [Space; 2],
+    pub(super) remembered: Vec<*mut Word>,
+    pub(super) reservation: Reservation,
+    pub(super) allocated_before: u64,
+    pub(super) collections: u64,
+}
+
+/// A moment of allocation, for telling the objects made since from those made before.
+#[derive(Clone, Copy)]
+pub struct Age {
+    next: usize,
+    collections: u64,
+}
+
+impl Heap {
+    /// A heap that can hold `capacity` bytes of live data.
+    pub fn new(capacity: usize) -> io::Result<Heap> {
+        let (reservation, [old, spare_old, survivor, spare_survivor, eden]) =
+            Reservation::new(capacity.saturating_mul(3).saturating_add(SLACK).min(1 << 42))?;
+        Ok(Heap {
+            next: eden.start,
+            limit: eden.start + MIN_EDEN,
+            young_start: survivor.start,
+            eden,
+            survivors: [survivor, spare_survivor],
+            old: [old, spare_old],
+            remembered: Vec::new(),
+            reservation,
+            allocated_before: 0,
+            collections: 0,
+        })
+    }
+
+    /// An object whose slots the caller fills with [`Word::init_slot`] before the next collection.
+    #[inline]
+    pub fn reserve(&mut self, header: Header) -> Word {
+        let address = self.next;
+        self.next += 8 * header.size();
+        assert!(self.next <= self.eden.end, "a single step allocated more than the memory limit");
+        // SAFETY: the object lies in eden, as just checked.
+        unsafe { *(address as *mut Header) = header };
+        Word::from_bits(address as u64 | header.pointer_tag())
+    }
+
+    /// An object with these fields or captures.
+    #[inline]
+    pub fn object(&mut self, header: Header, parts: impl IntoIterator<Item = Word>) -> Word {
+        let object = self.reserve(header);
+        object.init_parts(parts);
+        object
+    }
+
+    pub fn con(&mut self, tag: Tag, fields: &[Word]) -> Word {
+        if fields.is_empty() {
+            return Word::nullary(tag);
+        }
+        self.object(Header::con(tag, fields.len()), fields.iter().copied())
+    }
+
+    #[inline]
+    pub fn double(&mut self, value: f64) -> Word {
+        let object = self.reserve(Header::DOUBLE);
+        object.init_slot(0, Word::from_bits(value.to_bits()));
+        object
+    }
+
+    /// Integers are boxed only if they must be, so equal ones have the same form.
+    pub fn integer(&mut self, value: &BigInt) -> Word {
+        if let Some(small) = value.to_i64().and_then(Word::int) {
+            return small;
+        }
+        let digits = value.iter_u64_digits();
+        let payload = (digits.len() as u64) << 1 | u64::from(value.sign() == Sign::Minus);
+        let object = self.reserve(Header::new(Kind::BigInt, 0, payload));
+        digits.enumerate().for_each(|(index, digit)| object.init_slot(index, Word::from_bits(digit)));
+        object
+    }
+
+    /// Overwrites a thunk with its value. This is the write barrier.
+    #[inline]
+    pub fn update(&mut self, thunk: Word, value: Word) {
+        thunk.set_header(Header::INDIRECTION);
+        thunk.init_slot(0, value);
+        if thunk.address() < self.young_start && self.is_young(value) {
+            self.remembered.push(thunk.slot_address(0));
+        }
+    }
+
+    #[inline]
+    pub fn is_young(&self, word: Word) -> bool {
+        word.is_pointer() && word.address() >= self.young_start
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.next > self.limit
+    }
+
+    pub fn age(&self) -> Age {
+        Age { next: self.next, collections: self.collections }
+    }
+
+    /// Whether an object was made since `age`, or since the last collection if that came later.
+    pub fn is_newer(&self, object: Word, age: Age) -> bool {
+        object.address() >= if age.collections == self.collections { age.next } else { self.eden.start }
+    }
+
+    /// Changes whenever objects may have moved.
+    pub fn collections(&self) -> u64 {
+        self.collections
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocated_before + (self.next - self.eden.start) as u64
+    }
+
+    /// The bytes that have survived a collection, some of which may have died since.
+    pub fn retained_bytes(&self) -> usize {
+        self.old[0].used() + self.survivors[0].used()
+    }
+
+    /// Starts on an empty eden. It doubles while much survives, which gives objects more time to die.
+    pub(super) fn reset_eden(&mut self, survived: usize) {
+        let size = self.limit - self.eden.start;
+        let wanted = match survived {
+            bytes if bytes > size / 8 => size * 2,
+            bytes if bytes < size / 64 => size / 2,
+            _ => size,
+        };
+        let size = wanted.min(2 * self.retained_bytes()).clamp(MIN_EDEN, MAX_EDEN);
+        self.allocated_before = self.allocated_bytes();
+        self.eden.top = self.next;
+        self.reservation.clear(&mut self.eden, 2 * size);
+        self.reservation.clear(&mut self.survivors[1], size);
+        self.next = self.eden.start;
+        self.limit = self.next + size;
+    }
+}
+
+impl Word {
+    /// Fills a reserved object: the counterpart of [`Word::parts`].
+    #[inline]
+    pub fn init_parts(self, parts: impl IntoIterator<Item = Word>) {
+        let first = usize::from(self.header().kind() == Kind::Closure);
+        self.init_slot(0, Word::ZERO);
+        parts.into_iter().enumerate().for_each(|(index, part)| self.init_slot(first + index, part));
+    }
+}

@@ -1,0 +1,226 @@
+//! The layout of objects: a header, then at least one slot.
+//!
+//! | kind | header's payload | slots |
+//! |------|------------------|-------|
+//! | `Con` | its tag | the fields |
+//! | `Closure` | its code | a count of calls, then the captures |
+//! | `Thunk` | its code | the captures |
+//! | `Selector` | its code | a subject, and [`Word::selection`] |
+//! | `Blackhole` | a place in the source | none in use |
+//! | `Indirection` | | the value, or the black hole that will get it |
+//! | `Double` | | the bits |
+//! | `BigInt` | twice the digits, plus one if negative | the digits, least first |
+
+use super::word::{Tag, Word};
+use num_bigint::{BigInt, Sign};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    /// Only during a collection: the first slot is the copy.
+    Moved,
+    Con,
+    Closure,
+    Thunk,
+    /// A thunk that only takes a field, which the collector does for it.
+    Selector,
+    Blackhole,
+    Indirection,
+    Double,
+    BigInt,
+}
+
+/// Where the code of a closure or thunk is: a multiple of 16, of 48 bits. The heap never looks there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CodeAddress(pub usize);
+
+/// From the low end: 4 bits of kind, a flag, 15 bits of slots in use, 44 bits of payload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Header(u64);
+
+impl Header {
+    pub const KIND_MASK: u64 = 15;
+    const FLAG: u64 = 16;
+    const SLOTS_SHIFT: u64 = 5;
+    pub const PAYLOAD_SHIFT: u64 = 20;
+    pub const CODE_ALIGN_SHIFT: u64 = 4;
+    pub const MAX_SLOTS: usize = (1 << 15) - 1;
+
+    pub const INDIRECTION: Header = Header::new(Kind::Indirection, 1, 0);
+    pub const DOUBLE: Header = Header::new(Kind::Double, 0, 0);
+    pub(super) const MOVED: Header = Header::new(Kind::Moved, 0, 0);
+
+    pub const fn new(kind: Kind, slots: usize, payload: u64) -> Header {
+        assert!(slots <= Header::MAX_SLOTS);
+        Header(payload << Header::PAYLOAD_SHIFT | (slots as u64) << Header::SLOTS_SHIFT | kind as u64)
+    }
+
+    pub const fn con(tag: Tag, fields: usize) -> Header {
+        Header::new(Kind::Con, fields, tag.0 as u64)
+    }
+
+    pub fn with_code(kind: Kind, slots: usize, code: CodeAddress) -> Header {
+        Header::new(kind, slots, code.0 as u64 >> Header::CODE_ALIGN_SHIFT)
+    }
+
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        // SAFETY: the field is private, and every header is made from a `Kind`.
+        unsafe { std::mem::transmute((self.0 & Header::KIND_MASK) as u8) }
+    }
+
+    /// How many slots hold words.
+    #[inline]
+    pub fn slots(self) -> usize {
+        (self.0 >> Header::SLOTS_SHIFT) as usize & Header::MAX_SLOTS
+    }
+
+    #[inline]
+    pub fn payload(self) -> u64 {
+        self.0 >> Header::PAYLOAD_SHIFT
+    }
+
+    #[inline]
+    pub fn code(self) -> Option<CodeAddress> {
+        matches!(self.kind(), Kind::Closure | Kind::Thunk | Kind::Selector)
+            .then_some(CodeAddress((self.payload() << Header::CODE_ALIGN_SHIFT) as usize))
+    }
+
+    /// The whole object, in words.
+    #[inline]
+    pub fn size(self) -> usize {
+        1 + if self.kind() == Kind::BigInt { self.payload() as usize >> 1 } else { self.slots().max(1) }
+    }
+
+    /// The low bits of a pointer to such an object.
+    #[inline]
+    pub fn pointer_tag(self) -> u64 {
+        match self.kind() {
+            Kind::Con => Word::CON_TAG,
+            Kind::Closure | Kind::Double | Kind::BigInt => Word::BOX_TAG,
+            _ => Word::THUNK_TAG,
+        }
+    }
+}
+
+impl Word {
+    /// What a selector takes: field `index` of a constructor with this tag.
+    pub fn selection(tag: Tag, index: usize) -> Word {
+        Word::small(i64::from(tag.0) << 16 | index as i64)
+    }
+
+    /// The field that a selector would take, if its subject is that constructor.
+    pub(super) fn select(self, selection: Word) -> Option<Word> {
+        let selection = selection.as_int()?;
+        (self.tag()? == Tag((selection >> 16) as u32)).then(|| self.slot(selection as usize & 0xffff))
+    }
+
+    #[inline]
+    pub(super) fn slot_address(self, index: usize) -> *mut Word {
+        debug_assert!(self.is_pointer());
+        (self.address() + 8 + 8 * index) as *mut Word
+    }
+
+    #[inline]
+    pub fn header(self) -> Header {
+        debug_assert!(self.is_pointer());
+        // SAFETY: by *Rooted*, a pointer points at a header.
+        unsafe { *(self.address() as *const Header) }
+    }
+
+    /// Changes what an object is, but never to something larger.
+    #[inline]
+    pub fn set_header(self, header: Header) {
+        debug_assert!(header.size() <= self.header().size() || header.kind() == Kind::Selector);
+        // SAFETY: as in `header`.
+        unsafe { *(self.address() as *mut Header) = header }
+    }
+
+    #[inline]
+    pub fn slot(self, index: usize) -> Word {
+        debug_assert!(index + 1 < self.header().size());
+        // SAFETY: by *Rooted*; callers take the index from the header, or from code made for that header.
+        unsafe { *self.slot_address(index) }
+    }
+
+    /// Stores with no barrier: for an object allocated since the last collection, or a word that is no pointer.
+    #[inline]
+    pub fn init_slot(self, index: usize, value: Word) {
+        debug_assert!(index + 1 < self.header().size());
+        // SAFETY: as in `slot`.
+        unsafe { *self.slot_address(index) = value }
+    }
+
+    /// The fields of a constructor, or the captures of a closure or thunk.
+    #[inline]
+    pub fn parts(self) -> impl DoubleEndedIterator<Item = Word> + ExactSizeIterator {
+        let header = self.header();
+        (usize::from(header.kind() == Kind::Closure)..header.slots()).map(move |index| self.slot(index))
+    }
+
+    #[inline]
+    pub fn kind(self) -> Option<Kind> {
+        self.is_pointer().then(|| self.header().kind())
+    }
+
+    /// The word at the end of any indirections.
+    #[inline]
+    pub fn resolved(mut self) -> Word {
+        while self.is_lazy() && self.header().kind() == Kind::Indirection {
+            self = self.slot(0);
+        }
+        self
+    }
+
+    #[inline]
+    pub fn has_fields(self) -> bool {
+        self.bits() & Word::TAG_MASK == Word::CON_TAG
+    }
+
+    /// The tag of a constructor, with or without fields.
+    #[inline]
+    pub fn tag(self) -> Option<Tag> {
+        if self.has_fields() { Some(Tag(self.header().payload() as u32)) } else { self.as_nullary() }
+    }
+
+    #[inline]
+    fn is_boxed(self, kind: Kind) -> bool {
+        self.bits() & Word::TAG_MASK == Word::BOX_TAG && self.header().kind() == kind
+    }
+
+    #[inline]
+    pub fn is_closure(self) -> bool {
+        self.is_boxed(Kind::Closure)
+    }
+
+    pub fn is_number(self) -> bool {
+        self.as_int().is_some() || self.is_boxed(Kind::Double) || self.is_boxed(Kind::BigInt)
+    }
+
+    #[inline]
+    pub fn as_double(self) -> Option<f64> {
+        self.is_boxed(Kind::Double).then(|| f64::from_bits(self.slot(0).bits()))
+    }
+
+    /// An integer of any size.
+    pub fn as_integer(self) -> Option<BigInt> {
+        if !self.is_boxed(Kind::BigInt) {
+            return self.as_int().map(BigInt::from);
+        }
+        let sign = if self.header().payload() & 1 == 1 { Sign::Minus } else { Sign::Plus };
+        let digits = (0..self.header().size() - 1).map(|index| self.slot(index).bits());
+        Some(BigInt::new(sign, digits.flat_map(|digit| [digit as u32, (digit >> 32) as u32]).collect()))
+    }
+
+    /// Sets the one spare bit of the header, and says whether it was set already.
+    pub fn flag(self) -> bool {
+        let header = self.header();
+        self.set_header(Header(header.0 | Header::FLAG));
+        header.0 & Header::FLAG != 0
+    }
+}

@@ -1,0 +1,66 @@
+//! Address space. Each space is reserved whole at the start, and costs memory only where it is used.
+
+use memmap2::{MmapMut, MmapOptions};
+use std::io;
+
+#[derive(Clone, Copy)]
+pub struct Space {
+    pub start: usize,
+    /// Objects fill the space from `start` to here.
+    pub top: usize,
+    pub end: usize,
+    /// How far pages may be resident.
+    touched: usize,
+}
+
+impl Space {
+    #[inline]
+    pub fn contains(&self, address: usize) -> bool {
+        address.wrapping_sub(self.start) < self.end - self.start
+    }
+
+    pub fn used(&self) -> usize {
+        self.top - self.start
+    }
+}
+
+pub struct Reservation(MmapMut);
+
+/// A multiple of every page size.
+const GRAIN: usize = 1 << 16;
+
+impl Reservation {
+    /// Reserves adjacent spaces of at least `size` bytes each.
+    pub fn new<const N: usize>(size: usize) -> io::Result<(Reservation, [Space; N])> {
+        let size = size.next_multiple_of(GRAIN);
+        let mut map = MmapOptions::new().len(size.saturating_mul(N)).no_reserve_swap().map_anon()?;
+        let base = map.as_mut_ptr() as usize;
+        let spaces = std::array::from_fn(|index| {
+            let start = base + index * size;
+            Space { start, top: start, end: start + size, touched: start }
+        });
+        Ok((Reservation(map), spaces))
+    }
+
+    /// Empties a space, and returns to the system what lies past its first `keep` bytes.
+    pub fn clear(&self, space: &mut Space, keep: usize) {
+        space.touched = space.touched.max(space.top);
+        space.top = space.start;
+        let kept = space.start + keep.next_multiple_of(GRAIN);
+        if space.touched > kept {
+            self.discard(kept, space.touched - kept);
+            space.touched = kept;
+        }
+    }
+
+    #[cfg(unix)]
+    fn discard(&self, address: usize, bytes: usize) {
+        let offset = address - self.0.as_ptr() as usize;
+        // SAFETY: the range lies in an emptied space, so nothing reads it before writing it. If the advice
+        // fails the pages only stay resident.
+        let _ = unsafe { self.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, bytes) };
+    }
+
+    #[cfg(not(unix))]
+    fn discard(&self, _address: usize, _bytes: usize) {}
+}

@@ -1,0 +1,258 @@
+//! The interpreter: call-by-need, on source and specialized code alike.
+
+use super::error::{Fault, Outcome};
+use super::primitives::verdict;
+use super::{Machine, number};
+use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
+use crate::gc::{Kind, Word};
+use crate::lang::core::Span;
+use crate::lang::prim::Prim;
+
+/// What the machine does next.
+#[derive(Clone, Copy)]
+pub enum Next {
+    /// Runs the start of a function, thunk or loop, or a frame that was waiting. Its parameters are loaded.
+    Enter(BlockRef),
+    /// Gives a value to the top of the stack.
+    Return(Word),
+}
+
+impl Machine {
+    /// Runs until the stack is empty.
+    pub(super) fn run(&mut self, mut next: Next) -> Outcome<Word> {
+        loop {
+            next = match next {
+                Next::Enter(block) => self.interpret(block)?,
+                Next::Return(value) => match self.resume(value) {
+                    Some(block) => Next::Enter(block),
+                    None => return Ok(value),
+                },
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read(&self, operand: &Operand) -> Word {
+        operand.reg().map_or(operand.word(), |reg| self.registers[reg.index()])
+    }
+
+    #[inline(always)]
+    fn write(&mut self, reg: Reg, value: Word) {
+        self.registers[reg.index()] = value;
+    }
+
+    /// Runs blocks for as long as each leads straight to the next.
+    #[inline(always)]
+    fn interpret(&mut self, mut block: BlockRef) -> Outcome<Next> {
+        if self.fuel < 0 || self.heap.is_full() {
+            block = self.poll(block)?;
+        }
+        loop {
+            let Some(body) = block.body() else {
+                self.fill(block);
+                continue;
+            };
+            block.runs.set(block.runs.get().saturating_add(1));
+            self.fuel -= i64::from(body.cost);
+            if body.saved > 0 {
+                self.ledger.credit(block, body.saved);
+            }
+            for op in &body.ops {
+                self.execute(op)?;
+            }
+            let (value, then) = match &body.exit {
+                Exit::Return(value) => return Ok(Next::Return(self.read(value))),
+                Exit::Goto(target) => {
+                    block = *target;
+                    continue;
+                }
+                // case C xs of { .. C ys -> e .. } = e[xs/ys]
+                Exit::Switch { subject, arms, default, span } => {
+                    let subject = self.read(subject);
+                    let tag = subject.tag();
+                    block = match arms.iter().find(|arm| Some(arm.tag) == tag) {
+                        Some(arm) => {
+                            arm.fields.iter().for_each(|&(index, reg)| self.write(reg, subject.slot(index)));
+                            arm.block
+                        }
+                        None => default.ok_or_else(|| self.no_match(subject, *span))?,
+                    };
+                    continue;
+                }
+                Exit::Eval { value, then } => match self.read(value).resolved() {
+                    thunk if thunk.is_lazy() => {
+                        self.save(*then);
+                        return self.enter_thunk(thunk).map(Next::Enter);
+                    }
+                    value => (value, *then),
+                },
+                Exit::Compare { prim, args, then, span } => {
+                    let (a, b) = (self.read(&args[0]), self.read(&args[1]));
+                    let decided = match (a.as_int(), b.as_int()) {
+                        (Some(x), Some(y)) => Some(verdict(*prim, Some(x.cmp(&y)))),
+                        _ => self.compare(*prim, a, b, *span)?,
+                    };
+                    let Some(value) = decided else {
+                        self.save(*then);
+                        return self.compare_fields(*prim, a, b, *span);
+                    };
+                    (value, *then)
+                }
+                Exit::Call { callee, args, then, span } => {
+                    self.gather(args);
+                    self.save(*then);
+                    return self.call(self.read(callee), *span);
+                }
+                Exit::Invoke { block, args, then } => {
+                    self.gather(args);
+                    self.save(*then);
+                    self.load_arguments(block.params());
+                    return Ok(Next::Enter(*block));
+                }
+                Exit::Fail { message, span } => return Err(Fault::error(&**message, *span)),
+            };
+            let Some(then) = then else { return Ok(Next::Return(value)) };
+            self.write(then.params()[0], value);
+            block = then;
+        }
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, op: &Op) -> Outcome<()> {
+        match op {
+            Op::Alloc(alloc) => {
+                let object = self.heap.reserve(alloc.header);
+                object.init_parts(alloc.parts.iter().map(|part| self.read(part)));
+                self.write(alloc.dst, object);
+            }
+            Op::Knot(allocs) => {
+                for Alloc { dst, header, .. } in allocs {
+                    let object = self.heap.reserve(*header);
+                    self.write(*dst, object);
+                }
+                for Alloc { dst, parts, .. } in allocs {
+                    self.registers[dst.index()].init_parts(parts.iter().map(|part| self.read(part)));
+                }
+            }
+            Op::Prim { dst, prim, args, span } => {
+                let (a, b) = (self.read(&args[0]), self.read(&args[1]));
+                let result = match number::quick(&mut self.heap, *prim, a, b) {
+                    Some(result) => result,
+                    None => self.primitive(*prim, a, b, *span)?,
+                };
+                self.write(*dst, result);
+            }
+            Op::Move { dst, value } => self.write(*dst, self.read(value)),
+            Op::Update { thunk, value } => {
+                let (thunk, value) = (self.read(thunk), self.read(value));
+                self.heap.update(thunk, value);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn gather(&mut self, args: &[Operand]) {
+        self.arguments.clear();
+        for arg in args {
+            self.arguments.push(self.read(arg));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn load_arguments(&mut self, params: &[Reg]) {
+        params.iter().zip(&self.arguments).for_each(|(reg, &value)| self.registers[reg.index()] = value);
+    }
+
+    #[inline(always)]
+    fn save(&mut self, then: Option<BlockRef>) {
+        if let Some(then) = then {
+            self.stack.push(then, then.params()[1..].iter().map(|reg| self.registers[reg.index()]));
+        }
+    }
+
+    /// Updates the thunks that wait for `value`, and loads the first other frame.
+    #[inline(always)]
+    fn resume(&mut self, value: Word) -> Option<BlockRef> {
+        loop {
+            let (block, saved) = self.stack.top()?;
+            if block == self.stubs.update {
+                self.heap.update(saved[0], value);
+                self.stack.pop(1);
+                continue;
+            }
+            let params = block.params();
+            self.registers[params[0].index()] = value;
+            params[1..].iter().zip(saved).for_each(|(reg, &word)| self.registers[reg.index()] = word);
+            self.stack.pop(params.len() - 1);
+            return Some(block);
+        }
+    }
+
+    /// Makes a black hole wait for the next value returned. Two that would wait in a row share one frame, so
+    /// that a chain of thunks in tail position runs in constant space.
+    #[inline(always)]
+    pub(super) fn push_update(&mut self, blackhole: Word) {
+        match self.stack.top() {
+            Some((block, &[waiting])) if block == self.stubs.update => self.heap.update(blackhole, waiting),
+            _ => self.stack.push(self.stubs.update, [blackhole].into_iter()),
+        }
+    }
+
+    /// Loads the captures of a thunk and drops them from it, so that they can die while it is evaluated.
+    #[inline(always)]
+    pub(super) fn enter_thunk(&mut self, thunk: Word) -> Outcome<BlockRef> {
+        let Some(block) = BlockRef::of(thunk.header()) else { return Err(self.needs_itself(thunk)) };
+        block.params().iter().enumerate().for_each(|(index, &reg)| self.write(reg, thunk.slot(index)));
+        thunk.set_header(block.blackhole);
+        self.push_update(thunk);
+        Ok(block)
+    }
+
+    /// Applies a value to `self.arguments`.
+    #[inline(always)]
+    pub(super) fn call(&mut self, callee: Word, span: Span) -> Outcome<Next> {
+        if callee.kind() != Some(Kind::Closure) {
+            return Err(self.not_a_function(callee, span));
+        }
+        let arity = super::code_of(callee).arity();
+        if self.arguments.len() < arity {
+            return Ok(Next::Return(self.apply_partially(callee)));
+        }
+        if self.arguments.len() > arity {
+            // f xs ys = (f xs) ys
+            let applier = self.applier(self.arguments.len() - arity, span);
+            self.stack.push(applier, self.arguments.drain(arity..));
+        }
+        let block = self.count_call(callee);
+        // (\xs -> e) ys = e[ys/xs]
+        let (params, captures) = block.params().split_at(arity);
+        self.load_arguments(params);
+        captures.iter().enumerate().for_each(|(index, &reg)| self.write(reg, callee.slot(1 + index)));
+        Ok(Next::Enter(block))
+    }
+
+    /// Counts a call of a closure, which may specialize it, and gives the code to run.
+    #[inline(always)]
+    pub fn count_call(&mut self, closure: Word) -> BlockRef {
+        let calls = closure.slot(0).as_int().unwrap_or(0) + 1;
+        closure.init_slot(0, Word::small(calls));
+        if calls >= super::code_of(closure).patience.get() {
+            self.review(closure, calls);
+        }
+        super::code_of(closure)
+    }
+
+    fn apply_partially(&mut self, callee: Word) -> Word {
+        let header = self.adapter(super::code_of(callee), self.arguments.len()).header();
+        self.heap.object(header, [callee].into_iter().chain(self.arguments.iter().copied()))
+    }
+
+    #[cold]
+    fn compare_fields(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Next> {
+        let function = self.structural(prim);
+        self.arguments.clear();
+        self.arguments.extend([a, b]);
+        self.call(function, span)
+    }
+}

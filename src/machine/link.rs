@@ -1,0 +1,93 @@
+//! Gives each global that a program can reach its object in the heap.
+
+use super::lower::Lowering;
+use super::{Machine, Root};
+use crate::code::{BlockRef, Builder, Exit, Origin, Reg, Role, blackhole_span};
+use crate::gc::{Header, Kind, Word};
+use crate::lang::core::{Core, Expr, GlobalId};
+use crate::lang::prim::Prim;
+use hashbrown::HashMap;
+
+#[derive(Default)]
+pub struct Globals {
+    /// Weak, so that a constant dies with the last code that names it. One needed again is made again.
+    pub objects: HashMap<GlobalId, Word>,
+    /// Makes `objects` strong, for a session that may name any global at any time.
+    pub retained: bool,
+    /// Made, but with no code yet.
+    unwritten: Vec<(GlobalId, BlockRef)>,
+    structural: Vec<(Prim, Root)>,
+}
+
+impl Machine {
+    /// The object of a global, which may be unevaluated.
+    pub fn global(&mut self, global: GlobalId) -> Word {
+        let core = std::mem::take(&mut self.program.core);
+        let object = self.global_object(&core, global);
+        while let Some((global, entry)) = self.globals.unwritten.pop() {
+            Lowering::new(self, &core).define(entry, core.globals[global.index()].body, Some(&Expr::Global(global)), 0);
+        }
+        self.program.core = core;
+        self.grow_registers();
+        object
+    }
+
+    pub(super) fn global_object(&mut self, core: &Core, global: GlobalId) -> Word {
+        if let Some(&object) = self.globals.objects.get(&global) {
+            return object;
+        }
+        let definition = &core.globals[global.index()];
+        let (role, kind, slots) = match core.expr(definition.body) {
+            Expr::Lam { params, .. } => (Role::Function { arity: params.len() as u32 }, Kind::Closure, 1),
+            _ => (Role::Thunk, Kind::Thunk, 0),
+        };
+        let entry =
+            self.store.block(role, definition.span, Origin::new(definition.name.clone(), definition.span), None);
+        let object = self.heap.object(Header::with_code(kind, slots, entry.address()), []);
+        self.globals.objects.insert(global, object);
+        self.globals.unwritten.push((global, entry));
+        object
+    }
+
+    /// Keeps every global alive, evaluated and specialized as far as it has been.
+    pub fn retain_globals(&mut self) {
+        self.globals.retained = true;
+    }
+
+    /// The globals that have an object now.
+    pub fn linked_globals(&self) -> impl Iterator<Item = (GlobalId, Word)> {
+        self.globals.objects.iter().map(|(&global, &object)| (global, object))
+    }
+
+    pub(super) fn link_structural(&mut self) {
+        for &prim in Prim::ALL {
+            if let Some(global) = prim.structural().and_then(|name| self.program.base_global(name)) {
+                let function = self.global(global);
+                let root = self.root(function);
+                self.globals.structural.push((prim, root));
+            }
+        }
+    }
+
+    /// The library's function that finishes a comparison.
+    pub fn structural(&self, prim: Prim) -> Word {
+        self.globals.structural.iter().find(|entry| entry.0 == prim).expect("Lsm.Base defines them all").1.get()
+    }
+
+    /// Empties the stack after a failure. The thunks under evaluation have dropped their captures and cannot start
+    /// again, so they now fail, and globals are made afresh when next named.
+    pub(super) fn abandon_stack(&mut self) {
+        let updates = self.stack.frames().filter(|frame| frame.0 == self.stubs.update);
+        let waiting: Vec<Word> = updates.map(|(_, saved)| saved[0]).collect();
+        self.stack.clear();
+        self.globals.objects.clear();
+        self.specializer.forget();
+        let Some(outermost) = waiting.last() else { return };
+        let span = blackhole_span(outermost.header());
+        let failing = self.store.block(Role::Thunk, span, Origin::new("failed".into(), span), None);
+        let mut builder = Builder::new(failing, Reg(0));
+        builder.end(Exit::Fail { message: "an earlier evaluation of this value did not finish".into(), span });
+        builder.finish(&mut self.store, 0);
+        waiting.into_iter().for_each(|blackhole| blackhole.set_header(failing.header()));
+    }
+}

@@ -1,0 +1,164 @@
+//! Arithmetic on integers of any size and on doubles.
+
+use crate::gc::{Heap, Word};
+use crate::lang::prim::Prim;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
+use std::cmp::Ordering;
+
+pub enum Problem {
+    /// This operand is not what is wanted, which is "a number" or "an integer".
+    Operand(Word, &'static str),
+    Other(&'static str),
+    TooLarge,
+}
+
+/// The common cases, which neither fail nor need big integers.
+#[inline(always)]
+pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
+    if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
+        return Word::int(match prim {
+            Prim::Add => x + y,
+            Prim::Sub => x - y,
+            Prim::Mul => x.checked_mul(y)?,
+            Prim::Negate => -x,
+            Prim::Abs => x.abs(),
+            Prim::Div if y != 0 => Integer::div_floor(&x, &y),
+            Prim::Mod if y != 0 => x.mod_floor(&y),
+            Prim::Quot => x.checked_div(y)?,
+            Prim::Rem => x.checked_rem(y)?,
+            Prim::BitAnd => x & y,
+            Prim::BitOr => x | y,
+            Prim::BitXor => x ^ y,
+            _ => return None,
+        });
+    }
+    let (x, y) = (a.as_double()?, b.as_double()?);
+    matches!(prim, Prim::Add | Prim::Sub | Prim::Mul | Prim::Divide).then(|| heap.double(floating(prim, x, y)))
+}
+
+/// A primitive whose result is a double.
+#[inline]
+pub fn floating(prim: Prim, x: f64, y: f64) -> f64 {
+    match prim {
+        Prim::Add => x + y,
+        Prim::Sub => x - y,
+        Prim::Mul => x * y,
+        Prim::Divide => x / y,
+        Prim::Negate => -x,
+        Prim::Abs => x.abs(),
+        Prim::Pow => x.powf(y),
+        Prim::Atan2 => x.atan2(y),
+        Prim::Sqrt => x.sqrt(),
+        Prim::Exp => x.exp(),
+        Prim::Log => x.ln(),
+        Prim::Sin => x.sin(),
+        Prim::Cos => x.cos(),
+        Prim::Tan => x.tan(),
+        Prim::Asin => x.asin(),
+        Prim::Acos => x.acos(),
+        Prim::Atan => x.atan(),
+        Prim::Sinh => x.sinh(),
+        Prim::Cosh => x.cosh(),
+        Prim::Tanh => x.tanh(),
+        Prim::ToDouble => x,
+        _ => unreachable!("{prim:?} gives no double"),
+    }
+}
+
+fn double(word: Word) -> Result<f64, Problem> {
+    let from_integer = || word.as_int().map(|int| int as f64).or_else(|| word.as_integer()?.to_f64());
+    word.as_double().or_else(from_integer).ok_or(Problem::Operand(word, "a number"))
+}
+
+fn integer(word: Word) -> Result<BigInt, Problem> {
+    word.as_integer().ok_or(Problem::Operand(word, if word.is_number() { "an integer" } else { "a number" }))
+}
+
+/// Any numeric primitive. No result may take more than `max_bytes`.
+pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) -> Result<Word, Problem> {
+    let exact = a.as_double().is_none() && b.as_double().is_none();
+    let result = match prim {
+        Prim::Add | Prim::Sub | Prim::Mul | Prim::Negate | Prim::Abs if exact => {
+            integral(prim, integer(a)?, integer(b)?, max_bytes)?
+        }
+        Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem | Prim::BitAnd | Prim::BitOr | Prim::BitXor => {
+            integral(prim, integer(a)?, integer(b)?, max_bytes)?
+        }
+        Prim::ShiftLeft | Prim::ShiftRight => integral(prim, integer(a)?, integer(b)?, max_bytes)?,
+        Prim::Floor | Prim::Ceiling | Prim::Round | Prim::Truncate => {
+            let x = double(a)?;
+            if exact {
+                return Ok(a);
+            }
+            let whole = match prim {
+                Prim::Floor => x.floor(),
+                Prim::Ceiling => x.ceil(),
+                Prim::Round => x.round_ties_even(),
+                _ => x.trunc(),
+            };
+            BigInt::from_f64(whole).ok_or(Problem::Other("an infinity or NaN has no nearest integer"))?
+        }
+        Prim::Scientific => {
+            let text = format!("{}e{}", integer(a)?, integer(b)?);
+            return Ok(heap.double(text.parse().map_err(|_| Problem::Other("a malformed number"))?));
+        }
+        _ => return Ok(heap.double(floating(prim, double(a)?, double(b)?))),
+    };
+    Ok(heap.integer(&result))
+}
+
+fn integral(prim: Prim, x: BigInt, y: BigInt, max_bytes: usize) -> Result<BigInt, Problem> {
+    let fits = |bits: u64| if bits / 8 <= max_bytes as u64 { Ok(()) } else { Err(Problem::TooLarge) };
+    let distance = || y.to_u64().ok_or(Problem::Other("a shift by a negative or enormous distance"));
+    Ok(match prim {
+        Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem if y.is_zero() => return Err(Problem::Other("divide by zero")),
+        Prim::Add => x + y,
+        Prim::Sub => x - y,
+        Prim::Mul => fits(x.bits() + y.bits()).map(|()| x * y)?,
+        Prim::Negate => -x,
+        Prim::Abs => x.abs(),
+        Prim::Div => x.div_floor(&y),
+        Prim::Mod => x.mod_floor(&y),
+        Prim::Quot => x / y,
+        Prim::Rem => x % y,
+        Prim::BitAnd => x & y,
+        Prim::BitOr => x | y,
+        Prim::BitXor => x ^ y,
+        Prim::ShiftLeft => {
+            fits(x.bits().saturating_add(distance()?))?;
+            x << distance()?
+        }
+        Prim::ShiftRight => x >> distance()?,
+        _ => unreachable!("{prim:?} is not integral"),
+    })
+}
+
+/// The order of two numbers; none if one is NaN.
+pub fn order(a: Word, b: Word) -> Result<Option<Ordering>, Problem> {
+    if a.as_double().is_none() && b.as_double().is_none() {
+        return Ok(Some(integer(a)?.cmp(&integer(b)?)));
+    }
+    Ok(double(a)?.partial_cmp(&double(b)?))
+}
+
+pub fn show(number: Word) -> Result<String, Problem> {
+    match (number.as_int(), number.as_double()) {
+        (Some(int), _) => Ok(int.to_string()),
+        (_, Some(double)) => Ok(show_double(double)),
+        _ => Ok(integer(number)?.to_string()),
+    }
+}
+
+/// As Haskell writes it: the shortest digits that read back, with an exponent outside `0.1 <= x < 10^7`.
+pub fn show_double(value: f64) -> String {
+    if value.is_infinite() {
+        return if value < 0.0 { "-Infinity" } else { "Infinity" }.into();
+    }
+    if value.is_nan() || value == 0.0 || (0.1..1e7).contains(&value.abs()) {
+        return format!("{value:?}");
+    }
+    let text = format!("{value:e}");
+    if text.contains('.') { text } else { text.replace('e', ".0e") }
+}

@@ -1,0 +1,96 @@
+//! How to run, and what a run took.
+
+use std::time::Duration;
+
+/// How much evaluation is shared. All three give the same value, output and failure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Sharing {
+    /// Plain call-by-need: nothing is specialized.
+    Lazy,
+    /// Every closure is specialized at its first call and unfolded without limit, whatever that costs.
+    Complete,
+    /// Hot closures are specialized, as far as that pays.
+    #[default]
+    Bounded,
+}
+
+/// The settings of a [`Session`](crate::Session).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How much evaluation is shared.
+    pub sharing: Sharing,
+    /// Whether hot code is compiled to machine code, where the platform allows.
+    pub jit: bool,
+    /// The most reductions that one evaluation may take.
+    pub max_steps: Option<u64>,
+    /// The most bytes of live data, stack and code.
+    pub max_memory: usize,
+    #[doc(hidden)]
+    pub tuning: Tuning,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            sharing: Sharing::default(),
+            jit: true,
+            max_steps: None,
+            max_memory: 2 << 30,
+            tuning: Tuning::default(),
+        }
+    }
+}
+
+/// Thresholds that tests push to extremes. No setting changes a result.
+#[derive(Clone, Debug)]
+pub struct Tuning {
+    /// The call at which a closure is specialized.
+    pub heat: i64,
+    /// The steps that one speculation may take.
+    pub fuel: u32,
+    /// The operations that one unit may hold.
+    pub budget: u32,
+    /// The reductions before a running loop is first sampled.
+    pub sample_after: u64,
+    /// The bytes that one specialization may keep alive by itself.
+    pub hoist_cap: usize,
+    /// The runs after which a block is compiled.
+    pub compile_after: u32,
+    /// Collects at every chance, and checks the heap each time.
+    pub collect_always: bool,
+}
+
+impl Default for Tuning {
+    fn default() -> Tuning {
+        Tuning {
+            heat: 2,
+            fuel: 500,
+            budget: 20_000,
+            sample_after: 10_000,
+            hoist_cap: 2 << 20,
+            compile_after: 2_000,
+            collect_always: false,
+        }
+    }
+}
+
+/// What a session has done so far.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Calls entered, branches chosen and primitives computed, those of the specializer included.
+    pub reductions: u64,
+    /// Closures and running loops specialized.
+    pub units: u64,
+    /// Specializations dropped because they kept too much alive.
+    pub evictions: u64,
+    /// All that was allocated in the heap.
+    pub allocated_bytes: u64,
+    /// The most heap, stack and code that a full collection found alive.
+    pub peak_live_bytes: u64,
+    /// Young and full collections.
+    pub collections: u64,
+    /// The time in the collector.
+    pub collect_time: Duration,
+}

@@ -1,0 +1,195 @@
+//! The primitives in full. The interpreter, the specializer and native code all end here for the rare cases.
+
+use super::error::{Fault, Outcome};
+use super::number::{self, Problem};
+use super::{Machine, Sharing};
+use crate::gc::{Kind, Tag, Word};
+use crate::lang::core::{ConId, Constructor, Span};
+use crate::lang::prim::Prim;
+use std::cmp::Ordering;
+use std::io::Write;
+
+pub const fn tag(con: ConId) -> Tag {
+    Tag(con.0)
+}
+
+pub const NIL: Word = Word::nullary(tag(ConId::NIL));
+pub const UNIT: Word = Word::nullary(tag(ConId::UNIT));
+
+#[inline]
+pub fn truth(holds: bool) -> Word {
+    Word::nullary(tag(if holds { ConId::TRUE } else { ConId::FALSE }))
+}
+
+/// What a comparison gives for operands in this order; `None` is for NaN.
+#[inline]
+pub fn verdict(prim: Prim, order: Option<Ordering>) -> Word {
+    match prim {
+        Prim::Eq => truth(order == Some(Ordering::Equal)),
+        Prim::Ne => truth(order != Some(Ordering::Equal)),
+        Prim::Lt => truth(order.is_some_and(Ordering::is_lt)),
+        Prim::Le => truth(order.is_some_and(Ordering::is_le)),
+        Prim::Gt => truth(order.is_some_and(Ordering::is_gt)),
+        Prim::Ge => truth(order.is_some_and(Ordering::is_ge)),
+        _ => Word::nullary(tag(match order {
+            Some(Ordering::Less) => ConId::LT,
+            Some(Ordering::Equal) => ConId::EQ,
+            _ => ConId::GT,
+        })),
+    }
+}
+
+/// The two-letter names of Unicode's general categories, in Haskell's order.
+const CATEGORIES: [&str; 30] = [
+    "Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "No", "Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Sm",
+    "Sc", "Sk", "So", "Zs", "Zl", "Zp", "Cc", "Cf", "Cs", "Co", "Cn",
+];
+
+impl Machine {
+    /// Any primitive but a comparison.
+    #[inline(never)]
+    pub fn primitive(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Word> {
+        match prim {
+            Prim::Error => Err(Fault::error(read_text(b), Span::from_site(a.as_int().unwrap_or(0)))),
+            Prim::Trace => {
+                let _ = self.host.output.flush();
+                let _ = writeln!(self.host.errors, "{}", read_text(a));
+                Ok(UNIT)
+            }
+            Prim::ReadInput => {
+                let line = self.host.read_line().map_err(|why| Fault::error(format!("standard input: {why}"), span))?;
+                self.checked_text(&line, span)
+            }
+            Prim::Specialize => {
+                if self.options.sharing != Sharing::Lazy && a.is_closure() {
+                    self.specialize_on_request(a);
+                }
+                Ok(a)
+            }
+            Prim::Dynamic => Ok(a),
+            _ => self.pure_primitive(prim, a, b).map_err(|problem| self.explain(problem, span)),
+        }
+    }
+
+    /// A primitive that depends on its operands alone, and changes nothing.
+    pub fn pure_primitive(&mut self, prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
+        if let Some(result) = number::quick(&mut self.heap, prim, a, b) {
+            return Ok(result);
+        }
+        let character = || a.as_char().ok_or(Problem::Operand(a, "a character"));
+        let single = |mut mapped: Vec<char>, same| if mapped.len() == 1 { mapped.remove(0) } else { same };
+        Ok(match prim {
+            Prim::Ord => Word::small(i64::from(u32::from(character()?))),
+            Prim::Chr => {
+                let code = a.as_int().ok_or(Problem::Operand(a, "an integer"))?;
+                let char = u32::try_from(code).ok().and_then(char::from_u32);
+                Word::char(char.ok_or(Problem::Other("no character has this code"))?)
+            }
+            Prim::ToUpper => Word::char(single(character()?.to_uppercase().collect(), character()?)),
+            Prim::ToLower => Word::char(single(character()?.to_lowercase().collect(), character()?)),
+            Prim::Category => {
+                let name = unicode_general_category::get_general_category(character()?).abbreviation();
+                Word::small(CATEGORIES.iter().position(|&known| known == name).unwrap_or(CATEGORIES.len() - 1) as i64)
+            }
+            Prim::ShowNumber => self.text(&number::show(a)?),
+            Prim::Kind => Word::small(match a.kind() {
+                _ if a.tag().is_some() => 3,
+                _ if a.as_char().is_some() => 2,
+                Some(Kind::Double) => 1,
+                Some(Kind::Closure) => 4,
+                _ => 0,
+            }),
+            Prim::Fields if a.has_fields() => self.list(a.parts()),
+            Prim::Fields => NIL,
+            Prim::ConName | Prim::ConLabels | Prim::ConInfix | Prim::ConIndex | Prim::ConSiblings => {
+                self.reflect(prim, a.tag().ok_or(Problem::Operand(a, "a constructor"))?)
+            }
+            _ => number::apply(&mut self.heap, prim, a, b, self.options.max_memory / 8)?,
+        })
+    }
+
+    fn constructor(&self, tag: Tag) -> &Constructor {
+        &self.program.core.constructors[tag.0 as usize]
+    }
+
+    fn reflect(&mut self, prim: Prim, of: Tag) -> Word {
+        let constructor = self.constructor(of).clone();
+        let newest = constructor.types.last().map(|id| self.program.core.types[id.index()].constructors.clone());
+        let siblings = newest.unwrap_or_default();
+        match prim {
+            Prim::ConName => self.text(&constructor.name),
+            Prim::ConLabels => {
+                let labels: Vec<_> = constructor.labels.iter().map(|label| self.text(label)).collect();
+                self.list(labels.into_iter())
+            }
+            Prim::ConInfix => Word::small(constructor.infix.map_or(-1, i64::from)),
+            Prim::ConIndex => Word::small(siblings.iter().position(|&con| tag(con) == of).unwrap_or(0) as i64),
+            _ => {
+                let plain: Vec<_> = siblings.into_iter().filter(|&con| self.constructor(tag(con)).arity == 0).collect();
+                self.list(plain.into_iter().map(|con| Word::nullary(tag(con))))
+            }
+        }
+    }
+
+    pub fn list(&mut self, items: impl DoubleEndedIterator<Item = Word>) -> Word {
+        items.rfold(NIL, |rest, item| self.heap.con(tag(ConId::CONS), &[item, rest]))
+    }
+
+    pub fn text(&mut self, text: &str) -> Word {
+        self.list(text.chars().map(Word::char))
+    }
+
+    /// Text from outside, which may be too large to hold.
+    pub fn checked_text(&mut self, text: &str, span: Span) -> Outcome<Word> {
+        const CELL_BYTES: usize = 24;
+        if text.len() > self.options.max_memory / CELL_BYTES {
+            Err(self.out_of_memory(span))
+        } else {
+            Ok(self.text(text))
+        }
+    }
+
+    /// A comparison, or `None` if it is for the library to finish on the fields.
+    #[inline(never)]
+    pub fn compare(&self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Option<Word>> {
+        let order = match (a.tag(), b.tag(), a.as_char(), b.as_char()) {
+            (Some(x), Some(y), ..) if x == y && a.has_fields() => return Ok(None),
+            (Some(x), Some(y), ..) => self.compare_tags(prim, x, y),
+            (.., Some(x), Some(y)) => Some(verdict(prim, Some(x.cmp(&y)))),
+            _ => number::order(a, b).ok().map(|order| verdict(prim, order)),
+        };
+        let refusal = || Fault::error(format!("cannot compare {} with {}", self.describe(a), self.describe(b)), span);
+        order.map(Some).ok_or_else(refusal)
+    }
+
+    /// Compares constructors by their place in the newest declaration that lists both, if there is one.
+    pub fn compare_tags(&self, prim: Prim, a: Tag, b: Tag) -> Option<Word> {
+        if a == b || matches!(prim, Prim::Eq | Prim::Ne) {
+            return Some(verdict(prim, Some(a.0.cmp(&b.0))));
+        }
+        self.constructor(a).types.iter().rev().find_map(|id| {
+            let constructors = &self.program.core.types[id.index()].constructors;
+            let rank = |wanted| constructors.iter().position(|&con| tag(con) == wanted);
+            Some(verdict(prim, Some(rank(a)?.cmp(&rank(b)?))))
+        })
+    }
+
+    #[cold]
+    fn explain(&self, problem: Problem, span: Span) -> Box<Fault> {
+        match problem {
+            Problem::Operand(found, wanted) => {
+                Fault::error(format!("expected {wanted}, but found {}", self.describe(found)), span)
+            }
+            Problem::Other(message) => Fault::error(message, span),
+            Problem::TooLarge => self.out_of_memory(span),
+        }
+    }
+}
+
+/// As much of a string as is evaluated.
+pub fn read_text(list: Word) -> String {
+    let cell = |word: Word| Some(word.resolved()).filter(|cell| cell.tag() == Some(tag(ConId::CONS)));
+    std::iter::successors(cell(list), |last| cell(last.slot(1)))
+        .map_while(|cell| cell.slot(0).resolved().as_char())
+        .collect()
+}

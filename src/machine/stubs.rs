@@ -1,0 +1,91 @@
+//! Small blocks that make partial applications ordinary closures, and all stack frames ordinary blocks.
+
+use super::Machine;
+use crate::code::{BlockRef, Builder, Exit, Op, Origin, Reg, Role, Store, blackhole_span};
+use crate::gc::Word;
+use crate::lang::core::Span;
+use hashbrown::HashMap;
+use std::rc::Rc;
+
+pub struct Stubs {
+    /// `\value thunk -> (thunk := value; value)`
+    pub update: BlockRef,
+    appliers: HashMap<(usize, Span), BlockRef>,
+    adapters: HashMap<(*const Origin, usize, usize), BlockRef>,
+}
+
+fn stub(
+    store: &mut Store,
+    role: Role,
+    span: Span,
+    origin: Rc<Origin>,
+    params: usize,
+    ops: Option<Op>,
+    exit: Exit,
+) -> BlockRef {
+    let block = store.block(role, span, origin, None);
+    block.set_params((0..params as u32).map(Reg).collect());
+    let mut builder = Builder::new(block, Reg(params as u32));
+    ops.into_iter().for_each(|op| builder.push(op));
+    builder.end(exit);
+    builder.finish(store, 0);
+    block
+}
+
+fn tail_call(callee: usize, args: impl Iterator<Item = usize>, span: Span) -> Exit {
+    let operand = |index| Reg(index as u32).word().into();
+    Exit::Call { callee: operand(callee), args: args.map(operand).collect(), then: None, span }
+}
+
+impl Stubs {
+    pub fn new(store: &mut Store) -> Stubs {
+        let (value, nowhere) = (Reg(0).word(), Span::default());
+        let op = Op::Update { thunk: Reg(1).word().into(), value: value.into() };
+        let origin = Origin::new("update".into(), nowhere);
+        let update = stub(store, Role::Then, nowhere, origin, 2, Some(op), Exit::Return(value.into()));
+        Stubs { update, appliers: HashMap::new(), adapters: HashMap::new() }
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = BlockRef> {
+        self.appliers.values().chain(self.adapters.values()).copied().chain([self.update])
+    }
+
+    pub fn is_applier(&self, block: BlockRef) -> bool {
+        block.unit.is_none() && self.appliers.get(&(block.params().len() - 1, block.span)) == Some(&block)
+    }
+
+    /// Whether this is the code of a partial application, whose captures are a function and its first arguments.
+    pub fn is_adapter(&self, block: BlockRef) -> bool {
+        let given = (block.params().len() - block.arity()).wrapping_sub(1);
+        self.adapters.get(&(Rc::as_ptr(&block.origin), given, block.arity())) == Some(&block)
+    }
+}
+
+impl Machine {
+    /// The frame `\f x1 .. xn -> f x1 .. xn`, for the arguments that a function had no room for.
+    pub fn applier(&mut self, extra: usize, span: Span) -> BlockRef {
+        let block = *self.stubs.appliers.entry((extra, span)).or_insert_with(|| {
+            let origin = Origin::new("apply".into(), span);
+            stub(&mut self.store, Role::Then, span, origin, 1 + extra, None, tail_call(0, 1..=extra, span))
+        });
+        self.grow_registers();
+        block
+    }
+
+    /// The code `\ys -> f xs ys`, which captures a function `f` of code `target` and `given` arguments `xs`.
+    pub fn adapter(&mut self, target: BlockRef, given: usize) -> BlockRef {
+        let missing = target.arity() - given;
+        let block = *self.stubs.adapters.entry((Rc::as_ptr(&target.origin), given, missing)).or_insert_with(|| {
+            let exit = tail_call(missing, (missing + 1..=missing + given).chain(0..missing), target.origin.span);
+            let role = Role::Function { arity: missing as u32 };
+            stub(&mut self.store, role, target.origin.span, target.origin.clone(), missing + 1 + given, None, exit)
+        });
+        self.grow_registers();
+        block
+    }
+
+    /// The place in the source that a frame waits for.
+    pub fn frame_span(&self, block: BlockRef, saved: &[Word]) -> Span {
+        if block == self.stubs.update { blackhole_span(saved[0].header()) } else { block.span }
+    }
+}

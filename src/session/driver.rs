@@ -1,0 +1,207 @@
+//! Runs IO actions, which to the machine are only data: see `IO` in `Lsm.Base`.
+
+use super::{Error, Session};
+use crate::gc::{Tag, Word};
+use crate::lang::core::{ConId, Span};
+use crate::machine::primitives::{NIL, UNIT, tag, truth};
+use crate::machine::{Fault, Machine, Outcome, Root};
+use std::fs::{self, OpenOptions};
+use std::io::{self, BufWriter, Write};
+
+#[derive(Clone, Copy)]
+enum Action {
+    Pure,
+    Bind,
+    Then,
+    Write,
+    Flush,
+    Arguments,
+    Exit,
+    ReadLine,
+    AtEnd,
+    ReadFile,
+    WriteFile,
+    AppendFile,
+}
+
+const ACTIONS: [(&str, Action); 12] = [
+    ("IO'Pure", Action::Pure),
+    ("IO'Bind", Action::Bind),
+    ("IO'Then", Action::Then),
+    ("IO'Write", Action::Write),
+    ("IO'Flush", Action::Flush),
+    ("IO'Arguments", Action::Arguments),
+    ("IO'Exit", Action::Exit),
+    ("IO'ReadLine", Action::ReadLine),
+    ("IO'AtEnd", Action::AtEnd),
+    ("IO'ReadFile", Action::ReadFile),
+    ("IO'WriteFile", Action::WriteFile),
+    ("IO'AppendFile", Action::AppendFile),
+];
+
+enum Stop {
+    Fault(Box<Fault>),
+    Other(Error),
+}
+
+impl From<Box<Fault>> for Stop {
+    fn from(fault: Box<Fault>) -> Stop {
+        Stop::Fault(fault)
+    }
+}
+
+struct Driver<'a> {
+    machine: &'a mut Machine,
+    actions: Vec<(Tag, Action)>,
+    args: &'a [String],
+    /// What follows the current action, as a list in the heap: `(True, function)` for `>>=`, `(False, action)` for `>>`.
+    waiting: Root,
+    /// The place of `main`, to blame for what has no other.
+    home: Span,
+}
+
+pub fn run(session: &mut Session, action: Word, args: &[String]) -> Result<(), Error> {
+    let machine = &mut *session.machine;
+    let known = |&(name, action): &(&str, Action)| Some((tag(machine.program.base_constructor(name)?), action));
+    let actions = ACTIONS.iter().filter_map(known).collect();
+    let home = action
+        .kind()
+        .and_then(|_| crate::code::BlockRef::of(action.header()))
+        .map_or_else(Span::default, |code| code.span);
+    let waiting = machine.root(NIL);
+    Driver { machine, actions, args, waiting, home }.run(action).map_err(|stop| match stop {
+        Stop::Other(error) => error,
+        Stop::Fault(mut fault) => {
+            if let Fault::Error { span, .. } | Fault::Limit { span, .. } = &mut *fault
+                && !session.machine.is_user_source(*span)
+                && home != Span::default()
+            {
+                *span = home;
+            }
+            session.failure(*fault)
+        }
+    })
+}
+
+impl Driver<'_> {
+    fn classify(&self, value: Word) -> Option<Action> {
+        self.actions.iter().find(|known| Some(known.0) == value.tag()).map(|known| known.1)
+    }
+
+    fn run(&mut self, main: Word) -> Result<(), Stop> {
+        let mut action = self.machine.force(main)?;
+        if let (None, Some(print)) = (self.classify(action), self.machine.program.base_global("print")) {
+            let print = self.machine.global(print);
+            action = self.machine.apply(print, &[action])?;
+        }
+        loop {
+            let Some(kind) = self.classify(action) else {
+                let message = format!("expected an IO action, but found {}", self.machine.describe(action));
+                return Err(Fault::error(message, self.home).into());
+            };
+            if let Action::Bind | Action::Then = kind {
+                let next =
+                    self.machine.heap.con(tag(ConId::PAIR), &[truth(matches!(kind, Action::Bind)), action.slot(1)]);
+                self.waiting.set(self.machine.heap.con(tag(ConId::CONS), &[next, self.waiting.get()]));
+                action = self.machine.force(action.slot(0))?;
+                continue;
+            }
+            let result = self.perform(kind, action)?;
+            let waiting = self.waiting.get();
+            if waiting == NIL {
+                return Ok(());
+            }
+            self.waiting.set(waiting.slot(1));
+            let (takes_result, next) = (waiting.slot(0).slot(0) == truth(true), waiting.slot(0).slot(1));
+            action = if takes_result { self.machine.apply(next, &[result])? } else { self.machine.force(next)? };
+        }
+    }
+
+    fn perform(&mut self, kind: Action, action: Word) -> Result<Word, Stop> {
+        // Each field has its own root, so that a long string can die as it is written.
+        let parts =
+            if action.has_fields() { action.parts().map(|part| self.machine.root(part)).collect() } else { Vec::new() };
+        let parts: Vec<Root> = parts;
+        let unwritable = |why| Stop::Other(Error::Output(why));
+        Ok(match kind {
+            Action::Pure | Action::Bind | Action::Then => parts[0].get(),
+            Action::Write => {
+                let to_errors = self.integer(&parts[0])? == 2;
+                if to_errors {
+                    self.machine.host.output.flush().map_err(unwritable)?;
+                }
+                while let Some(char) = next_char(self.machine, &parts[1])? {
+                    let host = &mut self.machine.host;
+                    let stream = if to_errors { &mut host.errors } else { &mut host.output };
+                    stream.write_all(char.encode_utf8(&mut [0; 4]).as_bytes()).map_err(unwritable)?;
+                }
+                UNIT
+            }
+            Action::Flush => self.machine.host.output.flush().map(|()| UNIT).map_err(unwritable)?,
+            Action::Arguments => {
+                let args: Vec<_> = self.args.iter().map(|arg| self.machine.text(arg)).collect();
+                self.machine.list(args.into_iter())
+            }
+            Action::Exit => return Err(Stop::Other(Error::Exit(self.integer(&parts[0])? as i32))),
+            Action::AtEnd => {
+                truth(self.machine.host.at_end().map_err(|why| refusal("standard input", why, self.home))?)
+            }
+            Action::ReadLine => {
+                let site = Span::from_site(self.integer(&parts[0])?);
+                let line = self.machine.host.read_line().map_err(|why| refusal("standard input", why, site))?;
+                let line = line.lines().next().ok_or_else(|| Fault::error("getLine: the input has ended", site))?;
+                self.machine.text(line)
+            }
+            Action::ReadFile => {
+                let site = Span::from_site(self.integer(&parts[0])?);
+                let path = read_string(self.machine, parts[1].get())?;
+                let text =
+                    fs::read_to_string(&path).map_err(|why| refusal(&format!("cannot read {path}"), why, site))?;
+                self.machine.checked_text(&text, site)?
+            }
+            Action::WriteFile | Action::AppendFile => {
+                let site = Span::from_site(self.integer(&parts[0])?);
+                let path = read_string(self.machine, parts[1].get())?;
+                let failed = |why| refusal(&format!("cannot write {path}"), why, site);
+                let append = matches!(kind, Action::AppendFile);
+                let file = OpenOptions::new().write(true).create(true).append(append).truncate(!append).open(&path);
+                let mut file = BufWriter::new(file.map_err(failed)?);
+                while let Some(char) = next_char(self.machine, &parts[2])? {
+                    write!(file, "{char}").map_err(failed)?;
+                }
+                file.flush().map(|()| UNIT).map_err(failed)?
+            }
+        })
+    }
+
+    fn integer(&mut self, field: &Root) -> Outcome<i64> {
+        let value = self.machine.force(field.get())?;
+        let mistake =
+            || Fault::error(format!("expected an integer, but found {}", self.machine.describe(value)), self.home);
+        value.as_int().ok_or_else(mistake)
+    }
+}
+
+fn refusal(what: &str, why: io::Error, site: Span) -> Box<Fault> {
+    Fault::error(format!("{what}: {why}"), site)
+}
+
+/// Takes the first character off a string.
+fn next_char(machine: &mut Machine, string: &Root) -> Outcome<Option<char>> {
+    let cell = machine.force(string.get())?;
+    if cell == NIL {
+        return Ok(None);
+    }
+    if cell.tag() != Some(tag(ConId::CONS)) {
+        return Err(Fault::error(format!("expected a string, but found {}", machine.describe(cell)), Span::default()));
+    }
+    string.set(cell.slot(1));
+    let item = machine.force(cell.slot(0))?;
+    let mistake = || format!("expected a string, but found a list with {} in it", machine.describe(item));
+    item.as_char().map(Some).ok_or_else(|| Fault::error(mistake(), Span::default()))
+}
+
+pub fn read_string(machine: &mut Machine, string: Word) -> Outcome<String> {
+    let rest = machine.root(string);
+    std::iter::from_fn(|| next_char(machine, &rest).transpose()).collect()
+}

@@ -1,0 +1,149 @@
+//! The public interface: a loaded program, and values in its heap.
+
+mod driver;
+mod error;
+mod value;
+
+pub use error::Error;
+pub use value::{Data, Value};
+
+use crate::lang::core::GlobalId;
+use crate::lang::{Diagnostic, Program, Scope};
+use crate::machine::{Fault, Machine, Options, Outcome, Stats};
+use std::io::{BufReader, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+/// A program and the machine that runs it.
+pub struct Session {
+    pub(crate) machine: Box<Machine>,
+    pub(crate) scope: Scope,
+    /// What to call the program in a message.
+    name: String,
+    /// Tells this session's values from another's.
+    identity: std::rc::Rc<()>,
+}
+
+impl Session {
+    /// Loads a program from a file. Its imports are found beside it.
+    pub fn load(path: impl AsRef<Path>, options: Options) -> Result<Session, Error> {
+        let path = path.as_ref();
+        Session::start(&path.display().to_string(), options, |program| program.load_file(path))
+    }
+
+    /// Loads a program from text, which messages call `name`.
+    pub fn from_source(name: &str, text: &str, options: Options) -> Result<Session, Error> {
+        Session::start(name, options, |program| program.load_source(name, text))
+    }
+
+    /// A session with only the Prelude and the everyday modules in scope.
+    pub fn new(options: Options) -> Result<Session, Error> {
+        Session::start("the session", options, Program::default_scope)
+    }
+
+    fn start(
+        name: &str,
+        options: Options,
+        load: impl FnOnce(&mut Program) -> Result<Scope, Diagnostic>,
+    ) -> Result<Session, Error> {
+        let mut program = Program::new().map_err(|diagnostic| Error::Source(diagnostic.message))?;
+        let scope = load(&mut program).map_err(|diagnostic| Error::Source(program.sources.render(&diagnostic)))?;
+        let refusal = |why| Error::Limit(format!("error: cannot reserve address space, so lower --max-memory: {why}"));
+        let machine = Box::new(Machine::new(program, options).map_err(refusal)?);
+        Ok(Session { machine, scope, name: name.into(), identity: std::rc::Rc::default() })
+    }
+
+    /// The value of a top-level name, not yet evaluated.
+    pub fn get(&mut self, name: &str) -> Result<Value, Error> {
+        let global = self.find(name)?;
+        let word = self.machine.global(global);
+        Ok(self.value(word))
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Result<GlobalId, Error> {
+        self.scope.global(name).ok_or_else(|| Error::Source(format!("error: {} does not define `{name}`", self.name)))
+    }
+
+    /// The value of an expression in the program's scope, not yet evaluated.
+    pub fn expression(&mut self, text: &str) -> Result<Value, Error> {
+        let global = self.machine.program.expression(&self.scope, "<expression>", text);
+        let word = self.machine.global(global.map_err(|diagnostic| self.source_error(&diagnostic))?);
+        Ok(self.value(word))
+    }
+
+    /// Applies a function, and evaluates the result to its outermost constructor.
+    pub fn apply(&mut self, function: &Value, args: &[Value]) -> Result<Value, Error> {
+        let function = self.word(function);
+        let args: Vec<_> = args.iter().map(|arg| self.word(arg)).collect();
+        let result =
+            self.attempt(
+                |machine| if args.is_empty() { machine.force(function) } else { machine.apply(function, &args) },
+            )?;
+        Ok(self.value(result))
+    }
+
+    /// Runs an IO action, or prints any other value. `args` is what `getArgs` gives.
+    pub fn run(&mut self, action: Value, args: &[String]) -> Result<(), Error> {
+        let word = self.word(&action);
+        drop(action);
+        self.machine.reset_steps();
+        let outcome = driver::run(self, word, args);
+        let flushed = self.machine.host.output.flush();
+        outcome.and(flushed.map_err(Error::Output))
+    }
+
+    /// Runs `main`.
+    pub fn run_main(&mut self, args: &[String]) -> Result<(), Error> {
+        let main = self.get("main")?;
+        self.run(main, args)
+    }
+
+    /// Replaces the program's standard input.
+    pub fn set_input(&mut self, input: impl Read + 'static) {
+        self.machine.host.input = BufReader::new(Box::new(input));
+    }
+
+    /// Replaces the program's standard output.
+    pub fn set_output(&mut self, output: impl Write + 'static) {
+        self.machine.host.output = Box::new(output);
+    }
+
+    /// A flag that stops the current evaluation with [`Error::Interrupted`] when any thread sets it.
+    pub fn interrupt_flag(&self) -> Arc<AtomicBool> {
+        self.machine.interrupt.clone()
+    }
+
+    /// What the session has done so far.
+    pub fn stats(&self) -> Stats {
+        self.machine.stats()
+    }
+
+    /// Collects now, and gives the bytes of heap and code that are alive.
+    pub fn live_bytes(&mut self) -> usize {
+        self.machine.collect_all();
+        self.machine.live_bytes()
+    }
+
+    /// Does one evaluation, with all of `max_steps` for it.
+    pub(crate) fn attempt<T>(&mut self, work: impl FnOnce(&mut Machine) -> Outcome<T>) -> Result<T, Error> {
+        self.machine.reset_steps();
+        work(&mut self.machine).map_err(|fault| self.failure(*fault))
+    }
+
+    pub(crate) fn source_error(&self, diagnostic: &Diagnostic) -> Error {
+        Error::Source(self.machine.program.sources.render(diagnostic))
+    }
+
+    pub(crate) fn failure(&self, fault: Fault) -> Error {
+        let render = |message, span| {
+            let place = Some(span).filter(|&span| span != Default::default());
+            self.machine.program.sources.render(&Diagnostic::new(message, place))
+        };
+        match fault {
+            Fault::Error { message, span } => Error::Runtime(render(message, span)),
+            Fault::Limit { message, span } => Error::Limit(render(message, span)),
+            Fault::Interrupted => Error::Interrupted,
+        }
+    }
+}
