@@ -16,6 +16,8 @@ mod scope;
 mod simplify;
 mod source;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 pub use lambda::LambdaTerm;
