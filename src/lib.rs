@@ -22,5 +22,6 @@ mod lang;
 mod machine;
 mod session;
 
+pub use lang::Input;
 pub use machine::{Options, Sharing, Stats};
-pub use session::{Data, Error, Session, Value};
+pub use session::{Data, Error, Part, Sampler, Session, Value};

@@ -3,13 +3,22 @@
 use super::machine::{MachineFlags, StatsFormat};
 use clap::Args;
 use lsm::Session;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
+const EXAMPLES: &str = "Examples:
+  lsm eval program.lz -- first second
+  lsm eval -e 'take 5 (iterate (* 2) 1)'
+  lsm eval program.lz -e 'fib 30' --stats
+  lsm eval --explain program.lz
+  lsm eval --profile stacks.txt program.lz";
+
 /// Run a program's `main`, or an expression
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Eval {
     /// The program
     #[arg(required_unless_present = "expression")]
@@ -22,6 +31,12 @@ pub struct Eval {
     /// End standard error with what the run took
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     stats: Option<StatsFormat>,
+    /// Report on standard error what specialization removed and what it left; runs no native code
+    #[arg(long)]
+    explain: bool,
+    /// Write folded stacks by source function, for flame graph tools
+    #[arg(long, value_name = "OUT")]
+    profile: Option<PathBuf>,
     /// What `getArgs` gives
     #[arg(last = true)]
     args: Vec<String>,
@@ -38,10 +53,30 @@ impl Eval {
             Ok(session) => session,
             Err(error) => return super::report(Err(error)),
         };
-        let status = super::report(match &self.expression {
+        // A path that cannot be written fails before the run.
+        let create = |path| File::create(path).map(|file| (path, file)).map_err(|why| super::unwritable(path, why));
+        let profile = match self.profile.as_deref().map(create).transpose() {
+            Ok(profile) => profile.inspect(|_| session.start_profile()),
+            Err(error) => return super::report(Err(error)),
+        };
+        if self.explain {
+            session.start_explanation();
+        }
+        if self.explain || profile.is_some() {
+            super::interrupt::divert_once(session.interrupt_flag());
+        }
+        let mut status = super::report(match &self.expression {
             Some(text) => session.expression(text).and_then(|value| session.run(value, &self.args)),
             None => session.run_main(&self.args),
         });
+        if let Some((path, mut file)) = profile
+            && let Err(why) = file.write_all(session.finish_profile().as_bytes())
+        {
+            status = super::report(Err(super::unwritable(path, why)));
+        }
+        if self.explain {
+            let _ = writeln!(io::stderr(), "{}", session.finish_explanation());
+        }
         if let Some(format) = self.stats {
             // A short run may have had no full collection to measure its live data.
             session.live_bytes();

@@ -1,31 +1,54 @@
 //! The command line: a thin client of the library.
 
 mod eval;
+mod interrupt;
 mod machine;
+mod normalize;
+mod repl;
+mod sample;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser};
 use lsm::Error;
+use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use tracing_subscriber::EnvFilter;
 
-/// The status of a process that SIGINT ended.
-const INTERRUPTED: u8 = 130;
+const EXAMPLES: &str = "Examples:
+  lsm eval program.lz -- first second
+  lsm eval -e 'sum [1 .. 100]'
+  lsm eval --explain program.lz
+  lsm sample programs/frp/ball.lz --dt 0.01 --frames 1000 --svg ball.svg
+  lsm";
+
+const COMPLETION_EXAMPLES: &str = "Examples:
+  source <(lsm completions bash)
+  lsm completions fish > ~/.config/fish/completions/lsm.fish";
 
 /// Runs .lz programs, and specializes them as they run.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = EXAMPLES)]
 struct Cli {
     /// Log specialization to standard error; twice, collection too (or set RUST_LOG)
     #[arg(short, long, action = clap::ArgAction::Count, global = true)]
     verbose: u8,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
-#[derive(Subcommand)]
+#[derive(Parser)]
 enum Command {
     Eval(eval::Eval),
+    Repl(repl::Repl),
+    Sample(sample::Sample),
+    Normalize(normalize::Normalize),
+    /// Print a script that makes a shell complete lsm's commands and flags
+    #[command(after_help = COMPLETION_EXAMPLES)]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
 
 pub fn main() -> ExitCode {
@@ -33,11 +56,26 @@ pub fn main() -> ExitCode {
     let level = ["warn", "info", "debug", "trace"][usize::from(cli.verbose.min(3))];
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(level));
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_ansi(false).without_time().init();
-    // Without a handler the signal still ends the process.
-    let _ = ctrlc::set_handler(|| std::process::exit(INTERRUPTED.into()));
-    match cli.command {
+    interrupt::install();
+    match cli.command.unwrap_or_else(|| Command::parse_from(["lsm", "repl"])) {
         Command::Eval(eval) => eval.run(),
+        Command::Repl(repl) => report(repl.run()),
+        Command::Sample(sample) => report(sample.run()),
+        Command::Normalize(normalize) => report(normalize.run()),
+        Command::Completions { shell } => report(print_completions(shell)),
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Error> {
+    // The generator panics if a write fails, as one to a closed pipe does.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "lsm", &mut script);
+    io::stdout().write_all(&script).map_err(Error::Output)
+}
+
+/// The error for a file that a flag names.
+fn unwritable(path: &Path, why: impl Display) -> Error {
+    Error::Output(io::Error::other(format!("{}: {why}", path.display())))
 }
 
 /// Tells the user what went wrong, if anything, and gives the status to exit with.
@@ -46,7 +84,7 @@ fn report(outcome: Result<(), Error>) -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Output(why)) if why.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(Error::Exit(status)) => ExitCode::from(status as u8),
-        Err(Error::Interrupted) => ExitCode::from(INTERRUPTED),
+        Err(Error::Interrupted) => ExitCode::from(interrupt::STATUS),
         Err(error) => {
             let _ = writeln!(io::stderr(), "{error}");
             ExitCode::FAILURE

@@ -42,6 +42,8 @@ impl Constructors {
         core.constructors[ConId::CONS.index()].infix = Some(CONS_FIXITY.precedence);
         let pair = self.tuple(core, 2);
         debug_assert_eq!(pair, ConId::PAIR);
+        let inert = [("<free>", 1), ("<stuck>", 2)].map(|(name, arity)| self.intern(core, name, arity, Vec::new()));
+        debug_assert_eq!(inert, [ConId::FREE, ConId::STUCK]);
         names
     }
 

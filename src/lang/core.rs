@@ -40,6 +40,9 @@ impl ConId {
     pub const EQ: ConId = ConId(6);
     pub const GT: ConId = ConId(7);
     pub const PAIR: ConId = ConId(8);
+    /// An inert variable, and an inert value applied to an argument. No program can name them.
+    pub const FREE: ConId = ConId(9);
+    pub const STUCK: ConId = ConId(10);
 }
 
 /// A range of bytes in the concatenation of all source files, which stays under 1 GiB.

@@ -24,7 +24,7 @@ pub use lambda::LambdaTerm;
 pub use program::Program;
 pub use scope::Scope;
 pub use source::{Diagnostic, Sources};
-pub use syntax::is_declaration;
+pub use syntax::Input;
 
 /// Runs one step of a recursive walk, on a new piece of stack if little is left.
 pub(crate) fn with_stack<T>(step: impl FnOnce() -> T) -> T {

@@ -111,6 +111,11 @@ impl Program {
         self.base.as_ref()?.constructor(name)
     }
 
+    /// An export of a library module, which is loaded if need be.
+    pub fn library_global(&mut self, module: &str, name: &str) -> Option<GlobalId> {
+        self.library_module(module).ok()?.entities.get(name)?.global()
+    }
+
     fn library_module(&mut self, text: &str) -> Result<Rc<Namespace>> {
         self.import(Name { text, span: Span::default() }, true, &mut Loading::default())
     }

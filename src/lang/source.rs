@@ -116,6 +116,16 @@ impl Sources {
         })
     }
 
+    /// The start of a span's text, on one line.
+    pub fn excerpt(&self, span: Span) -> String {
+        let text = self.file(span).map_or("", |file| &file.text[file.offset(span.start)..file.offset(span.end)]);
+        let mut excerpt: String = text.lines().next().unwrap_or("").chars().take(EXCERPT_CHARS).collect();
+        if excerpt.len() < text.len() {
+            excerpt.push_str(" ...");
+        }
+        excerpt
+    }
+
     /// The message as a user sees it, ending in a newline.
     pub fn render(&self, diagnostic: &Diagnostic) -> String {
         let mut report = Report::error().with_message(&diagnostic.message).with_notes(diagnostic.notes.clone());

@@ -67,6 +67,7 @@ impl Machine {
             self.globals.objects.retain(|_, object| collector.survivor(*object).map(|moved| *object = moved).is_some());
             self.store.young = self.store.blocks().to_vec();
             self.specializer.sweep(&collector, mark);
+            self.census.iter_mut().for_each(|census| census.count_dead(&self.store, mark));
             self.store.sweep(mark);
             self.store.bytes += self.specializer.bytes();
         } else {

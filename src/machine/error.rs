@@ -73,6 +73,17 @@ impl Machine {
         span != Span::default() && !self.program.sources.is_library(span)
     }
 
+    /// Gives `home` the blame, unless the user's source has it already.
+    pub fn blame_otherwise(&self, mut fault: Box<Fault>, home: Span) -> Box<Fault> {
+        if let Fault::Error { span, .. } | Fault::Limit { span, .. } = &mut *fault
+            && !self.is_user_source(*span)
+            && home != Span::default()
+        {
+            *span = home;
+        }
+        fault
+    }
+
     /// Moves the blame from the library to the innermost computation of the user's that waits on the stack.
     pub(super) fn blame(&self, fault: &mut Fault) {
         let (Fault::Error { span, .. } | Fault::Limit { span, .. }) = fault else { return };

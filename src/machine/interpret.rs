@@ -213,7 +213,7 @@ impl Machine {
     #[inline(always)]
     pub(super) fn call(&mut self, callee: Word, span: Span) -> Outcome<Next> {
         if callee.kind() != Some(Kind::Closure) {
-            return Err(self.not_a_function(callee, span));
+            return self.call_inert(callee, span);
         }
         let arity = super::code_of(callee).arity();
         if self.arguments.len() < arity {

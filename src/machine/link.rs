@@ -4,9 +4,10 @@ use super::lower::Lowering;
 use super::{Machine, Root};
 use crate::code::{BlockRef, Builder, Exit, Origin, Reg, Role, blackhole_span};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::core::{Core, Expr, GlobalId};
+use crate::lang::core::{Core, Expr, GlobalId, Span};
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
+use std::rc::{Rc, Weak};
 
 #[derive(Default)]
 pub struct Globals {
@@ -14,6 +15,8 @@ pub struct Globals {
     pub objects: HashMap<GlobalId, Word>,
     /// Makes `objects` strong, for a session that may name any global at any time.
     pub retained: bool,
+    /// For each failure since `recover`, the code of the thunks that it left unfinished. It dies with the last.
+    failures: Vec<Weak<Origin>>,
     /// Made, but with no code yet.
     unwritten: Vec<(GlobalId, BlockRef)>,
     structural: Vec<(Prim, Root)>,
@@ -54,6 +57,23 @@ impl Machine {
         self.globals.retained = true;
     }
 
+    /// Lets go of a global that nothing will name again.
+    pub fn forget_global(&mut self, global: GlobalId) {
+        self.globals.objects.remove(&global);
+    }
+
+    /// Drops retained globals, to be made afresh, if a failure has spoiled any: if they lead to a thunk that it left
+    /// unfinished, or hold most of the memory allowed. It may collect.
+    pub fn recover(&mut self) {
+        let failures = std::mem::take(&mut self.globals.failures);
+        if !failures.is_empty() {
+            self.collect_all();
+            if failures.iter().any(|code| code.strong_count() > 0) || self.live_bytes() > self.options.max_memory / 2 {
+                self.globals.objects.clear();
+            }
+        }
+    }
+
     /// The globals that have an object now.
     pub fn linked_globals(&self) -> impl Iterator<Item = (GlobalId, Word)> {
         self.globals.objects.iter().map(|(&global, &object)| (global, object))
@@ -75,16 +95,20 @@ impl Machine {
     }
 
     /// Empties the stack after a failure. The thunks under evaluation have dropped their captures and cannot start
-    /// again, so they now fail, and globals are made afresh when next named.
+    /// again, so they now fail, and globals are made afresh when next named, or for retained ones as `recover` decides.
     pub(super) fn abandon_stack(&mut self) {
         let updates = self.stack.frames().filter(|frame| frame.0 == self.stubs.update);
         let waiting: Vec<Word> = updates.map(|(_, saved)| saved[0]).collect();
         self.stack.clear();
-        self.globals.objects.clear();
+        let span = waiting.last().map_or_else(Span::default, |outermost| blackhole_span(outermost.header()));
+        let origin = Origin::new("failed".into(), span);
+        if self.globals.retained {
+            self.globals.failures.push(Rc::downgrade(&origin));
+        } else {
+            self.globals.objects.clear();
+        }
         self.specializer.forget();
-        let Some(outermost) = waiting.last() else { return };
-        let span = blackhole_span(outermost.header());
-        let failing = self.store.block(Role::Thunk, span, Origin::new("failed".into(), span), None);
+        let failing = self.store.block(Role::Thunk, span, origin, None);
         let mut builder = Builder::new(failing, Reg(0));
         builder.end(Exit::Fail { message: "an earlier evaluation of this value did not finish".into(), span });
         builder.finish(&mut self.store, 0);

@@ -10,6 +10,7 @@
 //! That alone is call-by-need. Specialization adds two transitions, both in [`specialize`]: a closure called often
 //! enough is overwritten with a *hole*, and a hole that is reached gets its code by evaluating under the lambda.
 
+pub mod census;
 mod collect;
 mod error;
 mod evict;
@@ -17,10 +18,12 @@ mod host;
 mod interpret;
 mod link;
 mod lower;
+mod normalize;
 pub mod number;
 mod options;
 mod poll;
 pub mod primitives;
+mod profile;
 pub mod specialize;
 mod stack;
 mod stubs;
@@ -71,6 +74,8 @@ pub struct Machine {
     pub host: Host,
     /// Set from any thread to stop the run.
     pub interrupt: Arc<AtomicBool>,
+    pub profile: Option<profile::Profile>,
+    census: Option<census::Census>,
     clock: poll::Clock,
     schedule: collect::Schedule,
     ledger: specialize::Ledger,
@@ -101,6 +106,8 @@ impl Machine {
             options,
             host: Host::standard(),
             interrupt: Arc::default(),
+            profile: None,
+            census: None,
             clock: poll::Clock::default(),
             schedule: collect::Schedule::default(),
             ledger: specialize::Ledger::default(),

@@ -31,9 +31,7 @@ impl Machine {
     #[cold]
     #[inline(never)]
     pub(super) fn poll(&mut self, mut block: BlockRef) -> Outcome<BlockRef> {
-        if self.interrupt.swap(false, Ordering::Relaxed) {
-            return Err(Box::new(Fault::Interrupted));
-        }
+        self.check_interrupt()?;
         let stress = self.options.tuning.collect_always;
         if self.heap.is_full() || stress || self.full_collection_is_due() {
             self.collect(Some(block));
@@ -46,6 +44,7 @@ impl Machine {
             let message = format!("stopped after {} reductions, the limit of --max-steps", limit - self.clock.start);
             return Err(Box::new(Fault::Limit { message, span: block.span }));
         }
+        let limit = limit.min(self.sample_stack(block));
         block = self.sample(block);
         let now = self.reductions();
         self.clock.deadline = (now + SLICE).min(limit).min(self.next_sample());
@@ -56,13 +55,23 @@ impl Machine {
         Ok(block)
     }
 
+    /// Also for a loop outside the machine, which cyclic data could keep going without one reduction.
+    #[inline]
+    pub fn check_interrupt(&self) -> Outcome<()> {
+        if self.interrupt.load(Ordering::Relaxed) {
+            self.interrupt.store(false, Ordering::Relaxed);
+            return Err(Box::new(Fault::Interrupted));
+        }
+        Ok(())
+    }
+
     /// Makes the next chance to poll a poll.
     pub(super) fn poll_soon(&mut self) {
         self.clock.deadline = self.reductions().wrapping_sub(1);
         self.fuel = -1;
     }
 
-    pub(super) fn out_of_memory(&self, span: Span) -> Box<Fault> {
+    pub fn out_of_memory(&self, span: Span) -> Box<Fault> {
         let megabytes = self.options.max_memory as f64 / f64::from(1 << 20);
         let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory");
         Box::new(Fault::Limit { message, span })

@@ -71,15 +71,7 @@ pub fn run(session: &mut Session, action: Word, args: &[String]) -> Result<(), E
     let waiting = machine.root(NIL);
     Driver { machine, actions, args, waiting, home }.run(action).map_err(|stop| match stop {
         Stop::Other(error) => error,
-        Stop::Fault(mut fault) => {
-            if let Fault::Error { span, .. } | Fault::Limit { span, .. } = &mut *fault
-                && !session.machine.is_user_source(*span)
-                && home != Span::default()
-            {
-                *span = home;
-            }
-            session.failure(*fault)
-        }
+        Stop::Fault(fault) => session.failure(*session.machine.blame_otherwise(fault, home)),
     })
 }
 
@@ -95,6 +87,7 @@ impl Driver<'_> {
             action = self.machine.apply(print, &[action])?;
         }
         loop {
+            self.machine.check_interrupt()?;
             let Some(kind) = self.classify(action) else {
                 let message = format!("expected an IO action, but found {}", self.machine.describe(action));
                 return Err(Fault::error(message, self.home).into());
@@ -188,6 +181,7 @@ fn refusal(what: &str, why: io::Error, site: Span) -> Box<Fault> {
 
 /// Takes the first character off a string.
 fn next_char(machine: &mut Machine, string: &Root) -> Outcome<Option<char>> {
+    machine.check_interrupt()?;
     let cell = machine.force(string.get())?;
     if cell == NIL {
         return Ok(None);
@@ -202,6 +196,12 @@ fn next_char(machine: &mut Machine, string: &Root) -> Outcome<Option<char>> {
 }
 
 pub fn read_string(machine: &mut Machine, string: Word) -> Outcome<String> {
-    let rest = machine.root(string);
-    std::iter::from_fn(|| next_char(machine, &rest).transpose()).collect()
+    let (rest, mut text) = (machine.root(string), String::new());
+    while let Some(char) = next_char(machine, &rest)? {
+        if text.len() > machine.options.max_memory {
+            return Err(machine.out_of_memory(Span::default()));
+        }
+        text.push(char);
+    }
+    Ok(text)
 }

@@ -2,9 +2,15 @@
 
 mod driver;
 mod error;
+mod explain;
+mod interactive;
+mod normalize;
+mod profile;
+mod sample;
 mod value;
 
 pub use error::Error;
+pub use sample::{Part, Sampler};
 pub use value::{Data, Value};
 
 use crate::lang::core::GlobalId;
@@ -57,6 +63,7 @@ impl Session {
     /// The value of a top-level name, not yet evaluated.
     pub fn get(&mut self, name: &str) -> Result<Value, Error> {
         let global = self.find(name)?;
+        self.machine.recover();
         let word = self.machine.global(global);
         Ok(self.value(word))
     }
@@ -68,7 +75,10 @@ impl Session {
     /// The value of an expression in the program's scope, not yet evaluated.
     pub fn expression(&mut self, text: &str) -> Result<Value, Error> {
         let global = self.machine.program.expression(&self.scope, "<expression>", text);
-        let word = self.machine.global(global.map_err(|diagnostic| self.source_error(&diagnostic))?);
+        let global = global.map_err(|diagnostic| self.source_error(&diagnostic))?;
+        self.machine.recover();
+        let word = self.machine.global(global);
+        self.machine.forget_global(global);
         Ok(self.value(word))
     }
 

@@ -9,6 +9,9 @@ use super::token::{Kind, Token};
 use crate::lang::core::{Literal, Span};
 use crate::lang::source::{Diagnostic, Result};
 
+/// The end of the message for text that more text could mend.
+pub const ENDS_EARLY: &str = "but the input ends here";
+
 /// How deep brackets and blocks may nest.
 const MAX_NESTING: usize = 1000;
 
@@ -112,7 +115,7 @@ impl<'a> Parser<'a> {
         let token = self.token();
         let found: String = token.text.chars().take(40).collect();
         if token.kind == Kind::End {
-            Diagnostic::at(self.previous().span, format!("syntax error: expected {wanted}, but the input ends here"))
+            Diagnostic::at(self.previous().span, format!("syntax error: expected {wanted}, {ENDS_EARLY}"))
         } else if self.peek() != token.kind {
             Diagnostic::at(self.previous().span, format!("syntax error: expected {wanted} after this"))
                 .with_note(format!("the next line, which starts with `{found}`, is not indented enough to continue it"))

@@ -1,0 +1,89 @@
+//! Counts what code has done, by source function. Code may be collected long before a run ends, so each block is
+//! counted as it is swept.
+
+use super::Machine;
+use super::profile::{Function, function_of};
+use crate::code::{BlockRef, Exit, Op, Reason, Store};
+use crate::gc::{Kind, Tag};
+use crate::lang::core::Span;
+use hashbrown::{HashMap, HashSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Object {
+    Constructor(u32),
+    Closure,
+    Thunk,
+}
+
+/// What some code has done, in runs of its blocks.
+#[derive(Default)]
+pub struct Work {
+    pub reductions: u64,
+    /// The branches on data: by their place, and the constructor found.
+    pub inspected: HashMap<(Span, Tag), u64>,
+    pub allocated: HashMap<Object, u64>,
+    /// The calls that the specializer left as calls.
+    pub kept: HashSet<(Span, Reason)>,
+}
+
+#[derive(Default)]
+pub struct Census {
+    /// All the units that were made from a function, together.
+    pub specialized: HashMap<Function, Work>,
+    pub source: HashMap<Function, Work>,
+}
+
+impl Census {
+    /// Counts the blocks that lack this mark, which are about to be swept.
+    pub(super) fn count_dead(&mut self, store: &Store, mark: u64) {
+        store.blocks().iter().filter(|block| block.mark.get() != mark).for_each(|&block| self.count(block));
+    }
+
+    /// The blocks that this one names must not have been freed. Its operands are not read.
+    fn count(&mut self, block: BlockRef) {
+        let (runs, Some(body)) = (u64::from(block.runs.get()), block.body()) else { return };
+        if runs == 0 {
+            return;
+        }
+        let work = match &block.unit {
+            Some(unit) => self.specialized.entry(function_of(&unit.origin)).or_default(),
+            None => self.source.entry(function_of(&block.origin)).or_default(),
+        };
+        work.kept.extend(block.unit.iter().flat_map(|unit| unit.kept.take()));
+        work.reductions += runs * u64::from(body.cost);
+        for alloc in body.ops.iter().flat_map(Op::allocs) {
+            let object = match alloc.header.kind() {
+                Kind::Con => Object::Constructor(alloc.header.payload() as u32),
+                Kind::Closure => Object::Closure,
+                _ => Object::Thunk,
+            };
+            *work.allocated.entry(object).or_default() += runs;
+        }
+        if let Exit::Switch { arms, span, .. } = &body.exit {
+            // An arm may have other ways in. The runs of the default count as tests for the first arm's constructor.
+            let mut left = runs;
+            for (index, arm) in arms.iter().enumerate().rev() {
+                let taken = if index == 0 { left } else { left.min(arm.block.runs.get().into()) };
+                left -= taken;
+                if taken > 0 {
+                    *work.inspected.entry((*span, arm.tag)).or_default() += taken;
+                }
+            }
+        }
+    }
+}
+
+impl Machine {
+    /// Only the interpreter counts runs, so nothing is compiled from now on.
+    pub fn start_census(&mut self) {
+        self.options.jit = false;
+        self.census = Some(Census::default());
+    }
+
+    /// Counts the code that is still alive, and ends the census.
+    pub fn finish_census(&mut self) -> Census {
+        let mut census = self.census.take().unwrap_or_default();
+        self.store.blocks().iter().for_each(|&block| census.count(block));
+        census
+    }
+}

@@ -1,0 +1,171 @@
+//! Reports what specialization removed from a run, and what it left.
+
+use super::Session;
+use crate::code::Reason;
+use crate::gc::Tag;
+use crate::lang::core::{ConId, Core, Span};
+use crate::machine::census::{Census, Object, Work};
+use hashbrown::HashSet;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+const MAX_FUNCTIONS: usize = 8;
+const MAX_ITEMS: usize = 5;
+/// Less than one part in this many of all reductions is too little to matter.
+const NEGLIGIBLE: u64 = 100;
+
+impl Session {
+    /// Counts what all code does from now on. That takes the interpreter, so nothing more is compiled.
+    pub fn start_explanation(&mut self) {
+        self.machine.start_census();
+    }
+
+    /// Stops counting, and reports for a reader: which of the program's data types the running code still handled,
+    /// the hottest code with what it inspected and allocated, and the calls that were not unfolded.
+    pub fn finish_explanation(&mut self) -> String {
+        let census = self.machine.finish_census();
+        let report = Report { session: self, core: &self.machine.program.core, census, total: self.stats().reductions };
+        let sections = [report.types(), report.shares(), report.hottest()];
+        let sections: Vec<_> =
+            sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
+        sections.join("\n\n")
+    }
+}
+
+struct Report<'a> {
+    session: &'a Session,
+    core: &'a Core,
+    census: Census,
+    total: u64,
+}
+
+/// With commas between the thousands.
+fn figure(count: u64) -> String {
+    let digits: Vec<char> = count.to_string().chars().collect();
+    digits.rchunks(3).rev().map(String::from_iter).collect::<Vec<_>>().join(",")
+}
+
+/// How often these constructors were inspected, and how often allocated.
+fn uses<'w>(works: impl Iterator<Item = &'w Work>, constructors: &[ConId]) -> (u64, u64) {
+    works.fold((0, 0), |(inspected, allocated), work| {
+        let found = work.inspected.iter().filter(|((_, tag), _)| constructors.contains(&ConId(tag.0)));
+        let made = constructors.iter().filter_map(|con| work.allocated.get(&Object::Constructor(con.0)));
+        (inspected + found.map(|entry| entry.1).sum::<u64>(), allocated + made.sum::<u64>())
+    })
+}
+
+fn describe(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Unknown => "unknown: the function is not known until the code runs",
+        Reason::Repeat => "repeat: it is being unfolded already, so this is a loop or a recursion",
+        Reason::Acyclic => "acyclic: its own code may be copied from this unit",
+        Reason::Depth => "depth: too many specializations wait on each other",
+        Reason::Budget => "budget: the unit is as large as it may be",
+    }
+}
+
+/// A heading beside the first few items.
+fn listing(heading: &str, items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let more = Some(items.len().saturating_sub(MAX_ITEMS)).filter(|&more| more > 0);
+    let items = items.take(MAX_ITEMS).chain(more.map(|more| format!("and {more} more")));
+    items.enumerate().map(|(row, item)| format!("    {:<11}{item}", if row == 0 { heading } else { "" })).collect()
+}
+
+impl Report<'_> {
+    fn percent(&self, reductions: u64) -> String {
+        format!("{:.1}%", 100.0 * reductions as f64 / self.total.max(1) as f64)
+    }
+
+    fn is_negligible(&self, count: u64) -> bool {
+        count * NEGLIGIBLE < self.total
+    }
+
+    /// An interpreter has disappeared if the type of its syntax has.
+    fn types(&self) -> Vec<String> {
+        let own = self.core.globals.iter().filter(|global| self.session.machine.is_user_source(global.span));
+        let modules: HashSet<_> = own.map(|global| &global.module).collect();
+        let types: Vec<_> = self.core.types.iter().filter(|data| modules.contains(&data.module)).collect();
+        let width = types.iter().map(|data| data.name.chars().count()).max().unwrap_or(0);
+        let rows = types.iter().map(|data| {
+            let specialized = uses(self.census.specialized.values(), &data.constructors);
+            let source = uses(self.census.source.values(), &data.constructors);
+            let (inspected, allocated) = (specialized.0 + source.0, specialized.1 + source.1);
+            let verdict = match self.is_negligible(inspected + allocated) {
+                true if specialized == (0, 0) && !self.census.specialized.is_empty() => "gone",
+                true => "rare",
+                false => "remains",
+            };
+            let (inspected, allocated) = (figure(inspected), figure(allocated));
+            format!("  {:<width$}  {verdict:<7}  {inspected} inspected, {allocated} allocated", data.name)
+        });
+        let heading = "The program's data types (gone: no specialized code handles it, and the rest seldom does):";
+        (width > 0).then(|| heading.into()).into_iter().chain(rows).collect()
+    }
+
+    fn shares(&self) -> Vec<String> {
+        let [specialized, source] = [&self.census.specialized, &self.census.source]
+            .map(|works| works.values().map(|work| work.reductions).sum::<u64>());
+        let rest = self.total.saturating_sub(specialized + source);
+        let [specialized, source, rest] = [specialized, source, rest].map(|count| self.percent(count));
+        let total = figure(self.total);
+        vec![format!(
+            "Of {total} reductions, {specialized} ran specialized, {source} ran as written, and {rest} went on specializing."
+        )]
+    }
+
+    fn hottest(&self) -> Vec<String> {
+        let specialized = self.census.specialized.iter().map(|entry| (entry, "specialized"));
+        let mut all: Vec<_> = specialized.chain(self.census.source.iter().map(|entry| (entry, "as written"))).collect();
+        all.retain(|((_, work), _)| !self.is_negligible(work.reductions));
+        all.sort_by_key(|((function, work), _)| (Reverse(work.reductions), function.1.start));
+        let mut lines: Vec<String> = (!all.is_empty()).then(|| "The hottest code:".into()).into_iter().collect();
+        for (((name, span), work), form) in all.into_iter().take(MAX_FUNCTIONS) {
+            lines.push(format!("  {}  {name} ({}), {form}", self.percent(work.reductions), self.session.place(*span)));
+            lines.extend([self.inspections(work), self.allocations(work), self.kept_calls(work)].concat());
+        }
+        lines
+    }
+
+    fn constructor(&self, tag: Tag) -> String {
+        format!("`{}`", self.core.constructors[tag.0 as usize].name)
+    }
+
+    /// Leaves out the branches on the result of a comparison, which is no data structure.
+    fn inspections(&self, work: &Work) -> Vec<String> {
+        let verdicts = [ConId::FALSE, ConId::TRUE, ConId::LT, ConId::EQ, ConId::GT];
+        let mut places = BTreeMap::<String, (u64, BTreeMap<u32, String>)>::new();
+        for (&(span, tag), runs) in work.inspected.iter().filter(|((_, tag), _)| !verdicts.contains(&ConId(tag.0))) {
+            let (count, names) = places.entry(self.session.place(span)).or_default();
+            *count += runs;
+            names.insert(tag.0, self.constructor(tag));
+        }
+        let mut places: Vec<_> = places.into_iter().collect();
+        places.sort_by_key(|(_, (count, _))| Reverse(*count));
+        let rows = places.into_iter().map(|(place, (count, names))| {
+            format!("{} × {} at {place}", figure(count), Vec::from_iter(names.into_values()).join(" "))
+        });
+        listing("inspects", rows)
+    }
+
+    fn allocations(&self, work: &Work) -> Vec<String> {
+        let mut objects: Vec<_> = work.allocated.iter().collect();
+        objects.sort_by_key(|&(object, count)| (Reverse(count), object));
+        let rows = objects.into_iter().map(|(&object, &count)| match object {
+            Object::Constructor(tag) => format!("{} × {}", figure(count), self.constructor(Tag(tag))),
+            Object::Closure => format!("{} × closure", figure(count)),
+            Object::Thunk => format!("{} × thunk", figure(count)),
+        });
+        listing("allocates", rows)
+    }
+
+    /// The user's own calls come first.
+    fn kept_calls(&self, work: &Work) -> Vec<String> {
+        let machine = &self.session.machine;
+        let mut calls: Vec<(Span, Reason)> = work.kept.iter().copied().collect();
+        calls.sort_by_key(|&(span, reason)| (!machine.is_user_source(span), span.start, span.end, reason as u8));
+        let rows = calls.into_iter().map(|(span, reason)| {
+            format!("`{}` at {}; {}", machine.program.sources.excerpt(span), self.session.place(span), describe(reason))
+        });
+        listing("calls", rows)
+    }
+}

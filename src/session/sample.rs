@@ -1,0 +1,118 @@
+//! Ages a behavior frame by frame.
+
+use super::driver::read_string;
+use super::{Error, Session, Value};
+use crate::gc::{Tag, Word};
+use crate::lang::core::{ConId, Span};
+use crate::machine::primitives::{NIL, tag};
+use crate::machine::{Fault, Machine, Outcome};
+use num_bigint::BigInt;
+
+/// Stops a tuple that contains itself.
+const MAX_PARTS: usize = 10_000;
+
+/// One part of a behavior's value. Nested tuples are flattened into these.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    /// An integer of any size.
+    Integer(BigInt),
+    /// A double.
+    Double(f64),
+    /// A string or a character. An empty list counts as a string.
+    Text(String),
+    /// Any other value, as `show` writes it.
+    Shown(String),
+}
+
+/// A behavior at some frame. It holds no earlier frame.
+pub struct Sampler {
+    behavior: Value,
+    now: Value,
+    later: Value,
+    dt: f64,
+    /// How many parts the first frame had.
+    width: Option<usize>,
+    /// The behavior's definition, to blame for what has no other place.
+    home: Span,
+}
+
+impl Session {
+    /// Starts on the behavior of this top-level name, with `dt` seconds between frames.
+    pub fn sampler(&mut self, name: &str, dt: f64) -> Result<Sampler, Error> {
+        let home = self.machine.program.core.globals[self.find(name)?.index()].span;
+        let [now, later] = ["now", "later"].map(|name| {
+            let global = self.machine.program.library_global("FRP", name).expect("the library's FRP defines it");
+            let word = self.machine.global(global);
+            self.value(word)
+        });
+        let behavior = self.get(name)?;
+        let word = self.word(&behavior);
+        self.attempt(|machine| match machine.force(word)? {
+            function if function.is_closure() => Ok(()),
+            other => {
+                let found = machine.describe(other);
+                Err(Fault::error(format!("`{name}` is {found}, not a behavior (a function of `Time`)"), home))
+            }
+        })?;
+        Ok(Sampler { behavior, now, later, dt, width: None, home })
+    }
+}
+
+impl Sampler {
+    /// The value at the next frame; the first is at time zero. Each has all of `max_steps`, and as many parts as
+    /// the first.
+    pub fn next_frame(&mut self, session: &mut Session) -> Result<Vec<Part>, Error> {
+        if self.width.is_some() {
+            let dt = session.double(self.dt);
+            self.behavior = session.apply(&self.later, &[dt, self.behavior.clone()])?;
+        }
+        let (now, behavior) = (session.word(&self.now), session.word(&self.behavior));
+        session.attempt(|machine| {
+            let parts = machine.apply(now, &[behavior]).and_then(|value| flatten(machine, value));
+            let parts = parts.map_err(|fault| machine.blame_otherwise(fault, self.home))?;
+            let (first, found) = (*self.width.get_or_insert(parts.len()), parts.len());
+            if first != found {
+                let message = format!("the number of parts in this behavior's value changed from {first} to {found}");
+                return Err(Fault::error(message, self.home));
+            }
+            Ok(parts)
+        })
+    }
+}
+
+fn flatten(machine: &mut Machine, value: Word) -> Outcome<Vec<Part>> {
+    let (mut parts, mut pending, mut count) = (Vec::new(), vec![machine.root(value)], 1);
+    while let Some(next) = pending.pop() {
+        let value = machine.force(next.get())?;
+        let is_tuple = |tag: Tag| machine.program.core.constructors[tag.0 as usize].name.starts_with("(,");
+        if !value.tag().is_some_and(is_tuple) {
+            drop(next);
+            parts.push(part(machine, value)?);
+            continue;
+        }
+        count += value.parts().len() - 1;
+        if count > MAX_PARTS {
+            return Err(Fault::error(format!("a frame may have at most {MAX_PARTS} parts"), Span::default()));
+        }
+        pending.extend(value.parts().rev().map(|field| machine.root(field)));
+    }
+    Ok(parts)
+}
+
+fn part(machine: &mut Machine, value: Word) -> Outcome<Part> {
+    let atom = value.as_double().map(Part::Double).or_else(|| value.as_integer().map(Part::Integer));
+    if let Some(atom) = atom.or_else(|| value.as_char().map(|char| Part::Text(char.into()))) {
+        return Ok(atom);
+    }
+    let root = machine.root(value);
+    let is_string =
+        value == NIL || value.tag() == Some(tag(ConId::CONS)) && machine.force(value.slot(0))?.as_char().is_some();
+    let value = root.get();
+    drop(root);
+    if is_string {
+        return read_string(machine, value).map(Part::Text);
+    }
+    let show = machine.global(machine.program.base_global("show").expect("Lsm.Base defines it"));
+    let shown = machine.apply(show, &[value])?;
+    read_string(machine, shown).map(Part::Shown)
+}

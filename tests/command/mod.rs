@@ -1,0 +1,78 @@
+//! Runs the `lsm` command in a directory of the test's own.
+
+#![allow(dead_code, reason = "each test file uses its own part")]
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Run {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    /// The standard output of a run that must have succeeded.
+    #[track_caller]
+    pub fn output(self) -> String {
+        assert_eq!(self.status, Some(0), "{}", self.err);
+        self.out
+    }
+
+    #[track_caller]
+    pub fn assert_fails(&self, status: i32, wanted: &[&str]) {
+        assert_eq!(self.status, Some(status), "{}", self.err);
+        assert_has(&self.err, wanted);
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, wanted: &[&str]) {
+    for part in wanted {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+/// The directory of the running test, whose name its thread has.
+pub fn directory() -> PathBuf {
+    let test = std::thread::current().name().unwrap().replace(':', "-");
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(env!("CARGO_CRATE_NAME")).join(test);
+    fs::create_dir_all(&path).unwrap();
+    path
+}
+
+pub fn write(name: &str, text: &str) {
+    fs::write(directory().join(name), text).unwrap();
+}
+
+/// Takes a file that a run wrote, so that a later run cannot pass on it.
+pub fn take(name: &str) -> String {
+    let text = fs::read_to_string(directory().join(name)).unwrap();
+    fs::remove_file(directory().join(name)).unwrap();
+    text
+}
+
+pub fn command(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lsm"));
+    command.args(args).current_dir(directory()).env_remove("RUST_LOG");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+pub fn lsm(args: &[&str]) -> Run {
+    lsm_with_input(args, "")
+}
+
+pub fn lsm_with_input(args: &[&str], input: &str) -> Run {
+    write("stdin", input);
+    let output = command(args).stdin(File::open(directory().join("stdin")).unwrap()).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+/// Sends what Ctrl-C sends.
+#[cfg(unix)]
+pub fn interrupt(child: &std::process::Child) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+}
