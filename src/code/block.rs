@@ -19,11 +19,13 @@ pub struct Origin {
     pub span: Span,
     /// What specializing its closures has saved, less what it has cost, in reductions.
     pub balance: Cell<i64>,
+    /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
+    pub effectful: Cell<bool>,
 }
 
 impl Origin {
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
-        Rc::new(Origin { name, span, balance: Cell::new(0) })
+        Rc::new(Origin { name, span, balance: Cell::new(0), effectful: Cell::new(false) })
     }
 }
 
@@ -84,6 +86,10 @@ pub struct Block {
     /// What the body is specialized from. A hole has one. An entry keeps it while that costs little, so that its
     /// body can be evicted.
     pub state: RefCell<Option<Rc<State>>>,
+    /// Whether this function or thunk says `dynamic`, and so is never closed.
+    pub hides: Cell<bool>,
+    /// Whether another unit has taken the state of this hole.
+    pub deferred: Cell<bool>,
     /// Whether a full collection has found both its body and its state to keep much alive.
     pub doubted: Cell<bool>,
     /// The last full collection that reached it.
@@ -159,6 +165,11 @@ impl BlockRef {
         CodeAddress(self.0.as_ptr() as usize)
     }
 
+    /// Whether it is the code of a specialized closure.
+    pub fn is_root(self) -> bool {
+        self.unit.as_ref().is_some_and(|unit| unit.root.get() == Some(self))
+    }
+
     /// The code of a closure or thunk.
     #[inline]
     pub fn of(header: Header) -> Option<BlockRef> {
@@ -229,6 +240,8 @@ impl Store {
             origin,
             unit,
             state: RefCell::new(None),
+            hides: Cell::new(false),
+            deferred: Cell::new(false),
             doubted: Cell::new(false),
             mark: Cell::new(0),
         });

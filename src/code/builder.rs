@@ -22,12 +22,13 @@ pub struct Builder {
     ops: Vec<Op>,
     cost: u32,
     next_reg: u32,
+    size: u32,
 }
 
 impl Builder {
     /// Starts on `entry`, with the registers below `first_free` taken.
     pub fn new(entry: BlockRef, first_free: Reg) -> Builder {
-        Builder { ended: Vec::new(), current: (entry, None), ops: Vec::new(), cost: 0, next_reg: first_free.0 }
+        Builder { ended: Vec::new(), current: (entry, None), ops: Vec::new(), cost: 0, next_reg: first_free.0, size: 0 }
     }
 
     pub fn fresh(&mut self) -> Reg {
@@ -47,6 +48,7 @@ impl Builder {
 
     pub fn push(&mut self, op: Op) {
         self.cost += u32::from(matches!(op, Op::Prim { .. }));
+        self.size += 1;
         self.ops.push(op);
     }
 
@@ -62,6 +64,11 @@ impl Builder {
         dst
     }
 
+    /// How many operations and exits have been written.
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
     /// How many operations the current block has so far.
     pub fn pending_ops(&self) -> usize {
         self.ops.len()
@@ -74,6 +81,7 @@ impl Builder {
     }
 
     pub fn end(&mut self, exit: Exit) {
+        self.size += 1;
         let branches = matches!(exit, Exit::Switch { .. } | Exit::Compare { .. });
         let cost = std::mem::take(&mut self.cost) + u32::from(branches);
         let (block, result) = self.current;

@@ -14,5 +14,5 @@ mod unit;
 pub use block::{Block, BlockRef, Body, Origin, Role, Store, blackhole, blackhole_span};
 pub use builder::Builder;
 pub use op::{Alloc, Arm, Exit, Op, Operand, Reg};
-pub use state::{Frame, FrameId, Node, Signature, State, Trail};
+pub use state::{Frame, FrameId, Node, Object, Signature, State, Trail};
 pub use unit::{Hoisting, Reason, Unit, Version};

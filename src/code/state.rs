@@ -2,7 +2,7 @@
 
 use super::block::BlockRef;
 use super::op::Reg;
-use crate::gc::{Header, Word};
+use crate::gc::{Header, Kind, Word};
 use crate::lang::core::{Span, index_type};
 use std::cell::Cell;
 use std::ops::Range;
@@ -15,14 +15,55 @@ index_type!(/** Tells a frame that is still on the stack from a later one of the
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Signature(pub u64);
 
+impl Signature {
+    pub fn mix(&mut self, decision: u64) {
+        self.0 = (self.0.rotate_left(29) ^ decision).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+}
+
 /// Something that is not in the heap. A placeholder word is the index of one; any other word is *known*.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Node {
     /// Whatever this register holds when the code runs.
-    Unknown { reg: Reg, evaluated: bool },
-    /// An object with this header and these parts. It is allocated only if it escapes, unless the register `home`
-    /// holds it already. A black hole here is a thunk whose update frame is on the state's stack.
-    Object { header: Header, parts: Range<u32>, home: Option<Reg> },
+    Unknown {
+        reg: Reg,
+        evaluated: bool,
+    },
+    Object(Object),
+}
+
+/// An object that is allocated only if it escapes. A black hole is a thunk whose update frame is on the stack.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub header: Header,
+    pub parts: Range<u32>,
+    /// The register that holds it, if one does already. A thunk has none: once allocated, it is unknown.
+    pub home: Option<Reg>,
+    /// Whether it mentions no unknown. This is a guide, and is checked before the object is hoisted.
+    pub closed: bool,
+    /// Whether it is an unknown whose constructor a branch has shown.
+    pub learned: bool,
+    /// How far ahead of demand speculation was when it made this.
+    pub lookahead: u8,
+}
+
+impl Node {
+    pub fn register(&self) -> Option<Reg> {
+        match self {
+            Node::Unknown { reg, .. } => Some(*reg),
+            Node::Object(object) => object.home,
+        }
+    }
+}
+
+impl Object {
+    pub fn is_thunk(&self) -> bool {
+        matches!(self.header.kind(), Kind::Thunk | Kind::Selector)
+    }
+
+    pub fn is_lazy(&self) -> bool {
+        self.header.pointer_tag() == Word::THUNK_TAG
+    }
 }
 
 /// A block, and the words for its parameters. Those that wait on the stack lack the first, their result.
@@ -35,6 +76,7 @@ pub struct Frame {
     pub site: Span,
 }
 
+#[derive(Default)]
 pub struct State {
     pub nodes: Box<[Node]>,
     pub words: Box<[Cell<Word>]>,
@@ -43,17 +85,18 @@ pub struct State {
     pub signature: Signature,
     /// The states of the unit that led to this one.
     pub trail: Option<Rc<Trail>>,
-    /// The code of the closures being unfolded, each with the depth of the stack at its call. Never dereferenced.
+    /// The roots of the closures being unfolded, each with the depth of the stack at its call. Never dereferenced.
     pub unfolding: Box<[(BlockRef, u32)]>,
     /// Whether it was compared with the unit's other states already, and is to be run as it is.
-    pub settled: Cell<bool>,
-    /// Set once something that it mentions has been collected: it may then only be dropped.
-    pub stale: Cell<bool>,
+    pub settled: bool,
+    /// Its place among the unit's versions, if it has one.
+    pub version: Option<usize>,
 }
 
 /// A list of states, newest first. It keeps nothing in the heap alive.
 pub struct Trail {
     pub version: usize,
+    pub signature: Signature,
     pub up: Option<Rc<Trail>>,
 }
 
@@ -73,15 +116,21 @@ impl State {
 
     /// The registers that it reads, in the order of its nodes.
     pub fn registers(&self) -> impl Iterator<Item = Reg> + '_ {
-        self.nodes.iter().filter_map(|node| match *node {
+        self.nodes.iter().filter_map(Node::register)
+    }
+
+    /// Numbers its registers from zero, and gives what they were.
+    pub fn renumber(&mut self) -> Vec<Reg> {
+        let registers = self.nodes.iter_mut().filter_map(|node| match node {
             Node::Unknown { reg, .. } => Some(reg),
-            Node::Object { home, .. } => home,
-        })
+            Node::Object(object) => object.home.as_mut(),
+        });
+        registers.enumerate().map(|(index, reg)| std::mem::replace(reg, Reg(index as u32))).collect()
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockRef> + '_ {
         let objects = self.nodes.iter().filter_map(|node| match node {
-            Node::Object { header, .. } => BlockRef::of(*header),
+            Node::Object(object) => BlockRef::of(object.header),
             Node::Unknown { .. } => None,
         });
         self.frames.iter().map(|frame| frame.block).chain(objects)

@@ -2,7 +2,6 @@
 
 use super::block::{BlockRef, Origin};
 use super::state::State;
-use crate::gc::Word;
 use crate::lang::core::Span;
 use hashbrown::HashMap;
 use std::cell::{Cell, RefCell};
@@ -37,6 +36,8 @@ pub struct Version {
     pub state: Option<Rc<State>>,
     /// The block that does what the state does, if there is one.
     pub block: Option<BlockRef>,
+    /// Whether it is a variant, and so has forgotten only what was seen to change.
+    pub general: bool,
 }
 
 pub struct Unit {
@@ -44,10 +45,10 @@ pub struct Unit {
     pub serial: u64,
     /// The account that it is charged and credited to.
     pub origin: Rc<Origin>,
-    /// Weak: the closure that it replaced, or no pointer.
-    pub closure: Cell<Word>,
-    /// The code that this closure had. Compared, never dereferenced.
-    pub replaced: Option<BlockRef>,
+    /// Weak: the code of its closure. A sample has none.
+    pub root: Cell<Option<BlockRef>>,
+    /// Whether the closure's old code was specialized code too.
+    pub replaced_residual: bool,
     /// Whether other units should unfold this code, and not the code that it replaced.
     pub supersedes: bool,
     pub hoisting: Cell<Hoisting>,
@@ -62,9 +63,25 @@ pub struct Unit {
 }
 
 impl Unit {
+    pub fn new(serial: u64, origin: Rc<Origin>, hoisting: Hoisting) -> Unit {
+        Unit {
+            serial,
+            origin,
+            root: Cell::new(None),
+            replaced_residual: false,
+            supersedes: false,
+            hoisting: Cell::new(hoisting),
+            size: Cell::new(0),
+            steps: Cell::new(0),
+            versions: RefCell::default(),
+            by_block: RefCell::default(),
+            kept: RefCell::default(),
+        }
+    }
+
     /// Keeps new code from jumping into code that is being evicted.
     pub fn forget_versions(&self) {
-        self.versions.borrow_mut().iter_mut().for_each(|version| *version = Version { state: None, block: None });
+        self.versions.borrow_mut().iter_mut().for_each(|version| version.state = None);
         self.by_block.borrow_mut().clear();
         self.size.set(0);
         self.steps.set(0);

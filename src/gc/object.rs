@@ -74,6 +74,10 @@ impl Header {
         unsafe { std::mem::transmute((self.0 & Header::KIND_MASK) as u8) }
     }
 
+    pub fn unflagged(self) -> Header {
+        Header(self.0 & !Header::FLAG)
+    }
+
     /// How many slots hold words.
     #[inline]
     pub fn slots(self) -> usize {
@@ -217,10 +221,12 @@ impl Word {
         Some(BigInt::new(sign, digits.flat_map(|digit| [digit as u32, (digit >> 32) as u32]).collect()))
     }
 
-    /// Sets the one spare bit of the header, and says whether it was set already.
-    pub fn flag(self) -> bool {
-        let header = self.header();
-        self.set_header(Header(header.0 | Header::FLAG));
-        header.0 & Header::FLAG != 0
+    /// Sets the one spare bit of a thunk's header.
+    pub fn flag(self) {
+        self.set_header(Header(self.header().0 | Header::FLAG));
+    }
+
+    pub fn is_flagged(self) -> bool {
+        self.header() != self.header().unflagged()
     }
 }

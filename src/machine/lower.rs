@@ -5,9 +5,9 @@ use super::{Machine, Sharing};
 use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Op, Operand, Origin, Reg, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
+use crate::lang::prim::Prim;
 use crate::lang::with_stack;
 use hashbrown::{HashMap, HashSet};
-use std::rc::Rc;
 
 /// Where the value of an expression goes.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl Sink<'_> {
 /// A function or thunk being lowered. Its words are registers or constants.
 struct Function {
     builder: Builder,
-    origin: Rc<Origin>,
+    entry: BlockRef,
     locals: HashMap<LocalId, Word>,
     /// For each register of the enclosing function that this one uses, its own.
     captures: Vec<(Reg, Reg)>,
@@ -62,7 +62,7 @@ impl<'m> Lowering<'m> {
     }
 
     fn block(&mut self, role: Role, span: Span) -> BlockRef {
-        let origin = self.function().origin.clone();
+        let origin = self.function().entry.origin.clone();
         self.machine.store.block(role, span, origin, None)
     }
 
@@ -75,7 +75,7 @@ impl<'m> Lowering<'m> {
         let arguments = (0..params.len() as u32).map(Reg);
         self.functions.push(Function {
             builder: Builder::new(entry, Reg(params.len() as u32)),
-            origin: entry.origin.clone(),
+            entry,
             locals: params.iter().copied().zip(arguments.clone().map(Reg::word)).collect(),
             captures: Vec::new(),
             evaluated: HashSet::new(),
@@ -264,6 +264,12 @@ impl<'m> Lowering<'m> {
         let span = self.core.span(expr);
         match self.core.expr(expr) {
             Expr::Prim(prim, operands) if prim.structural().is_none() => {
+                for Function { entry, .. } in
+                    self.functions.iter().filter(|_| matches!(prim, Prim::Dynamic | Prim::ReadInput))
+                {
+                    entry.hides.set(entry.hides.get() || *prim == Prim::Dynamic);
+                    entry.origin.effectful.set(entry.origin.effectful.get() || *prim == Prim::ReadInput);
+                }
                 let args = self.force_operands(operands);
                 let reg = self.builder().prim(*prim, args, span);
                 self.value_in(reg)

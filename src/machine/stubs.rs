@@ -10,7 +10,10 @@ use std::rc::Rc;
 pub struct Stubs {
     /// `\value thunk -> (thunk := value; value)`
     pub update: BlockRef,
+    /// `\x -> x`, evaluated.
+    pub force: BlockRef,
     appliers: HashMap<(usize, Span), BlockRef>,
+    callers: HashMap<(usize, Span), BlockRef>,
     adapters: HashMap<(*const Origin, usize, usize), BlockRef>,
 }
 
@@ -43,11 +46,19 @@ impl Stubs {
         let op = Op::Update { thunk: Reg(1).word().into(), value: value.into() };
         let origin = Origin::new("update".into(), nowhere);
         let update = stub(store, Role::Then, nowhere, origin, 2, Some(op), Exit::Return(value.into()));
-        Stubs { update, appliers: HashMap::new(), adapters: HashMap::new() }
+        let origin = Origin::new("force".into(), nowhere);
+        let force =
+            stub(store, Role::Variant, nowhere, origin, 1, None, Exit::Eval { value: value.into(), then: None });
+        Stubs { update, force, callers: HashMap::new(), appliers: HashMap::new(), adapters: HashMap::new() }
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockRef> {
-        self.appliers.values().chain(self.adapters.values()).copied().chain([self.update])
+        self.appliers
+            .values()
+            .chain(self.adapters.values())
+            .chain(self.callers.values())
+            .copied()
+            .chain([self.update, self.force])
     }
 
     pub fn is_applier(&self, block: BlockRef) -> bool {
@@ -70,6 +81,14 @@ impl Machine {
         });
         self.grow_registers();
         block
+    }
+
+    /// The code of the thunk `f x1 .. xn`, which captures a value `f` and the arguments.
+    pub fn caller(&mut self, count: usize, span: Span) -> BlockRef {
+        *self.stubs.callers.entry((count, span)).or_insert_with(|| {
+            let origin = Origin::new("apply".into(), span);
+            stub(&mut self.store, Role::Thunk, span, origin, 1 + count, None, tail_call(0, 1..=count, span))
+        })
     }
 
     /// The code `\ys -> f xs ys`, which captures a function `f` of code `target` and `given` arguments `xs`.

@@ -1,0 +1,171 @@
+//! Which calls unfold. Most do: loops are found later, at their branches. The rest stay calls, for a [`Reason`].
+
+use super::evaluate::{Evaluator, Step};
+use super::graph::Words;
+use crate::code::{BlockRef, Reason};
+use crate::gc::{Kind, Word};
+use crate::lang::core::Span;
+
+/// depth: the most holes that may wait on each other, and the most frames that a state may have.
+const MAX_WAITING_HOLES: usize = 256;
+pub const MAX_FRAMES: usize = 400;
+/// A unit this large no longer copies a function of this size for a call that tells it nothing.
+const CROWDED_UNIT: u32 = 300;
+const LARGE_FUNCTION: u32 = 30;
+
+/// The code and captures that a closure had before it was specialized, if they are still kept.
+pub fn original(root: BlockRef) -> Option<(BlockRef, Words)> {
+    let state = root.state.borrow();
+    let state = state.as_ref().filter(|_| root.is_root())?;
+    let frame = state.frames.last()?;
+    Some((frame.block, state.words_in(&frame.words).skip(root.arity()).collect()))
+}
+
+impl Evaluator<'_> {
+    /// acyclic: a unit copies code only from the source and from older units.
+    pub fn may_copy(&self, code: BlockRef) -> bool {
+        let older = code.unit.as_ref().is_none_or(|unit| unit.serial < self.unit.serial);
+        !code.origin.effectful.get() && (older || self.in_heap_thunk())
+    }
+
+    pub fn call(&mut self, callee: Word, mut args: Words, span: Span) -> Step {
+        self.note_site(span);
+        let Some(header) = self.graph.header(callee).filter(|header| header.kind() == Kind::Closure) else {
+            return self.emit_call(callee, args, span, Reason::Unknown);
+        };
+        let mut code = BlockRef::of(header).expect("a closure has code");
+        if args.len() < code.arity() {
+            let adapter = self.machine.adapter(code, args.len());
+            args.insert(0, callee);
+            return Step::Return(self.make(adapter.header(), &args));
+        }
+        if self.hoists_work()
+            && !code.hides.get()
+            && args.iter().chain([&callee]).all(|&word| self.graph.is_closed(word))
+        {
+            args.insert(0, callee);
+            let header = self.machine.caller(args.len() - 1, span).header();
+            let thunk = self.make(header, &args);
+            return self.force_closed(thunk);
+        }
+        if args.len() > code.arity() {
+            // f xs ys = (f xs) ys
+            let applier = self.machine.applier(args.len() - code.arity(), span);
+            self.push(applier, args.drain(code.arity()..));
+        }
+        if callee.is_pointer() {
+            code = self.machine.count_call(callee);
+        }
+        if code.is_root() {
+            return self.invoke(code, args);
+        }
+        match self.obstacle(code) {
+            Some(reason) => self.emit_call(callee, args, span, reason),
+            // (\xs -> e) ys = e[ys/xs]
+            None => {
+                args.extend(self.graph.parts(callee));
+                self.unfold(code, args)
+            }
+        }
+    }
+
+    fn obstacle(&self, code: BlockRef) -> Option<Reason> {
+        match () {
+            () if !self.may_copy(code) => Some(Reason::Acyclic),
+            () if self.speculation.is_some() => None,
+            () if self.is_spent() => Some(Reason::Budget),
+            () if self.stack.len() > MAX_FRAMES => Some(Reason::Depth),
+            () => None,
+        }
+    }
+
+    fn unfold(&mut self, code: BlockRef, words: Words) -> Step {
+        if self.speculation.is_none() && !self.is_complete() && self.watch_wants(code) {
+            self.push(code, words);
+            return if self.observe() { self.proceed() } else { Step::Stuck };
+        }
+        self.load(code, words)
+    }
+
+    /// Runs a block on all its parameters. For the entry of a unit, that is a call of its closure.
+    pub fn invoke(&mut self, block: BlockRef, mut args: Words) -> Step {
+        let Some(unit) = block.unit.clone().filter(|_| block.is_root()) else {
+            return match self.obstacle(block) {
+                Some(reason) => self.emit_invoke(block, args, reason),
+                None => self.unfold(block, args),
+            };
+        };
+        if self.may_emit() && self.repeats(block, &args) {
+            return self.emit_invoke(block, args, Reason::Repeat);
+        }
+        let source = original(block).filter(|(code, _)| {
+            // A function with no captures gains nothing from its unit that its callers cannot find themselves.
+            self.may_copy(*code) && (!unit.supersedes || !self.may_copy(block))
+        });
+        let code = source.as_ref().map_or(block, |source| source.0);
+        if let Some(reason) = self.obstacle(code) {
+            return self.emit_invoke(block, args, reason);
+        }
+        if self.speculation.is_none() && !self.unfolding.iter().any(|call| call.0 == block) {
+            let waiting = self.stack.iter().rposition(|frame| !self.machine.stubs.is_applier(frame.block));
+            self.unfolding.push((block, waiting.map_or(0, |index| index as u32 + 1)));
+        }
+        args.extend(source.into_iter().flat_map(|source| source.1));
+        self.unfold(code, args)
+    }
+
+    /// repeat: whether a call of a specialized closure is better left to the closure's own code.
+    ///
+    /// A closure that specialized code made is a function of some guest language. Its recursion stays a call, so
+    /// that its code has each of its branches once, and a tower's levels do not grow with their height.
+    fn repeats(&mut self, root: BlockRef, args: &[Word]) -> bool {
+        let unit = root.unit.as_ref().expect("a root has a unit");
+        let is_own = unit.serial == self.unit.serial;
+        let recurs = is_own || self.unfolding.iter().any(|call| call.0 == root);
+        let crowds = !unit.supersedes && unit.size.get() > LARGE_FUNCTION && self.unit.size.get() > CROWDED_UNIT;
+        let is_guest = unit.replaced_residual || self.machine.specializer.plain;
+        if self.is_complete() || !(recurs && is_guest || crowds || is_own && !self.stack_is_dead()) {
+            return false;
+        }
+        self.prepare(args);
+        let tells = |&arg: &Word| if is_guest { self.holds_known_data(arg, 3) } else { self.has_known_shape(arg) };
+        is_own && unit.replaced_residual || !args.iter().any(tells)
+    }
+
+    fn has_known_shape(&self, word: Word) -> bool {
+        let word = self.graph.resolve(word);
+        self.graph.is_closed(word)
+            || self.graph.virtual_object(word).is_some_and(|object| !object.is_lazy() && !object.learned)
+    }
+
+    fn holds_known_data(&self, word: Word, depth: u32) -> bool {
+        let word = self.graph.resolve(word);
+        let inside = || self.graph.parts(word).iter().any(|&part| self.holds_known_data(part, depth - 1));
+        let built = self.graph.virtual_object(word).is_some_and(|object| !object.is_lazy() && !object.learned);
+        self.graph.is_closed(word) || depth > 0 && built && inside()
+    }
+
+    /// Meets a hole of another unit, whose parameters are loaded.
+    ///
+    /// defer: the first to need it takes its state and leaves it a hole. Were it filled, a stream would fill holes
+    /// through all its dead ancestors. The second fills it, so that the levels of a tower share their work.
+    pub fn enter_hole(&mut self, hole: BlockRef) -> Step {
+        let filling = &self.machine.specializer.filling;
+        if filling.contains(&hole) || filling.len() >= MAX_WAITING_HOLES {
+            return self.leave(hole, Reason::Depth);
+        }
+        let state = hole.state.borrow().clone().expect("a hole has a state");
+        if hole.deferred.replace(true) || self.in_heap_thunk() {
+            self.machine.fill(hole);
+            return Step::Run(hole);
+        }
+        self.cost += super::ledger::STEP_COST * state.nodes.len() as i64;
+        let site = self.site;
+        for mut frame in self.graph.load(&state, Some(&self.registers)) {
+            frame.id = self.machine.specializer.frame_id();
+            frame.site = if frame.site == Span::default() { site } else { frame.site };
+            self.stack.push(frame);
+        }
+        self.proceed()
+    }
+}

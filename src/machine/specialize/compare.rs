@@ -1,0 +1,279 @@
+//! Compares the present state with an earlier one, and forgets where they differ.
+
+use super::calls::original;
+use super::evaluate::Evaluator;
+use super::graph::Words;
+use crate::code::{BlockRef, Node, Object, Reg, State};
+use crate::gc::{Header, Kind, Word};
+use crate::lang::with_stack;
+use hashbrown::HashMap;
+
+/// How many pairs of objects are opened beyond those that the earlier state has outside the heap.
+const ROOM: usize = 256;
+/// How far two lists are followed to see whether they end together.
+const SPINE: usize = 64;
+
+/// How the present state stands to the earlier one.
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Verdict {
+    /// The earlier one assumes something that does not hold now, so its code cannot be used.
+    pub differs: bool,
+    /// Something that is known now was not then.
+    pub knows_more: bool,
+    /// A number, a thunk or something else that was known has changed: it is data.
+    pub changed: bool,
+    /// Some structure is larger.
+    pub grown: bool,
+    /// Other known data differs, such as the part of a guest program: this is another place.
+    pub elsewhere: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Judge,
+    /// Makes an unknown of whatever differs. That changes no value, so it is always sound.
+    Generalize,
+}
+
+pub struct Comparison<'a, 'm> {
+    evaluator: &'a mut Evaluator<'m>,
+    old: &'a State,
+    mode: Mode,
+    verdict: Verdict,
+    room: usize,
+    /// What stands now for each node of the earlier state.
+    partners: Vec<Option<Word>>,
+    /// The thunks that are paired, each of which may stand for only one.
+    paired_thunks: Words,
+    results: HashMap<(Word, Word), Word>,
+    /// Whether a function or tree is the same in both, outside the frames that they share.
+    invariant: bool,
+    in_shared_frame: bool,
+}
+
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// What each register of the earlier state would hold now.
+    pub registers: Vec<(Reg, Word)>,
+    pub invariant: bool,
+}
+
+impl<'m> Evaluator<'m> {
+    /// Compares the top `count` frames of both, which run the same blocks.
+    pub fn compare(&mut self, old: &State, count: usize, mode: Mode) -> Outcome {
+        let first = self.stack.len() - count;
+        let mut comparison = Comparison {
+            evaluator: self,
+            old,
+            mode,
+            verdict: Verdict::default(),
+            room: ROOM + old.nodes.len(),
+            partners: vec![None; old.nodes.len()],
+            paired_thunks: Words::new(),
+            results: HashMap::new(),
+            invariant: false,
+            in_shared_frame: false,
+        };
+        for (index, frame) in old.frames[old.frames.len() - count..].iter().enumerate().rev() {
+            let present = comparison.evaluator.stack[first + index].clone();
+            comparison.in_shared_frame = present.id == frame.id;
+            for (before, at) in old.words_in(&frame.words).zip(present.words) {
+                let word = comparison.walk(before, comparison.evaluator.graph.words[at as usize]);
+                comparison.evaluator.graph.words[at as usize] = word;
+            }
+        }
+        let partner = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
+        let registers = old.nodes.iter().zip(&comparison.partners).filter_map(partner).collect();
+        Outcome { verdict: comparison.verdict, registers, invariant: comparison.invariant }
+    }
+}
+
+/// An object of the heap as it was made: a closure with the code and captures it had before it was specialized.
+fn known_object(word: Word) -> Option<(Header, Words)> {
+    let header = Some(word).filter(|word| matches!(word.kind(), Some(Kind::Con | Kind::Closure)))?.header();
+    let before = BlockRef::of(header).and_then(original).map(|(code, captures)| (code.header(), captures));
+    Some(before.unwrap_or_else(|| (header, word.parts().collect())))
+}
+
+fn same_number(a: Word, b: Word) -> bool {
+    let kinds = a.kind().zip(b.kind());
+    kinds == Some((Kind::Double, Kind::Double)) && a.slot(0) == b.slot(0)
+        || kinds == Some((Kind::BigInt, Kind::BigInt)) && a.as_integer() == b.as_integer()
+}
+
+/// Whether two lists of the heap have different lengths, or are too long to tell.
+fn spines_differ(mut a: Word, mut b: Word) -> bool {
+    let last = |word: Word| word.slot(word.header().slots() - 1).resolved();
+    let header = a.header();
+    for _ in 0..SPINE {
+        let goes_on = |word: Word| word.has_fields() && word.header() == header;
+        match (goes_on(a), goes_on(b)) {
+            _ if a == b => return false,
+            (true, true) => (a, b) = (last(a), last(b)),
+            (x, y) => return x != y,
+        }
+    }
+    true
+}
+
+impl Comparison<'_, '_> {
+    /// Compares one position, and gives what should be there from now on.
+    fn walk(&mut self, old: Word, new: Word) -> Word {
+        let (old, new) = (if old.is_pointer() { old.resolved() } else { old }, self.evaluator.graph.resolve(new));
+        if self.mode == Mode::Judge && self.verdict.elsewhere {
+            return new;
+        }
+        let Some(index) = old.as_placeholder().map(|index| index as usize) else {
+            if old == new || same_number(old, new) {
+                self.invariant |= !self.in_shared_frame && (old.has_fields() || old.is_closure());
+                return new;
+            }
+            return self.memoized(old, new, None);
+        };
+        if self.partners[index].is_some_and(|partner| self.evaluator.graph.resolve(partner) != new) {
+            self.verdict.differs = true;
+        }
+        self.partners[index] = Some(new);
+        match &self.old.nodes[index] {
+            Node::Unknown { evaluated, .. } => {
+                let graph = &self.evaluator.graph;
+                self.verdict.differs |= *evaluated && !graph.is_value(new);
+                self.verdict.knows_more |=
+                    !graph.is_unknown(new) && graph.virtual_object(new).is_none_or(|o| !o.learned);
+                self.cut(old, new)
+            }
+            Node::Object(object) => self.memoized(old, new, Some(object)),
+        }
+    }
+
+    fn memoized(&mut self, old: Word, new: Word, object: Option<&Object>) -> Word {
+        if let Some(&result) = self.results.get(&(old, new)) {
+            return result;
+        }
+        self.results.insert((old, new), new);
+        let result = with_stack(|| self.objects(old, new, object));
+        self.results.insert((old, new), result);
+        result
+    }
+
+    /// An unknown for this pair.
+    fn cut(&mut self, old: Word, new: Word) -> Word {
+        if self.mode == Mode::Judge || self.evaluator.graph.kind(new) == Some(Kind::Blackhole) {
+            return new;
+        }
+        let evaluated = match old.as_placeholder().map(|index| &self.old.nodes[index as usize]) {
+            Some(&Node::Unknown { evaluated, .. }) => {
+                if let Some(&result) = self.results.get(&(old, new)) {
+                    return result;
+                }
+                evaluated
+            }
+            Some(Node::Object(object)) => !object.is_lazy(),
+            None => !old.is_lazy(),
+        };
+        let unknown = self.evaluator.forget(new, evaluated);
+        self.results.insert((old, new), unknown);
+        unknown
+    }
+
+    fn objects(&mut self, old: Word, mut new: Word, object: Option<&Object>) -> Word {
+        let old_is_lazy = object.map_or(old.is_lazy(), Object::is_lazy);
+        if new.is_lazy() && !old_is_lazy {
+            new = self.evaluator.evaluate_ahead(new, self.evaluator.machine.options.tuning.fuel);
+        }
+        let graph = &self.evaluator.graph;
+        let present = graph.virtual_object(new).cloned();
+        let before = object.map(|o| (o.header, self.old.words_in(&o.parts).collect())).or_else(|| known_object(old));
+        let now = present.as_ref().map(|o| (o.header, graph.parts(new))).or_else(|| known_object(new));
+        let both_thunks = object.is_some_and(Object::is_thunk) && present.as_ref().is_some_and(Object::is_thunk);
+        let both_in_heap = object.is_none() && present.is_none();
+        if let (Some(object), Some(present)) = (object, &present)
+            && object.header.kind() == Kind::Blackhole
+            && present.header.kind() == Kind::Blackhole
+        {
+            self.verdict.differs |=
+                self.paired_thunks.contains(&new) || present.home.is_some() && object.home.is_none();
+            self.paired_thunks.push(new);
+            return new;
+        }
+        if let (Some((header, old_parts)), Some((new_header, parts))) = (before, now)
+            && header == new_header
+            && self.room > 0
+            && !(both_thunks && self.has_grown(old, new))
+            && !(both_in_heap && old.has_fields() && spines_differ(old, new))
+        {
+            self.room -= 1;
+            if both_thunks {
+                self.verdict.differs |= self.paired_thunks.contains(&new);
+                self.paired_thunks.push(new);
+            }
+            return self.parts(new, header, &old_parts, parts, object.is_some_and(|object| object.home.is_some()));
+        }
+        self.verdict.differs = true;
+        let graph = &self.evaluator.graph;
+        let is_data = graph.is_unknown(new)
+            || old.is_number() && new.is_number()
+            || !both_thunks && (old_is_lazy || !graph.is_value(new))
+            || object.is_some_and(|object| object.learned)
+            || present.is_some_and(|object| object.learned);
+        if is_data {
+            self.verdict.changed = true;
+        } else if self.has_grown(old, new) {
+            self.verdict.grown = true;
+        } else {
+            self.verdict.elsewhere = true;
+        }
+        self.cut(old, new)
+    }
+
+    /// Compares the parts of two objects with one header.
+    fn parts(&mut self, new: Word, header: Header, old_parts: &[Word], parts: Words, needs_home: bool) -> Word {
+        let graph = &self.evaluator.graph;
+        let has_home = graph.virtual_object(new).is_none_or(|object| object.home.is_some());
+        self.verdict.differs |= needs_home && !has_home;
+        self.invariant |= !self.in_shared_frame && header.kind() == Kind::Closure;
+        let general: Words = old_parts.iter().zip(&parts).map(|(&old, &new)| self.walk(old, new)).collect();
+        let graph = &mut self.evaluator.graph;
+        let unchanged = general.iter().zip(&parts).all(|(&a, &b)| graph.resolve(a) == graph.resolve(b));
+        if self.mode == Mode::Judge || unchanged && (needs_home || new.is_pointer()) {
+            return new;
+        }
+        match graph.virtual_object(graph.resolve(new)).filter(|_| graph.resolve(new) == new) {
+            Some(_) => {
+                let (closed, parts) = (general.iter().all(|&part| graph.is_closed(part)), graph.store(general));
+                let object = graph.object_mut(new);
+                (object.parts, object.closed) = (parts, object.closed && closed);
+                // Unless it is a copy of what the program was given, it is better allocated only if it escapes.
+                if !needs_home && !object.learned {
+                    object.home = None;
+                }
+                new
+            }
+            None if new.is_pointer() => graph.object(header, &general, 0),
+            // A thunk that had to be allocated for another position.
+            None => new,
+        }
+    }
+
+    fn has_grown(&mut self, old: Word, new: Word) -> bool {
+        if new.is_pointer() {
+            let holds = |word: Word| word.is_pointer() && word.parts().any(|part| part.resolved() == old);
+            return old.is_pointer() && (holds(new) || new.parts().any(|part| holds(part.resolved())));
+        }
+        let mut seen = vec![false; self.old.nodes.len()];
+        let (mut pending, mut size) = (Vec::from([old]), 0);
+        while let Some(word) = pending.pop() {
+            if let Some(index) = word.as_placeholder().map(|index| index as usize)
+                && !std::mem::replace(&mut seen[index], true)
+                && let Node::Object(object) = &self.old.nodes[index]
+                && !object.learned
+            {
+                size += 1;
+                pending.extend(self.old.words_in(&object.parts));
+            }
+        }
+        let graph = &mut self.evaluator.graph;
+        let (nodes, _) = graph.reach(&[new], |object| !object.learned);
+        nodes.iter().filter(|&&node| graph.virtual_object(node).is_some_and(|object| !object.learned)).count() > size
+    }
+}

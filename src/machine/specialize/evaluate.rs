@@ -1,0 +1,420 @@
+//! The machine's rules, on values that may be unknown. Where a rule does not apply, `emit` writes it as code.
+
+use super::graph::{Graph, Words};
+use super::ledger::STEP_COST;
+use super::speculate::Speculation;
+use super::watch::Watch;
+use crate::code::{Arm, BlockRef, Body, Builder, Exit, Frame, Op, Operand, Reason, Reg, Role, Signature, Trail, Unit};
+use crate::gc::{Header, Kind, Tag, Word};
+use crate::lang::core::{ConId, Span};
+use crate::lang::prim::Prim;
+use crate::machine::primitives::{NIL, tag};
+use crate::machine::{Machine, Sharing};
+use std::rc::Rc;
+
+/// The steps that a unit may take for each operation that it may hold.
+const STEPS_PER_OP: u64 = 40;
+/// The most steps in one hole under complete sharing, between which the machine can stop the run.
+const COMPLETE_STEPS: u64 = 10_000;
+/// The most digits of an integer that is worked on ahead of demand, or bits that one is shifted by.
+const MAX_DIGITS: usize = 64;
+
+/// Buffers that outlive one hole.
+#[derive(Default)]
+pub struct Workspace {
+    graph: Graph,
+    registers: Vec<Word>,
+    spare_registers: Vec<Word>,
+}
+
+pub enum Step {
+    /// Runs a block, whose parameters are loaded.
+    Run(BlockRef),
+    Return(Word),
+    /// The code being written has ended.
+    Done,
+    /// Something must be written as code, where that is not allowed.
+    Stuck,
+}
+
+pub struct Evaluator<'m> {
+    pub machine: &'m mut Machine,
+    pub unit: Rc<Unit>,
+    pub graph: Graph,
+    pub registers: Vec<Word>,
+    pub spare_registers: Vec<Word>,
+    pub stack: Vec<Frame>,
+    pub out: Builder,
+    pub speculation: Option<Speculation>,
+    /// Set while a sample has found no loop yet: it gives up at this step, or at the first need to write code.
+    pub trial_ends: Option<u64>,
+    pub watch: Watch,
+    pub site: Span,
+    pub signature: Signature,
+    pub trail: Option<Rc<Trail>>,
+    pub unfolding: Vec<(BlockRef, u32)>,
+    /// The selectors that are not in the heap yet.
+    pub selectors: Vec<Word>,
+    pub steps: u64,
+    /// The reductions of source code that the work so far stands for.
+    pub weight: u32,
+    /// What the work so far has cost, apart from its steps.
+    pub cost: i64,
+}
+
+impl<'m> Evaluator<'m> {
+    /// An evaluator that writes the body of `entry`.
+    pub fn new(machine: &'m mut Machine, unit: Rc<Unit>, entry: BlockRef) -> Self {
+        let Workspace { graph, registers, spare_registers } = machine.specializer.workspaces.pop().unwrap_or_default();
+        let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
+        Evaluator {
+            machine,
+            unit,
+            graph,
+            registers,
+            spare_registers,
+            stack: Vec::new(),
+            out: Builder::new(entry, Reg(first_free)),
+            speculation: None,
+            trial_ends: None,
+            watch: Watch::default(),
+            site: Span::default(),
+            signature: Signature::default(),
+            trail: None,
+            unfolding: Vec::new(),
+            selectors: Vec::new(),
+            steps: 0,
+            weight: 0,
+            cost: 0,
+        }
+    }
+
+    /// Pays for the work, and gives up the code written.
+    pub fn retire(mut self) -> (&'m mut Machine, Builder) {
+        self.machine.ledger.charge(&self.unit.origin, self.cost + STEP_COST * self.steps as i64);
+        self.unit.steps.set(self.unit.steps.get() + self.steps);
+        self.unit.size.set(self.unit.size.get() + self.out.size());
+        self.graph.clear();
+        let Evaluator { graph, registers, spare_registers, .. } = self;
+        self.machine.specializer.workspaces.push(Workspace { graph, registers, spare_registers });
+        (self.machine, self.out)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.machine.options.sharing == Sharing::Complete
+    }
+
+    /// budget: whether the unit is as large as it may be, or has taken as long.
+    pub fn is_spent(&self) -> bool {
+        let budget = self.machine.options.tuning.budget;
+        !self.is_complete()
+            && self.trial_ends.is_none()
+            && (self.unit.size.get() + self.out.size() > budget
+                || self.unit.steps.get() + self.steps > STEPS_PER_OP * u64::from(budget))
+    }
+
+    pub fn may_emit(&self) -> bool {
+        self.speculation.is_none() && self.trial_ends.is_none()
+    }
+
+    /// Runs until the code ends, or in a speculation until its thunk has a value.
+    pub fn drive(&mut self, mut step: Step) -> Step {
+        let base = self.speculation.as_ref().map_or(0, |speculation| speculation.base);
+        loop {
+            step = match step {
+                Step::Run(block) => self.run(block),
+                Step::Return(value) if self.stack.len() > base => self.resume(value),
+                Step::Return(value) if self.may_emit() => self.emit_return(value),
+                last => return last,
+            }
+        }
+    }
+
+    #[inline]
+    pub fn read(&self, operand: &Operand) -> Word {
+        self.graph.resolve(operand.reg().map_or(operand.word(), |reg| self.registers[reg.index()]))
+    }
+
+    fn read_all(&self, operands: &[Operand]) -> Words {
+        operands.iter().map(|operand| self.read(operand)).collect()
+    }
+
+    #[inline]
+    pub fn write(&mut self, reg: Reg, word: Word) {
+        if reg.index() >= self.registers.len() {
+            self.registers.resize(reg.index() + 1, Word::ZERO);
+        }
+        self.registers[reg.index()] = word;
+    }
+
+    pub fn load(&mut self, block: BlockRef, words: impl IntoIterator<Item = Word>) -> Step {
+        block.params().iter().zip(words).for_each(|(&reg, word)| self.write(reg, word));
+        Step::Run(block)
+    }
+
+    pub fn frame(&mut self, block: BlockRef, words: impl IntoIterator<Item = Word>) -> Frame {
+        Frame { block, words: self.graph.store(words), id: self.machine.specializer.frame_id(), site: self.site }
+    }
+
+    pub fn loaded(&self, params: &[Reg]) -> Words {
+        params.iter().map(|reg| self.registers[reg.index()]).collect()
+    }
+
+    pub fn push(&mut self, block: BlockRef, saved: impl IntoIterator<Item = Word>) {
+        let frame = self.frame(block, saved);
+        self.stack.push(frame);
+    }
+
+    fn save(&mut self, then: Option<BlockRef>) {
+        if let Some(then) = then {
+            self.push(then, self.loaded(&then.params()[1..]));
+        }
+    }
+
+    /// Runs the top frame as the block to run next: the counterpart of pushing a block with all its parameters.
+    pub fn proceed(&mut self) -> Step {
+        let frame = self.stack.pop().expect("a state has a block to run");
+        self.site = frame.site;
+        self.load(frame.block, Words::from_slice(self.graph.slice(&frame.words)))
+    }
+
+    /// The thunk that a frame updates, if it is such a frame.
+    pub fn updated_by(&self, frame: &Frame) -> Option<Word> {
+        (frame.block == self.machine.stubs.update).then(|| self.graph.resolve(self.graph.slice(&frame.words)[0]))
+    }
+
+    fn resume(&mut self, value: Word) -> Step {
+        let frame = self.stack.pop().expect("checked by `drive`");
+        if let Some(thunk) = self.updated_by(&frame) {
+            return if self.update(thunk, value) { Step::Return(value) } else { Step::Stuck };
+        }
+        self.site = frame.site;
+        // A curried function is still being unfolded while its result takes more arguments.
+        if self.speculation.is_none() && !self.unfolding.is_empty() && !self.machine.stubs.is_applier(frame.block) {
+            let depth = self.stack.len() as u32;
+            self.unfolding.retain(|call| call.1 <= depth);
+        }
+        let saved = Words::from_slice(self.graph.slice(&frame.words));
+        self.load(frame.block, [value].into_iter().chain(saved))
+    }
+
+    fn update(&mut self, thunk: Word, value: Word) -> bool {
+        if self.graph.virtual_object(thunk).is_some_and(|object| object.home.is_none()) {
+            self.graph.link(thunk, value);
+        } else if self.may_emit() {
+            self.emit_update(thunk, value);
+        } else {
+            return self.update_in_heap(thunk, value);
+        }
+        true
+    }
+
+    fn run(&mut self, block: BlockRef) -> Step {
+        self.steps += 1;
+        if let Some(end) = self.speculation.as_ref().map(|speculation| speculation.end).or(self.trial_ends) {
+            if self.steps > end {
+                return Step::Stuck;
+            }
+        } else if self.is_spent() {
+            return self.leave(block, Reason::Budget);
+        } else if self.is_complete() && self.steps > COMPLETE_STEPS {
+            return self.pause(block);
+        }
+        let Some(body) = block.body() else { return self.enter_hole(block) };
+        self.machine.fuel -= i64::from(body.cost);
+        self.weight = self.weight.saturating_add(body.cost).saturating_add(body.saved);
+        if body.saved > 0 {
+            self.machine.ledger.credit(block, body.saved);
+        }
+        for op in &body.ops {
+            if let Some(step) = self.execute(op) {
+                return step;
+            }
+        }
+        self.exit(block, body)
+    }
+
+    /// Gives a step only if the block cannot go on.
+    fn execute(&mut self, op: &Op) -> Option<Step> {
+        match op {
+            Op::Alloc(alloc) => {
+                let object = self.make(alloc.header, &self.read_all(&alloc.parts));
+                self.write(alloc.dst, object);
+            }
+            Op::Knot(allocs) => self.make_knot(allocs),
+            Op::Move { dst, value } => self.write(*dst, self.read(value)),
+            Op::Update { thunk, value } => {
+                return (!self.update(self.read(thunk), self.read(value))).then_some(Step::Stuck);
+            }
+            Op::Prim { dst, prim, args, span } => {
+                let args = [self.read(&args[0]), self.read(&args[1])];
+                let result = match self.fold_primitive(*prim, args) {
+                    Some(result) => result,
+                    None if self.may_emit() => self.emit_primitive(*prim, args, *span),
+                    None => return Some(Step::Stuck),
+                };
+                if *prim == Prim::Error {
+                    return Some(self.emit_return(result));
+                }
+                self.write(*dst, result);
+            }
+        }
+        None
+    }
+
+    /// `p v1 v2 = v`, unless it fails, has an effect or could take long.
+    fn fold_primitive(&mut self, prim: Prim, [a, b]: [Word; 2]) -> Option<Word> {
+        let header = self.graph.header(a);
+        let is_large = |word: Word| word.kind() == Some(Kind::BigInt) && word.header().size() > MAX_DIGITS;
+        let con = header
+            .filter(|header| header.kind() == Kind::Con)
+            .map(|header| Word::nullary(Tag(header.payload() as u32)));
+        match prim {
+            Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Dynamic => None,
+            Prim::ShiftLeft if b.as_int().is_none_or(|bits| bits > 64 * MAX_DIGITS as i64) => None,
+            Prim::Specialize => {
+                let known = self.hoist_if_closed(a);
+                if known.is_closure() {
+                    self.machine.specialize_on_request(known);
+                }
+                known.as_placeholder().is_none().then_some(known)
+            }
+            Prim::Kind if header.is_some_and(|header| header.kind() == Kind::Closure) => Some(Word::small(4)),
+            Prim::Fields if con.is_some() => {
+                let cons = Header::con(tag(ConId::CONS), 2);
+                Some(self.graph.parts(a).into_iter().rfold(NIL, |rest, field| self.make(cons, &[field, rest])))
+            }
+            Prim::Kind | Prim::ConName | Prim::ConLabels | Prim::ConInfix | Prim::ConIndex | Prim::ConSiblings
+                if con.is_some() =>
+            {
+                self.machine.pure_primitive(prim, con?, con?).ok()
+            }
+            _ if [a, b].iter().any(|&word| word.as_placeholder().is_some() || is_large(word)) => None,
+            _ => self.machine.pure_primitive(prim, a, b).ok(),
+        }
+    }
+
+    fn exit(&mut self, block: BlockRef, body: &Body) -> Step {
+        match &body.exit {
+            Exit::Return(value) => Step::Return(self.read(value)),
+            Exit::Goto(target) => Step::Run(*target),
+            Exit::Eval { value, then } => match self.read(value) {
+                value if self.graph.is_value(value) => self.deliver(value, *then),
+                thunk => {
+                    self.save(*then);
+                    self.force(thunk)
+                }
+            },
+            Exit::Switch { subject, arms, default, span } => {
+                self.switch(block, self.read(subject), arms, *default, *span)
+            }
+            Exit::Compare { prim, args, then, span } => {
+                let [a, b] = [self.read(&args[0]), self.read(&args[1])];
+                let decided = match (self.tag_of(a), self.tag_of(b)) {
+                    (Some(x), Some(y)) if x == y && a.as_nullary().is_none() => {
+                        self.save(*then);
+                        return self.call(self.machine.structural(*prim), Words::from_slice(&[a, b]), *span);
+                    }
+                    (Some(x), Some(y)) => self.machine.compare_tags(*prim, x, y),
+                    _ if a.as_placeholder().or(b.as_placeholder()).is_some() => None,
+                    _ => self.machine.compare(*prim, a, b, *span).ok().flatten(),
+                };
+                if let Some(value) = decided {
+                    return self.deliver(value, *then);
+                }
+                self.save(*then);
+                self.emit_compare(*prim, [a, b], *span)
+            }
+            Exit::Call { callee, args, then, span } => {
+                self.save(*then);
+                self.call(self.read(callee), self.read_all(args), *span)
+            }
+            Exit::Invoke { block, args, then } => {
+                self.save(*then);
+                self.invoke(*block, self.read_all(args))
+            }
+            Exit::Fail { .. } if !self.may_emit() => Step::Stuck,
+            Exit::Fail { message, span } => {
+                self.out.end(Exit::Fail { message: message.clone(), span: self.blame(*span) });
+                Step::Done
+            }
+        }
+    }
+
+    fn deliver(&mut self, value: Word, then: Option<BlockRef>) -> Step {
+        let Some(then) = then else { return Step::Return(value) };
+        self.write(then.params()[0], value);
+        Step::Run(then)
+    }
+
+    fn tag_of(&self, value: Word) -> Option<Tag> {
+        let boxed = self.graph.header(value).filter(|header| header.kind() == Kind::Con);
+        value.as_nullary().or(boxed.map(|header| Tag(header.payload() as u32)))
+    }
+
+    /// `case C xs of { .. C ys -> e .. } = e[xs/ys]`
+    fn switch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
+        let tag = self.tag_of(subject);
+        let arm = arms.iter().find(|arm| Some(arm.tag) == tag);
+        let target = arm.map(|arm| arm.block).or(default).filter(|_| !self.graph.is_unknown(subject));
+        let Some(target) = target else { return self.emit_switch(subject, arms, default, span) };
+        if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
+            let fields = self.graph.parts(subject);
+            arm.fields.iter().for_each(|&(index, reg)| self.write(reg, fields[index]));
+            self.speculation.iter_mut().for_each(|speculation| speculation.consumed = true);
+        }
+        // A thunk of the heap is evaluated only the first time that a path is taken, so it says nothing of the path.
+        if !self.in_heap_thunk() {
+            let decision = (block.address().0 ^ target.address().0.rotate_left(32)) as u64;
+            self.signature.mix(decision);
+            self.watch.decide(decision);
+        }
+        Step::Run(target)
+    }
+
+    /// Evaluates something that is not known to be a value, for the top of the stack.
+    pub fn force(&mut self, thunk: Word) -> Step {
+        match self.graph.header(thunk).and_then(BlockRef::of) {
+            Some(_) if self.speculation.is_none() && thunk.is_pointer() => self.force_hoisted(thunk),
+            Some(_) if self.graph.is_closed(thunk) && self.hoists_work() => self.force_closed(thunk),
+            Some(code) if self.may_enter_thunk(thunk, code) => self.enter_thunk(thunk, code),
+            _ if self.speculation.is_some() => self.stuck_on(thunk),
+            _ => self.emit_eval(thunk),
+        }
+    }
+
+    pub fn enter_thunk(&mut self, thunk: Word, code: BlockRef) -> Step {
+        let captures = self.graph.parts(thunk);
+        self.note_site(code.span);
+        let waiting = self.stack.last().and_then(|top| self.updated_by(top));
+        if let Some(speculation) = &mut self.speculation {
+            speculation.enter(thunk, self.graph.virtual_object(thunk));
+        }
+        match waiting.filter(|&waiting| self.speculation.is_none() && self.graph.virtual_object(waiting).is_some()) {
+            Some(waiting) => self.graph.link(thunk, waiting),
+            None => {
+                if thunk.as_placeholder().is_some() {
+                    let object = self.graph.object_mut(thunk);
+                    (object.header, object.parts, object.closed) = (code.blackhole, 0..0, false);
+                }
+                self.push(self.machine.stubs.update, [thunk]);
+            }
+        }
+        self.load(code, captures)
+    }
+
+    pub fn note_site(&mut self, span: Span) {
+        if self.machine.is_user_source(span) {
+            self.site = span;
+        }
+    }
+
+    /// Where to place a failure of the code at `span`.
+    pub fn blame(&self, span: Span) -> Span {
+        if self.site == Span::default() || self.machine.is_user_source(span) { span } else { self.site }
+    }
+
+    pub fn block(&mut self, role: Role, span: Span) -> BlockRef {
+        self.machine.store.block(role, self.blame(span), self.unit.origin.clone(), Some(self.unit.clone()))
+    }
+}

@@ -1,0 +1,238 @@
+//! The values of the specializer. A word is either *known*, a real word of the heap, or the placeholder of a node.
+
+use crate::code::{BlockRef, Frame, Node, Object, Reg, State};
+use crate::gc::{Header, Kind, Word};
+use smallvec::SmallVec;
+use std::cell::Cell;
+use std::ops::Range;
+
+pub type Words = SmallVec<[Word; 8]>;
+
+#[derive(Clone)]
+enum Slot {
+    Node(Node),
+    /// An evaluated thunk, or anything else that has turned out to be another word.
+    Link(Word),
+}
+
+#[derive(Default)]
+pub struct Graph {
+    slots: Vec<Slot>,
+    /// The parts of all objects and frames.
+    pub words: Vec<Word>,
+    /// For each node, the last traversal that met it and a number that the traversal gave it.
+    marks: Vec<(Traversal, u32)>,
+    traversals: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Traversal(u32);
+
+fn index(word: Word) -> usize {
+    word.as_placeholder().expect("a node") as usize
+}
+
+impl Graph {
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.words.clear();
+        self.marks.clear();
+        self.traversals = 0;
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> Vec<Word> {
+        let is_it = |slot: &Slot| matches!(slot, Slot::Node(Node::Object(object)) if object.header.kind() == kind);
+        (0..).zip(&self.slots).filter(|pair| is_it(pair.1)).map(|pair| Word::placeholder(pair.0)).collect()
+    }
+
+    pub fn add(&mut self, node: Node) -> Word {
+        self.slots.push(Slot::Node(node));
+        self.marks.push((Traversal(0), 0));
+        Word::placeholder(self.slots.len() as u32 - 1)
+    }
+
+    pub fn unknown(&mut self, reg: Reg, evaluated: bool) -> Word {
+        self.add(Node::Unknown { reg, evaluated })
+    }
+
+    pub fn store(&mut self, words: impl IntoIterator<Item = Word>) -> Range<u32> {
+        let start = self.words.len() as u32;
+        self.words.extend(words);
+        start..self.words.len() as u32
+    }
+
+    pub fn object(&mut self, header: Header, parts: &[Word], lookahead: u8) -> Word {
+        let closed = header.kind() != Kind::Blackhole
+            && BlockRef::of(header).is_none_or(|code| !code.hides.get())
+            && parts.iter().all(|&part| self.is_closed(part));
+        let parts = self.store(parts.iter().copied());
+        self.add(Node::Object(Object { header, parts, home: None, closed, learned: false, lookahead }))
+    }
+
+    #[inline]
+    pub fn resolve(&self, mut word: Word) -> Word {
+        while let Some(at) = word.as_placeholder() {
+            let Slot::Link(next) = self.slots[at as usize] else { return word };
+            word = next;
+        }
+        word.resolved()
+    }
+
+    /// The node that a resolved word stands for, unless it is known.
+    #[inline]
+    pub fn node(&self, word: Word) -> Option<&Node> {
+        match &self.slots[word.as_placeholder()? as usize] {
+            Slot::Node(node) => Some(node),
+            Slot::Link(_) => unreachable!("the word is resolved"),
+        }
+    }
+
+    #[inline]
+    pub fn virtual_object(&self, word: Word) -> Option<&Object> {
+        if let Node::Object(object) = self.node(word)? { Some(object) } else { None }
+    }
+
+    pub fn object_mut(&mut self, word: Word) -> &mut Object {
+        let Slot::Node(Node::Object(object)) = &mut self.slots[index(word)] else { unreachable!("an object") };
+        object
+    }
+
+    pub fn replace(&mut self, word: Word, node: Node) {
+        self.slots[index(word)] = Slot::Node(node);
+    }
+
+    pub fn link(&mut self, word: Word, target: Word) {
+        self.slots[index(word)] = Slot::Link(target);
+    }
+
+    pub fn slice(&self, range: &Range<u32>) -> &[Word] {
+        &self.words[range.start as usize..range.end as usize]
+    }
+
+    /// The header of a resolved word, in the heap or not.
+    #[inline]
+    pub fn header(&self, word: Word) -> Option<Header> {
+        if word.is_pointer() { Some(word.header().unflagged()) } else { Some(self.virtual_object(word)?.header) }
+    }
+
+    pub fn kind(&self, word: Word) -> Option<Kind> {
+        self.header(word).map(Header::kind)
+    }
+
+    /// The fields or captures of a resolved word that has a header.
+    pub fn parts(&self, word: Word) -> Words {
+        self.virtual_object(word).map_or_else(|| word.parts().collect(), |object| self.slice(&object.parts).into())
+    }
+
+    pub fn is_value(&self, word: Word) -> bool {
+        match self.node(word) {
+            Some(Node::Unknown { evaluated, .. }) => *evaluated,
+            Some(Node::Object(object)) => !object.is_lazy(),
+            None => !word.is_lazy(),
+        }
+    }
+
+    pub fn is_unknown(&self, word: Word) -> bool {
+        matches!(self.node(word), Some(Node::Unknown { .. }))
+    }
+
+    /// Whether it is sure to mention no unknown.
+    pub fn is_closed(&self, word: Word) -> bool {
+        self.node(self.resolve(word)).is_none_or(|node| matches!(node, Node::Object(object) if object.closed))
+    }
+
+    pub fn traversal(&mut self) -> Traversal {
+        self.traversals += 1;
+        Traversal(self.traversals)
+    }
+
+    /// Marks a node, and says whether this traversal had not met it yet.
+    pub fn meet(&mut self, word: Word, traversal: Traversal) -> bool {
+        std::mem::replace(&mut self.marks[index(word)].0, traversal) != traversal
+    }
+
+    pub fn met(&self, word: Word, traversal: Traversal) -> bool {
+        word.as_placeholder().is_some_and(|at| self.marks[at as usize].0 == traversal)
+    }
+
+    /// The nodes that `roots` reach, passing only through the objects that `enter` allows.
+    pub fn reach(&mut self, roots: &[Word], enter: impl Fn(&Object) -> bool) -> (Vec<Word>, Traversal) {
+        let (traversal, mut found) = (self.traversal(), Vec::new());
+        let mut pending = roots.to_vec();
+        while let Some(word) = pending.pop() {
+            let word = self.resolve(word);
+            if word.as_placeholder().is_some() && self.meet(word, traversal) {
+                found.push(word);
+                if let Some(object) = self.virtual_object(word).filter(|object| enter(object)) {
+                    pending.extend(self.slice(&object.parts));
+                }
+            }
+        }
+        (found, traversal)
+    }
+
+    /// Copies what `frames` reach into a state. `owns` says whether a black hole's update frame is among them. A
+    /// `nested` state is for a thunk or closure: it takes an object as a register or as parts, never both.
+    pub fn snapshot(&mut self, frames: &[Frame], nested: bool, owns: impl Fn(Word) -> bool) -> State {
+        let traversal = self.traversal();
+        let mut words: Vec<Word> = Vec::new();
+        let mut nodes = Vec::new();
+        let append = |words: &mut Vec<Word>, parts: &[Word]| {
+            words.extend(parts);
+            (words.len() - parts.len()) as u32..words.len() as u32
+        };
+        let frames = frames
+            .iter()
+            .map(|frame| Frame { words: append(&mut words, self.slice(&frame.words)), ..*frame })
+            .collect();
+        let mut next = 0;
+        while let Some(&word) = words.get(next) {
+            let mut word = self.resolve(word);
+            if word.as_placeholder().is_some() {
+                if self.meet(word, traversal) {
+                    self.marks[index(word)].1 = nodes.len() as u32;
+                    nodes.push(match self.node(word).expect("a placeholder") {
+                        Node::Object(object @ Object { home: Some(reg), .. })
+                            if nested && object.learned || object.header.kind() == Kind::Blackhole && !owns(word) =>
+                        {
+                            Node::Unknown { reg: *reg, evaluated: !object.is_lazy() }
+                        }
+                        Node::Object(object) => Node::Object(Object {
+                            parts: append(&mut words, self.slice(&object.parts)),
+                            home: object.home.filter(|_| !nested),
+                            ..*object
+                        }),
+                        unknown => unknown.clone(),
+                    });
+                }
+                word = Word::placeholder(self.marks[index(word)].1);
+            }
+            words[next] = word;
+            next += 1;
+        }
+        State { nodes: nodes.into(), words: words.into_iter().map(Cell::new).collect(), frames, ..State::default() }
+    }
+
+    /// Copies a state in, and gives its frames. With `registers`, it is another unit's state, and what its own
+    /// registers hold is given there.
+    pub fn load(&mut self, state: &State, registers: Option<&[Word]>) -> Vec<Frame> {
+        let (first_node, first_word) = (self.slots.len() as u32, self.words.len() as u32);
+        let shift = |range: &Range<u32>| range.start + first_word..range.end + first_word;
+        let moved = |word: Word| word.as_placeholder().map_or(word, |at| Word::placeholder(first_node + at));
+        self.words.extend(state.words.iter().map(|word| moved(word.get())));
+        for node in &state.nodes {
+            let word = self.add(match node {
+                Node::Object(object) => Node::Object(Object { parts: shift(&object.parts), ..*object }),
+                unknown => unknown.clone(),
+            });
+            if let (Some(registers), Some(reg)) = (registers, node.register()) {
+                self.link(word, registers[reg.index()]);
+            }
+        }
+        state.frames.iter().map(|frame| Frame { words: shift(&frame.words), ..*frame }).collect()
+    }
+}

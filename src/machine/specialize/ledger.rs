@@ -1,0 +1,71 @@
+//! Stops specializing where it does not pay. Amounts are in reductions of the interpreter.
+//!
+//! Each source lambda has an account, and so has the run as a whole. Specializing is charged to both, and each run
+//! of specialized code credits them with the reductions that it saved. A closure is specialized at its second call
+//! while its accounts are in funds, and after that only once it has been called enough to cover the debt.
+
+use crate::code::{BlockRef, Origin};
+use crate::gc::Word;
+use crate::machine::{Machine, Sharing, code_of};
+
+pub const UNIT_COST: i64 = 100;
+pub const HOLE_COST: i64 = 150;
+/// For each block evaluated, and each node copied.
+pub const STEP_COST: i64 = 10;
+
+/// What one lambda, and all together, may spend before anything is saved.
+const ALLOWANCE: i64 = 400_000;
+const OVERALL_ALLOWANCE: i64 = 3_000_000;
+/// Specializing may also take this share of the run's work.
+const SHARE_OF_WORK: u64 = 8;
+/// Savings beyond this are forgotten, so that one good closure cannot pay for any number of bad ones.
+const MAX_BALANCE: i64 = 50 * ALLOWANCE;
+/// The calls that a closure needs once an account is overdrawn.
+const COLD_PATIENCE: i64 = 256;
+
+#[derive(Default)]
+pub struct Ledger {
+    overall: i64,
+}
+
+impl Ledger {
+    #[inline]
+    pub fn credit(&mut self, block: BlockRef, saved: u32) {
+        if let Some(unit) = &block.unit {
+            self.charge(&unit.origin, -i64::from(saved));
+        }
+    }
+
+    #[inline]
+    pub fn charge(&mut self, origin: &Origin, cost: i64) {
+        origin.balance.set((origin.balance.get() - cost).min(MAX_BALANCE));
+        self.overall = (self.overall - cost).min(MAX_BALANCE);
+    }
+
+    /// How far the account of `origin` is overdrawn, or that of the run unless `origin` has earned its keep.
+    pub fn debt(&self, origin: &Origin, reductions: u64) -> i64 {
+        let own = -(origin.balance.get() + ALLOWANCE);
+        let overall = -(self.overall + OVERALL_ALLOWANCE + (reductions / SHARE_OF_WORK) as i64);
+        if origin.balance.get() > 0 { 0 } else { own.max(overall.min(ALLOWANCE)).max(0) }
+    }
+}
+
+impl Machine {
+    /// Decides whether to specialize a closure whose calls have reached the patience of its code.
+    #[cold]
+    #[inline(never)]
+    pub fn review(&mut self, closure: Word, calls: i64) {
+        let code = code_of(closure);
+        let patience = match (self.options.sharing, self.ledger.debt(&code.origin, self.reductions())) {
+            _ if code.origin.effectful.get() => i64::MAX,
+            (Sharing::Lazy, _) => i64::MAX,
+            (Sharing::Complete, _) => 1,
+            (Sharing::Bounded, 0) => self.options.tuning.heat,
+            (Sharing::Bounded, debt) => COLD_PATIENCE << (2 * debt / ALLOWANCE).min(24),
+        };
+        code.patience.set(patience);
+        if calls >= patience {
+            self.specialize(closure);
+        }
+    }
+}

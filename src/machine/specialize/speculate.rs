@@ -1,0 +1,282 @@
+//! Work ahead of demand, and work that needs no unknown.
+//!
+//! *Speculating* a thunk runs it on some fuel, so that what is known in it shows. It writes no code: an unknown, an
+//! error, an effect or the end of the fuel puts the thunk back as it was. *Hoisting* puts a closed object in the
+//! heap, where all calls of the unit share it.
+
+use super::evaluate::{Evaluator, Step};
+use super::graph::{Traversal, Words};
+use super::ledger::STEP_COST;
+use crate::code::{Alloc, BlockRef, Hoisting, Node, Object};
+use crate::gc::{Header, Kind, Word};
+use crate::lang::with_stack;
+
+/// Closed work that is demanded gets this many times the fuel of a speculation, before it is left to the machine.
+const DEMANDED_FUEL: u32 = 4;
+/// A thunk that speculation made is speculated in turn, up to this total. One that only generates adds much to
+/// it; one that consumes a constructor, as the update of an environment does, adds little.
+const MAX_LOOKAHEAD: u8 = 96;
+const GENERATED: u8 = 48;
+const CONSUMED: u8 = 1;
+/// credit: all the speculation for one state may take this many times the fuel of one.
+const FUEL_PER_STATE: u64 = 16;
+
+pub struct Speculation {
+    /// The height of the stack at its start, and the step at which it gives up.
+    pub base: usize,
+    pub end: u64,
+    lookahead: u8,
+    pub consumed: bool,
+    /// The thunks that it has made black holes of, as they were.
+    entered: Vec<(Word, Object)>,
+    /// How many thunks of the heap it is evaluating. All that those allocate goes in the heap.
+    heap_thunks: u32,
+}
+
+impl Speculation {
+    pub fn enter(&mut self, thunk: Word, object: Option<&Object>) {
+        match object {
+            Some(object) => self.entered.push((thunk, object.clone())),
+            None => self.heap_thunks += 1,
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn in_heap_thunk(&self) -> bool {
+        self.speculation.as_ref().is_some_and(|speculation| speculation.heap_thunks > 0)
+    }
+
+    /// Whether closed work that is demanded here should be done once for all calls, however long it is.
+    pub fn hoists_work(&self) -> bool {
+        self.may_emit() && self.unit.hoisting.get() >= Hoisting::Expensive && !self.is_spent()
+    }
+
+    pub fn make(&mut self, header: Header, parts: &[Word]) -> Word {
+        if self.in_heap_thunk() {
+            return self.intern(header, parts);
+        }
+        let step = |speculation: &Speculation| if speculation.consumed { CONSUMED } else { GENERATED };
+        let lookahead = self.speculation.as_ref().map_or(0, |speculation| speculation.lookahead + step(speculation));
+        let object = self.graph.object(header, parts, lookahead);
+        self.selectors.extend((header.kind() == Kind::Selector).then_some(object));
+        object
+    }
+
+    fn intern(&mut self, header: Header, parts: &[Word]) -> Word {
+        self.cost += STEP_COST;
+        match header.kind() {
+            Kind::Blackhole => self.machine.heap.object(header, []),
+            _ => self.machine.specializer.interned.object(&mut self.machine.heap, header, parts),
+        }
+    }
+
+    pub fn make_knot(&mut self, allocs: &[Alloc]) {
+        let in_heap = self.in_heap_thunk();
+        for alloc in allocs {
+            let object = if in_heap { self.machine.heap.reserve(alloc.header) } else { self.make(alloc.header, &[]) };
+            self.write(alloc.dst, object);
+        }
+        let parts: Vec<Words> =
+            allocs.iter().map(|alloc| alloc.parts.iter().map(|part| self.read(part)).collect()).collect();
+        let members: Words = allocs.iter().map(|alloc| self.registers[alloc.dst.index()]).collect();
+        let closed = parts.iter().flatten().chain(&members).all(|&word| self.graph.is_closed(word));
+        for (&member, parts) in members.iter().zip(parts) {
+            if in_heap {
+                member.init_parts(parts);
+            } else {
+                let parts = self.graph.store(parts);
+                let object = self.graph.object_mut(member);
+                (object.parts, object.closed) = (parts, closed);
+            }
+        }
+    }
+
+    /// Puts a closed word in the heap, and gives what is there.
+    pub fn hoist(&mut self, word: Word) -> Option<Word> {
+        let (nodes, _) = self.graph.reach(&[word], |_| true);
+        let can_move =
+            |&node: &Word| self.graph.virtual_object(node).is_some_and(|o| o.header.kind() != Kind::Blackhole);
+        if !nodes.iter().all(can_move) {
+            return None;
+        }
+        let traversal = self.graph.traversal();
+        Some(self.hoist_within(word, traversal))
+    }
+
+    fn hoist_within(&mut self, word: Word, traversal: Traversal) -> Word {
+        let word = self.graph.resolve(word);
+        let Some(header) = self.graph.virtual_object(word).map(|object| object.header) else { return word };
+        if !self.graph.meet(word, traversal) {
+            // It is part of itself, so it needs its address before its parts.
+            let object = self.machine.heap.reserve(header);
+            self.graph.link(word, object);
+            return object;
+        }
+        let parts = self.graph.parts(word);
+        let parts: Words = with_stack(|| parts.iter().map(|&part| self.hoist_within(part, traversal)).collect());
+        let object = match self.graph.resolve(word) {
+            reserved if reserved != word => {
+                reserved.init_parts(parts);
+                reserved
+            }
+            _ => self.intern(header, &parts),
+        };
+        self.graph.link(word, object);
+        object
+    }
+
+    pub fn hoist_if_closed(&mut self, word: Word) -> Word {
+        let allowed = self.unit.hoisting.get() == Hoisting::Everything && self.graph.is_closed(word);
+        // A thunk that a speculation has entered must stay as it is, in case it is put back.
+        if allowed && self.speculation.is_none() { self.hoist(word).unwrap_or(word) } else { word }
+    }
+
+    /// Gives a thunk of the heap its value, where no code may be written.
+    pub fn update_in_heap(&mut self, thunk: Word, value: Word) -> bool {
+        let allowed = thunk.as_placeholder().is_none() && (self.in_heap_thunk() || self.speculation.is_none());
+        let Some(value) = allowed.then(|| self.hoist(value)).flatten() else { return false };
+        // A black hole that specialized code made has no frame.
+        let had_frame = thunk.kind() != Some(Kind::Blackhole);
+        self.speculation.iter_mut().for_each(|speculation| speculation.heap_thunks -= u32::from(had_frame));
+        if thunk.is_lazy() {
+            self.machine.heap.update(thunk, value);
+        }
+        true
+    }
+
+    pub fn may_enter_thunk(&self, thunk: Word, code: BlockRef) -> bool {
+        if thunk.is_pointer() { !code.origin.effectful.get() && !thunk.is_flagged() } else { self.may_copy(code) }
+    }
+
+    /// Evaluates a thunk, if it can on `fuel`. Says whether it was the fuel that ran out.
+    fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
+        let lookahead = self.graph.virtual_object(thunk).map_or(0, |object| object.lookahead);
+        let (base, end, site) = (self.stack.len(), self.steps + u64::from(fuel), self.site);
+        self.speculation =
+            Some(Speculation { base, end, lookahead, consumed: false, entered: Vec::new(), heap_thunks: 0 });
+        std::mem::swap(&mut self.registers, &mut self.spare_registers);
+        let first = self.force(thunk);
+        let last = self.drive(first);
+        std::mem::swap(&mut self.registers, &mut self.spare_registers);
+        let entered = self.speculation.take().expect("set above").entered;
+        self.site = site;
+        if let Step::Stuck = last {
+            self.put_back(base, entered);
+        }
+        self.steps > end
+    }
+
+    /// Undoes the unfinished part of a speculation. A thunk that had come down to another thunk stays that one.
+    fn put_back(&mut self, base: usize, entered: Vec<(Word, Object)>) {
+        for (thunk, object) in entered {
+            if self.graph.resolve(thunk) == thunk {
+                self.graph.replace(thunk, Node::Object(object));
+            }
+        }
+        let waiting: Vec<_> = self.stack[base..].iter().map(|frame| self.updated_by(frame)).collect();
+        self.stack.truncate(base);
+        for pair in waiting.windows(2) {
+            if let &[Some(outer), Some(inner)] = pair
+                && self.graph.resolve(inner) != outer
+                && self.graph.resolve(outer) == outer
+                && self.graph.virtual_object(outer).is_some_and(|object| object.header.code().is_some())
+                && self.graph.kind(self.graph.resolve(inner)) != Some(Kind::Blackhole)
+            {
+                self.graph.link(outer, inner);
+            }
+        }
+    }
+
+    /// Ends a speculation that needs the value of `word`.
+    pub fn stuck_on(&mut self, word: Word) -> Step {
+        self.push(self.machine.stubs.update, [word]);
+        Step::Stuck
+    }
+
+    /// Evaluates a thunk of the heap ahead of demand, unless that has been tried in vain.
+    pub fn evaluate_ahead(&mut self, thunk: Word, fuel: u32) -> Word {
+        if thunk.resolved().is_lazy() && !thunk.resolved().is_flagged() {
+            self.speculate(thunk.resolved(), fuel);
+            thunk.resolved().is_lazy().then(|| thunk.resolved().flag());
+        }
+        thunk.resolved()
+    }
+
+    fn demanded_fuel(&self) -> u32 {
+        DEMANDED_FUEL * self.machine.options.tuning.fuel
+    }
+
+    /// Demands a thunk of the heap. If it is long, the machine evaluates it, and the rest is a hole behind that.
+    pub fn force_hoisted(&mut self, thunk: Word) -> Step {
+        match self.evaluate_ahead(thunk, self.demanded_fuel()) {
+            thunk if !thunk.is_lazy() => Step::Return(thunk),
+            thunk if self.is_spent() => self.emit_eval(thunk),
+            thunk => self.suspend(thunk),
+        }
+    }
+
+    /// Demands a closed thunk that is not in the heap.
+    pub fn force_closed(&mut self, thunk: Word) -> Step {
+        let too_long = self.speculate(thunk, self.demanded_fuel());
+        let thunk = self.graph.resolve(thunk);
+        if self.graph.is_value(thunk) {
+            return Step::Return(thunk);
+        }
+        // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
+        // meets just as well in a thunk of its own.
+        match self.hoist(thunk) {
+            Some(hoisted) if hoisted.is_lazy() && too_long => self.suspend(hoisted),
+            Some(hoisted) if hoisted.is_lazy() => self.force_hoisted(hoisted),
+            Some(value) => Step::Return(value),
+            None => match self.graph.header(thunk).and_then(BlockRef::of).filter(|&code| self.may_copy(code)) {
+                Some(code) => self.enter_thunk(thunk, code),
+                None => self.emit_eval(thunk),
+            },
+        }
+    }
+
+    /// speculate: shows all that is cheaply known in what `roots` reach, and hoists what is closed.
+    pub fn prepare(&mut self, roots: &[Word]) {
+        if self.is_spent() || roots.iter().all(|&root| self.graph.is_unknown(self.graph.resolve(root))) {
+            return;
+        }
+        let fuel = self.machine.options.tuning.fuel;
+        let (traversal, end) = (self.graph.traversal(), self.steps + FUEL_PER_STATE * u64::from(fuel));
+        let mut pending: Vec<(Word, bool)> = roots.iter().rev().map(|&root| (root, false)).collect();
+        let mut closed = Vec::new();
+        while let Some((word, parts_done)) = pending.pop() {
+            let mut word = self.graph.resolve(word);
+            if parts_done {
+                let Some(object) = self.graph.virtual_object(word) else { continue };
+                let can_close = object.header.kind() != Kind::Blackhole
+                    && BlockRef::of(object.header).is_none_or(|code| !code.hides.get());
+                if can_close && self.graph.slice(&object.parts).iter().all(|&part| self.graph.is_closed(part)) {
+                    self.graph.object_mut(word).closed = true;
+                    closed.push(word);
+                }
+                continue;
+            }
+            if self.steps < end && !self.graph.met(word, traversal) {
+                if word.is_lazy() {
+                    self.evaluate_ahead(word, fuel);
+                } else if self
+                    .graph
+                    .virtual_object(word)
+                    .is_some_and(|object| object.is_thunk() && object.lookahead < MAX_LOOKAHEAD)
+                    && self.speculate(word, fuel)
+                    && self.graph.resolve(word) == word
+                {
+                    self.graph.object_mut(word).lookahead = MAX_LOOKAHEAD;
+                }
+                word = self.graph.resolve(word);
+            }
+            if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
+                self.cost += STEP_COST;
+                pending.push((word, true));
+                pending.extend(self.graph.parts(word).into_iter().rev().map(|part| (part, false)));
+            }
+        }
+        closed.into_iter().rev().for_each(|word| _ = self.hoist_if_closed(word));
+    }
+}

@@ -1,0 +1,101 @@
+//! Finds loops that take no branch on an unknown, such as a known counter running up to a known bound.
+//!
+//! Once a hole has been evaluated for long, the watch picks a call, and looks out for others that the same decisions
+//! lead up to. Two of those that also end equal laps are one place in a loop. What changed between them is then
+//! made unknown, so the loop's test becomes a branch, and `fold` does the rest.
+
+use super::compare::{Mode, Verdict};
+use super::evaluate::Evaluator;
+use super::fold::same_blocks;
+use crate::code::{BlockRef, Signature, State};
+
+/// A known loop is unrolled until it has taken this many steps, or written this many operations.
+const UNROLLED_STEPS: u64 = 4_000;
+const UNROLLED_OPS: u32 = 100;
+/// The steps before another call is picked, which double each time so that any length of lap is caught.
+const FIRST_WINDOW: u64 = 200;
+/// This many equal laps in a row are a loop over known data, whatever else differs.
+const MAX_LAPS: u32 = 300;
+const MAX_SIGHTINGS: usize = 32;
+
+#[derive(Default)]
+pub struct Watch {
+    /// A hash of the last 32 decisions, and one of all since the last sighting.
+    recent: u64,
+    lap: Signature,
+    picked: Option<(BlockRef, u64)>,
+    window: u64,
+    window_ends: u64,
+    sightings: Vec<(Signature, State)>,
+    /// The last lap, and how often it has come in a row.
+    streak: (Signature, u32),
+}
+
+impl Watch {
+    pub fn decide(&mut self, decision: u64) {
+        self.recent = self.recent << 2 ^ decision.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23);
+        self.lap.mix(decision);
+    }
+}
+
+impl Evaluator<'_> {
+    /// Whether a call of this code is a sighting.
+    pub fn watch_wants(&mut self, code: BlockRef) -> bool {
+        let watch = &mut self.watch;
+        if self.trial_ends.is_none() && self.steps < UNROLLED_STEPS && self.out.size() < UNROLLED_OPS {
+            return false;
+        }
+        if self.steps >= watch.window_ends {
+            watch.window = (2 * watch.window).max(FIRST_WINDOW);
+            (watch.picked, watch.window_ends) = (Some((code, watch.recent)), self.steps + watch.window);
+            watch.sightings.clear();
+        }
+        watch.picked == Some((code, watch.recent))
+    }
+
+    /// Looks at a sighting, whose call is the top frame. Says whether to go on.
+    pub fn observe(&mut self) -> bool {
+        let lap = std::mem::take(&mut self.watch.lap);
+        self.watch.streak = (lap, if self.watch.streak.0 == lap { self.watch.streak.1 + 1 } else { 0 });
+        let Some(at) = self.watch.sightings.iter().position(|sighting| sighting.0 == lap) else {
+            if self.watch.sightings.len() < MAX_SIGHTINGS {
+                self.tidy_quietly();
+                let state = self.state(&self.stack.clone(), false);
+                self.watch.sightings.push((lap, state));
+            }
+            return true;
+        };
+        let streak = self.watch.streak.1;
+        // Lap after lap of a helper's walk down some list is not worth a look.
+        if (4..MAX_LAPS).contains(&streak) {
+            return true;
+        }
+        self.tidy_quietly();
+        let (_, old) = self.watch.sightings.swap_remove(at);
+        let count = (1..=old.frames.len())
+            .take_while(|&count| same_blocks(&old.frames, &self.stack, count))
+            .last()
+            .unwrap_or(1);
+        let found = self.compare(&old, count, Mode::Judge);
+        let Verdict { differs, elsewhere, .. } = found.verdict;
+        if !differs || elsewhere && streak < MAX_LAPS {
+            self.watch.sightings.push((lap, old));
+            return true;
+        }
+        // A running loop gains only if it keeps passing the same function or tree.
+        let is_trial = self.trial_ends.take().is_some();
+        let gains = self.compare(&old, count, Mode::Generalize).invariant;
+        self.watch = Watch { window_ends: self.steps + UNROLLED_STEPS / 4, ..Watch::default() };
+        if is_trial && !gains {
+            self.trial_ends = Some(0);
+        }
+        self.trial_ends.is_none()
+    }
+
+    /// Speculation must not change the laps by which sightings are recognized.
+    fn tidy_quietly(&mut self) {
+        let (recent, lap) = (self.watch.recent, self.watch.lap);
+        self.tidy();
+        (self.watch.recent, self.watch.lap) = (recent, lap);
+    }
+}
