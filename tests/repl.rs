@@ -30,7 +30,7 @@ fn entries_of_several_lines() {
 
 #[test]
 fn the_program_reads_only_its_own_lines() {
-    assert_eq!(repl("getLine >>= putStrLn . reverse\nabc\n1\n").output(), "cba\n1\n");
+    assert_eq!(repl("getLine >>= putStrLn . reverse\nabc\ngetLine\nd\n1\n").output(), "cba\n\"d\"\n1\n");
 }
 
 #[test]

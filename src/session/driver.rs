@@ -60,7 +60,8 @@ struct Driver<'a> {
     home: Span,
 }
 
-pub fn run(session: &mut Session, action: Word, args: &[String]) -> Result<(), Error> {
+/// Gives the result of the action, unevaluated.
+pub fn run(session: &mut Session, action: Word, args: &[String]) -> Result<Word, Error> {
     let machine = &mut *session.machine;
     let known = |&(name, action): &(&str, Action)| Some((tag(machine.program.base_constructor(name)?), action));
     let actions = ACTIONS.iter().filter_map(known).collect();
@@ -80,7 +81,7 @@ impl Driver<'_> {
         self.actions.iter().find(|known| Some(known.0) == value.tag()).map(|known| known.1)
     }
 
-    fn run(&mut self, main: Word) -> Result<(), Stop> {
+    fn run(&mut self, main: Word) -> Result<Word, Stop> {
         let mut action = self.machine.force(main)?;
         if let (None, Some(print)) = (self.classify(action), self.machine.program.base_global("print")) {
             let print = self.machine.global(print);
@@ -102,7 +103,7 @@ impl Driver<'_> {
             let result = self.perform(kind, action)?;
             let waiting = self.waiting.get();
             if waiting == NIL {
-                return Ok(());
+                return Ok(result);
             }
             self.waiting.set(waiting.slot(1));
             let (takes_result, next) = (waiting.slot(0).slot(0) == truth(true), waiting.slot(0).slot(1));

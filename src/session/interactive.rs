@@ -2,6 +2,7 @@
 
 use super::{Error, Session};
 use crate::lang::Input;
+use crate::machine::primitives::UNIT;
 
 impl Session {
     /// Keeps each top-level value from one evaluation to the next, evaluated and specialized as far as it has been.
@@ -10,16 +11,30 @@ impl Session {
         self.machine.retain_globals();
     }
 
-    /// Adds declarations or imports, which shadow older ones; or runs or prints an expression.
+    /// Adds declarations or imports, which shadow older ones; or prints an expression. An IO action is run, and its
+    /// result printed unless that is `()`.
     pub fn enter(&mut self, text: &str) -> Result<(), Error> {
         if Input::of(text).is_declarations {
             let scope = self.machine.program.extend(&self.scope, "<input>", &Input::without_let(text));
             self.scope = scope.map_err(|diagnostic| self.source_error(&diagnostic))?;
             return Ok(());
         }
-        let outcome = self.expression(text).and_then(|value| self.run(value, &[]));
+        let outcome = self.evaluate(text);
         self.machine.recover();
         outcome
+    }
+
+    fn evaluate(&mut self, text: &str) -> Result<(), Error> {
+        let value = self.expression(text)?;
+        let result = self.perform(value, &[])?;
+        let word = self.word(&result);
+        if self.attempt(|machine| machine.force(word))? == UNIT {
+            return Ok(());
+        }
+        let print = self.machine.global(self.machine.program.base_global("print").expect("Lsm.Base defines it"));
+        let print = self.value(print);
+        let action = self.apply(&print, &[result])?;
+        self.run(action, &[])
     }
 
     /// Every name in scope, sorted.

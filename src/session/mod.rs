@@ -95,12 +95,18 @@ impl Session {
 
     /// Runs an IO action, or prints any other value. `args` is what `getArgs` gives.
     pub fn run(&mut self, action: Value, args: &[String]) -> Result<(), Error> {
+        self.perform(action, args).map(drop)
+    }
+
+    /// As `run`, but gives the action's result.
+    fn perform(&mut self, action: Value, args: &[String]) -> Result<Value, Error> {
         let word = self.word(&action);
         drop(action);
         self.machine.reset_steps();
         let outcome = driver::run(self, word, args);
         let flushed = self.machine.host.output.flush();
-        outcome.and(flushed.map_err(Error::Output))
+        let result = self.value(outcome?);
+        flushed.map(|()| result).map_err(Error::Output)
     }
 
     /// Runs `main`.

@@ -9,7 +9,7 @@ use clap::Args;
 use gather::Gatherer;
 use lsm::{Error, Options, Session};
 use rustyline::error::ReadlineError;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use terminal::{SharedInput, Terminal};
@@ -82,6 +82,8 @@ fn misuse(message: &str) -> Error {
 fn survive(outcome: Result<(), Error>) -> Result<(), Error> {
     match outcome {
         Err(fatal @ Error::Output(_)) => return Err(fatal),
+        // A terminal has echoed `^C`.
+        Err(error @ Error::Interrupted) if io::stderr().is_terminal() => _ = writeln!(io::stderr(), " {error}"),
         Err(error) => _ = writeln!(io::stderr(), "{error}"),
         Ok(()) => {}
     }

@@ -52,7 +52,7 @@ impl Input {
         let is_signature = matches!(tokens[..], [name, colons, ..] if name.kind == Kind::Variable && colons.kind == Kind::HasType)
             && tokens.iter().all(|token| token.kind != Kind::Equals);
         Input {
-            is_declarations: is_declarations || is_signature,
+            is_declarations,
             is_unfinished: is_signature
                 || tokens.last().is_some_and(|last| opens_block(last.kind))
                 || error.is_some_and(|error| error.message.ends_with(ENDS_EARLY)),
