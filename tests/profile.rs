@@ -40,6 +40,16 @@ fn a_profile_charges_each_caller_its_share() {
 }
 
 #[test]
+fn a_profile_charges_the_code_that_ran_and_not_the_next() {
+    let stacks = profile(
+        "{-# NOINLINE long #-}\nlong n = n * n + n * 3 + n * 4 + n * 5 + n * 6 + n * 7 + n * 8 + n * 9 + n * 10\n\
+         loop n = if n == 0 then 0 else long n `seq` loop (n - 1)\nmain = print (loop 50000)\n",
+    );
+    let share = |end| stacks.iter().filter(|stack| stack.0.ends_with(end)).map(|stack| stack.1).sum::<u64>();
+    assert!(share("long (p.lz:2)") > 2 * share("loop (p.lz:3)"), "{stacks:?}");
+}
+
+#[test]
 fn a_deep_stack_is_cut() {
     let stacks = profile(
         "a n = if n == 0 then 0 else 1 + b (n - 1)\nb n = if n == 0 then 0 else 2 + a (n - 1)\nmain = print (a 300000)\n",

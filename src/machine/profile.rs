@@ -1,13 +1,18 @@
 //! Samples the stack at polls. Time is counted in reductions, so a profile is the same on every run.
+//!
+//! A poll comes after the code that used up the fuel, and sees the code that runs next. So the machine polls at every
+//! chance just before a sample is due, and the sample goes to the stack of the poll before.
 
 use super::Machine;
-use crate::code::{BlockRef, Origin};
-use crate::lang::core::Span;
+use crate::code::{BlockRef, Origin, Role};
+use crate::lang::core::{Core, Expr, Span};
 use hashbrown::HashMap;
 use std::rc::Rc;
 
 /// The mean of the reductions between two samples.
-const INTERVAL: u64 = 500;
+const INTERVAL: u64 = 1000;
+/// For how many reductions before a sample every poll is taken.
+const APPROACH: u64 = 48;
 /// A sample looks at no more frames than this, and keeps no more functions than this.
 const MAX_FRAMES: usize = 512;
 const MAX_FUNCTIONS: usize = 64;
@@ -36,40 +41,79 @@ pub struct Profile {
     /// The counts of reductions at the last sample, and at the next.
     last: u64,
     due: u64,
+    /// The stack at the last poll, if that was on the approach.
+    latest: Option<Sample>,
+    enclosing: HashMap<Span, Option<Function>>,
+}
+
+/// The innermost lambda around a place.
+fn enclosing(core: &Core, place: Span) -> Option<Function> {
+    let lambdas = core.exprs.iter().filter_map(|(expr, span)| match expr {
+        Expr::Lam { name, .. } if span.start <= place.start && place.end <= span.end => Some((name, *span)),
+        _ => None,
+    });
+    let (name, span) = lambdas.min_by_key(|(_, span)| span.end - span.start)?;
+    (place != Span::default()).then(|| (name.clone(), span))
+}
+
+impl Profile {
+    fn charge(&mut self, mut sample: Sample, now: u64) {
+        if self.stacks.len() >= MAX_STACKS && !self.stacks.contains_key(&sample) {
+            sample.functions.truncate(1);
+            sample.is_cut = true;
+        }
+        *self.stacks.entry(sample).or_default() += now - self.last;
+        // An even interval could keep step with a loop, and always land on the same block.
+        let jitter = ((now ^ now >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % INTERVAL;
+        (self.last, self.due) = (now, now + INTERVAL / 2 + jitter);
+    }
 }
 
 impl Machine {
     pub fn start_profile(&mut self) {
         let now = self.reductions();
-        self.profile = Some(Profile { last: now, due: now, ..Profile::default() });
+        self.profile = Some(Profile { last: now, due: now + INTERVAL, ..Profile::default() });
         self.poll_soon();
     }
 
-    /// Takes a sample if one is due, and gives the count of reductions at which the next will be.
+    /// Does the profile's part of a poll, and gives the count of reductions past which it needs the next.
     pub(super) fn sample_stack(&mut self, running: BlockRef) -> u64 {
+        let Some(mut profile) = self.profile.take() else { return u64::MAX };
         let now = self.reductions();
-        let Some(profile) = &mut self.profile else { return u64::MAX };
-        if now <= profile.due {
-            return profile.due;
+        if now > profile.due {
+            let sample = profile.latest.take().unwrap_or_else(|| self.read_stack(running, &mut profile));
+            profile.charge(sample, now);
+        }
+        let mut next = profile.due - APPROACH;
+        if now > next {
+            profile.latest = Some(self.read_stack(running, &mut profile));
+            next = now - 1;
+        }
+        self.profile = Some(profile);
+        next
+    }
+
+    /// Specialized code counts as the function that it was unfolded into. If it is running, the function that it
+    /// came from stands on top of that.
+    fn read_stack(&self, running: BlockRef, profile: &mut Profile) -> Sample {
+        let mut functions = Vec::<Function>::new();
+        if running.unit.is_some() {
+            let inner =
+                profile.enclosing.entry(running.span).or_insert_with(|| enclosing(&self.program.core, running.span));
+            functions.extend(inner.clone().filter(|inner| inner.0 != running.origin.name));
         }
         let mut frames = self.stack.frames().map(|frame| frame.0);
-        let mut functions = vec![function_of(&running.origin)];
-        for block in frames.by_ref().take(MAX_FRAMES) {
-            let is_stub = block == self.stubs.update || self.stubs.is_applier(block);
-            if !is_stub && functions.last().is_some_and(|last| last.1 != block.origin.span) {
+        for block in [running].into_iter().chain(frames.by_ref().take(MAX_FRAMES)) {
+            let is_stub = || block == self.stubs.update || block.role == Role::Then && self.stubs.is_applier(block);
+            if functions.last().is_none_or(|last| last.1 != block.origin.span) && !is_stub() {
                 functions.push(function_of(&block.origin));
             }
         }
+        if functions.is_empty() {
+            functions.push(function_of(&running.origin));
+        }
         let is_cut = functions.len() > MAX_FUNCTIONS || frames.next().is_some();
         functions.truncate(MAX_FUNCTIONS);
-        let mut sample = Sample { functions, is_cut };
-        if profile.stacks.len() >= MAX_STACKS && !profile.stacks.contains_key(&sample) {
-            sample = Sample { functions: vec![function_of(&running.origin)], is_cut: true };
-        }
-        *profile.stacks.entry(sample).or_default() += now - profile.last;
-        // An even interval could keep step with a loop, and always land on the same block.
-        let jitter = ((now ^ now >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % INTERVAL;
-        (profile.last, profile.due) = (now, now + INTERVAL / 2 + jitter);
-        profile.due
+        Sample { functions, is_cut }
     }
 }

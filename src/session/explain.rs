@@ -11,8 +11,9 @@ use std::collections::BTreeMap;
 
 const MAX_FUNCTIONS: usize = 8;
 const MAX_ITEMS: usize = 5;
-/// Less than one part in this many of all reductions is too little to matter.
-const NEGLIGIBLE: u64 = 100;
+/// What happens less than once in this many reductions is rare, and in this many negligible.
+const RARE: u64 = 100;
+const NEGLIGIBLE: u64 = 1000;
 
 impl Session {
     /// Counts what all code does from now on. That takes the interpreter, so nothing more is compiled.
@@ -76,8 +77,12 @@ impl Report<'_> {
         format!("{:.1}%", 100.0 * reductions as f64 / self.total.max(1) as f64)
     }
 
+    fn is_rare(&self, count: u64) -> bool {
+        count < self.total.div_ceil(RARE)
+    }
+
     fn is_negligible(&self, count: u64) -> bool {
-        count * NEGLIGIBLE < self.total
+        count < self.total.div_ceil(NEGLIGIBLE)
     }
 
     /// An interpreter has disappeared if the type of its syntax has.
@@ -87,18 +92,17 @@ impl Report<'_> {
         let types: Vec<_> = self.core.types.iter().filter(|data| modules.contains(&data.module)).collect();
         let width = types.iter().map(|data| data.name.chars().count()).max().unwrap_or(0);
         let rows = types.iter().map(|data| {
-            let specialized = uses(self.census.specialized.values(), &data.constructors);
-            let source = uses(self.census.source.values(), &data.constructors);
-            let (inspected, allocated) = (specialized.0 + source.0, specialized.1 + source.1);
-            let verdict = match self.is_negligible(inspected + allocated) {
-                true if specialized == (0, 0) && !self.census.specialized.is_empty() => "gone",
-                true => "rare",
-                false => "remains",
+            let works = self.census.specialized.values().chain(self.census.source.values());
+            let (inspected, allocated) = uses(works, &data.constructors);
+            let verdict = match inspected + allocated {
+                count if self.is_negligible(count) => "gone",
+                count if self.is_rare(count) => "rare",
+                _ => "remains",
             };
             let (inspected, allocated) = (figure(inspected), figure(allocated));
             format!("  {:<width$}  {verdict:<7}  {inspected} inspected, {allocated} allocated", data.name)
         });
-        let heading = "The program's data types (gone: no specialized code handles it, and the rest seldom does):";
+        let heading = "The program's data types, in the code that ran:";
         (width > 0).then(|| heading.into()).into_iter().chain(rows).collect()
     }
 
@@ -116,7 +120,7 @@ impl Report<'_> {
     fn hottest(&self) -> Vec<String> {
         let specialized = self.census.specialized.iter().map(|entry| (entry, "specialized"));
         let mut all: Vec<_> = specialized.chain(self.census.source.iter().map(|entry| (entry, "as written"))).collect();
-        all.retain(|((_, work), _)| !self.is_negligible(work.reductions));
+        all.retain(|((_, work), _)| !self.is_rare(work.reductions));
         all.sort_by_key(|((function, work), _)| (Reverse(work.reductions), function.1.start));
         let mut lines: Vec<String> = (!all.is_empty()).then(|| "The hottest code:".into()).into_iter().collect();
         for (((name, span), work), form) in all.into_iter().take(MAX_FUNCTIONS) {
@@ -139,7 +143,7 @@ impl Report<'_> {
             *count += runs;
             names.insert(tag.0, self.constructor(tag));
         }
-        let mut places: Vec<_> = places.into_iter().collect();
+        let mut places: Vec<_> = places.into_iter().filter(|(_, (count, _))| !self.is_negligible(*count)).collect();
         places.sort_by_key(|(_, (count, _))| Reverse(*count));
         let rows = places.into_iter().map(|(place, (count, names))| {
             format!("{} × {} at {place}", figure(count), Vec::from_iter(names.into_values()).join(" "))
@@ -148,7 +152,7 @@ impl Report<'_> {
     }
 
     fn allocations(&self, work: &Work) -> Vec<String> {
-        let mut objects: Vec<_> = work.allocated.iter().collect();
+        let mut objects: Vec<_> = work.allocated.iter().filter(|entry| !self.is_negligible(*entry.1)).collect();
         objects.sort_by_key(|&(object, count)| (Reverse(count), object));
         let rows = objects.into_iter().map(|(&object, &count)| match object {
             Object::Constructor(tag) => format!("{} × {}", figure(count), self.constructor(Tag(tag))),

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use std::collections::BTreeMap;
 
 impl Session {
-    /// Samples the stack from now on, every few hundred reductions.
+    /// Samples the stack from now on, about every thousand reductions.
     pub fn start_profile(&mut self) {
         self.machine.start_profile();
     }
