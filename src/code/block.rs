@@ -88,8 +88,9 @@ pub struct Block {
     pub state: RefCell<Option<Rc<State>>>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
     pub hides: Cell<bool>,
-    /// Whether another unit has taken the state of this hole.
-    pub deferred: Cell<bool>,
+    /// How much other units have needed this hole, and whether it is one of several arms, and has fields.
+    pub demand: Cell<u8>,
+    pub peels: Cell<bool>,
     /// Whether a full collection has found both its body and its state to keep much alive.
     pub doubted: Cell<bool>,
     /// The last full collection that reached it.
@@ -241,7 +242,8 @@ impl Store {
             unit,
             state: RefCell::new(None),
             hides: Cell::new(false),
-            deferred: Cell::new(false),
+            demand: Cell::new(0),
+            peels: Cell::new(false),
             doubted: Cell::new(false),
             mark: Cell::new(0),
         });
@@ -253,6 +255,9 @@ impl Store {
 
     pub fn fill(&mut self, block: BlockRef, body: Body) {
         assert!(block.body().is_none());
+        if block.unit.is_some() {
+            tracing::trace!("{block:?} {:?}: {body}", block.params().iter().map(|reg| reg.word()).collect::<Vec<_>>());
+        }
         let mut has_pointers = false;
         body.for_each_operand(|operand| has_pointers |= operand.word().is_pointer());
         self.young.extend(has_pointers.then_some(block));

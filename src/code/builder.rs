@@ -36,6 +36,11 @@ impl Builder {
         Reg(self.next_reg - 1)
     }
 
+    /// What `fresh` would give.
+    pub fn next_reg(&self) -> Reg {
+        Reg(self.next_reg)
+    }
+
     pub fn start(&mut self, block: BlockRef, result: Option<Reg>) {
         debug_assert_eq!(result.is_some(), block.role == Role::Then);
         self.current = (block, result);

@@ -7,11 +7,12 @@
 
 mod block;
 mod builder;
+mod listing;
 mod op;
 mod state;
 mod unit;
 
-pub use block::{Block, BlockRef, Body, Origin, Role, Store, blackhole, blackhole_span};
+pub use block::{BlockRef, Body, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
 pub use op::{Alloc, Arm, Exit, Op, Operand, Reg};
 pub use state::{Frame, FrameId, Node, Object, Signature, State, Trail};

@@ -16,7 +16,7 @@ impl Reg {
 }
 
 /// A register or a constant. The collector updates constants in place, and an operand never moves.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[repr(transparent)]
 pub struct Operand(pub Cell<Word>);
 
@@ -69,7 +69,7 @@ pub enum Op {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Arm {
     pub tag: Tag,
     /// The fields that the block reads, and where it wants them.

@@ -52,9 +52,9 @@ pub struct Unit {
     /// Whether other units should unfold this code, and not the code that it replaced.
     pub supersedes: bool,
     pub hoisting: Cell<Hoisting>,
-    /// The operations that it holds, and the steps taken to find them.
+    /// The operations that it holds.
     pub size: Cell<u32>,
-    pub steps: Cell<u64>,
+
     pub versions: RefCell<Vec<Version>>,
     /// The versions by the block that they run next. The keys are never dereferenced.
     pub by_block: RefCell<HashMap<BlockRef, Vec<usize>>>,
@@ -72,7 +72,7 @@ impl Unit {
             supersedes: false,
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),
-            steps: Cell::new(0),
+
             versions: RefCell::default(),
             by_block: RefCell::default(),
             kept: RefCell::default(),
@@ -84,6 +84,5 @@ impl Unit {
         self.versions.borrow_mut().iter_mut().for_each(|version| version.state = None);
         self.by_block.borrow_mut().clear();
         self.size.set(0);
-        self.steps.set(0);
     }
 }

@@ -32,13 +32,6 @@ pub struct Heap {
     pub(super) collections: u64,
 }
 
-/// A moment of allocation, for telling the objects made since from those made before.
-#[derive(Clone, Copy)]
-pub struct Age {
-    next: usize,
-    collections: u64,
-}
-
 impl Heap {
     /// A heap that can hold `capacity` bytes of live data.
     pub fn new(capacity: usize) -> io::Result<Heap> {
@@ -103,13 +96,19 @@ impl Heap {
         object
     }
 
-    /// Overwrites a thunk with its value. This is the write barrier.
+    /// Overwrites a thunk with its value.
     #[inline]
     pub fn update(&mut self, thunk: Word, value: Word) {
         thunk.set_header(Header::INDIRECTION);
-        thunk.init_slot(0, value);
-        if thunk.address() < self.young_start && self.is_young(value) {
-            self.remembered.push(thunk.slot_address(0));
+        self.set_slot(thunk, 0, value);
+    }
+
+    /// The write barrier.
+    #[inline]
+    pub fn set_slot(&mut self, object: Word, index: usize, value: Word) {
+        object.init_slot(index, value);
+        if object.address() < self.young_start && self.is_young(value) {
+            self.remembered.push(object.slot_address(index));
         }
     }
 
@@ -121,15 +120,6 @@ impl Heap {
     #[inline]
     pub fn is_full(&self) -> bool {
         self.next > self.limit
-    }
-
-    pub fn age(&self) -> Age {
-        Age { next: self.next, collections: self.collections }
-    }
-
-    /// Whether an object was made since `age`, or since the last collection if that came later.
-    pub fn is_newer(&self, object: Word, age: Age) -> bool {
-        object.address() >= if age.collections == self.collections { age.next } else { self.eden.start }
     }
 
     /// Changes whenever objects may have moved.

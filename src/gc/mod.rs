@@ -8,7 +8,7 @@
 //! - **Rooted.** A word is held across a collection only in a place that the collection updates. Allocation
 //!   never collects, so the places are few: see `machine::collect`.
 //! - **Remembered.** Each slot of an old object that points to a young one is in the remembered set. All
-//!   mutation that can store a pointer goes through [`Heap::update`].
+//!   mutation that can store a pointer goes through [`Heap::set_slot`].
 
 mod copy;
 mod heap;
@@ -17,6 +17,6 @@ mod space;
 mod word;
 
 pub use copy::{Collector, Generations};
-pub use heap::{Age, Heap};
+pub use heap::Heap;
 pub use object::{CodeAddress, Header, Kind};
 pub use word::{Tag, Word};

@@ -70,6 +70,9 @@ primitives! {
     ReadInput / 1,
     /// Gives its operand, and specializes it now if it is a function.
     Specialize / 1,
+    /// `Memo (f, ()) x` gives `(x, f x)` with `f x` unevaluated, and keeps that pair in place of the `()`, to give it
+    /// again for the same number `x`. Nothing else may look into the first operand.
+    Memo / 2,
     /// Gives its operand, about which the specializer then knows nothing.
     Dynamic / 1,
 }

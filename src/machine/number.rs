@@ -1,6 +1,6 @@
 //! Arithmetic on integers of any size and on doubles.
 
-use crate::gc::{Heap, Word};
+use crate::gc::{Heap, Kind, Word};
 use crate::lang::prim::Prim;
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -133,6 +133,15 @@ fn integral(prim: Prim, x: BigInt, y: BigInt, max_bytes: usize) -> Result<BigInt
         Prim::ShiftRight => x >> distance()?,
         _ => unreachable!("{prim:?} is not integral"),
     })
+}
+
+/// Whether two values are one object, or numbers that nothing could tell apart.
+pub fn identical(a: Word, b: Word) -> bool {
+    match a.kind().zip(b.kind()) {
+        Some((Kind::Double, Kind::Double)) => a.slot(0) == b.slot(0),
+        Some((Kind::BigInt, Kind::BigInt)) => a.as_integer() == b.as_integer(),
+        _ => a == b,
+    }
 }
 
 /// The order of two numbers; none if one is NaN.

@@ -67,8 +67,22 @@ impl Machine {
                 Ok(a)
             }
             Prim::Dynamic => Ok(a),
+            Prim::Memo => Ok(self.memo(a, b)),
             _ => self.pure_primitive(prim, a, b).map_err(|problem| self.explain(problem, span)),
         }
+    }
+
+    /// See [`Prim::Memo`].
+    pub fn memo(&mut self, cell: Word, argument: Word) -> Word {
+        let last = cell.slot(1).resolved();
+        if last.has_fields() && number::identical(last.slot(0), argument) {
+            return last;
+        }
+        let call = self.caller(1, Span::default()).header();
+        let result = self.heap.object(call, [cell.slot(0).resolved(), argument]);
+        let pair = self.heap.con(tag(ConId::PAIR), &[argument, result]);
+        self.heap.set_slot(cell, 1, pair);
+        pair
     }
 
     /// A primitive that depends on its operands alone, and changes nothing.
@@ -152,6 +166,9 @@ impl Machine {
     /// A comparison, or `None` if it is for the library to finish on the fields.
     #[inline(never)]
     pub fn compare(&self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Option<Word>> {
+        if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
+            return Ok(Some(verdict(prim, Some(x.cmp(&y)))));
+        }
         let order = match (a.tag(), b.tag(), a.as_char(), b.as_char()) {
             (Some(x), Some(y), ..) if x == y && a.has_fields() => return Ok(None),
             (Some(x), Some(y), ..) => self.compare_tags(prim, x, y),

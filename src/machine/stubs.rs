@@ -85,10 +85,12 @@ impl Machine {
 
     /// The code of the thunk `f x1 .. xn`, which captures a value `f` and the arguments.
     pub fn caller(&mut self, count: usize, span: Span) -> BlockRef {
-        *self.stubs.callers.entry((count, span)).or_insert_with(|| {
+        let block = *self.stubs.callers.entry((count, span)).or_insert_with(|| {
             let origin = Origin::new("apply".into(), span);
             stub(&mut self.store, Role::Thunk, span, origin, 1 + count, None, tail_call(0, 1..=count, span))
-        })
+        });
+        self.grow_registers();
+        block
     }
 
     /// The code `\ys -> f xs ys`, which captures a function `f` of code `target` and `given` arguments `xs`.

@@ -9,6 +9,7 @@ use crate::lang::core::Span;
 /// depth: the most holes that may wait on each other, and the most frames that a state may have.
 const MAX_WAITING_HOLES: usize = 256;
 pub const MAX_FRAMES: usize = 400;
+const DEMAND_TO_FILL: u8 = 16;
 /// A unit this large no longer copies a function of this size for a call that tells it nothing.
 const CROWDED_UNIT: u32 = 300;
 const LARGE_FUNCTION: u32 = 30;
@@ -147,15 +148,19 @@ impl Evaluator<'_> {
 
     /// Meets a hole of another unit, whose parameters are loaded.
     ///
-    /// defer: the first to need it takes its state and leaves it a hole. Were it filled, a stream would fill holes
-    /// through all its dead ancestors. The second fills it, so that the levels of a tower share their work.
+    /// defer: at first, a unit that needs it takes its state and leaves it a hole. Were it filled, a stream would fill
+    /// holes through all its dead ancestors. In the end it is filled, so that the levels of a tower share their work:
+    /// at the second demand if known data chose it, as a guest's syntax does, and much later if it only peels a
+    /// constructor off an open argument, as each frame of a stream does.
     pub fn enter_hole(&mut self, hole: BlockRef) -> Step {
         let filling = &self.machine.specializer.filling;
         if filling.contains(&hole) || filling.len() >= MAX_WAITING_HOLES {
             return self.leave(hole, Reason::Depth);
         }
         let state = hole.state.borrow().clone().expect("a hole has a state");
-        if hole.deferred.replace(true) || self.in_heap_thunk() {
+        let demand = if hole.peels.get() && !self.chosen_by_known { 1 } else { DEMAND_TO_FILL / 2 };
+        hole.demand.set(hole.demand.get().saturating_add(demand));
+        if hole.demand.get() >= DEMAND_TO_FILL || self.in_heap_thunk() {
             self.machine.fill(hole);
             return Step::Run(hole);
         }

@@ -3,15 +3,21 @@
 use super::calls::original;
 use super::evaluate::Evaluator;
 use super::graph::Words;
+use super::ledger::STEP_COST;
 use crate::code::{BlockRef, Node, Object, Reg, State};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
+use crate::machine::number::identical;
 use hashbrown::HashMap;
 
 /// How many pairs of objects are opened beyond those that the earlier state has outside the heap.
 const ROOM: usize = 256;
 /// How far two lists are followed to see whether they end together.
 const SPINE: usize = 64;
+/// How many cells of a list that changes length stay known, as the top of a guest's stack should.
+const KEPT_CELLS: usize = 3;
+/// A closure of the heap counts as this many objects: its captures are seldom a loop's state.
+const CLOSURE_ROOM: usize = 64;
 
 /// How the present state stands to the earlier one.
 #[derive(Clone, Copy, Default, Debug)]
@@ -49,6 +55,8 @@ pub struct Comparison<'a, 'm> {
     /// Whether a function or tree is the same in both, outside the frames that they share.
     invariant: bool,
     in_shared_frame: bool,
+    /// The header of the objects just above this position, and how many in a row have it.
+    chain: (Option<Header>, usize),
 }
 
 pub struct Outcome {
@@ -73,6 +81,7 @@ impl<'m> Evaluator<'m> {
             results: HashMap::new(),
             invariant: false,
             in_shared_frame: false,
+            chain: (None, 0),
         };
         for (index, frame) in old.frames[old.frames.len() - count..].iter().enumerate().rev() {
             let present = comparison.evaluator.stack[first + index].clone();
@@ -95,36 +104,16 @@ fn known_object(word: Word) -> Option<(Header, Words)> {
     Some(before.unwrap_or_else(|| (header, word.parts().collect())))
 }
 
-fn same_number(a: Word, b: Word) -> bool {
-    let kinds = a.kind().zip(b.kind());
-    kinds == Some((Kind::Double, Kind::Double)) && a.slot(0) == b.slot(0)
-        || kinds == Some((Kind::BigInt, Kind::BigInt)) && a.as_integer() == b.as_integer()
-}
-
-/// Whether two lists of the heap have different lengths, or are too long to tell.
-fn spines_differ(mut a: Word, mut b: Word) -> bool {
-    let last = |word: Word| word.slot(word.header().slots() - 1).resolved();
-    let header = a.header();
-    for _ in 0..SPINE {
-        let goes_on = |word: Word| word.has_fields() && word.header() == header;
-        match (goes_on(a), goes_on(b)) {
-            _ if a == b => return false,
-            (true, true) => (a, b) = (last(a), last(b)),
-            (x, y) => return x != y,
-        }
-    }
-    true
-}
-
 impl Comparison<'_, '_> {
     /// Compares one position, and gives what should be there from now on.
     fn walk(&mut self, old: Word, new: Word) -> Word {
         let (old, new) = (if old.is_pointer() { old.resolved() } else { old }, self.evaluator.graph.resolve(new));
+        self.evaluator.cost += STEP_COST;
         if self.mode == Mode::Judge && self.verdict.elsewhere {
             return new;
         }
         let Some(index) = old.as_placeholder().map(|index| index as usize) else {
-            if old == new || same_number(old, new) {
+            if identical(old, new) {
                 self.invariant |= !self.in_shared_frame && (old.has_fields() || old.is_closure());
                 return new;
             }
@@ -183,10 +172,17 @@ impl Comparison<'_, '_> {
         }
         let graph = &self.evaluator.graph;
         let present = graph.virtual_object(new).cloned();
-        let before = object.map(|o| (o.header, self.old.words_in(&o.parts).collect())).or_else(|| known_object(old));
-        let now = present.as_ref().map(|o| (o.header, graph.parts(new))).or_else(|| known_object(new));
+        let before = self.before(old);
+        let now = self.now(new);
         let both_thunks = object.is_some_and(Object::is_thunk) && present.as_ref().is_some_and(Object::is_thunk);
         let both_in_heap = object.is_none() && present.is_none();
+        let kept_links = if both_in_heap {
+            0
+        } else if graph.kind(new) == Some(Kind::Con) {
+            KEPT_CELLS
+        } else {
+            1
+        };
         if let (Some(object), Some(present)) = (object, &present)
             && object.header.kind() == Kind::Blackhole
             && present.header.kind() == Kind::Blackhole
@@ -200,9 +196,9 @@ impl Comparison<'_, '_> {
             && header == new_header
             && self.room > 0
             && !(both_thunks && self.has_grown(old, new))
-            && !(both_in_heap && old.has_fields() && spines_differ(old, new))
+            && !(self.links(header) == kept_links && self.chains_differ(old, new, header))
         {
-            self.room -= 1;
+            self.room = self.room.saturating_sub(if both_in_heap && old.is_closure() { CLOSURE_ROOM } else { 1 });
             if both_thunks {
                 self.verdict.differs |= self.paired_thunks.contains(&new);
                 self.paired_thunks.push(new);
@@ -232,7 +228,10 @@ impl Comparison<'_, '_> {
         let has_home = graph.virtual_object(new).is_none_or(|object| object.home.is_some());
         self.verdict.differs |= needs_home && !has_home;
         self.invariant |= !self.in_shared_frame && header.kind() == Kind::Closure;
+        let chain = (Some(header), self.links(header) + 1);
+        let outer = std::mem::replace(&mut self.chain, chain);
         let general: Words = old_parts.iter().zip(&parts).map(|(&old, &new)| self.walk(old, new)).collect();
+        self.chain = outer;
         let graph = &mut self.evaluator.graph;
         let unchanged = general.iter().zip(&parts).all(|(&a, &b)| graph.resolve(a) == graph.resolve(b));
         if self.mode == Mode::Judge || unchanged && (needs_home || new.is_pointer()) {
@@ -255,6 +254,42 @@ impl Comparison<'_, '_> {
         }
     }
 
+    fn before(&self, old: Word) -> Option<(Header, Words)> {
+        match old.as_placeholder().map(|index| &self.old.nodes[index as usize]) {
+            Some(Node::Object(object)) => Some((object.header, self.old.words_in(&object.parts).collect())),
+            Some(Node::Unknown { .. }) => None,
+            None => known_object(old.resolved()),
+        }
+    }
+
+    fn now(&self, new: Word) -> Option<(Header, Words)> {
+        let graph = &self.evaluator.graph;
+        let new = graph.resolve(new);
+        graph.virtual_object(new).map(|object| (object.header, graph.parts(new))).or_else(|| known_object(new))
+    }
+
+    fn links(&self, header: Header) -> usize {
+        if self.chain.0 == Some(header) { self.chain.1 } else { 0 }
+    }
+
+    /// Whether two chains of objects with this header, such as lists, differ in length or are too long to tell.
+    fn chains_differ(&mut self, mut old: Word, mut new: Word, header: Header) -> bool {
+        for _ in 0..SPINE {
+            self.evaluator.cost += STEP_COST;
+            let (Some((_, before)), Some((_, now))) = (self.before(old), self.now(new)) else { return false };
+            let is_link = |object: Option<(Header, Words)>| object.is_some_and(|object| object.0 == header);
+            let links = |&(&a, &b): &(&Word, &Word)| (is_link(self.before(a)), is_link(self.now(b)));
+            let Some(pair) = before.iter().zip(&now).rfind(|pair| links(pair) != (false, false)) else { return false };
+            let is_open = pair.0.as_placeholder().is_some() && self.before(*pair.0).is_none();
+            match links(&pair) {
+                _ if is_open || pair.0.is_pointer() && pair.0 == pair.1 => return false,
+                (true, true) => (old, new) = (*pair.0, *pair.1),
+                _ => return true,
+            }
+        }
+        old.is_pointer() || new.is_pointer() || self.has_grown(old, new)
+    }
+
     fn has_grown(&mut self, old: Word, new: Word) -> bool {
         if new.is_pointer() {
             let holds = |word: Word| word.is_pointer() && word.parts().any(|part| part.resolved() == old);
@@ -274,6 +309,7 @@ impl Comparison<'_, '_> {
         }
         let graph = &mut self.evaluator.graph;
         let (nodes, _) = graph.reach(&[new], |object| !object.learned);
+        self.evaluator.cost += (size + nodes.len()) as i64;
         nodes.iter().filter(|&&node| graph.virtual_object(node).is_some_and(|object| !object.learned)).count() > size
     }
 }

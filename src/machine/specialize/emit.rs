@@ -1,9 +1,9 @@
 //! Writes code for what is stuck on an unknown, and allocates the objects that escape into that code.
 
 use super::evaluate::{Evaluator, Step};
-use super::graph::Words;
+use super::graph::{Graph, Words};
 use super::ledger::{HOLE_COST, STEP_COST};
-use crate::code::{Alloc, Arm, BlockRef, Exit, Frame, Node, Object, Op, Operand, Reason, Reg, Role, State};
+use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Frame, Node, Object, Op, Operand, Reason, Reg, Role, State};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
@@ -42,12 +42,14 @@ impl Evaluator<'_> {
     }
 
     pub fn operands_as_they_are(&mut self, words: &[Word]) -> Words {
-        let mut allocs = Vec::new();
+        let (first, mut allocs) = (self.out.next_reg(), Vec::new());
         let operands = words.iter().map(|&word| self.operand(word, &mut allocs)).collect();
-        let mut later: Vec<Reg> = allocs.iter().rev().map(|alloc| alloc.dst).collect();
-        let looks_ahead = allocs.iter().any(|alloc| {
-            let found = alloc.parts.iter().any(|part| part.reg().is_some_and(|reg| later.contains(&reg)));
-            later.pop();
+        // Registers are taken on the way down and filled on the way up, so a cycle shows as an unfilled one.
+        let mut filled = vec![false; (self.out.next_reg().0 - first.0) as usize];
+        let looks_ahead = allocs.iter().any(|alloc: &Alloc| {
+            let unfilled = |reg: Reg| reg >= first && !filled[(reg.0 - first.0) as usize];
+            let found = alloc.parts.iter().filter_map(Operand::reg).any(unfilled);
+            filled[(alloc.dst.0 - first.0) as usize] = true;
             found
         });
         if looks_ahead {
@@ -78,6 +80,7 @@ impl Evaluator<'_> {
                 Some(code) => self.abstraction(code, &parts, allocs),
                 None => (header, parts.iter().map(|&part| self.operand(part, allocs)).collect()),
             });
+        self.cost += STEP_COST * (2 + parts.len() as i64);
         allocs.push(Alloc { dst, header, parts: to_operands(&parts) });
         dst.word()
     }
@@ -303,16 +306,34 @@ impl Evaluator<'_> {
         self.graph.unknown(dst, evaluated && self.graph.is_value(self.graph.resolve(word)))
     }
 
-    /// Keeps states small: past a size, all that the stack and `live` registers hold is allocated and forgotten.
-    fn bound_state(&mut self, live: &[Reg]) {
-        let frames: Vec<_> = self.stack.iter().filter(|frame| self.updated_by(frame).is_none()).collect();
-        let saved: Vec<usize> = frames.iter().flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
+    /// Does before a branch what its arms would each do. Past a size, the state is allocated and forgotten.
+    fn prepare_state(&mut self, live: &[Reg]) {
+        let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none());
+        let saved: Vec<usize> = frames.flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
         let roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
+        self.prepare(&roots);
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
-            self.prepare(&roots);
             saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at], true));
             live.iter().for_each(|reg| self.registers[reg.index()] = self.forget(self.registers[reg.index()], true));
         }
+    }
+
+    /// How many frames are above the topmost one that holds `subject` inside a constructor of these arms.
+    fn frames_above_wrapper(&mut self, subject: Word, arms: &[Arm]) -> Option<usize> {
+        let is_matched = |header: Header| arms.iter().any(|arm| header == Header::con(arm.tag, header.slots()));
+        let wraps = |graph: &Graph, object: &Object| {
+            !object.learned
+                && is_matched(object.header)
+                && graph.slice(&object.parts).iter().any(|&part| graph.resolve(part) == subject)
+        };
+        if !self.graph.objects().any(|object| wraps(&self.graph, object)) {
+            return None;
+        }
+        (0..self.stack.len()).find(|&above| {
+            let saved = self.graph.slice(&self.stack[self.stack.len() - 1 - above].words).to_vec();
+            let (nodes, _) = self.graph.reach(&saved, |_| true);
+            nodes.iter().filter_map(|&node| self.graph.virtual_object(node)).any(|object| wraps(&self.graph, object))
+        })
     }
 
     /// `K[case x of { C ys -> e }] = case x of { C ys -> K[e][C ys/x] }`, where each right side is a hole.
@@ -331,7 +352,15 @@ impl Evaluator<'_> {
             blocks.flat_map(|block| block.params().to_vec()).filter(|reg| !is_field(reg)).collect();
         live.sort_unstable();
         live.dedup();
-        self.bound_state(&live);
+        self.prepare_state(&live);
+        // keep pace: in `f (a (Next dt t)) (b (Next dt t))`, `b` has yet to take its step when `a` branches on `t`.
+        // Inside the arms it would take that step again in each, and fall one further behind with every frame.
+        if let Some(above) = self.frames_above_wrapper(subject, arms) {
+            let block = self.branch_alone(arms, default, span, &live);
+            self.push(block, [subject].into_iter().chain(self.loaded(&live)));
+            return self.call_variant(above + 1, false, false);
+        }
+        let several = arms.len() + default.iter().len() > 1;
         let arms = arms.iter().map(|arm| {
             let arity = self.machine.program.core.constructors[arm.tag.0 as usize].arity;
             let regs: Vec<Reg> = (0..arity).map(|_| self.out.fresh()).collect();
@@ -345,6 +374,7 @@ impl Evaluator<'_> {
             }
             let outside = self.loaded_except(arm, &fields);
             let block = self.continuation(Role::Inner, None, arm.block, outside);
+            block.peels.set(several && arity > 0);
             self.graph.replace(subject, before.clone());
             Arm { tag: arm.tag, fields: regs.into_iter().enumerate().collect(), block }
         });
@@ -352,6 +382,18 @@ impl Evaluator<'_> {
         let default = default.map(|block| self.continuation(Role::Inner, None, block, self.loaded(block.params())));
         self.out.end(Exit::Switch { subject: operand.into(), arms, default, span });
         Step::Done
+    }
+
+    /// A block that is only this branch. Its parameters are the subject, and then `live`.
+    fn branch_alone(&mut self, arms: &[Arm], default: Option<BlockRef>, span: Span, live: &[Reg]) -> BlockRef {
+        let fields = arms.iter().flat_map(|arm| arm.fields.iter().map(|field| field.1));
+        let subject = Reg(fields.chain(live.iter().copied()).map(|reg| reg.0 + 1).max().unwrap_or(0));
+        let block = self.machine.store.block(Role::Variant, span, self.unit.origin.clone(), None);
+        block.set_params([subject].into_iter().chain(live.iter().copied()).collect());
+        let mut builder = Builder::new(block, Reg(subject.0 + 1));
+        builder.end(Exit::Switch { subject: subject.word().into(), arms: arms.into(), default, span });
+        builder.finish(&mut self.machine.store, 0);
+        block
     }
 
     /// The parameters of an arm: its fields, and the registers for the rest.

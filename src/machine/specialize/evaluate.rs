@@ -4,7 +4,9 @@ use super::graph::{Graph, Words};
 use super::ledger::STEP_COST;
 use super::speculate::Speculation;
 use super::watch::Watch;
-use crate::code::{Arm, BlockRef, Body, Builder, Exit, Frame, Op, Operand, Reason, Reg, Role, Signature, Trail, Unit};
+use crate::code::{
+    Arm, BlockRef, Body, Builder, Exit, Frame, Hoisting, Op, Operand, Reason, Reg, Role, Signature, Trail, Unit,
+};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
@@ -12,8 +14,6 @@ use crate::machine::primitives::{NIL, tag};
 use crate::machine::{Machine, Sharing};
 use std::rc::Rc;
 
-/// The steps that a unit may take for each operation that it may hold.
-const STEPS_PER_OP: u64 = 40;
 /// The most steps in one hole under complete sharing, between which the machine can stop the run.
 const COMPLETE_STEPS: u64 = 10_000;
 /// The most digits of an integer that is worked on ahead of demand, or bits that one is shifted by.
@@ -55,11 +55,14 @@ pub struct Evaluator<'m> {
     pub unfolding: Vec<(BlockRef, u32)>,
     /// The selectors that are not in the heap yet.
     pub selectors: Vec<Word>,
+    /// Whether the last branch taken was on something closed.
+    pub chosen_by_known: bool,
     pub steps: u64,
     /// The reductions of source code that the work so far stands for.
     pub weight: u32,
     /// What the work so far has cost, apart from its steps.
     pub cost: i64,
+    funds: i64,
 }
 
 impl<'m> Evaluator<'m> {
@@ -68,6 +71,7 @@ impl<'m> Evaluator<'m> {
         let Workspace { graph, registers, spare_registers } = machine.specializer.workspaces.pop().unwrap_or_default();
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
         Evaluator {
+            funds: machine.ledger.funds(&unit.origin, machine.reductions()),
             machine,
             unit,
             graph,
@@ -83,6 +87,7 @@ impl<'m> Evaluator<'m> {
             trail: None,
             unfolding: Vec::new(),
             selectors: Vec::new(),
+            chosen_by_known: false,
             steps: 0,
             weight: 0,
             cost: 0,
@@ -92,7 +97,7 @@ impl<'m> Evaluator<'m> {
     /// Pays for the work, and gives up the code written.
     pub fn retire(mut self) -> (&'m mut Machine, Builder) {
         self.machine.ledger.charge(&self.unit.origin, self.cost + STEP_COST * self.steps as i64);
-        self.unit.steps.set(self.unit.steps.get() + self.steps);
+
         self.unit.size.set(self.unit.size.get() + self.out.size());
         self.graph.clear();
         let Evaluator { graph, registers, spare_registers, .. } = self;
@@ -104,13 +109,13 @@ impl<'m> Evaluator<'m> {
         self.machine.options.sharing == Sharing::Complete
     }
 
-    /// budget: whether the unit is as large as it may be, or has taken as long.
+    /// budget: whether the unit is as large as it may be, or has run out of funds.
     pub fn is_spent(&self) -> bool {
         let budget = self.machine.options.tuning.budget;
         !self.is_complete()
             && self.trial_ends.is_none()
             && (self.unit.size.get() + self.out.size() > budget
-                || self.unit.steps.get() + self.steps > STEPS_PER_OP * u64::from(budget))
+                || self.cost + STEP_COST * self.steps as i64 > self.funds)
     }
 
     pub fn may_emit(&self) -> bool {
@@ -272,6 +277,11 @@ impl<'m> Evaluator<'m> {
         match prim {
             Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Dynamic => None,
             Prim::ShiftLeft if b.as_int().is_none_or(|bits| bits > 64 * MAX_DIGITS as i64) => None,
+            Prim::Memo if b.is_number() && self.graph.is_closed(a) && self.unit.hoisting.get() > Hoisting::Nothing => {
+                let cell = self.hoist(a)?;
+                Some(self.machine.memo(cell, b))
+            }
+            Prim::Memo => None,
             Prim::Specialize => {
                 let known = self.hoist_if_closed(a);
                 if known.is_closure() {
@@ -358,6 +368,7 @@ impl<'m> Evaluator<'m> {
         let arm = arms.iter().find(|arm| Some(arm.tag) == tag);
         let target = arm.map(|arm| arm.block).or(default).filter(|_| !self.graph.is_unknown(subject));
         let Some(target) = target else { return self.emit_switch(subject, arms, default, span) };
+        self.chosen_by_known = self.graph.is_closed(subject);
         if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
             let fields = self.graph.parts(subject);
             arm.fields.iter().for_each(|&(index, reg)| self.write(reg, fields[index]));

@@ -236,6 +236,12 @@ impl Evaluator<'_> {
                 }
             }
         }
+        self.call_variant(count, true, is_call)
+    }
+
+    /// Runs the top `count` frames by a new block of their own.
+    pub fn call_variant(&mut self, count: usize, general: bool, is_call: bool) -> Step {
+        self.separate(count);
         let frames = self.stack[self.stack.len() - count..].to_vec();
         let version = self.unit.versions.borrow().len();
         let mut state = State { settled: true, version: Some(version), ..self.state(&frames, false) };
@@ -244,7 +250,7 @@ impl Evaluator<'_> {
         let args: Words = state.renumber().into_iter().map(|reg| reg.word()).collect();
         let block = self.block(Role::Variant, frames[count - 1].block.span);
         self.attach(block, None, state);
-        self.add_version(Version { state: block.state.borrow().clone(), block: Some(block), general: true });
+        self.add_version(Version { state: block.state.borrow().clone(), block: Some(block), general });
         self.hand_over(block, &args, count, is_call)
     }
 }

@@ -44,6 +44,12 @@ impl Graph {
         self.slots.len()
     }
 
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.slots
+            .iter()
+            .filter_map(|slot| if let Slot::Node(Node::Object(object)) = slot { Some(object) } else { None })
+    }
+
     pub fn of_kind(&self, kind: Kind) -> Vec<Word> {
         let is_it = |slot: &Slot| matches!(slot, Slot::Node(Node::Object(object)) if object.header.kind() == kind);
         (0..).zip(&self.slots).filter(|pair| is_it(pair.1)).map(|pair| Word::placeholder(pair.0)).collect()

@@ -20,6 +20,8 @@ const OVERALL_ALLOWANCE: i64 = 3_000_000;
 const SHARE_OF_WORK: u64 = 8;
 /// Savings beyond this are forgotten, so that one good closure cannot pay for any number of bad ones.
 const MAX_BALANCE: i64 = 50 * ALLOWANCE;
+/// What a hole may cost in any case.
+const MIN_FUNDS: i64 = 1_000;
 /// The calls that a closure needs once an account is overdrawn.
 const COLD_PATIENCE: i64 = 256;
 
@@ -40,6 +42,14 @@ impl Ledger {
     pub fn charge(&mut self, origin: &Origin, cost: i64) {
         origin.balance.set((origin.balance.get() - cost).min(MAX_BALANCE));
         self.overall = (self.overall - cost).min(MAX_BALANCE);
+    }
+
+    /// What one hole of a unit on this account may cost.
+    pub fn funds(&self, origin: &Origin, reductions: u64) -> i64 {
+        let share = (reductions / SHARE_OF_WORK) as i64;
+        let own = origin.balance.get() + 3 * ALLOWANCE + share;
+        let overall = self.overall + 2 * OVERALL_ALLOWANCE + share;
+        if origin.balance.get() > 0 { own } else { own.min(overall).max(MIN_FUNDS) }
     }
 
     /// How far the account of `origin` is overdrawn, or that of the run unless `origin` has earned its keep.

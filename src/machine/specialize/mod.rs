@@ -44,6 +44,7 @@ use std::rc::{Rc, Weak};
 #[derive(Default)]
 pub struct Specializer {
     units: Vec<Weak<Unit>>,
+    states: Vec<Weak<State>>,
     /// The states that may mention young objects.
     young: Vec<Weak<State>>,
     interned: intern::Table,
@@ -88,12 +89,14 @@ impl Specializer {
             true
         });
         self.interned.sweep(collector, is_live);
+        // An old indirection that was cut out may have led to a young object.
+        self.states.retain(|state| state.strong_count() > 0);
+        self.young.clone_from(&self.states);
     }
 
     /// Roughly the memory in the states that outlived the last full collection.
     pub fn bytes(&self) -> usize {
-        let of_unit = |unit: Rc<Unit>| unit.versions.borrow().iter().flat_map(|v| &v.state).map(|s| s.bytes()).sum();
-        self.units.iter().filter_map(Weak::upgrade).map::<usize, _>(of_unit).sum()
+        self.states.iter().filter_map(Weak::upgrade).map(|state| state.bytes()).sum()
     }
 
     fn frame_id(&mut self) -> FrameId {
@@ -165,6 +168,7 @@ impl Machine {
     fn register_state(&mut self, state: State) -> Rc<State> {
         let state = Rc::new(state);
         self.store.bytes += state.bytes();
+        self.specializer.states.push(Rc::downgrade(&state));
         if state.words.iter().any(|word| self.heap.is_young(word.get())) {
             self.specializer.young.push(Rc::downgrade(&state));
         }
