@@ -1,0 +1,56 @@
+//! Code has no variable names, but it has places in the source. This finds the names from those.
+
+use crate::code::Origin;
+use crate::lang::Program;
+use crate::lang::core::{ConId, Core, Expr, LocalId, Span};
+use hashbrown::HashMap;
+use std::rc::Rc;
+
+pub struct Hints<'p> {
+    core: &'p Core,
+    values: HashMap<Span, LocalId>,
+    params: HashMap<Span, &'p [LocalId]>,
+    fields: HashMap<(Span, ConId), &'p [LocalId]>,
+}
+
+impl<'p> Hints<'p> {
+    pub fn new(program: &'p Program) -> Hints<'p> {
+        let core = &program.core;
+        let (mut values, mut params, mut fields) = (HashMap::new(), HashMap::new(), HashMap::new());
+        for (expr, span) in &core.exprs {
+            match expr {
+                Expr::Local(local) => _ = values.entry(*span).or_insert(*local),
+                Expr::Let(local, bound, _) => _ = values.insert(core.span(*bound), *local),
+                Expr::LetRec(group, _) => values.extend(group.iter().map(|&(local, bound)| (core.span(bound), local))),
+                Expr::Lam { params: locals, .. } => _ = params.insert(*span, &locals[..]),
+                Expr::Case { alts, .. } => fields.extend(alts.iter().map(|alt| ((*span, alt.con), &alt.fields[..]))),
+                _ => {}
+            }
+        }
+        for global in &core.globals {
+            if let Expr::Lam { params: locals, .. } = core.expr(global.body) {
+                params.insert(global.span, &locals[..]);
+            }
+        }
+        Hints { core, values, params, fields }
+    }
+
+    fn name(&self, local: Option<&LocalId>) -> Option<Rc<str>> {
+        self.core.locals.get(local?.index()).cloned()
+    }
+
+    /// The variable that stands for the expression at this place.
+    pub fn value(&self, span: Span) -> Option<Rc<str>> {
+        self.name(self.values.get(&span))
+    }
+
+    /// A parameter of a function of which `arity` parameters remain.
+    pub fn param(&self, origin: &Origin, arity: usize, index: usize) -> Option<Rc<str>> {
+        let params = self.params.get(&origin.span)?;
+        self.name(params.get(params.len().saturating_sub(arity) + index))
+    }
+
+    pub fn field(&self, case: Span, con: ConId, index: usize) -> Option<Rc<str>> {
+        self.name(self.fields.get(&(case, con))?.get(index))
+    }
+}
