@@ -20,8 +20,9 @@ mod code;
 mod gc;
 mod lang;
 mod machine;
+mod residual;
 mod session;
 
 pub use lang::Input;
 pub use machine::{Options, Sharing, Stats};
-pub use session::{Data, Error, Part, Sampler, Session, Value};
+pub use session::{CType, Data, Emit, Error, Part, ResidualOptions, Sampler, Session, Value};

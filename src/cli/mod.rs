@@ -6,6 +6,7 @@ mod machine;
 mod normalize;
 mod repl;
 mod sample;
+mod specialize;
 
 use clap::{CommandFactory, Parser};
 use lsm::Error;
@@ -19,6 +20,7 @@ const EXAMPLES: &str = "Examples:
   lsm eval program.lz -- first second
   lsm eval -e 'sum [1 .. 100]'
   lsm eval --explain program.lz
+  lsm specialize program.lz result
   lsm sample programs/frp/ball.lz --dt 0.01 --frames 1000 --svg ball.svg
   lsm";
 
@@ -41,6 +43,7 @@ struct Cli {
 enum Command {
     Eval(eval::Eval),
     Repl(repl::Repl),
+    Specialize(specialize::Specialize),
     Sample(sample::Sample),
     Normalize(normalize::Normalize),
     /// Print a script that makes a shell complete lsm's commands and flags
@@ -60,6 +63,7 @@ pub fn main() -> ExitCode {
     match cli.command.unwrap_or_else(|| Command::parse_from(["lsm", "repl"])) {
         Command::Eval(eval) => eval.run(),
         Command::Repl(repl) => report(repl.run()),
+        Command::Specialize(specialize) => report(specialize.run()),
         Command::Sample(sample) => report(sample.run()),
         Command::Normalize(normalize) => report(normalize.run()),
         Command::Completions { shell } => report(print_completions(shell)),

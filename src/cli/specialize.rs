@@ -5,7 +5,6 @@ use clap::Args;
 use lsm::{CType, Emit, Error, ResidualOptions, Session};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 const EXAMPLES: &str = "Examples:
   lsm specialize tower.lz 'result 100' --name fib
@@ -39,11 +38,7 @@ pub struct Specialize {
 }
 
 impl Specialize {
-    pub fn run(self) -> ExitCode {
-        super::report(self.print())
-    }
-
-    fn print(self) -> Result<(), Error> {
+    pub fn run(self) -> Result<(), Error> {
         if self.emit != Emit::C && (!self.types.is_empty() || self.qualifier.is_some()) {
             return Err(Error::Source("error: --types and --qualifier need --emit c".into()));
         }

@@ -23,7 +23,8 @@ pub fn needed(tree: &Tree, program: &Program) -> Vec<TypeId> {
     }
     let is_standard = |id: &TypeId| {
         let declared = &core.types[id.index()];
-        &*declared.module == "Prelude" || &*declared.module == "Lsm.Base" && ["Maybe", "Either"].contains(&&*declared.name)
+        &*declared.module == "Prelude"
+            || &*declared.module == "Lsm.Base" && ["Maybe", "Either"].contains(&&*declared.name)
     };
     let (standard, own): (Vec<TypeId>, Vec<TypeId>) = types.into_iter().partition(is_standard);
     // A declaration hides the Prelude's constructors of the same name, so then theirs are declared again.

@@ -83,7 +83,10 @@ impl<'t> Drawing<'t> {
                 "seq".into()
             }
             Term::Case(_, alts) => {
-                roles = [String::new()].into_iter().chain(alts.iter().map(|alt| alt.con.map_or("_".into(), constructor))).collect();
+                roles = [String::new()]
+                    .into_iter()
+                    .chain(alts.iter().map(|alt| alt.con.map_or("_".into(), constructor)))
+                    .collect();
                 "case".into()
             }
             Term::Fail(message) => format!("error {}", quoted(message, '"')),

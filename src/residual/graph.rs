@@ -81,7 +81,9 @@ pub enum Placement {
     /// A local function at the one place that names it from outside itself.
     NestedLoop,
     /// A local function under its immediate dominator.
-    Join { is_loop: bool },
+    Join {
+        is_loop: bool,
+    },
     TopLevel,
 }
 

@@ -91,7 +91,16 @@ impl<'t> Printer<'t> {
         for &(var, _) in &tree.definitions[1..] {
             names.insert(var, top_level.fresh(stem(tree, var).unwrap_or("function"), |_| false));
         }
-        Printer { tree, core, uses: tree.uses(), names, top_level, fixed, imports: BTreeMap::new(), out: Layout::default() }
+        Printer {
+            tree,
+            core,
+            uses: tree.uses(),
+            names,
+            top_level,
+            fixed,
+            imports: BTreeMap::new(),
+            out: Layout::default(),
+        }
     }
 
     fn name_locals(&mut self, body: TermId) {
@@ -161,7 +170,8 @@ impl<'t> Printer<'t> {
             Term::Integer(value) => self.number(value.to_string(), context),
             Term::Double(value) if value.is_finite() => self.number(show_double(*value), context),
             Term::Double(value) => {
-                let (dividend, divide) = (if value.is_nan() { 0.0 } else { value.signum() }, self.library(PRELUDE, "/"));
+                let (dividend, divide) =
+                    (if value.is_nan() { 0.0 } else { value.signum() }, self.library(PRELUDE, "/"));
                 self.out.text(format!("({dividend:?} {divide} 0.0)"));
             }
             Term::Char(char) => self.out.text(quoted(&char.to_string(), '\'')),

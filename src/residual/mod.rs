@@ -31,11 +31,17 @@ use hashbrown::HashMap;
 const SNAPSHOT_NODES: usize = 400;
 
 /// Specializes an evaluated value as far as it goes. The functions that `prelude` exports are named, not copied.
-pub fn specialize(machine: &mut Machine, root: Word, prelude: Option<&Scope>, target: Target) -> Result<Tree, Diagnostic> {
+pub fn specialize(
+    machine: &mut Machine,
+    root: Word,
+    prelude: Option<&Scope>,
+    target: Target,
+) -> Result<Tree, Diagnostic> {
     let is_exported = |id, global: &Global| {
         prelude.is_some_and(|scope| scope.global(&format!("{}.{}", names::PRELUDE, global.name)) == Some(id))
     };
-    let boundary = Boundary { outside: outsiders(machine, root, is_exported), enters_thunks: true, max_nodes: usize::MAX };
+    let boundary =
+        Boundary { outside: outsiders(machine, root, is_exported), enters_thunks: true, max_nodes: usize::MAX };
     explore::explore(machine, root, &boundary).map_err(|_| {
         Diagnostic::new(format!("the residual program has more than {} parts", explore::MAX_NODES), None)
     })?;
@@ -49,7 +55,8 @@ pub fn specialize(machine: &mut Machine, root: Word, prelude: Option<&Scope>, ta
 
 /// A value as it stands. It evaluates, specializes and allocates nothing.
 pub fn snapshot(machine: &Machine, root: Word) -> String {
-    let boundary = Boundary { outside: outsiders(machine, root, |_, _| true), enters_thunks: false, max_nodes: SNAPSHOT_NODES };
+    let boundary =
+        Boundary { outside: outsiders(machine, root, |_, _| true), enters_thunks: false, max_nodes: SNAPSHOT_NODES };
     let (mut tree, _) = read::read(machine, root, &boundary);
     tidy::tidy(&mut tree, Target::Lazy);
     lz::expression(&tree, &machine.program.core)

@@ -57,7 +57,11 @@ fn params(tree: &Tree, known: &[Known]) -> Vec<Param> {
     for function in known {
         let calls: Vec<_> = function.calls.iter().map(|&call| tree[call].children()).collect();
         for (index, var) in tree[function.lambda].binders().into_iter().enumerate() {
-            params.push(Param { var, function: function.var, args: calls.iter().map(|call| call[1 + index]).collect() });
+            params.push(Param {
+                var,
+                function: function.var,
+                args: calls.iter().map(|call| call[1 + index]).collect(),
+            });
         }
     }
     params

@@ -346,7 +346,8 @@ impl Reader<'_> {
                 for arm in arms {
                     let con = ConId(arm.tag.0);
                     let arity = self.machine.program.core.constructors[con.index()].arity;
-                    let fields: Vec<_> = (0..arity).map(|at| self.tree.fresh(self.hints.field(*span, con, at))).collect();
+                    let fields: Vec<_> =
+                        (0..arity).map(|at| self.tree.fresh(self.hints.field(*span, con, at))).collect();
                     let mut registers = registers.clone();
                     registers.extend(arm.fields.iter().map(|&(index, reg)| (reg, Term::Lazy(fields[index]))));
                     alts.push(Alternative { con: Some(con), fields, body: self.jump(arm.block, &registers) });

@@ -166,7 +166,8 @@ impl Order {
 
 /// Where `f x y = g x y`, gives `f` the body of `g` and drops `g`.
 fn merge_wrappers(tree: &mut Tree) {
-    let mut positions: HashMap<VarId, usize> = tree.definitions.iter().map(|definition| definition.0).zip(0..).collect();
+    let mut positions: HashMap<VarId, usize> =
+        tree.definitions.iter().map(|definition| definition.0).zip(0..).collect();
     let mut renaming = HashMap::new();
     for index in 0..tree.definitions.len() {
         let (wrapper, body) = tree.definitions[index];

@@ -6,10 +6,12 @@ mod explain;
 mod interactive;
 mod normalize;
 mod profile;
+mod residual;
 mod sample;
 mod value;
 
 pub use error::Error;
+pub use residual::{CType, Emit, ResidualOptions};
 pub use sample::{Part, Sampler};
 pub use value::{Data, Value};
 

@@ -51,7 +51,8 @@ impl Session {
     /// # Ok::<(), lsm::Error>(())
     /// ```
     pub fn residual(&mut self, expression: &str, options: &ResidualOptions) -> Result<String, Error> {
-        let bare = expression.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(expression).trim();
+        let bare =
+            expression.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(expression).trim();
         let own = self.scope.global(bare).map(|global| self.machine.program.core.globals[global.index()].name.clone());
         let name = options.name.as_deref().or(own.as_deref()).unwrap_or(DEFAULT_NAME);
         if options.name.is_some() && !is_identifier(name) {
@@ -67,7 +68,11 @@ impl Session {
         }
         let tree = self.tree(&value, Target::Lazy)?;
         let program = &self.machine.program;
-        Ok(if options.emit == Emit::Dot { dot::graph(&tree, &program.core, name) } else { lz::program(&tree, program, name) })
+        Ok(if options.emit == Emit::Dot {
+            dot::graph(&tree, &program.core, name)
+        } else {
+            lz::program(&tree, program, name)
+        })
     }
 
     /// A value as it stands, without evaluating or specializing any of it: `_` is an unevaluated thunk, `?` is code

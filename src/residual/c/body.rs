@@ -147,7 +147,8 @@ impl<'f, 'a> Body<'f, 'a> {
                 }
                 Term::Case(subject, alts) => return self.branch(*subject, alts, sink),
                 Term::Apply(function, args) => {
-                    let is_jump = |var: &VarId| tree.is_join(*var) || sink.variable.is_none() && self.labels.contains_key(var);
+                    let is_jump =
+                        |var: &VarId| tree.is_join(*var) || sink.variable.is_none() && self.labels.contains_key(var);
                     if let Some(target) = tree[*function].variable().filter(is_jump) {
                         return self.jump(target, args);
                     }
@@ -175,7 +176,8 @@ impl<'f, 'a> Body<'f, 'a> {
     fn jump(&mut self, target: VarId, args: &[TermId]) -> Written {
         let values = self.arguments(target, args)?;
         let names = self.params(target).iter().map(|param| self.names[param].clone());
-        let moves: Vec<_> = names.zip(values).zip(self.params(target)).filter(|((name, value), _)| *name != value.text).collect();
+        let moves: Vec<_> =
+            names.zip(values).zip(self.params(target)).filter(|((name, value), _)| *name != value.text).collect();
         let mut last = Vec::new();
         for (index, ((name, value), param)) in moves.iter().enumerate() {
             if moves[index + 1..].iter().any(|((_, later), _)| words(&later.text).any(|word| word == name)) {
@@ -191,13 +193,14 @@ impl<'f, 'a> Body<'f, 'a> {
     }
 
     fn arguments(&mut self, function: VarId, args: &[TermId]) -> Written<Vec<Code>> {
+        let params = self.params(function);
         let argument = |(param, &arg): (&VarId, &TermId)| {
             if !self.file.demand.needed.contains(param) && !self.file.demand.harmless.contains(&arg) {
                 return Err(self.types.refusal("a lazy argument that may fail or loop and is not always needed", arg));
             }
             Ok(self.value(arg)?.convert(self.types.of(arg), self.types.of_var(*param)))
         };
-        self.types.definition(function).into_iter().flat_map(|found| found.0).zip(args).map(argument).collect()
+        params.iter().zip(args).map(argument).collect()
     }
 
     fn discard(&mut self, value: &Code) {
@@ -337,7 +340,9 @@ impl<'f, 'a> Body<'f, 'a> {
                 }
                 result
             }
-            Term::Force(_, _, body) | Term::Let(_, body) if !tree[term].binders().iter().any(|&var| tree.is_join(var)) => {
+            Term::Force(_, _, body) | Term::Let(_, body)
+                if !tree[term].binders().iter().any(|&var| tree.is_join(var)) =>
+            {
                 self.bind(term)?;
                 self.value(*body)?
             }
@@ -362,7 +367,9 @@ fn is_expression(types: &Types, delayed: &HashMap<VarId, String>, choice: TermId
         match &types.tree[part] {
             _ if types.of(part) == Type::Never => return false,
             Term::Lazy(var) if delayed.contains_key(var) => return false,
-            Term::Value(var) | Term::Lazy(var) if types.tree.definitions.iter().any(|top| top.0 == *var) => return false,
+            Term::Value(var) | Term::Lazy(var) if types.tree.definitions.iter().any(|top| top.0 == *var) => {
+                return false;
+            }
             Term::Prim(prim, operands) if super::demand::cannot_fail(*prim, types.of(operands[operands.len() - 1])) => {
                 waiting.extend(operands);
             }

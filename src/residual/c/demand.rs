@@ -33,7 +33,9 @@ fn is_harmless(types: &Types, needed: &HashSet<VarId>, term: TermId, known: &Has
         Term::Lazy(var) => needed.contains(var) || body(*var),
         Term::Apply(function, args) => tree[*function].variable().is_some_and(body) && all(args),
         Term::Prim(prim, operands) => all(operands) && cannot_fail(*prim, types.of(operands[operands.len() - 1])),
-        Term::Let(group, rest) => known.contains(rest) && group.iter().all(|&(var, _)| !needed.contains(&var) || body(var)),
+        Term::Let(group, rest) => {
+            known.contains(rest) && group.iter().all(|&(var, _)| !needed.contains(&var) || body(var))
+        }
         Term::Force(_, value, rest) => all(&[*value, *rest]),
         Term::Case(subject, alts) => {
             let (live, is_complete) = types.live(*subject, alts);

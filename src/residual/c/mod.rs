@@ -59,7 +59,8 @@ pub fn file(tree: &Tree, core: &Core, name: &str, params: &[CType], qualifier: &
     while let Some(&function) = file.called.get(definitions.len()) {
         let (names, lines) = Body::write(&mut file, function)?;
         let vars = types.definition(function).into_iter().flat_map(|found| found.0);
-        let params: Vec<_> = vars.zip(&names).map(|(&var, name)| format!("{} {name}", type_name(types.of_var(var)))).collect();
+        let params: Vec<_> =
+            vars.zip(&names).map(|(&var, name)| format!("{} {name}", type_name(types.of_var(var)))).collect();
         let params = if params.is_empty() { "void".into() } else { params.join(", ") };
         let (linkage, result) = (if function == root { "" } else { "static " }, type_name(types.of_var(function)));
         let signature = format!("{linkage}{qualifier}{result} {}({params})", file.functions[&function]);

@@ -95,7 +95,8 @@ const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign co
 
 pub fn is_reserved(name: &str) -> bool {
     let is_math = |function| name.strip_prefix(function).is_some_and(|rest| ["", "f", "l"].contains(&rest));
-    let is_type = name.ends_with("_t") && ["int", "uint", "size", "float", "double"].iter().any(|kind| name.starts_with(kind));
+    let is_type =
+        name.ends_with("_t") && ["int", "uint", "size", "float", "double"].iter().any(|kind| name.starts_with(kind));
     is_type || RESERVED.split(' ').any(|word| word == name) || MATH.split(' ').any(is_math)
 }
 
@@ -167,7 +168,8 @@ pub fn primitive(prim: Prim, operands: Vec<(Code, Type)>, result: Type) -> Code 
     let common = if is_floating { Type::Double } else { Type::Integer };
     let args: Vec<Code> = operands.into_iter().map(|(code, from)| code.convert(from, common)).collect();
     let (a, b) = (&args[0], &args[args.len() - 1]);
-    let whole = |rounding| if is_floating { Code::call("lsm_integer", &[Code::call(rounding, &args)]) } else { a.clone() };
+    let whole =
+        |rounding| if is_floating { Code::call("lsm_integer", &[Code::call(rounding, &args)]) } else { a.clone() };
     let bits = |operator| Code::atom(format!("({} {operator} {})", a.at(Level::Unary), b.at(Level::Unary)));
     match (prim, is_floating) {
         (Add, true) => binary(a, "+", b, Level::Sum),

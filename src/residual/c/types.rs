@@ -75,7 +75,8 @@ impl<'t> Types<'t> {
         let bound: HashMap<_, _> = tree.bindings().into_iter().collect();
         let returning = returning(tree, &bound);
         let (terms, vars, failures, visited, evaluating) = Default::default();
-        let mut types = Types { tree, core, bound, terms, vars, failures, returning, visited, evaluating, changed: true };
+        let mut types =
+            Types { tree, core, bound, terms, vars, failures, returning, visited, evaluating, changed: true };
         let (root, lambda) = tree.definitions[0];
         let given = params.iter().map(|param| match param {
             CType::Double => Type::Double,
@@ -146,7 +147,9 @@ impl<'t> Types<'t> {
                 Term::Prim(Prim::Error, message) => {
                     return Some(self.tree.text(named(message[0]).unwrap_or(message[0])).unwrap_or_default());
                 }
-                other => waiting.extend(other.children().into_iter().chain(named(term)).filter(|&next| seen.insert(next))),
+                other => {
+                    waiting.extend(other.children().into_iter().chain(named(term)).filter(|&next| seen.insert(next)))
+                }
             }
         }
         None
@@ -235,7 +238,8 @@ impl<'t> Types<'t> {
                 self.widen(*var, value, term)?;
                 return self.term(*body);
             }
-            Term::Case(subject, alts) => match (self.term(*subject)?.is_number(), alts.first().and_then(|alt| alt.con)) {
+            Term::Case(subject, alts) => match (self.term(*subject)?.is_number(), alts.first().and_then(|alt| alt.con))
+            {
                 (true, Some(con)) => format!("a match of a number against {}", self.describe(con)),
                 _ => {
                     let mut result = Type::Never;
