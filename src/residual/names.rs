@@ -144,6 +144,7 @@ pub fn spelling(prim: Prim) -> Spelling {
         Prim::ConIndex => (PRIMITIVE, "constructorIndex", None),
         Prim::ConSiblings => (PRIMITIVE, "constructorSiblings", None),
         Prim::Trace => (PRIMITIVE, "traceLine", None),
+        Prim::Memo => (PRIMITIVE, "applyCell", None),
         Prim::ReadInput => (PRIMITIVE, "nextInputLine", None),
     };
     Spelling { module, name, fixity }
