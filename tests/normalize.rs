@@ -43,6 +43,10 @@ fn ten_thousand_binders() {
     let binders: String = (0..10_000).map(|level| format!("\\x{level}.")).collect();
     let flat = format!("{binders}x0 x9999\n");
     assert!(normalize(&flat, &[]).output() == flat);
+    let body = (0..10_000).map(|level| format!("x{level}")).collect::<Vec<_>>().join(" ");
+    let bracketed = format!("{}{body}{}", binders.replace('.', ".("), ")".repeat(10_000));
+    assert!(normalize(&bracketed, &["--max-memory", "64M"]).output() == format!("{binders}{body}\n"));
+    assert!(normalize(&format!("{}a", "\\a.".repeat(50_000)), &[]).output().ends_with("\\x49999.x49999\n"));
     let opened: String = (0..10_000).map(|level| format!("\\x{level}.x{level} (")).collect();
     let nested = format!("{opened}x0 x0{}\n", ")".repeat(10_000));
     assert!(normalize(&nested, &[]).output() == nested);

@@ -7,6 +7,8 @@ use hashbrown::HashMap;
 use std::rc::Rc;
 
 const TERM_NAME: &str = "term";
+/// More binders in a row make several lambdas, as a function has only so many variables.
+const MAX_PARAMS: usize = 1 << 14;
 
 /// A term as a closed global.
 #[derive(Clone, Debug)]
@@ -179,8 +181,21 @@ impl<'a> Reader<'a> {
         }
         let body = self.term()?;
         binders.iter().for_each(|(name, _)| self.unbind(name));
-        let params = binders.into_iter().map(|(_, local)| local).collect();
-        Ok(self.core.add(Expr::Lam { name: self.name.clone(), params, body }, self.span_from(start)))
+        let params: Vec<_> = binders.into_iter().map(|(_, local)| local).collect();
+        let span = self.span_from(start);
+        Ok(params.rchunks(MAX_PARAMS).fold(body, |body, params| self.abstract_over(params, body, span)))
+    }
+
+    /// Joins lambdas that only parentheses part, since each would capture all the variables of those before it.
+    fn abstract_over(&mut self, outer: &[LocalId], body: ExprId, span: Span) -> ExprId {
+        match &mut self.core.exprs[body.index()] {
+            (Expr::Lam { params, .. }, place) if params.len() + outer.len() <= MAX_PARAMS => {
+                params.splice(..0, outer.iter().copied());
+                *place = span;
+                body
+            }
+            _ => self.core.add(Expr::Lam { name: self.name.clone(), params: outer.into(), body }, span),
+        }
     }
 
     fn let_in(&mut self) -> Result<ExprId> {

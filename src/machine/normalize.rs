@@ -4,7 +4,7 @@
 //! An inert value is `FREE level` or `STUCK inert argument`. Free variables of the whole term have negative levels.
 
 use super::interpret::Next;
-use super::primitives::{NIL, tag};
+use super::primitives::{CELL_BYTES, NIL, tag};
 use super::{Machine, Outcome, Root, code_of};
 use crate::gc::Word;
 use crate::lang::LambdaTerm;
@@ -42,7 +42,7 @@ impl Machine {
         Ok(Next::Return(self.arguments.iter().fold(callee, absorb)))
     }
 
-    /// The beta normal form of a term. Its text counts against the memory limit.
+    /// The beta normal form of a term. Its text must fit the memory limit as a string in the heap would.
     pub fn normalize(&mut self, term: &LambdaTerm) -> Outcome<String> {
         let pending = self.root(NIL);
         let reader =
@@ -90,7 +90,7 @@ impl Reader<'_> {
             place.closers += 1;
         }
         loop {
-            if self.text.len() + place.closers as usize > self.machine.options.max_memory {
+            if self.text.len() + place.closers as usize > self.machine.options.max_memory / CELL_BYTES {
                 return Err(self.machine.out_of_memory(Span::default()));
             }
             if !value.is_closure() {

@@ -13,6 +13,8 @@ pub const fn tag(con: ConId) -> Tag {
     Tag(con.0)
 }
 
+/// What each character of a string takes.
+pub const CELL_BYTES: usize = 24;
 pub const NIL: Word = Word::nullary(tag(ConId::NIL));
 pub const UNIT: Word = Word::nullary(tag(ConId::UNIT));
 
@@ -155,7 +157,6 @@ impl Machine {
 
     /// Text from outside, which may be too large to hold.
     pub fn checked_text(&mut self, text: &str, span: Span) -> Outcome<Word> {
-        const CELL_BYTES: usize = 24;
         if text.len() > self.options.max_memory / CELL_BYTES {
             Err(self.out_of_memory(span))
         } else {
