@@ -80,3 +80,18 @@ fn ctrl_c_stops_only_the_evaluation() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"7\n"[..]));
 }
+
+#[test]
+fn show_evaluates_nothing() {
+    let run = repl("xs = map (* 2) [1, 2, error \"forced\"]\n:show xs\nxs !! 1\n:show xs\n:show nope\n");
+    assert_has(&run.err, &["`nope`"]);
+    assert_eq!(run.output(), "_\n4\n_ : 4 : _\n");
+}
+
+#[test]
+fn a_function_can_be_watched_as_it_specializes() {
+    let power = "power n x = if n == 1 then x else x * power (n - 1) x\ncube = power 3\n";
+    assert_eq!(repl(&format!("{power}:specialize cube\ncube 2\n")).output(), "cube x = x * (x * x)\n8\n");
+    let out = repl(&format!("{power}:show cube\ncube 2\ncube 3\ncube 4\n:show cube\n")).output();
+    assert!(out.starts_with("_\n8\n27\n64\n") && out.contains("x * (x * x)"), "{out}");
+}

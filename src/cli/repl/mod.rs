@@ -7,7 +7,7 @@ use super::interrupt;
 use super::machine::{MachineFlags, StatsFormat};
 use clap::Args;
 use gather::Gatherer;
-use lsm::{Error, Options, Session};
+use lsm::{Error, Options, ResidualOptions, Session};
 use rustyline::error::ReadlineError;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -49,6 +49,13 @@ const COMMANDS: &[Command] = &[
         argument: "",
         help: "Print what has been done since the start or the load",
         run: State::stats,
+    },
+    Command { name: ":specialize", argument: "EXPR", help: "Print its residual program", run: State::specialize },
+    Command {
+        name: ":show",
+        argument: "NAME",
+        help: "Print a value as it stands, evaluating nothing",
+        run: State::show,
     },
     Command { name: ":help", argument: "", help: "Print this", run: State::help },
     Command { name: ":quit", argument: "", help: "Leave (or Ctrl-D)", run: State::quit },
@@ -167,6 +174,16 @@ impl State {
     fn stats(&mut self, _: &str) -> Result<(), Error> {
         self.session.live_bytes();
         say(&StatsFormat::Text.render(&self.session.stats(), self.busy))
+    }
+
+    fn specialize(&mut self, expression: &str) -> Result<(), Error> {
+        say(&self.session.residual(expression, &ResidualOptions::default())?)
+    }
+
+    fn show(&mut self, name: &str) -> Result<(), Error> {
+        let operator = name.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let value = self.session.get(operator.unwrap_or(name))?;
+        say(&self.session.snapshot(&value))
     }
 
     fn help(&mut self, _: &str) -> Result<(), Error> {
