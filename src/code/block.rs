@@ -19,13 +19,15 @@ pub struct Origin {
     pub span: Span,
     /// What specializing its closures has saved, less what it has cost, in reductions.
     pub balance: Cell<i64>,
+    /// Whether its closures form a long chain, each wrapping the last.
+    pub streams: Cell<bool>,
     /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
     pub effectful: Cell<bool>,
 }
 
 impl Origin {
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
-        Rc::new(Origin { name, span, balance: Cell::new(0), effectful: Cell::new(false) })
+        Rc::new(Origin { name, span, balance: Cell::new(0), streams: Cell::new(false), effectful: Cell::new(false) })
     }
 }
 

@@ -51,6 +51,8 @@ pub struct Unit {
     pub replaced_residual: bool,
     /// Whether other units should unfold this code, and not the code that it replaced.
     pub supersedes: bool,
+    /// How long a chain of units of its own lambda it has unfolded, each one the last.
+    pub generation: Cell<u32>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds.
     pub size: Cell<u32>,
@@ -70,6 +72,7 @@ impl Unit {
             root: Cell::new(None),
             replaced_residual: false,
             supersedes: false,
+            generation: Cell::new(0),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),
 

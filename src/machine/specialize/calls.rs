@@ -5,6 +5,7 @@ use super::graph::Words;
 use crate::code::{BlockRef, Reason};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
+use std::rc::Rc;
 
 /// depth: the most holes that may wait on each other, and the most frames that a state may have.
 const MAX_WAITING_HOLES: usize = 256;
@@ -106,6 +107,10 @@ impl Evaluator<'_> {
         let code = source.as_ref().map_or(block, |source| source.0);
         if let Some(reason) = self.obstacle(code) {
             return self.emit_invoke(block, args, reason);
+        }
+        if source.is_none() && unit.supersedes && self.unit.supersedes {
+            let generation = unit.generation.get() + u32::from(Rc::ptr_eq(&unit.origin, &self.unit.origin));
+            self.machine.ledger.inherit(&self.unit, generation);
         }
         if self.speculation.is_none() && !self.unfolding.iter().any(|call| call.0 == block) {
             let waiting = self.stack.iter().rposition(|frame| !self.machine.stubs.is_applier(frame.block));

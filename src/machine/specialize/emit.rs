@@ -5,9 +5,10 @@ use super::graph::{Graph, Words};
 use super::ledger::{HOLE_COST, STEP_COST};
 use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Frame, Node, Object, Op, Operand, Reason, Reg, Role, State};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::core::Span;
+use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
+use crate::machine::primitives::tag;
 
 /// The most nodes in a state. Past that, its objects are allocated and forgotten.
 const MAX_NODES: usize = 2_000;
@@ -322,7 +323,8 @@ impl Evaluator<'_> {
     fn frames_above_wrapper(&mut self, subject: Word, arms: &[Arm]) -> Option<usize> {
         let is_matched = |header: Header| arms.iter().any(|arm| header == Header::con(arm.tag, header.slots()));
         let wraps = |graph: &Graph, object: &Object| {
-            !object.learned
+            // A parser keeps its input for backtracking in just this way, and does gain from its continuation.
+            !(object.learned && object.header == Header::con(tag(ConId::CONS), 2))
                 && is_matched(object.header)
                 && graph.slice(&object.parts).iter().any(|&part| graph.resolve(part) == subject)
         };

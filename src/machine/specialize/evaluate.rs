@@ -48,6 +48,8 @@ pub struct Evaluator<'m> {
     pub speculation: Option<Speculation>,
     /// Set while a sample has found no loop yet: it gives up at this step, or at the first need to write code.
     pub trial_ends: Option<u64>,
+    /// The black holes of the real stack that a trial has updated, with their headers.
+    pub early_updates: Vec<(Word, Header)>,
     pub watch: Watch,
     pub site: Span,
     pub signature: Signature,
@@ -81,6 +83,7 @@ impl<'m> Evaluator<'m> {
             out: Builder::new(entry, Reg(first_free)),
             speculation: None,
             trial_ends: None,
+            early_updates: Vec::new(),
             watch: Watch::default(),
             site: Span::default(),
             signature: Signature::default(),

@@ -4,7 +4,7 @@
 //! of specialized code credits them with the reductions that it saved. A closure is specialized at its second call
 //! while its accounts are in funds, and after that only once it has been called enough to cover the debt.
 
-use crate::code::{BlockRef, Origin};
+use crate::code::{BlockRef, Origin, Unit};
 use crate::gc::Word;
 use crate::machine::{Machine, Sharing, code_of};
 
@@ -20,6 +20,9 @@ const OVERALL_ALLOWANCE: i64 = 3_000_000;
 const SHARE_OF_WORK: u64 = 8;
 /// Savings beyond this are forgotten, so that one good closure cannot pay for any number of bad ones.
 const MAX_BALANCE: i64 = 50 * ALLOWANCE;
+/// The credit for each link of a chain replaced, and the links from which a lambda counts as a stream.
+const GENERATION_CREDIT: i64 = 500;
+const STREAM_GENERATIONS: u32 = 4;
 /// What a hole may cost in any case.
 const MIN_FUNDS: i64 = 1_000;
 /// The calls that a closure needs once an account is overdrawn.
@@ -42,6 +45,16 @@ impl Ledger {
     pub fn charge(&mut self, origin: &Origin, cost: i64) {
         origin.balance.set((origin.balance.get() - cost).min(MAX_BALANCE));
         self.overall = (self.overall - cost).min(MAX_BALANCE);
+    }
+
+    /// A unit that replaces a chain of its own kind, as a frame of a stream does, spares every later link the walk
+    /// down that chain.
+    pub fn inherit(&mut self, unit: &Unit, generation: u32) {
+        let before = unit.generation.replace(unit.generation.get().max(generation));
+        if generation > before {
+            self.charge(&unit.origin, -GENERATION_CREDIT * i64::from(generation - before));
+            unit.origin.streams.set(generation >= STREAM_GENERATIONS);
+        }
     }
 
     /// What one hole of a unit on this account may cost.
@@ -70,6 +83,8 @@ impl Machine {
             _ if code.origin.effectful.get() => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
+            // Waiting would have each frame run the last one's code for an unknown step.
+            (Sharing::Bounded, 0) if code.origin.streams.get() => 1,
             (Sharing::Bounded, 0) => self.options.tuning.heat,
             (Sharing::Bounded, debt) => COLD_PATIENCE << (2 * debt / ALLOWANCE).min(24),
         };

@@ -76,6 +76,8 @@ impl Machine {
         let first = if evaluator.may_copy(block) { evaluator.load(block, params) } else { Step::Stuck };
         let (last, steps) = (evaluator.drive(first), evaluator.steps);
         if !matches!(last, Step::Done) {
+            // The machine still has their frames.
+            evaluator.early_updates.iter().for_each(|&(thunk, header)| thunk.set_header(header));
             evaluator.retire();
             return (None, steps);
         }

@@ -140,6 +140,7 @@ impl Evaluator<'_> {
         let had_frame = thunk.kind() != Some(Kind::Blackhole);
         self.speculation.iter_mut().for_each(|speculation| speculation.heap_thunks -= u32::from(had_frame));
         if thunk.is_lazy() {
+            self.early_updates.extend(self.speculation.is_none().then(|| (thunk, thunk.header())));
             self.machine.heap.update(thunk, value);
         }
         true
