@@ -94,8 +94,11 @@ fn assert_constant_space(demo: &str) {
             sampler.next_frame(&mut session).unwrap();
             let taken = session.stats().reductions - before;
             assert!(taken < 100_000, "a frame took {taken} reductions");
-            if left < 500 && left % 10 == 0 {
-                most = most.max(session.live_bytes());
+            // A leak is reported as soon as it shows, since it would make the remaining frames very slow.
+            if left % if left < 1_000 { 20 } else { 2_000 } == 0 {
+                let live = session.live_bytes();
+                assert!(live < 1 << 20, "{live} bytes are live with {left} of {frames} frames to go");
+                most = most.max(if left < 500 { live } else { 0 });
             }
         }
         most

@@ -21,6 +21,7 @@ const EXAMPLES: &str = "Examples:
   lsm eval -e 'sum [1 .. 100]'
   lsm eval --explain program.lz
   lsm specialize program.lz result
+  lsm specialize program.lz f --emit c
   lsm sample programs/frp/ball.lz --dt 0.01 --frames 1000 --svg ball.svg
   lsm";
 
