@@ -1,7 +1,7 @@
 //! Layout, lexing, modules, and the shape of the core that comes out.
 
 use super::{core_of, directory, outline};
-use crate::lang::{Program, is_declaration, library};
+use crate::lang::{Input, Program, library};
 
 #[test]
 fn the_whole_library_is_well_formed() {
@@ -96,6 +96,7 @@ fn a_scope_can_be_extended_after_an_error() {
     let second = program.extend(&first, "input", "sort = 1").unwrap();
     assert_ne!(first.global("sort").unwrap(), second.global("sort").unwrap());
     assert!(program.expression(&second, "input", "toUpper 'a'").is_ok());
+    let is_declaration = |text| Input::of(text).is_declarations;
     assert!(["x = 1", "import Data.Map", "data T = A", "f x = (1", "class C a"].into_iter().all(is_declaration));
     assert!(!["x == 1", "let x = 1 in x", "1 :: Int", "f (1"].into_iter().any(is_declaration));
 }
