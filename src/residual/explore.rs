@@ -1,11 +1,15 @@
 //! Does now all the specialization that calls of a function could ever ask for. Nothing here collects, so words
 //! and blocks stay valid throughout.
 
+use super::entry::{afresh, eta_reduce, original};
 use super::graph::{Boundary, Node};
-use crate::gc::Word;
-use crate::machine::Machine;
-use hashbrown::HashSet;
+use crate::code::{BlockRef, Builder, Exit, Op, Operand, Origin, Reg};
+use crate::gc::{Kind, Word};
+use crate::lang::prim::Prim;
+use crate::machine::{Machine, Sharing, code_of};
+use hashbrown::{HashMap, HashSet};
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 /// The most blocks and constants in one residual program.
 pub const MAX_NODES: usize = 1_000_000;
@@ -13,70 +17,174 @@ pub const MAX_NODES: usize = 1_000_000;
 const MAX_CLOSURES: usize = 64;
 const MAX_THUNKS: usize = 20_000;
 /// How many thunks are tried one inside the other, which is what cuts an endless list short.
-const MAX_THUNK_DEPTH: u32 = 64;
+const MAX_THUNK_DEPTH: u32 = 32;
 /// The steps that a thunk may take. Each one that does not finish halves them.
-const FIRST_STEPS: u32 = 1 << 23;
+pub const FIRST_STEPS: u32 = 1 << 23;
 const LEAST_STEPS: u32 = 1 << 10;
+/// What each source function may spend on a request, in reductions. No run is waiting to repay it.
+const GRANT: i64 = 20_000_000;
+const MAX_RESTARTS: usize = 4;
+/// The library's functions that branch on every form that a value can have.
+const SHOWING: [&str; 2] = ["showsPrec", "describe"];
 
 pub struct TooLarge;
 
+enum Stop {
+    TooLarge,
+    /// The root calls code that is newer than its own, and so could not be unfolded. This closure can unfold it.
+    Restart(Word),
+}
+
 struct Explorer<'m> {
     machine: &'m mut Machine,
+    boundary: &'m mut Boundary,
     closures: HashSet<Word>,
     thunks: HashSet<Word>,
+    /// The blocks that follow the evaluation of a constant.
+    waiting_for: HashMap<BlockRef, Word>,
+    granted: HashSet<*const Origin>,
+    /// The operations and holes written so far. All the units together get the budget of one.
+    size: u32,
     steps: u32,
+    restarts: usize,
     changed: bool,
 }
 
-/// Leaves no hole within reach of `root`.
-pub fn explore(machine: &mut Machine, root: Word, boundary: &Boundary) -> Result<(), TooLarge> {
-    let (closures, thunks) = Default::default();
-    let mut explorer = Explorer { machine, closures, thunks, steps: FIRST_STEPS, changed: true };
-    // Evaluating one constant may change another that the walk has passed.
-    while std::mem::take(&mut explorer.changed) {
-        explorer.walk(root, boundary)?;
-    }
-    Ok(())
+/// Gives a value that is the same as `root`, with no hole within its reach.
+pub fn explore(machine: &mut Machine, root: Word, boundary: &mut Boundary) -> Result<Word, TooLarge> {
+    // Only bounded sharing is sure to end.
+    let sharing = std::mem::replace(&mut machine.options.sharing, Sharing::Bounded);
+    let mut root = eta_reduce(machine, root);
+    boundary.outside.remove(&root);
+    let (closures, thunks, waiting_for, granted, size, restarts, changed) = Default::default();
+    let mut explorer = Explorer {
+        machine,
+        boundary,
+        closures,
+        thunks,
+        waiting_for,
+        granted,
+        size,
+        steps: FIRST_STEPS,
+        restarts,
+        changed,
+    };
+    let outcome = loop {
+        match explorer.walk(root) {
+            // Evaluating one constant may change another that the walk has passed.
+            Ok(()) if std::mem::take(&mut explorer.changed) => {}
+            Ok(()) => break Ok(root),
+            Err(Stop::Restart(fresh)) => root = fresh,
+            Err(Stop::TooLarge) => break Err(TooLarge),
+        }
+    };
+    machine.options.sharing = sharing;
+    outcome
 }
 
 impl Explorer<'_> {
     /// Breadth first, so that the budgets go to what is nearest the root. A block's constants come before the blocks
     /// that follow it, which can then be specialized to their values.
-    fn walk(&mut self, root: Word, boundary: &Boundary) -> Result<(), TooLarge> {
+    fn walk(&mut self, root: Word) -> Result<(), Stop> {
         let mut waiting = VecDeque::from([(Node::Constant(root), 0)]);
         let mut seen = HashSet::new();
-        while let Some((node, mut depth)) = waiting.pop_front() {
-            let node = match node {
+        while let Some((node, depth)) = waiting.pop_front() {
+            let (node, depth) = match node {
                 Node::Constant(word) => {
-                    depth += u32::from(word.is_lazy());
-                    Node::Constant(self.evaluate(word.resolved(), depth))
+                    let depth = depth + u32::from(word.is_lazy());
+                    (Node::Constant(self.try_thunk(word.resolved(), depth)), depth)
                 }
-                code => code,
+                code => (code, 0),
             };
-            if !boundary.contains(node) || !seen.insert(node) {
+            if !self.boundary.contains(node) || !seen.insert(node) {
                 continue;
             }
             if seen.len() > MAX_NODES {
-                return Err(TooLarge);
+                return Err(Stop::TooLarge);
             }
             match node {
-                Node::Code(block) if block.body().is_none() => {
-                    self.machine.fill(block);
-                    self.changed = true;
+                Node::Code(block) => {
+                    self.fill(block);
+                    self.revert_if_open(block);
+                    self.restart(root, block).map_or(Ok(()), |fresh| Err(Stop::Restart(fresh)))?;
                 }
-                Node::Code(_) => {}
                 Node::Constant(word) => self.specialize(word),
             }
-            let depth = if let Node::Code(_) = node { 0 } else { depth };
-            node.for_each_link(|next, _| waiting.push_back((next, depth)));
+            self.boundary.for_each_link(node, |next, _| waiting.push_back((next, depth)));
         }
         Ok(())
     }
 
-    fn evaluate(&mut self, word: Word, depth: u32) -> Word {
+    fn fill(&mut self, block: BlockRef) {
+        if let (None, Some(unit)) = (block.body(), &block.unit) {
+            if self.granted.insert(Rc::as_ptr(&unit.origin)) {
+                unit.origin.balance.set(GRANT);
+            }
+            // With no budget, the specializer unfolds no call and takes an unevaluated constant as unknown. With any,
+            // it would wait for that constant again.
+            let (budget, before) = (self.machine.options.tuning.budget, unit.size.get());
+            let is_waiting = self.waiting_for.get(&block).is_some_and(|constant| constant.resolved().is_lazy());
+            if is_waiting || self.size > budget || self.only_makes_text(block) {
+                self.machine.options.tuning.budget = 0;
+            }
+            self.machine.fill(block);
+            self.size += unit.size.get().saturating_sub(before);
+            (self.machine.options.tuning.budget, self.changed) = (budget, true);
+        }
+        if let Some(Exit::Eval { value, then: Some(then) }) = block.body().map(|body| &body.exit) {
+            self.waiting_for.extend(value.reg().is_none().then(|| (*then, value.word())));
+        }
+    }
+
+    /// Whether a hole is inside `show` of something unknown, or the message of an `error`: much code, for no gain.
+    fn only_makes_text(&self, hole: BlockRef) -> bool {
+        let fails = |op: &Op| matches!(op, Op::Prim { prim: Prim::Error, .. });
+        let makes_text = |block: BlockRef| {
+            SHOWING.contains(&&*block.origin.name) && !self.machine.is_user_source(block.origin.span)
+                || block.body().is_some_and(|body| body.ops.iter().any(fails))
+        };
+        hole.state.borrow().iter().flat_map(|state| &state.frames).any(|frame| makes_text(frame.block))
+    }
+
+    fn restart(&mut self, root: Word, block: BlockRef) -> Option<Word> {
+        let serial = |block: BlockRef| block.unit.as_ref().map(|unit| unit.serial);
+        let own = serial(block).filter(|&own| root.is_closure() && Some(own) == serial(code_of(root)))?;
+        let (callee, args) = match &block.body()?.exit {
+            Exit::Call { callee, args, .. } if callee.word().resolved().is_closure() => {
+                (code_of(callee.word().resolved()), args)
+            }
+            Exit::Invoke { block, args, .. } => (*block, args),
+            _ => return None,
+        };
+        let is_told = args.iter().any(|arg| arg.word().is_pointer() && !arg.word().resolved().is_number());
+        (is_told && serial(callee)? > own && self.restarts < MAX_RESTARTS).then_some(())?;
+        self.restarts += 1;
+        afresh(self.machine, root)
+    }
+
+    /// Specialized code may allocate a thunk that is already being evaluated, and update it later. Source cannot say
+    /// that, so such a function is printed as it was before.
+    fn revert_if_open(&mut self, block: BlockRef) -> Option<()> {
+        block.body()?.ops.iter().find(|op| {
+            matches!(op, Op::Update { .. }) || op.allocs().iter().any(|alloc| alloc.header.kind() == Kind::Blackhole)
+        })?;
+        let root = block.unit.as_ref()?.root.get().filter(|root| !self.boundary.reverted.contains_key(root))?;
+        let (code, captures) = original(root)?;
+        let entry = self.machine.store.block(root.role, root.span, root.origin.clone(), None);
+        entry.set_params(root.params().into());
+        let args = root.params().iter().map(|reg| reg.word()).chain(captures).map(Operand::from).collect();
+        let mut builder = Builder::new(entry, Reg(root.arity() as u32));
+        builder.end(Exit::Invoke { block: code, args, then: None });
+        builder.finish(&mut self.machine.store, 0);
+        self.boundary.reverted.insert(root, entry);
+        self.changed = true;
+        Some(())
+    }
+
+    fn try_thunk(&mut self, word: Word, depth: u32) -> Word {
         if word.is_lazy() && self.thunks.len() < MAX_THUNKS && self.thunks.insert(word) && depth <= MAX_THUNK_DEPTH {
             self.changed = true;
-            if !self.machine.speculate(word, self.steps) {
+            if evaluate(self.machine, word, self.steps).is_none() {
                 self.steps = LEAST_STEPS.max(self.steps / 2);
             }
         }
@@ -88,5 +196,29 @@ impl Explorer<'_> {
             self.changed = true;
             self.machine.specialize_on_request(word);
         }
+    }
+}
+
+/// The value of a constant, unless it fails, has an effect or takes more steps than these.
+pub fn evaluate(machine: &mut Machine, word: Word, steps: u32) -> Option<Word> {
+    let is_done = machine.speculate(word, LEAST_STEPS) || {
+        forget_attempts(word.resolved());
+        machine.speculate(word, steps)
+    };
+    is_done.then(|| word.resolved())
+}
+
+/// Lets a thunk, and those that it may need, be tried again: the specializer flags each one that it gave up on.
+fn forget_attempts(thunk: Word) {
+    const MAX_SEARCHED: usize = 10_000;
+    let (mut waiting, mut seen) = (VecDeque::from([Node::Constant(thunk)]), HashSet::new());
+    while let Some(node) = waiting.pop_front().filter(|_| seen.len() < MAX_SEARCHED) {
+        match node {
+            Node::Constant(word) if word.kind() == Some(Kind::Thunk) && word.is_flagged() => {
+                word.set_header(code_of(word).header());
+            }
+            _ => {}
+        }
+        node.for_each_link(|next, _| waiting.extend(seen.insert(next).then_some(next)));
     }
 }

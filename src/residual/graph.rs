@@ -62,11 +62,24 @@ pub struct Outsider {
 /// Where a walk stops.
 pub struct Boundary {
     pub outside: HashMap<Word, Outsider>,
+    /// Entries of specialized code that no term can express, each with a block that runs the code it replaced.
+    pub reverted: HashMap<BlockRef, BlockRef>,
     pub enters_thunks: bool,
     pub max_nodes: usize,
 }
 
 impl Boundary {
+    pub fn code(&self, block: BlockRef) -> BlockRef {
+        self.reverted.get(&block).copied().unwrap_or(block)
+    }
+
+    pub fn for_each_link(&self, node: Node, mut visit: impl FnMut(Node, Link)) {
+        node.for_each_link(|next, link| match next {
+            Node::Code(block) => visit(Node::Code(self.code(block)), link),
+            constant => visit(constant, link),
+        });
+    }
+
     pub fn contains(&self, node: Node) -> bool {
         let Node::Constant(word) = node else { return true };
         let is_closed = word.kind() == Some(Kind::Blackhole) || word.is_lazy() && !self.enters_thunks;
@@ -122,7 +135,7 @@ impl Graph {
                 Node::Code(block) => blocks.push(block),
                 Node::Constant(word) => _ = graph.constants.insert(word),
             }
-            node.for_each_link(|next, link| {
+            boundary.for_each_link(node, |next, link| {
                 waiting.push_back(next);
                 match (node, next, link) {
                     (Node::Code(from), Node::Code(to), Link::Tail) => arrivals.entry(to).or_default().tail.push(from),
@@ -132,7 +145,7 @@ impl Graph {
             });
         }
         blocks.retain(|block| arrivals[block].nested > 0);
-        graph.place(&reverse_postorder(&blocks, &seen), &arrivals);
+        graph.place(&reverse_postorder(&blocks, &seen, boundary), &arrivals);
         graph
     }
 
@@ -169,7 +182,7 @@ impl Graph {
 const TOP: usize = 0;
 
 /// Orders the blocks so that every tail link goes forwards, but for those that close a loop.
-fn reverse_postorder(entries: &[BlockRef], within: &HashSet<Node>) -> Vec<BlockRef> {
+fn reverse_postorder(entries: &[BlockRef], within: &HashSet<Node>, boundary: &Boundary) -> Vec<BlockRef> {
     let mut waiting: Vec<(BlockRef, bool)> = entries.iter().map(|&entry| (entry, false)).collect();
     let (mut order, mut started) = (Vec::new(), HashSet::new());
     while let Some((block, is_finished)) = waiting.pop() {
@@ -177,7 +190,7 @@ fn reverse_postorder(entries: &[BlockRef], within: &HashSet<Node>) -> Vec<BlockR
             order.push(block);
         } else if within.contains(&Node::Code(block)) && started.insert(block) {
             waiting.push((block, true));
-            Node::Code(block).for_each_link(|next, link| {
+            boundary.for_each_link(Node::Code(block), |next, link| {
                 if let (Node::Code(next), Link::Tail) = (next, link) {
                     waiting.push((next, false));
                 }

@@ -3,7 +3,7 @@
 use super::declarations;
 use super::layout::Layout;
 use super::names::{APPLICATION, ATOM, Fixity, Names, PRELUDE, Precedence, Spelling};
-use super::names::{infix, is_identifier, prefix, quoted, spelling};
+use super::names::{infix, is_identifier, prefix, qualifier, quoted, spelling};
 use super::term::{Alternative, Binding, Term, TermId, Tree, VarId};
 use crate::lang::core::{ConId, Core};
 use crate::lang::prim::Prim;
@@ -13,6 +13,7 @@ use hashbrown::HashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
 const INDENT: usize = 2;
+const ATOMS_IN_A_ROW: usize = 10;
 /// The precedence of what extends as far to the right as it can.
 const OPEN: Precedence = 0;
 /// What stands before a keyword, and so may be anything but an open form.
@@ -34,7 +35,12 @@ pub fn program(tree: &Tree, program: &Program, name: &str) -> String {
     let import = |(module, names): (&&str, &BTreeSet<&str>)| {
         format!("import {module} ({})", names.iter().map(|name| prefix(name)).collect::<Vec<_>>().join(", "))
     };
-    let imports: Vec<String> = printer.imports.iter().filter(|entry| *entry.0 != PRELUDE).map(import).collect();
+    let mut imports: Vec<String> = printer.imports.iter().filter(|entry| *entry.0 != PRELUDE).map(import).collect();
+    let outside = tree.all().into_iter().filter_map(|term| match &tree[term] {
+        Term::Outside(name) => qualifier(name).map(|module| format!("import qualified {module}")),
+        _ => None,
+    });
+    imports.extend(outside.collect::<BTreeSet<_>>());
     let sections = [imports.join("\n"), declarations::lines(core, &types).join("\n"), printer.out.finish()];
     let sections: Vec<&str> = sections.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
     sections.join("\n\n") + "\n"
@@ -237,10 +243,15 @@ impl<'t> Printer<'t> {
 
     /// Two or more operands, grouped to the right.
     fn operator(&mut self, name: &str, Fixity(own, left, right): Fixity, operands: &[TermId], context: Precedence) {
+        let are_atoms = self.are_atoms(operands);
         self.form(own, context, |this| {
             for (index, &operand) in operands.iter().enumerate() {
                 if index > 0 {
-                    this.out.soft_break(0);
+                    if index % ATOMS_IN_A_ROW > 0 && are_atoms {
+                        this.out.text(" ")
+                    } else {
+                        this.out.soft_break(0)
+                    }
                     this.out.text(format!("{name} "));
                 }
                 this.term(operand, if index + 1 < operands.len() { left } else { right });
@@ -259,9 +270,12 @@ impl<'t> Printer<'t> {
         }
     }
 
+    fn are_atoms(&self, terms: &[TermId]) -> bool {
+        terms.iter().all(|&term| self.tree[term].children().is_empty())
+    }
+
     fn enclosed(&mut self, open: &str, items: &[TermId], close: &str) {
-        const ATOMS_IN_A_ROW: usize = 10;
-        let are_atoms = items.iter().all(|&item| self.tree[item].children().is_empty());
+        let are_atoms = self.are_atoms(items);
         self.out.text(open);
         self.group(|this| {
             for (index, &item) in items.iter().enumerate() {

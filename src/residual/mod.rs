@@ -1,12 +1,14 @@
 //! Residual programs: specialized code, read back out of the machine.
 //!
 //! [`explore`] fills every hole. [`graph`] finds where each block belongs, and [`read`] makes one expression tree of
-//! them, which [`params`] and [`tidy`] clean up. [`lz`], [`dot`] and [`c`] print it.
+//! them, which [`params`], [`functions`] and [`tidy`] clean up. [`lz`], [`dot`] and [`c`] print it.
 
 pub mod c;
 mod declarations;
 pub mod dot;
+mod entry;
 mod explore;
+mod functions;
 mod graph;
 mod hints;
 mod layout;
@@ -21,30 +23,24 @@ pub use term::Tree;
 pub use tidy::Target;
 
 use crate::gc::Word;
+use crate::lang::Diagnostic;
 use crate::lang::core::{Expr, Global, GlobalId};
-use crate::lang::{Diagnostic, Scope};
 use crate::machine::Machine;
 use graph::{Boundary, Outsider};
 use hashbrown::HashMap;
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 /// The most blocks and constants that a snapshot shows.
 const SNAPSHOT_NODES: usize = 400;
 
-/// Specializes an evaluated value as far as it goes. The functions that `prelude` exports are named, not copied.
-pub fn specialize(
-    machine: &mut Machine,
-    root: Word,
-    prelude: Option<&Scope>,
-    target: Target,
-) -> Result<Tree, Diagnostic> {
-    let is_exported = |id, global: &Global| {
-        prelude.is_some_and(|scope| scope.global(&format!("{}.{}", names::PRELUDE, global.name)) == Some(id))
-    };
-    let boundary =
-        Boundary { outside: outsiders(machine, root, is_exported), enters_thunks: true, max_nodes: usize::MAX };
-    explore::explore(machine, root, &boundary).map_err(|_| {
-        Diagnostic::new(format!("the residual program has more than {} parts", explore::MAX_NODES), None)
-    })?;
+/// Specializes an evaluated value as far as it goes.
+pub fn specialize(machine: &mut Machine, root: Word, target: Target) -> Result<Tree, Diagnostic> {
+    // C has no library to call.
+    let outside = if target == Target::Lazy { library_functions(machine)? } else { HashMap::new() };
+    let mut boundary = Boundary { outside, reverted: HashMap::new(), enters_thunks: true, max_nodes: usize::MAX };
+    let too_large = |_| Diagnostic::new(format!("the residual has more than {} parts", explore::MAX_NODES), None);
+    let root = explore::explore(machine, root, &mut boundary).map_err(too_large)?;
     let (mut tree, open_thunk) = read::read(machine, root, &boundary);
     if let Some(span) = open_thunk {
         return Err(Diagnostic::new("cannot print a value that is handed on while it is being evaluated", Some(span)));
@@ -55,21 +51,37 @@ pub fn specialize(
 
 /// A value as it stands. It evaluates, specializes and allocates nothing.
 pub fn snapshot(machine: &Machine, root: Word) -> String {
-    let boundary =
-        Boundary { outside: outsiders(machine, root, |_, _| true), enters_thunks: false, max_nodes: SNAPSHOT_NODES };
+    let mut outside = outsiders(machine, |_, global| Some(global.name.clone()));
+    outside.remove(&root);
+    let boundary = Boundary { outside, reverted: HashMap::new(), enters_thunks: false, max_nodes: SNAPSHOT_NODES };
     let (mut tree, _) = read::read(machine, root, &boundary);
     tidy::tidy(&mut tree, Target::Lazy);
     lz::expression(&tree, &machine.program.core)
 }
 
-/// The chosen globals that are functions, but for the root.
-fn outsiders(machine: &Machine, root: Word, chosen: impl Fn(GlobalId, &Global) -> bool) -> HashMap<Word, Outsider> {
+/// The library's functions that a program can name: plainly if the Prelude has them, and else with their module.
+fn library_functions(machine: &mut Machine) -> Result<HashMap<Word, Outsider>, Diagnostic> {
+    let linked = machine.linked_globals().map(|(id, _)| &machine.program.core.globals[id.index()]);
+    let from_library = linked.filter(|global| machine.program.sources.is_library(global.span));
+    let imports: BTreeSet<String> =
+        from_library.map(|global| format!("import qualified {}\n", global.module)).collect();
+    let scope = machine.program.default_scope()?;
+    let scope = machine.program.extend(&scope, "<imports>", &String::from_iter(imports))?;
+    Ok(outsiders(machine, |id, global| {
+        let exports = |module: &str| scope.global(&format!("{module}.{}", global.name)) == Some(id);
+        let qualified = || exports(&global.module).then(|| format!("{}.{}", global.module, global.name).into());
+        if exports(names::PRELUDE) { Some(global.name.clone()) } else { qualified() }
+    }))
+}
+
+/// The global functions that are given a name.
+fn outsiders(machine: &Machine, name: impl Fn(GlobalId, &Global) -> Option<Rc<str>>) -> HashMap<Word, Outsider> {
     let core = &machine.program.core;
     let outsider = |(id, word): (GlobalId, Word)| {
         let global = &core.globals[id.index()];
         let Expr::Lam { params, .. } = core.expr(global.body) else { return None };
         let takes_site = machine.program.sources.is_library(global.span) && &*core.locals[params[0].index()] == "site";
-        (word != root && chosen(id, global)).then(|| (word, Outsider { name: global.name.clone(), takes_site }))
+        Some((word, Outsider { name: name(id, global)?, takes_site }))
     };
     machine.linked_globals().filter_map(outsider).collect()
 }

@@ -210,6 +210,7 @@ impl Reader<'_> {
 
     /// Runs a block on these arguments.
     fn enter(&mut self, block: BlockRef, args: Vec<Term>) -> TermId {
+        let block = self.boundary.code(block);
         if let Some(&function) = self.variables.get(&Node::Code(block)) {
             return self.apply(Term::Value(function), args);
         }

@@ -1,6 +1,7 @@
 //! Turns steps back into nested expressions. No rewrite repeats work or changes the order of evaluation, so the
 //! tree keeps its results, its failures and its sharing.
 
+use super::functions::{inline_small, merge_equal, merge_wrappers};
 use super::params;
 use super::term::{Term, TermId, Tree, VarId};
 use hashbrown::HashMap;
@@ -21,13 +22,17 @@ pub fn tidy(tree: &mut Tree, target: Target) {
     for _ in 0..2 {
         inline_lets(tree);
         order.absorb_forces(tree, false);
+        inline_small(tree);
     }
+    inline_lets(tree);
+    order.absorb_forces(tree, false);
     if target == Target::Lazy {
         order.find_leading(tree);
         order.absorb_forces(tree, true);
         inline_lets(tree);
     }
     merge_wrappers(tree);
+    merge_equal(tree);
 }
 
 /// Moves each lazy binding to its use if it has just one, outside any lambda, and drops those with none.
@@ -162,47 +167,4 @@ impl Order {
             self.leading.insert(function, (params.len(), leading));
         }
     }
-}
-
-/// Where `f x y = g x y`, gives `f` the body of `g` and drops `g`.
-fn merge_wrappers(tree: &mut Tree) {
-    let mut positions: HashMap<VarId, usize> =
-        tree.definitions.iter().map(|definition| definition.0).zip(0..).collect();
-    let mut renaming = HashMap::new();
-    for index in 0..tree.definitions.len() {
-        let (wrapper, body) = tree.definitions[index];
-        while let Some(inner) = wrapped(tree, body).filter(|_| positions.contains_key(&wrapper)) {
-            let inner = std::iter::successors(Some(inner), |var| renaming.get(var).copied()).last().unwrap_or(inner);
-            let Some(&position) = positions.get(&inner).filter(|&&position| position != index) else { break };
-            let definition = tree.definitions[position].1;
-            let (outer_params, params) = (tree[body].binders(), tree[definition].binders());
-            if !matches!(tree[definition], Term::Lambda(..)) || params.len() != outer_params.len() {
-                break;
-            }
-            if position < index {
-                positions.remove(&wrapper);
-                renaming.insert(wrapper, inner);
-                break;
-            }
-            for (outer, param) in outer_params.into_iter().zip(params) {
-                let name = tree.variables[outer.index()].name.clone();
-                let inner_name = std::mem::replace(&mut tree.variables[param.index()].name, name);
-                tree.suggest(param, inner_name);
-            }
-            tree.replace(body, definition);
-            positions.remove(&inner);
-            renaming.insert(inner, wrapper);
-        }
-    }
-    tree.definitions.retain(|definition| positions.contains_key(&definition.0));
-    tree.rename(&renaming);
-    tree.prune();
-}
-
-/// The `g` of `\x y -> g x y`.
-fn wrapped(tree: &Tree, term: TermId) -> Option<VarId> {
-    let Term::Lambda(params, body) = &tree[term] else { return None };
-    let Term::Apply(function, args) = &tree[*body] else { return None };
-    let passes_on = args.iter().map(|&arg| tree[arg].variable()).eq(params.iter().copied().map(Some));
-    tree[*function].variable().filter(|_| passes_on)
 }

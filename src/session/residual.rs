@@ -62,7 +62,6 @@ impl Session {
             true => self.expression(&format!("({bare})"))?,
             false => self.expression(expression)?,
         };
-        self.machine.prefer_plain_residuals();
         if options.emit == Emit::C {
             return self.residual_c(value, name, options);
         }
@@ -82,12 +81,10 @@ impl Session {
     }
 
     fn tree(&mut self, value: &Value, target: Target) -> Result<Tree, Error> {
-        // C has no library to call.
-        let prelude = (target == Target::Lazy).then(|| self.machine.program.default_scope()).transpose();
-        let prelude = prelude.map_err(|diagnostic| self.source_error(&diagnostic))?;
+        self.machine.prefer_plain_residuals();
         let word = self.word(value);
         let word = self.attempt(|machine| machine.force(word))?;
-        let tree = residual::specialize(&mut self.machine, word, prelude.as_ref(), target);
+        let tree = residual::specialize(&mut self.machine, word, target);
         tree.map_err(|diagnostic| self.source_error(&diagnostic))
     }
 
