@@ -3,7 +3,7 @@
 use super::declarations;
 use super::layout::Layout;
 use super::names::{APPLICATION, ATOM, Fixity, Names, PRELUDE, Precedence, Spelling};
-use super::names::{infix, is_identifier, prefix, qualifier, quoted, spelling};
+use super::names::{infix, is_identifier, prefix, quoted, spelling};
 use super::term::{Alternative, Binding, Term, TermId, Tree, VarId};
 use crate::lang::core::{ConId, Core};
 use crate::lang::prim::Prim;
@@ -370,4 +370,11 @@ impl<'t> Printer<'t> {
 /// A variable's name in the source, if a binding can have it.
 fn stem(tree: &Tree, var: VarId) -> Option<&str> {
     tree.variables[var.index()].name.as_deref().filter(|name| is_identifier(name))
+}
+
+/// The module of a qualified name.
+fn qualifier(name: &str) -> Option<&str> {
+    let is_module = |part: &&str| part.starts_with(char::is_uppercase) && part.ends_with('.');
+    let length: usize = name.split_inclusive('.').take_while(is_module).map(str::len).sum();
+    name.get(..length.checked_sub(1)?)
 }

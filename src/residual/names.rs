@@ -49,13 +49,6 @@ pub fn is_operator(name: &str) -> bool {
     name.ends_with(|char| !unicode_ident::is_xid_continue(char) && !"')]".contains(char))
 }
 
-/// The module of a qualified name.
-pub fn qualifier(name: &str) -> Option<&str> {
-    let is_module = |part: &&str| part.starts_with(char::is_uppercase) && part.ends_with('.');
-    let length: usize = name.split_inclusive('.').take_while(is_module).map(str::len).sum();
-    name.get(..length.checked_sub(1)?)
-}
-
 /// A name as it is written before its arguments.
 pub fn prefix(name: &str) -> String {
     if is_operator(name) { format!("({name})") } else { name.into() }

@@ -22,6 +22,7 @@ type Written<T = ()> = Result<T, Refusal>;
 /// What all the functions of a file share.
 pub struct File<'a> {
     pub types: &'a Types<'a>,
+    pub name: String,
     pub demand: Demand,
     pub functions: HashMap<VarId, String>,
     pub taken: Names,
@@ -90,7 +91,31 @@ impl<'f, 'a> Body<'f, 'a> {
     }
 
     fn declare(&mut self, of: Type, name: &str, value: &str) {
-        self.lines.push(format!("{} {name} = {value};", type_name(of)));
+        let value = if value == "0" && self.types.record(of).is_some() { "{0}" } else { value };
+        self.lines.push(format!("{} {name} = {value};", type_name(of, &self.file.name)));
+    }
+
+    fn construct(&self, of: Type, fields: &[Code]) -> Code {
+        let fields: Vec<&str> = fields.iter().map(|field| &*field.text).collect();
+        Code::atom(format!("({}){{{}}}", type_name(of, &self.file.name), fields.join(", ")))
+    }
+
+    fn fields(&mut self, value: &Code, of: Type) -> Vec<(Code, Type)> {
+        let is_name = words(&value.text).eq([&*value.text]);
+        let whole = if is_name { value.text.clone() } else { self.temporary(of, &value.text) };
+        let fields = self.types.record(of).into_iter().flat_map(|record| &record.fields);
+        fields.enumerate().map(|(index, &field)| (Code::atom(format!("{whole}._{index}")), field)).collect()
+    }
+
+    fn convert(&mut self, value: Code, from: Type, to: Type) -> Code {
+        let Some(record) = self.types.record(to).filter(|_| from != to) else { return value.convert(from, to) };
+        if from == Type::Never {
+            self.discard(&value);
+            return self.construct(to, &[Code::integer(0)]);
+        }
+        let fields = self.fields(&value, from).into_iter().zip(&record.fields);
+        let fields: Vec<Code> = fields.map(|((field, from), &to)| self.convert(field, from, to)).collect();
+        self.construct(to, &fields)
     }
 
     fn temporary(&mut self, of: Type, value: &str) -> String {
@@ -128,7 +153,7 @@ impl<'f, 'a> Body<'f, 'a> {
     }
 
     fn give(&mut self, value: Code, from: Type, sink: &Sink) {
-        let value = value.convert(from, sink.of).text;
+        let value = self.convert(value, from, sink.of).text;
         self.lines.push(sink.variable.as_ref().map_or(format!("return {value};"), |name| format!("{name} = {value};")));
         self.lines.extend(sink.label.iter().map(|label| format!("goto {label};")));
     }
@@ -198,7 +223,8 @@ impl<'f, 'a> Body<'f, 'a> {
             if !self.file.demand.needed.contains(param) && !self.file.demand.harmless.contains(&arg) {
                 return Err(self.types.refusal("a lazy argument that may fail or loop and is not always needed", arg));
             }
-            Ok(self.value(arg)?.convert(self.types.of(arg), self.types.of_var(*param)))
+            let value = self.value(arg)?;
+            Ok(self.convert(value, self.types.of(arg), self.types.of_var(*param)))
         };
         params.iter().zip(args).map(argument).collect()
     }
@@ -214,6 +240,12 @@ impl<'f, 'a> Body<'f, 'a> {
         let ((live, is_complete), of) = (self.types.live(subject, alts), self.types.of(subject));
         let mut value = self.value(subject)?;
         match live.len() - usize::from(is_complete && !live.is_empty()) {
+            0 if is_complete && self.types.record(of).is_some() => {
+                for ((field, of), &var) in self.fields(&value, of).into_iter().zip(&live[0].fields) {
+                    let name = self.name(var);
+                    self.declare(of, &name, &field.text);
+                }
+            }
             0 if self.file.demand.harmless.contains(&subject) => {}
             0 => self.discard(&value),
             1 => {}
@@ -242,7 +274,7 @@ impl<'f, 'a> Body<'f, 'a> {
             Some((_, body)) => self.deliver(body, sink)?,
             None => {
                 let nothing = self.fail("no pattern matches");
-                self.give(nothing, sink.of, sink);
+                self.give(nothing, Type::Never, sink);
             }
         }
         self.lines.extend(tests.iter().filter(|_| falls_through).map(|_| "}".into()));
@@ -260,7 +292,10 @@ impl<'f, 'a> Body<'f, 'a> {
         let is_alone = group.len() == 1;
         for (var, bound) in group.into_iter().filter(|binding| types.runs(binding.1)) {
             let Demand { needed, harmless } = &self.file.demand;
-            if is_strict || is_alone && (needed.contains(&var) || harmless.contains(&bound)) {
+            let is_data = types.tree[bound].is_value();
+            if is_data && !is_alone {
+                return Err(types.refusal("a value that is defined by itself", bound));
+            } else if is_strict || is_data || is_alone && (needed.contains(&var) || harmless.contains(&bound)) {
                 let (value, name) = (self.value(bound)?, self.name(var));
                 self.declare(types.of(bound), &name, &value.text);
             } else {
@@ -313,7 +348,14 @@ impl<'f, 'a> Body<'f, 'a> {
             Term::Value(var) | Term::Lazy(var) => Code::atom(&self.names[var]),
             Term::Integer(value) => Code::integer(value.to_i64().unwrap_or_default()),
             Term::Double(value) => Code::double(*value),
-            Term::Con(con, _) => text::constructor(*con),
+            Term::Con(con, fields) if fields.is_empty() => text::constructor(*con),
+            Term::Con(..) if !self.file.demand.harmless.contains(&term) => {
+                return Err(types.refusal("a tuple or constructor with a lazy field that may fail or loop", term));
+            }
+            Term::Con(_, fields) => {
+                let fields = fields.iter().map(|&field| self.value(field)).collect::<Written<Vec<_>>>()?;
+                self.construct(of, &fields)
+            }
             Term::Apply(function, args) => match tree[*function].variable() {
                 Some(function) if !tree.is_join(function) => self.call(function, args)?,
                 _ => return Err(types.refusal("this call", term)),
@@ -332,7 +374,8 @@ impl<'f, 'a> Body<'f, 'a> {
                 let tests = self.tests(*subject, alts)?;
                 let mut result = Code::atom("0");
                 for (test, body) in tests.into_iter().rev() {
-                    let value = self.value(body)?.convert(types.of(body), of);
+                    let value = self.value(body)?;
+                    let value = self.convert(value, types.of(body), of);
                     let choice = |test: Code| {
                         format!("{} ? {} : {}", test.at(Level::Comparison), value.at(Level::Comparison), result.text)
                     };

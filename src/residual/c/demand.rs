@@ -36,6 +36,7 @@ fn is_harmless(types: &Types, needed: &HashSet<VarId>, term: TermId, known: &Has
         Term::Let(group, rest) => {
             known.contains(rest) && group.iter().all(|&(var, _)| !needed.contains(&var) || body(var))
         }
+        Term::Con(_, fields) => all(fields),
         Term::Force(_, value, rest) => all(&[*value, *rest]),
         Term::Case(subject, alts) => {
             let (live, is_complete) = types.live(*subject, alts);

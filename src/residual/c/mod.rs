@@ -44,7 +44,7 @@ const FAILURE: &str = "/* Define LSM_FAIL(message) to handle a failure. If it re
 pub fn file(tree: &Tree, core: &Core, name: &str, params: &[CType], qualifier: &str) -> Result<String, Refusal> {
     let types = &Types::infer(tree, core, params)?;
     let (root, definition) = tree.definitions[0];
-    if types.of_var(root) == Type::Symbol {
+    if matches!(types.of_var(root), Type::Symbol | Type::Record(_)) {
         return Err(types.refusal("a result that is neither a number nor a Bool", definition));
     }
     let (mut taken, mut functions) = (Names::default(), HashMap::new());
@@ -53,16 +53,26 @@ pub fn file(tree: &Tree, core: &Core, name: &str, params: &[CType], qualifier: &
         let stem = identifier(&if var == root { name.into() } else { format!("{name}_{own}") });
         functions.insert(var, taken.fresh(&stem, is_reserved));
     }
-    let mut file = File { types, demand: Demand::new(types), functions, taken, called: vec![root] };
+    let mut file = File {
+        types,
+        name: functions[&root].clone(),
+        demand: Demand::new(types),
+        functions,
+        taken,
+        called: vec![root],
+    };
     let qualifier = if qualifier.is_empty() { String::new() } else { format!("{qualifier} ") };
     let (mut prototypes, mut definitions) = (String::new(), Vec::new());
     while let Some(&function) = file.called.get(definitions.len()) {
         let (names, lines) = Body::write(&mut file, function)?;
         let vars = types.definition(function).into_iter().flat_map(|found| found.0);
-        let params: Vec<_> =
-            vars.zip(&names).map(|(&var, name)| format!("{} {name}", type_name(types.of_var(var)))).collect();
+        let params: Vec<_> = vars
+            .zip(&names)
+            .map(|(&var, name)| format!("{} {name}", type_name(types.of_var(var), &file.name)))
+            .collect();
         let params = if params.is_empty() { "void".into() } else { params.join(", ") };
-        let (linkage, result) = (if function == root { "" } else { "static " }, type_name(types.of_var(function)));
+        let (linkage, result) =
+            (if function == root { "" } else { "static " }, type_name(types.of_var(function), &file.name));
         let signature = format!("{linkage}{qualifier}{result} {}({params})", file.functions[&function]);
         if function != root {
             prototypes += &format!("{signature};\n");
@@ -71,8 +81,9 @@ pub fn file(tree: &Tree, core: &Core, name: &str, params: &[CType], qualifier: &
     }
     let definitions = definitions.join("\n");
     let support = support(&definitions, &qualifier);
+    let structs = structs(types, &definitions, &file.name);
     let failure = if support.contains("LSM_FAIL") || definitions.contains("LSM_FAIL") { FAILURE } else { "" };
-    let sections = ["#include <math.h>\n#include <stdint.h>\n", failure, &support, &prototypes, &definitions];
+    let sections = ["#include <math.h>\n#include <stdint.h>\n", failure, &support, &structs, &prototypes, &definitions];
     Ok(sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n"))
 }
 
@@ -108,6 +119,22 @@ fn support(code: &str, qualifier: &str) -> String {
     };
     let functions: String = SUPPORT.iter().filter_map(define).collect();
     if functions.is_empty() { functions } else { format!("/* Integers wrap around at 64 bits. */\n{functions}") }
+}
+
+/// The definitions of the records that some code names, and of those inside them.
+fn structs(types: &Types, code: &str, file: &str) -> String {
+    let mut used: HashSet<String> = words(code).map(String::from).collect();
+    let mut definitions = String::new();
+    for (index, record) in types.records.iter().enumerate().rev() {
+        let name = type_name(Type::Record(index), file);
+        if used.contains(&name) {
+            let fields: Vec<String> = record.fields.iter().map(|&of| type_name(of, file)).collect();
+            let members: String = fields.iter().enumerate().map(|(at, of)| format!("{of} _{at}; ")).collect();
+            definitions.insert_str(0, &format!("typedef struct {{ {members}}} {name};\n"));
+            used.extend(fields);
+        }
+    }
+    definitions
 }
 
 /// Indents a body. Compilers warn of labels and variables that nothing reads, so it drops or mentions those.

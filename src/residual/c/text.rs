@@ -60,11 +60,13 @@ impl Code {
     }
 }
 
-pub fn type_name(of: Type) -> &'static str {
+/// `file` starts the names of the file's own types.
+pub fn type_name(of: Type, file: &str) -> String {
     match of {
-        Type::Exactly(_) | Type::Integer => "int64_t",
-        Type::Never | Type::Double | Type::Mixed => "double",
-        Type::Truth(_) | Type::Bool | Type::Symbol => "int",
+        Type::Exactly(_) | Type::Integer => "int64_t".into(),
+        Type::Never | Type::Double | Type::Mixed => "double".into(),
+        Type::Truth(_) | Type::Bool | Type::Symbol => "int".into(),
+        Type::Record(index) => format!("{file}_Record{index}"),
     }
 }
 

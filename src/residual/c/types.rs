@@ -24,6 +24,18 @@ pub enum Type {
     Bool,
     /// Any other constructor without fields, held as its number.
     Symbol,
+    /// Always one constructor with fields, held as a `struct`: an index of [`Types::records`].
+    Record(usize),
+}
+
+/// Data that nests deeper than this is taken to be recursive.
+const MAX_NESTING: usize = 8;
+
+#[derive(Clone, PartialEq)]
+pub struct Record {
+    con: ConId,
+    pub fields: Vec<Type>,
+    nesting: usize,
 }
 
 impl Type {
@@ -42,23 +54,14 @@ impl Type {
     pub fn is_number(self) -> bool {
         self.is_integer() || self.is_floating()
     }
-
-    fn join(self, other: Type) -> Result<Type, String> {
-        Ok(match (self, other) {
-            (Type::Never, any) | (any, Type::Never) => any,
-            _ if self == other => self,
-            _ if self.is_integer() && other.is_integer() => Type::Integer,
-            _ if self.is_number() && other.is_number() => Type::Mixed,
-            _ if self.is_bool() && other.is_bool() => Type::Bool,
-            _ => return Err("a value that is not always of one type".into()),
-        })
-    }
 }
 
 pub struct Types<'t> {
     pub tree: &'t Tree,
     core: &'t Core,
     pub bound: HashMap<VarId, TermId>,
+    /// Each comes after those in its fields.
+    pub records: Vec<Record>,
     /// Absent for what never runs. A function's is that of its result.
     terms: HashMap<TermId, Type>,
     vars: HashMap<VarId, Type>,
@@ -75,8 +78,19 @@ impl<'t> Types<'t> {
         let bound: HashMap<_, _> = tree.bindings().into_iter().collect();
         let returning = returning(tree, &bound);
         let (terms, vars, failures, visited, evaluating) = Default::default();
-        let mut types =
-            Types { tree, core, bound, terms, vars, failures, returning, visited, evaluating, changed: true };
+        let mut types = Types {
+            tree,
+            core,
+            records: Vec::new(),
+            bound,
+            terms,
+            vars,
+            failures,
+            returning,
+            visited,
+            evaluating,
+            changed: true,
+        };
         let (root, lambda) = tree.definitions[0];
         let given = params.iter().map(|param| match param {
             CType::Double => Type::Double,
@@ -120,6 +134,7 @@ impl<'t> Types<'t> {
     pub fn live(&self, subject: TermId, alts: &'t [Alternative]) -> (Vec<&'t Alternative>, bool) {
         let possible: &[ConId] = match (self.of(subject), &self.tree[subject]) {
             (Type::Never, _) => &[],
+            (Type::Record(index), _) => std::slice::from_ref(&self.records[index].con),
             (Type::Truth(true), _) => &[ConId::TRUE],
             (Type::Truth(false), _) => &[ConId::FALSE],
             (Type::Bool, _) => &[ConId::TRUE, ConId::FALSE],
@@ -155,8 +170,45 @@ impl<'t> Types<'t> {
         None
     }
 
+    pub fn record(&self, of: Type) -> Option<&Record> {
+        if let Type::Record(index) = of { Some(&self.records[index]) } else { None }
+    }
+
+    fn intern(&mut self, con: ConId, mut fields: Vec<Type>) -> Result<Type, String> {
+        fields.iter_mut().filter(|of| of.is_integer()).for_each(|of| *of = Type::Integer);
+        fields.iter_mut().filter(|of| of.is_bool()).for_each(|of| *of = Type::Bool);
+        let nesting = 1 + fields.iter().filter_map(|&of| Some(self.record(of)?.nesting)).max().unwrap_or(0);
+        if nesting > MAX_NESTING {
+            return Err(self.describe(con));
+        }
+        let record = Record { con, fields, nesting };
+        Ok(Type::Record(self.records.iter().position(|known| *known == record).unwrap_or_else(|| {
+            self.records.push(record);
+            self.records.len() - 1
+        })))
+    }
+
+    fn join(&mut self, a: Type, b: Type) -> Result<Type, String> {
+        Ok(match (a, b, self.record(a).cloned(), self.record(b).cloned()) {
+            (Type::Never, any, ..) | (any, Type::Never, ..) => any,
+            _ if a == b => a,
+            _ if a.is_integer() && b.is_integer() => Type::Integer,
+            _ if a.is_number() && b.is_number() => Type::Mixed,
+            _ if a.is_bool() && b.is_bool() => Type::Bool,
+            (.., Some(x), Some(y)) if x.con == y.con => {
+                let fields =
+                    x.fields.into_iter().zip(y.fields).map(|(a, b)| self.join(a, b)).collect::<Result<_, _>>()?;
+                self.intern(x.con, fields)?
+            }
+            (.., Some(record), _) | (.., Some(record)) => {
+                return Err(format!("a value that is only sometimes {}", self.describe(record.con)));
+            }
+            _ => return Err("a value that is not always of one type".into()),
+        })
+    }
+
     fn widen(&mut self, var: VarId, with: Type, place: TermId) -> Result<Type, Refusal> {
-        let wider = self.of_var(var).join(with).map_err(|what| self.refusal(what, place))?;
+        let wider = self.join(self.of_var(var), with).map_err(|what| self.refusal(what, place))?;
         self.changed |= self.vars.insert(var, wider) != Some(wider);
         Ok(wider)
     }
@@ -219,7 +271,10 @@ impl<'t> Types<'t> {
             Term::Con(con @ (ConId::TRUE | ConId::FALSE), _) => return Ok(Type::Truth(*con == ConId::TRUE)),
             Term::Con(ConId::CONS | ConId::NIL, _) => "a list".into(),
             Term::Con(_, fields) if fields.is_empty() => return Ok(Type::Symbol),
-            Term::Con(con, _) => self.describe(*con),
+            Term::Con(con, fields) => {
+                let fields = self.terms(fields).map_err(|_| self.refusal(self.describe(*con), term))?;
+                return self.intern(*con, fields).map_err(|what| self.refusal(what, term));
+            }
             Term::Lambda(..) | Term::Outside(_) | Term::Gap(_) | Term::Fail(_) => "a function as a value".into(),
             Term::Apply(function, args) => match tree[*function].variable() {
                 Some(var) if tree.is_join(var) || tree.definitions.iter().any(|top| top.0 == var) => {
@@ -244,7 +299,13 @@ impl<'t> Types<'t> {
                 _ => {
                     let mut result = Type::Never;
                     for alt in self.live(*subject, alts).0 {
-                        result = result.join(self.term(alt.body)?).map_err(|what| self.refusal(what, term))?;
+                        if let (Some(record), Some(_)) = (self.record(self.of(*subject)).cloned(), alt.con) {
+                            for (&field, of) in alt.fields.iter().zip(record.fields) {
+                                self.widen(field, of, term)?;
+                            }
+                        }
+                        let given = self.term(alt.body)?;
+                        result = self.join(result, given).map_err(|what| self.refusal(what, term))?;
                     }
                     return Ok(result);
                 }

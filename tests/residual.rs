@@ -1,0 +1,173 @@
+//! `lsm specialize`: a residual program runs by itself, and does what its source does.
+
+mod command;
+
+use command::{assert_has, lsm, write};
+use lsm::{Error, Options, ResidualOptions, Session};
+
+fn path(relative: &str) -> String {
+    format!("{}/{relative}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn session(source: &str) -> Session {
+    Session::from_source("test.lz", source, Options::default()).unwrap_or_else(|error| panic!("{error}\n{source}"))
+}
+
+fn residual(session: &mut Session, expression: &str) -> String {
+    session.residual(expression, &ResidualOptions::default()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The value shown, or the first line of the failure.
+fn outcome(session: &mut Session, expression: &str) -> String {
+    match session.expression(expression).and_then(|value| session.show(&value)) {
+        Ok(shown) => shown,
+        Err(Error::Runtime(message)) => message.lines().next().unwrap().into(),
+        Err(other) => panic!("{expression}: {other}"),
+    }
+}
+
+/// Compares `name` with its residual on some expressions, and gives the residual.
+#[track_caller]
+fn check(load: impl Fn() -> Session, name: &str, expressions: &[&str]) -> String {
+    let text = residual(&mut load(), name);
+    for expression in expressions {
+        assert_eq!(outcome(&mut session(&text), expression), outcome(&mut load(), expression), "{expression}\n{text}");
+    }
+    text
+}
+
+fn check_file(file: &str, name: &str, expressions: &[&str]) -> String {
+    check(|| Session::load(path(file), Options::default()).unwrap(), name, expressions)
+}
+
+#[test]
+fn the_top_of_a_tower_is_plain_fibonacci() {
+    for height in [1, 3, 100] {
+        let text = lsm(&["specialize", &path("tower-tests/tower.lz"), &format!("result {height}"), "--name", "fib"]);
+        assert_eq!(text.output(), "fib v = if v < 2 then v else fib (v - 1) + fib (v - 2)\n");
+    }
+}
+
+#[test]
+fn interpreters_disappear() {
+    for case in ["bytecode", "first-order", "fusion", "power", "shared-work", "while"] {
+        let calls = ["result 0", "result 1", "result 7", "result 21", "result 'x'"];
+        let text = check_file(&format!("programs/interpreters/{case}.lz"), "result", &calls);
+        assert!(!text.contains("data "), "{case} still has its guest's syntax:\n{text}");
+    }
+}
+
+#[test]
+fn harder_interpreters_keep_their_results() {
+    let cases = ["brainfuck", "direct-style", "encoded-either", "parser-combinators", "regex", "shader"];
+    for case in cases.into_iter().chain(["state-and-error", "tagged-values"]) {
+        check_file(&format!("programs/interpreters/{case}.lz"), "result", &["result 1", "result 3", "result 200"]);
+    }
+}
+
+#[test]
+fn a_pipeline_of_folds_is_loops_over_numbers() {
+    let text = check_file("programs/fusion/pipeline.lz", "oddTriples", &["oddTriples 3 90", "oddTriples (-2) 4"]);
+    assert!(text.contains("loop") && !text.contains('\\') && !text.contains("Fold"), "{text}");
+    check_file("programs/fusion/pipeline.lz", "evensAndOdds", &["evensAndOdds 0", "evensAndOdds 101"]);
+    check_file("programs/fusion/pipeline.lz", "neighbours", &["neighbours 0", "neighbours 101"]);
+}
+
+#[test]
+fn programs_keep_their_values_and_failures() {
+    let cases: &[(&str, &[&str])] = &[
+        ("f x y = if x > 0 then y `div` x else error \"no \\\"x\\\"\\955\\&1\"", &["f 2 9", "f 0 undefined"]),
+        ("f x y = y `seq` x + y", &["f 1 2", "f (error \"x\") (error \"y\")"]),
+        ("f x y = let s = x * y in (s, s + 1, \\z -> z - s)", &["case f 2 3 of (a, b, g) -> (a, b, g 1)"]),
+        ("f x = let { a = x : b; b = negate x : a } in a", &["take 5 (f 2)"]),
+        ("f n = take n (iterate (* 2) 1) ++ map length [\"a\", \"\"]", &["f 3", "sum (f 300)"]),
+        ("f x = (x - (1 - x), -2 * x, x ** (-0.5), x * (-0.0), [1 / 0, -1 / 0, 0 / 0], 2 ^ 70)", &["f 4"]),
+        ("f xs = (head xs, show xs, maximum xs, map head [xs])", &["f [3, 9, 2]", "f \"ab\"", "f []"]),
+        ("f x = if x > 0 then x else spin 1\nspin n = spin (n + 1)", &["f 1"]),
+        ("f x = if x > 0 then x + count 5000000 else head []\ncount n = length [1 .. n]", &["f 1", "f 0"]),
+        ("f g = case g 1 of { Just (a, _) -> a; Nothing -> 0 }", &["f (\\x -> Just (x, x))", "f Left"]),
+        ("f = [(n, even n) | n <- [1 .. 50]]", &["f"]),
+        ("f = 1 : map (+ 1) f", &["f !! 100"]),
+        (
+            "import Data.Bits\nimport Data.Char\nf c = chr (ord (toUpper c) .|. 1 `shiftL` 5) : [c | isAlpha c]",
+            &["f 'a'"],
+        ),
+        ("import qualified Data.Map as M\nf k = M.insert k 0 (M.fromList [(1, 2), (5, 6)])", &["f 3", "f 0 < f 5"]),
+        (
+            "infixl 6 :+\ndata T = B | A | T :+ T | T `On` T | R { abs :: Int, (<+>) :: T }\n\
+             f n = if n < 0 then A :+ B else if n == 0 then B `On` A else R (Prelude.abs n) A",
+            &["map f [-1, 0, 1]", "[compare (f a) (f b) | a <- [-1 .. 1], b <- [-1 .. 1]]"],
+        ),
+    ];
+    for (source, expressions) in cases {
+        check(|| session(source), "f", expressions);
+    }
+    check(|| session("a +++ b = a * 2 + b"), "+++", &["1 +++ 2"]);
+    check(|| session("sqrt x = Prelude.sqrt x + 1"), "sqrt", &["sqrt 4"]);
+    check(|| session(""), "sum", &["sum [1, 2]", "sum (Just 3)"]);
+}
+
+#[test]
+fn names_and_sharing_come_from_the_source() {
+    let source = "area width height = let side = width + height in side * side";
+    assert_eq!(residual(&mut session(source), "area"), format!("{source}\n"));
+}
+
+#[test]
+fn specializing_has_no_effects_and_the_residual_keeps_them() {
+    write("trace.lz", "import Debug.Trace\nnoisy = trace \"once\" 5\nf x = if x > 0 then noisy + x else 0\n");
+    let run = lsm(&["specialize", "trace.lz", "f"]);
+    assert_eq!(run.err, "");
+    write("residual.lz", &run.output());
+    let run = lsm(&["eval", "residual.lz", "-e", "map f [0, 1, 2]"]);
+    assert_eq!((&*run.out, &*run.err), ("[0,6,7]\n", "once\n"));
+}
+
+#[test]
+fn a_long_constant_needs_no_deep_stack() {
+    let numbers: Vec<String> = (0..20_000).map(|number| number.to_string()).collect();
+    let source = format!("f x = (x, [{}])", numbers.join(", "));
+    check(|| session(&source), "f", &["sum (snd (f 0))"]);
+}
+
+#[test]
+fn the_graph_escapes_text() {
+    write("graph.lz", "f x = if x == '\"' then '\\\\' else f x\n");
+    let graph = lsm(&["specialize", "graph.lz", "f", "--emit", "dot"]).output();
+    assert_has(&graph, &["digraph \"f\" {", r#"[label="'\"'"]"#, r#"[label="'\\\\'"]"#, "[label=\"True\"]"]);
+}
+
+#[test]
+fn mistakes_are_reported() {
+    write("small.lz", "f x = x\nbad = error \"broken\"\n");
+    lsm(&["specialize", "small.lz", "g"]).assert_fails(1, &["unknown name `g`"]);
+    lsm(&["specialize", "small.lz", "bad"]).assert_fails(1, &["broken", "small.lz:2"]);
+    lsm(&["specialize", "small.lz", "f", "--name", "Two words"]).assert_fails(1, &["cannot be the name"]);
+    lsm(&["specialize", "small.lz", "f", "--types", "int64_t"]).assert_fails(1, &["need --emit c"]);
+}
+
+#[test]
+fn a_snapshot_forces_nothing() {
+    let mut session = session("xs = map (* 2) [1 ..]");
+    let xs = session.get("xs").unwrap();
+    assert_eq!(session.snapshot(&xs), "_");
+    session.force(&xs).unwrap();
+    let steps = session.stats().reductions;
+    assert_eq!(session.snapshot(&xs), "_ : _");
+    assert_eq!(session.stats().reductions, steps);
+    let long = session.expression("let ys = [1 .. 100000] in sum ys `seq` ys").unwrap();
+    session.force(&long).unwrap();
+    let shown = session.snapshot(&long);
+    assert!(shown.starts_with("1 : 2 : 3") && shown.ends_with("...") && shown.len() < 10_000, "{shown}");
+}
+
+#[test]
+fn a_snapshot_shows_holes_being_filled() {
+    let mut session = session("import Lsm\nclip top x = if x > top then top else x * 2\nf = specialize (clip 9)");
+    let f = session.get("f").unwrap();
+    session.force(&f).unwrap();
+    assert_eq!(session.snapshot(&f), "\\_ -> ?");
+    let one = session.integer(1);
+    session.apply(&f, &[one]).unwrap();
+    assert_eq!(session.snapshot(&f), "\\x -> if x > 9 then ? else x * 2");
+}
