@@ -15,5 +15,5 @@ mod unit;
 pub use block::{BlockRef, Body, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
 pub use op::{Alloc, Arm, Exit, Op, Operand, Reg};
-pub use state::{Frame, FrameId, Node, Object, Signature, State, Trail};
+pub use state::{Frame, FrameId, Node, Object, Signature, State, Trail, Unfolding};
 pub use unit::{Hoisting, Reason, Unit, Version};

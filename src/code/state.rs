@@ -85,12 +85,20 @@ pub struct State {
     pub signature: Signature,
     /// The states of the unit that led to this one.
     pub trail: Option<Rc<Trail>>,
-    /// The roots of the closures being unfolded, each with the depth of the stack at its call. Never dereferenced.
-    pub unfolding: Box<[(BlockRef, u32)]>,
+    pub unfolding: Box<[Unfolding]>,
     /// Whether it was compared with the unit's other states already, and is to be run as it is.
     pub settled: bool,
     /// Its place among the unit's versions, if it has one.
     pub version: Option<usize>,
+}
+
+/// A call that is being unfolded.
+#[derive(Clone, Copy)]
+pub struct Unfolding {
+    /// The root of a specialized closure, which is never dereferenced; none for the right side of a rule.
+    pub root: Option<BlockRef>,
+    /// The height of the stack that waits for it.
+    pub depth: u32,
 }
 
 /// A list of states, newest first. It keeps nothing in the heap alive.

@@ -52,6 +52,11 @@ impl Machine {
         object
     }
 
+    /// The object of a global, if it has one now.
+    pub fn linked(&self, global: GlobalId) -> Option<Word> {
+        self.globals.objects.get(&global).copied()
+    }
+
     /// Keeps every global alive, evaluated and specialized as far as it has been.
     pub fn retain_globals(&mut self) {
         self.globals.retained = true;

@@ -2,7 +2,7 @@
 
 use super::evaluate::{Evaluator, Step};
 use super::graph::Words;
-use crate::code::{BlockRef, Reason};
+use crate::code::{BlockRef, Reason, Unfolding};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use std::rc::Rc;
@@ -36,6 +36,12 @@ impl Evaluator<'_> {
             return self.emit_call(callee, args, span, Reason::Unknown);
         };
         let mut code = BlockRef::of(header).expect("a closure has code");
+        if self.is_sought(callee, &args) {
+            return Step::Stuck;
+        }
+        if let Some(step) = self.rewrite(callee, &args) {
+            return step;
+        }
         if args.len() < code.arity() {
             let adapter = self.machine.adapter(code, args.len());
             args.insert(0, callee);
@@ -112,12 +118,20 @@ impl Evaluator<'_> {
             let generation = unit.generation.get() + u32::from(Rc::ptr_eq(&unit.origin, &self.unit.origin));
             self.machine.ledger.inherit(&self.unit, generation);
         }
-        if self.speculation.is_none() && !self.unfolding.iter().any(|call| call.0 == block) {
-            let waiting = self.stack.iter().rposition(|frame| !self.machine.stubs.is_applier(frame.block));
-            self.unfolding.push((block, waiting.map_or(0, |index| index as u32 + 1)));
+        if self.speculation.is_none() && !self.is_unfolding(block) {
+            self.note_unfolding(Some(block));
         }
         args.extend(source.into_iter().flat_map(|source| source.1));
         self.unfold(code, args)
+    }
+
+    fn is_unfolding(&self, root: BlockRef) -> bool {
+        self.unfolding.iter().any(|call| call.root == Some(root))
+    }
+
+    pub fn note_unfolding(&mut self, root: Option<BlockRef>) {
+        let waiting = self.stack.iter().rposition(|frame| !self.machine.stubs.is_applier(frame.block));
+        self.unfolding.push(Unfolding { root, depth: waiting.map_or(0, |index| index as u32 + 1) });
     }
 
     /// repeat: whether a call of a specialized closure is better left to the closure's own code.
@@ -127,7 +141,7 @@ impl Evaluator<'_> {
     fn repeats(&mut self, root: BlockRef, args: &[Word]) -> bool {
         let unit = root.unit.as_ref().expect("a root has a unit");
         let is_own = unit.serial == self.unit.serial;
-        let recurs = is_own || self.unfolding.iter().any(|call| call.0 == root);
+        let recurs = is_own || self.is_unfolding(root);
         let crowds = !unit.supersedes && unit.size.get() > LARGE_FUNCTION && self.unit.size.get() > CROWDED_UNIT;
         let is_guest = unit.replaced_residual || self.machine.specializer.plain;
         if self.is_complete() || !(recurs && is_guest || crowds || is_own && !self.stack_is_dead()) {

@@ -9,6 +9,7 @@ use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::machine::number::identical;
 use hashbrown::HashMap;
+use std::ops::Range;
 
 /// How many pairs of objects are opened beyond those that the earlier state has outside the heap.
 const ROOM: usize = 256;
@@ -26,8 +27,8 @@ pub struct Verdict {
     pub differs: bool,
     /// Something that is known now was not then.
     pub knows_more: bool,
-    /// A number, a thunk or something else that was known has changed: it is data.
-    pub changed: bool,
+    /// How many numbers, thunks and other pieces of data have changed.
+    pub changed: u32,
     /// Some structure is larger.
     pub grown: bool,
     /// Other known data differs, such as the part of a guest program: this is another place.
@@ -69,7 +70,11 @@ pub struct Outcome {
 impl<'m> Evaluator<'m> {
     /// Compares the top `count` frames of both, which run the same blocks.
     pub fn compare(&mut self, old: &State, count: usize, mode: Mode) -> Outcome {
-        let first = self.stack.len() - count;
+        self.compare_frames(old, old.frames.len() - count..old.frames.len(), self.stack.len() - count, mode)
+    }
+
+    /// Compares these frames of `old` with those of the stack from `first` up.
+    pub fn compare_frames(&mut self, old: &State, frames: Range<usize>, first: usize, mode: Mode) -> Outcome {
         let mut comparison = Comparison {
             evaluator: self,
             old,
@@ -83,7 +88,7 @@ impl<'m> Evaluator<'m> {
             in_shared_frame: false,
             chain: (None, 0),
         };
-        for (index, frame) in old.frames[old.frames.len() - count..].iter().enumerate().rev() {
+        for (index, frame) in old.frames[frames].iter().enumerate().rev() {
             let present = comparison.evaluator.stack[first + index].clone();
             comparison.in_shared_frame = present.id == frame.id;
             for (before, at) in old.words_in(&frame.words).zip(present.words) {
@@ -213,7 +218,7 @@ impl Comparison<'_, '_> {
             || object.is_some_and(|object| object.learned)
             || present.is_some_and(|object| object.learned);
         if is_data {
-            self.verdict.changed = true;
+            self.verdict.changed += 1;
         } else if self.has_grown(old, new) {
             self.verdict.grown = true;
         } else {

@@ -113,7 +113,7 @@ impl Evaluator<'_> {
         let args: Words = (0..code.arity()).map(|_| self.graph.unknown(self.out.fresh(), false)).collect();
         let frame = self.frame(code, args.iter().chain(parts).copied());
         let mut state = self.state(&[frame], true);
-        state.unfolding.iter_mut().for_each(|call| call.1 = 0);
+        state.unfolding.iter_mut().for_each(|call| call.depth = 0);
         // The arguments are the first nodes of the state, and so the first parameters.
         let captures = state.renumber().into_iter().skip(code.arity()).map(Reg::word).collect();
         let hole =

@@ -2,10 +2,11 @@
 
 use super::graph::{Graph, Words};
 use super::ledger::STEP_COST;
-use super::speculate::Speculation;
+use super::speculate::{Sought, Speculation};
 use super::watch::Watch;
 use crate::code::{
-    Arm, BlockRef, Body, Builder, Exit, Frame, Hoisting, Op, Operand, Reason, Reg, Role, Signature, Trail, Unit,
+    Arm, BlockRef, Body, Builder, Exit, Frame, Hoisting, Op, Operand, Reason, Reg, Role, Signature, Trail, Unfolding,
+    Unit,
 };
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
@@ -46,6 +47,7 @@ pub struct Evaluator<'m> {
     pub stack: Vec<Frame>,
     pub out: Builder,
     pub speculation: Option<Speculation>,
+    pub sought: Option<Sought>,
     /// Set while a sample has found no loop yet: it gives up at this step, or at the first need to write code.
     pub trial_ends: Option<u64>,
     /// The black holes of the real stack that a trial has updated, with their headers.
@@ -54,7 +56,7 @@ pub struct Evaluator<'m> {
     pub site: Span,
     pub signature: Signature,
     pub trail: Option<Rc<Trail>>,
-    pub unfolding: Vec<(BlockRef, u32)>,
+    pub unfolding: Vec<Unfolding>,
     /// The selectors that are not in the heap yet.
     pub selectors: Vec<Word>,
     /// Whether the last branch taken was on something closed.
@@ -82,6 +84,7 @@ impl<'m> Evaluator<'m> {
             stack: Vec::new(),
             out: Builder::new(entry, Reg(first_free)),
             speculation: None,
+            sought: None,
             trial_ends: None,
             early_updates: Vec::new(),
             watch: Watch::default(),
@@ -200,7 +203,7 @@ impl<'m> Evaluator<'m> {
         // A curried function is still being unfolded while its result takes more arguments.
         if self.speculation.is_none() && !self.unfolding.is_empty() && !self.machine.stubs.is_applier(frame.block) {
             let depth = self.stack.len() as u32;
-            self.unfolding.retain(|call| call.1 <= depth);
+            self.unfolding.retain(|call| call.depth <= depth);
         }
         let saved = Words::from_slice(self.graph.slice(&frame.words));
         self.load(frame.block, [value].into_iter().chain(saved))
@@ -381,7 +384,7 @@ impl<'m> Evaluator<'m> {
         if !self.in_heap_thunk() {
             let decision = (block.address().0 ^ target.address().0.rotate_left(32)) as u64;
             self.signature.mix(decision);
-            self.watch.decide(decision);
+            self.watch.decisions.add(decision);
         }
         Step::Run(target)
     }

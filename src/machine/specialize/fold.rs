@@ -9,7 +9,7 @@
 use super::compare::{Mode, Verdict};
 use super::evaluate::{Evaluator, Step};
 use super::graph::Words;
-use crate::code::{BlockRef, Frame, Object, Role, Signature, State, Trail, Version};
+use crate::code::{BlockRef, Frame, Object, Role, Signature, State, Trail, Unfolding, Version};
 use crate::gc::{Kind, Word};
 use std::rc::Rc;
 
@@ -91,7 +91,7 @@ impl Evaluator<'_> {
         self.stack = stack;
     }
 
-    fn saved_words(&self, frames: &[Frame], with_updates: bool) -> Vec<Word> {
+    pub fn saved_words(&self, frames: &[Frame], with_updates: bool) -> Vec<Word> {
         let frames = frames.iter().filter(|frame| with_updates || self.updated_by(frame).is_none());
         frames.flat_map(|frame| self.graph.slice(&frame.words)).copied().collect()
     }
@@ -140,8 +140,11 @@ impl Evaluator<'_> {
         for (index, old, block, general) in candidates {
             let on_trail = trail.binary_search_by(|at| index.cmp(at)).is_ok();
             let Some(count) = self.frames_to_compare(&old, on_trail) else { continue };
-            // The code of a small thunk is better copied than jumped to.
-            if !on_trail && matches!(role, Role::Thunk | Role::Function { .. }) {
+            // The code of a small thunk is better copied than jumped to, and a rule that loops must not become a loop.
+            let rewrites = |calls: &[Unfolding]| calls.iter().filter(|call| call.root.is_none()).count();
+            if !on_trail && matches!(role, Role::Thunk | Role::Function { .. })
+                || rewrites(&old.unfolding) < rewrites(&self.unfolding)
+            {
                 continue;
             }
             let Verdict { differs, knows_more, changed, grown: has_grown, elsewhere } =
@@ -162,7 +165,7 @@ impl Evaluator<'_> {
                 () if elsewhere => unrolled >= MAX_UNROLLED && same_place,
                 // Growth may stop, as when a guest's first lap defines a variable, so it must be seen twice.
                 () if has_grown => grown >= 2 && same_place,
-                () => same_place || reusable || !changed && !knows_more,
+                () => same_place || reusable || changed == 0 && !knows_more,
             };
             if worth_a_variant && general_case.is_none() {
                 general_case = Some((old, count, on_trail));
@@ -246,7 +249,7 @@ impl Evaluator<'_> {
         let version = self.unit.versions.borrow().len();
         let mut state = State { settled: true, version: Some(version), ..self.state(&frames, false) };
         let below = (self.stack.len() - count) as u32;
-        state.unfolding.iter_mut().for_each(|call| call.1 = call.1.saturating_sub(below));
+        state.unfolding.iter_mut().for_each(|call| call.depth = call.depth.saturating_sub(below));
         let args: Words = state.renumber().into_iter().map(|reg| reg.word()).collect();
         let block = self.block(Role::Variant, frames[count - 1].block.span);
         self.attach(block, None, state);

@@ -14,6 +14,7 @@
 //! | `emit` | writing code for what is stuck or escapes |
 //! | `graph` | the values, and their states |
 //! | `compare`, `fold`, `watch` | finding loops, recursion and join points |
+//! | `rules` | the user's rewrite rules |
 //! | `sample` | specializing a loop that is already running |
 //! | `ledger` | stopping where it does not pay |
 //!
@@ -27,6 +28,7 @@ mod fold;
 mod graph;
 mod intern;
 mod ledger;
+mod rules;
 mod sample;
 mod speculate;
 mod watch;
@@ -53,6 +55,8 @@ pub struct Specializer {
     filling: Vec<BlockRef>,
     workspaces: Vec<Workspace>,
     frames_made: u32,
+    /// How often each rule has fired.
+    fired: Vec<u64>,
     /// Whether recursion stays a call to the function itself, for residuals that people read.
     plain: bool,
 }

@@ -33,6 +33,19 @@ pub struct Speculation {
     heap_thunks: u32,
 }
 
+/// A search for the call that a thunk comes down to.
+pub struct Sought {
+    function: Word,
+    count: usize,
+    found: Option<InnerCall>,
+}
+
+pub struct InnerCall {
+    pub args: Words,
+    /// The thunks whose value is that of the call.
+    pub thunks: Words,
+}
+
 impl Speculation {
     pub fn enter(&mut self, thunk: Word, object: Option<&Object>) {
         match object {
@@ -154,6 +167,7 @@ impl Evaluator<'_> {
     fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
         let lookahead = self.graph.virtual_object(thunk).map_or(0, |object| object.lookahead);
         let (base, end, site) = (self.stack.len(), self.steps + u64::from(fuel), self.site);
+        let decisions = (self.signature, self.watch.decisions);
         self.speculation =
             Some(Speculation { base, end, lookahead, consumed: false, entered: Vec::new(), heap_thunks: 0 });
         std::mem::swap(&mut self.registers, &mut self.spare_registers);
@@ -163,6 +177,8 @@ impl Evaluator<'_> {
         let entered = self.speculation.take().expect("set above").entered;
         self.site = site;
         if let Step::Stuck = last {
+            // How far it got says nothing of the path, and grows with a lazy accumulator.
+            (self.signature, self.watch.decisions) = decisions;
             self.put_back(base, entered);
         }
         self.steps > end
@@ -187,6 +203,38 @@ impl Evaluator<'_> {
                 self.graph.link(outer, inner);
             }
         }
+    }
+
+    /// The call of `function` on `count` arguments that a word is, or would make next.
+    pub fn find_call(&mut self, word: Word, function: Word, count: usize) -> Option<InnerCall> {
+        self.sought = Some(Sought { function, count, found: None });
+        if self.graph.virtual_object(self.graph.resolve(word)).is_some_and(Object::is_thunk) {
+            self.speculate(self.graph.resolve(word), self.machine.options.tuning.fuel);
+        }
+        self.sought.take()?.found.or_else(|| {
+            let word = self.graph.resolve(word);
+            self.graph
+                .header(word)
+                .and_then(BlockRef::of)
+                .filter(|&code| code.arity() > 0 && self.machine.stubs.is_adapter(code))?;
+            let parts = self.graph.parts(word);
+            (self.graph.resolve(parts[0]) == function)
+                .then(|| InnerCall { args: parts[1..].into(), thunks: Words::new() })
+        })
+    }
+
+    /// Says whether this call ends a search by `find_call`.
+    pub fn is_sought(&mut self, callee: Word, args: &[Word]) -> bool {
+        let Some((sought, speculation)) = self.sought.as_ref().zip(self.speculation.as_ref()) else { return false };
+        if (callee, args.len()) != (sought.function, sought.count) || self.in_heap_thunk() {
+            return false;
+        }
+        let thunks = self.stack[speculation.base..].iter().map(|frame| self.updated_by(frame)).collect::<Option<_>>();
+        let found = thunks.map(|thunks| InnerCall { args: args.into(), thunks });
+        self.sought.as_mut().is_some_and(|sought| {
+            sought.found = found;
+            sought.found.is_some()
+        })
     }
 
     /// Ends a speculation that needs the value of `word`.

@@ -16,13 +16,20 @@ const UNROLLED_OPS: u32 = 100;
 const FIRST_WINDOW: u64 = 200;
 /// This many equal laps in a row are a loop over known data, whatever else differs.
 const MAX_LAPS: u32 = 300;
+/// With how many frames of its own code a frame is compared.
+const NEIGHBOURS: usize = 6;
 const MAX_SIGHTINGS: usize = 32;
+
+#[derive(Clone, Copy, Default)]
+pub struct Decisions {
+    /// A hash of the last 32, and one of all since the last sighting.
+    recent: u64,
+    lap: Signature,
+}
 
 #[derive(Default)]
 pub struct Watch {
-    /// A hash of the last 32 decisions, and one of all since the last sighting.
-    recent: u64,
-    lap: Signature,
+    pub decisions: Decisions,
     picked: Option<(BlockRef, u64)>,
     window: u64,
     window_ends: u64,
@@ -31,8 +38,8 @@ pub struct Watch {
     streak: (Signature, u32),
 }
 
-impl Watch {
-    pub fn decide(&mut self, decision: u64) {
+impl Decisions {
+    pub fn add(&mut self, decision: u64) {
         self.recent = self.recent << 2 ^ decision.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23);
         self.lap.mix(decision);
     }
@@ -47,15 +54,15 @@ impl Evaluator<'_> {
         }
         if self.steps >= watch.window_ends {
             watch.window = (2 * watch.window).max(FIRST_WINDOW);
-            (watch.picked, watch.window_ends) = (Some((code, watch.recent)), self.steps + watch.window);
+            (watch.picked, watch.window_ends) = (Some((code, watch.decisions.recent)), self.steps + watch.window);
             watch.sightings.clear();
         }
-        watch.picked == Some((code, watch.recent))
+        watch.picked == Some((code, watch.decisions.recent))
     }
 
     /// Looks at a sighting, whose call is the top frame. Says whether to go on.
     pub fn observe(&mut self) -> bool {
-        let lap = std::mem::take(&mut self.watch.lap);
+        let lap = std::mem::take(&mut self.watch.decisions.lap);
         self.watch.streak = (lap, if self.watch.streak.0 == lap { self.watch.streak.1 + 1 } else { 0 });
         let Some(at) = self.watch.sightings.iter().position(|sighting| sighting.0 == lap) else {
             if self.watch.sightings.len() < MAX_SIGHTINGS {
@@ -88,14 +95,38 @@ impl Evaluator<'_> {
         self.watch = Watch { window_ends: self.steps + UNROLLED_STEPS / 4, ..Watch::default() };
         if is_trial && !gains {
             self.trial_ends = Some(0);
+        } else if is_trial {
+            self.generalize_recursion();
         }
         self.trial_ends.is_none()
     }
 
+    /// Makes unknown what differs between frames of one recursion, so that the calls still to come use its variant.
+    fn generalize_recursion(&mut self) {
+        let before = self.state(&self.stack.clone(), false);
+        for at in 0..self.stack.len() - 1 {
+            let block = self.stack[at].block;
+            if block == self.machine.stubs.update {
+                continue;
+            }
+            let mut others: Vec<usize> =
+                (0..self.stack.len() - 1).filter(|&other| other != at && before.frames[other].block == block).collect();
+            others.sort_by_key(|other| other.abs_diff(at));
+            // The closest likeness is a frame of the same call site, in which a return address is the same.
+            let likeness = |&other: &usize| {
+                let verdict = self.compare_frames(&before, other..other + 1, at, Mode::Judge).verdict;
+                (!verdict.elsewhere && !verdict.grown).then_some((verdict.changed, other))
+            };
+            if let Some((1.., other)) = others.iter().take(NEIGHBOURS).filter_map(likeness).min() {
+                self.compare_frames(&before, other..other + 1, at, Mode::Generalize);
+            }
+        }
+    }
+
     /// Speculation must not change the laps by which sightings are recognized.
     fn tidy_quietly(&mut self) {
-        let (recent, lap) = (self.watch.recent, self.watch.lap);
+        let decisions = self.watch.decisions;
         self.tidy();
-        (self.watch.recent, self.watch.lap) = (recent, lap);
+        self.watch.decisions = decisions;
     }
 }
