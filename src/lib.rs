@@ -20,6 +20,7 @@ mod code;
 mod gc;
 mod lang;
 mod machine;
+mod native;
 mod residual;
 mod session;
 

@@ -9,6 +9,12 @@ pub struct MachineFlags {
     /// How much evaluation is shared
     #[arg(long, value_enum, default_value_t)]
     sharing: Sharing,
+    /// Interpret everything, and compile no machine code
+    #[arg(long)]
+    no_jit: bool,
+    /// Name machine code in /tmp/perf-PID.map, for Linux's perf
+    #[arg(long)]
+    perf_map: bool,
     /// Stop after this many reductions
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
@@ -26,6 +32,8 @@ impl MachineFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.sharing = self.sharing;
+        options.jit = !self.no_jit;
+        options.perf_map = self.perf_map;
         options.max_steps = self.max_steps;
         options.max_memory = self.max_memory;
         options
@@ -49,6 +57,10 @@ impl StatsFormat {
             ("peak_live_bytes", stats.peak_live_bytes.to_string()),
             ("collections", stats.collections.to_string()),
             ("collect_seconds", seconds(stats.collect_time)),
+            ("compiled_functions", stats.compiled_functions.to_string()),
+            ("compiled_versions", stats.compiled_versions.to_string()),
+            ("compile_seconds", seconds(stats.compile_time)),
+            ("native_exits", stats.native_exits.to_string()),
             ("seconds", seconds(time)),
         ];
         match self {

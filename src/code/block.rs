@@ -1,6 +1,7 @@
 //! Blocks, and their storage. Code is collected like data: a [`BlockRef`] may be held across a full collection
 //! only in a place that the collection traces or clears. That is what makes it safe to dereference.
 
+use super::feedback::Feedback;
 use super::op::{Exit, Op, Operand, Reg};
 use super::state::State;
 use super::unit::Unit;
@@ -77,6 +78,7 @@ pub struct Block {
     pub role: Role,
     /// How often the interpreter has run it.
     pub runs: Cell<u32>,
+    pub feedback: Feedback,
     params: OnceCell<Box<[Reg]>>,
     /// Absent in a *hole*: specialized code that nothing has needed yet.
     body: UnsafeCell<Option<Body>>,
@@ -237,6 +239,7 @@ impl Store {
             blackhole: blackhole(span),
             role,
             runs: Cell::new(0),
+            feedback: Feedback::default(),
             params: OnceCell::new(),
             body: UnsafeCell::new(None),
             span,

@@ -8,12 +8,14 @@
 mod block;
 mod builder;
 mod listing;
+mod feedback;
 mod op;
 mod state;
 mod unit;
 
-pub use block::{BlockRef, Body, Origin, Role, Store, blackhole_span};
+pub use block::{Block, BlockRef, Body, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
+pub use feedback::{Feedback, Site, Sorts};
 pub use op::{Alloc, Arm, Exit, Op, Operand, Reg};
 pub use state::{Frame, FrameId, Node, Object, Signature, State, Trail, Unfolding};
 pub use unit::{Hoisting, Reason, Unit, Version};

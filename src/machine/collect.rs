@@ -27,6 +27,7 @@ impl Machine {
         let (live, limit) = (self.schedule.live, self.options.max_memory);
         // Near the limit the heap grows by less, so that both copies of it together stay within twice the limit.
         self.live_bytes() > (3 * live).max(live + MIN_GROWTH).min(limit.max(live + live / 8))
+            || self.native.is_overgrown()
     }
 
     /// Collects, keeping the parameters of the block that is about to run.
@@ -68,6 +69,7 @@ impl Machine {
             self.store.young = self.store.blocks().to_vec();
             self.specializer.sweep(&collector, mark);
             self.census.iter_mut().for_each(|census| census.count_dead(&self.store, mark));
+            self.native.sweep(self.store.blocks(), mark);
             self.store.sweep(mark);
             self.store.bytes += self.specializer.bytes();
         } else {

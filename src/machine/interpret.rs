@@ -2,8 +2,9 @@
 
 use super::error::{Fault, Outcome};
 use super::primitives::verdict;
+use super::tier::Resume;
 use super::{Machine, number};
-use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
+use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg, Site};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
@@ -22,7 +23,7 @@ impl Machine {
     pub(super) fn run(&mut self, mut next: Next) -> Outcome<Word> {
         loop {
             next = match next {
-                Next::Enter(block) => self.interpret(block)?,
+                Next::Enter(block) => self.enter(block)?,
                 Next::Return(value) => match self.resume(value) {
                     Some(block) => Next::Enter(block),
                     None => return Ok(value),
@@ -41,12 +42,26 @@ impl Machine {
         self.registers[reg.index()] = value;
     }
 
-    /// Runs blocks for as long as each leads straight to the next.
+    /// Polls if that is due, and runs a block as machine code if it is hot.
     #[inline(always)]
-    fn interpret(&mut self, mut block: BlockRef) -> Outcome<Next> {
+    fn enter(&mut self, mut block: BlockRef) -> Outcome<Next> {
         if self.fuel < 0 || self.heap.is_full() {
             block = self.poll(block)?;
         }
+        block.feedback.entries.update(|entries| entries.saturating_add(1));
+        if block.feedback.entries.get() > self.native.threshold {
+            block = match self.run_native(block)? {
+                Resume::Return(value) => return Ok(Next::Return(value)),
+                Resume::Poll(block) => return Ok(Next::Enter(block)),
+                Resume::Interpret(block) => block,
+            };
+        }
+        self.interpret(block)
+    }
+
+    /// Runs blocks for as long as each leads straight to the next.
+    #[inline(always)]
+    fn interpret(&mut self, mut block: BlockRef) -> Outcome<Next> {
         loop {
             let Some(body) = block.body() else {
                 self.fill(block);
@@ -58,7 +73,7 @@ impl Machine {
                 self.ledger.credit(block, body.saved);
             }
             for op in &body.ops {
-                self.execute(op)?;
+                self.execute(block, op)?;
             }
             let (value, then) = match &body.exit {
                 Exit::Return(value) => return Ok(Next::Return(self.read(value))),
@@ -88,6 +103,7 @@ impl Machine {
                 },
                 Exit::Compare { prim, args, then, span } => {
                     let (a, b) = (self.read(&args[0]), self.read(&args[1]));
+                    block.feedback.note_operands(Site::EXIT, a, b);
                     let decided = match (a.as_int(), b.as_int()) {
                         (Some(x), Some(y)) => Some(verdict(*prim, Some(x.cmp(&y)))),
                         _ => self.compare(*prim, a, b, *span)?,
@@ -101,7 +117,9 @@ impl Machine {
                 Exit::Call { callee, args, then, span } => {
                     self.gather(args);
                     self.save(*then);
-                    return self.call(self.read(callee), *span);
+                    let callee = self.read(callee);
+                    block.feedback.note_callee(callee);
+                    return self.call(callee, *span);
                 }
                 Exit::Invoke { block, args, then } => {
                     self.gather(args);
@@ -118,7 +136,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn execute(&mut self, op: &Op) -> Outcome<()> {
+    fn execute(&mut self, block: BlockRef, op: &Op) -> Outcome<()> {
         match op {
             Op::Alloc(alloc) => {
                 let object = self.heap.reserve(alloc.header);
@@ -136,6 +154,7 @@ impl Machine {
             }
             Op::Prim { dst, prim, args, span } => {
                 let (a, b) = (self.read(&args[0]), self.read(&args[1]));
+                block.feedback.note_operands(Site::of(*dst), a, b);
                 let result = match number::quick(&mut self.heap, *prim, a, b) {
                     Some(result) => result,
                     None => self.primitive(*prim, a, b, *span)?,
@@ -243,7 +262,7 @@ impl Machine {
         super::code_of(closure)
     }
 
-    fn apply_partially(&mut self, callee: Word) -> Word {
+    pub(super) fn apply_partially(&mut self, callee: Word) -> Word {
         let header = self.adapter(super::code_of(callee), self.arguments.len()).header();
         self.heap.object(header, [callee].into_iter().chain(self.arguments.iter().copied()))
     }

@@ -27,6 +27,7 @@ mod profile;
 pub mod specialize;
 mod stack;
 mod stubs;
+mod tier;
 
 pub use error::{Fault, Outcome};
 pub use host::Host;
@@ -36,6 +37,7 @@ use crate::code::{BlockRef, Store};
 use crate::gc::{Heap, Word};
 use crate::lang::Program;
 use crate::lang::core::Span;
+use crate::native::Native;
 use interpret::Next;
 use std::cell::Cell;
 use std::io;
@@ -80,6 +82,8 @@ pub struct Machine {
     schedule: collect::Schedule,
     ledger: specialize::Ledger,
     specializer: specialize::Specializer,
+    native: Native,
+    unwinding: tier::Unwinding,
     stats: Stats,
 }
 
@@ -94,6 +98,8 @@ impl Machine {
         let mut store = Store::default();
         let mut machine = Machine {
             heap: Heap::new(options.max_memory)?,
+            native: Native::new(options.jit.then_some(options.tuning.compile_after), tier::serve, options.perf_map),
+            unwinding: tier::Unwinding::default(),
             fuel: 0,
             registers: Vec::new(),
             arguments: Vec::new(),
@@ -170,6 +176,10 @@ impl Machine {
             reductions: self.reductions(),
             allocated_bytes: self.heap.allocated_bytes(),
             collections: self.heap.collections(),
+            compiled_functions: self.native.counts.functions,
+            compiled_versions: self.native.counts.versions,
+            compile_time: self.native.counts.compile_time,
+            native_exits: self.native.counts.exits,
             ..self.stats.clone()
         }
     }

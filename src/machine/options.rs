@@ -22,6 +22,8 @@ pub struct Options {
     pub sharing: Sharing,
     /// Whether hot code is compiled to machine code, where the platform allows.
     pub jit: bool,
+    /// Whether machine code is named in `/tmp/perf-PID.map`, where Linux's `perf` looks.
+    pub perf_map: bool,
     /// The most reductions that one evaluation may take.
     pub max_steps: Option<u64>,
     /// The most bytes of live data, stack and code.
@@ -35,6 +37,7 @@ impl Default for Options {
         Options {
             sharing: Sharing::default(),
             jit: true,
+            perf_map: false,
             max_steps: None,
             max_memory: 2 << 30,
             tuning: Tuning::default(),
@@ -93,4 +96,12 @@ pub struct Stats {
     pub collections: u64,
     /// The time in the collector.
     pub collect_time: Duration,
+    /// The functions, thunks and loops that were compiled to machine code.
+    pub compiled_functions: u64,
+    /// Their versions, one for each combination of argument types.
+    pub compiled_versions: u64,
+    /// The time in the compiler.
+    pub compile_time: Duration,
+    /// How often machine code handed its work back to the interpreter.
+    pub native_exits: u64,
 }

@@ -1,0 +1,295 @@
+//! The machine's side of the native tier: entering machine code, serving it, and taking its frames back.
+
+use super::error::{Fault, Outcome};
+use super::{Machine, code_of};
+use crate::code::{BlockRef, Role};
+use crate::gc::Word;
+use crate::lang::core::Span;
+use crate::lang::prim::Prim;
+use crate::native::Surroundings;
+use crate::native::abi::{Cause, Context, Entry, MAX_WORDS, Service, SideExit, Slot, Type, UNWINDING};
+use smallvec::SmallVec;
+
+/// The most C stack that native frames take, and what is left below them for the services.
+const NATIVE_STACK: usize = 2 << 20;
+const SERVICE_STACK: usize = 256 << 10;
+/// What compiling one operation costs, in reductions of the interpreter.
+const COMPILE_COST: i64 = 4_000;
+
+/// How the interpreter goes on after machine code.
+pub enum Resume {
+    Return(Word),
+    /// Polls, and enters a block whose parameters are loaded.
+    Poll(BlockRef),
+    /// Runs such a block before any collection, since machine code may have done some of its updates already.
+    Interpret(BlockRef),
+}
+
+/// Why machine code is unwinding.
+enum Pending {
+    Resume(Resume),
+    Thunk(Word),
+    Fault(Box<Fault>),
+}
+
+#[derive(Default)]
+pub struct Unwinding {
+    pending: Option<Pending>,
+    /// Frames in the form of the stack, but innermost first.
+    frames: Vec<Word>,
+}
+
+/// # Safety
+/// Only the stub of `service` may call this, within [`Machine::run_code`].
+pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service, subject: u64) -> u64 {
+    // SAFETY: `run_code` has lent the machine to the context, and does not touch it until the code returns.
+    let machine = unsafe { &mut *(*context).machine.get().cast::<Machine>() };
+    machine.take_context();
+    let (first, second) = (machine.native.context.word(0), machine.native.context.word(1));
+    let (object, span) = (Word::from_bits(subject), Span::from_site(machine.native.context.site.get()));
+    let result = match service {
+        // SAFETY: machine code passes the address of an entry or an exit that lives as long as that code.
+        Service::Enter => machine.serve_enter(unsafe { &*(subject as *const Entry) }),
+        // SAFETY: as above.
+        Service::Exit => machine.serve_exit(unsafe { &*(subject as *const SideExit) }),
+        Service::Force => machine.serve_force(object),
+        Service::Apply => {
+            let context = &machine.native.context;
+            let args: SmallVec<[Word; 8]> = (0..context.count.get()).map(|index| context.word(index)).collect();
+            machine.serve_apply(object, &args, span)
+        }
+        Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
+        Service::Primitive => machine.pure_primitive(Prim::ALL[subject as usize], first, second).unwrap_or(UNWINDING),
+        Service::Update => {
+            machine.heap.update(object, first);
+            first
+        }
+    };
+    machine.give_context();
+    result.bits()
+}
+
+/// Roughly the stack pointer.
+#[inline(always)]
+fn stack_position() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(&marker) as usize
+}
+
+impl Machine {
+    #[inline]
+    fn give_context(&mut self) {
+        self.native.context.heap_next.set(self.heap.next);
+        self.native.context.fuel.set(self.fuel);
+    }
+
+    #[inline]
+    fn take_context(&mut self) {
+        self.heap.next = self.native.context.heap_next.get();
+        self.fuel = self.native.context.fuel.get();
+    }
+
+    /// Runs a hot block, whose parameters are loaded, as machine code if it has or deserves any.
+    #[inline(never)]
+    pub(super) fn run_native(&mut self, block: BlockRef) -> Outcome<Resume> {
+        let Some((code, entry)) = self.load_version(block) else { return Ok(Resume::Interpret(block)) };
+        // A machine that polls at every chance has no fuel, so it borrows a little, and a different amount each time.
+        let loan = if self.options.tuning.collect_always { 1 + (self.heap.collections() % 61) as i64 } else { 0 };
+        self.fuel += loan;
+        self.native.context.heap_limit.set(self.heap.limit);
+        let result = stacker::maybe_grow(2 * SERVICE_STACK, NATIVE_STACK, || {
+            let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(SERVICE_STACK);
+            self.native.context.stack_limit.set(stack_position() - room.min(NATIVE_STACK));
+            self.run_code(code, entry)
+        });
+        self.fuel -= loan;
+        if result == UNWINDING { self.finish_unwinding() } else { Ok(Resume::Return(result)) }
+    }
+
+    /// Finds code for a block whose parameters are loaded, and makes them its arguments. Gives its subject too.
+    #[inline]
+    fn load_version(&mut self, block: BlockRef) -> Option<(usize, u64)> {
+        let params = Some(block.params()).filter(|params| params.len() <= MAX_WORDS)?;
+        let types = params.iter().map(|reg| Type::of(self.registers[reg.index()].resolved()));
+        let entry = self.native.version(block, types)?;
+        let code = self.code_for(&entry)?;
+        for ((reg, &wanted), argument) in params.iter().zip(entry.types()).zip(&self.native.context.words) {
+            let word = self.registers[reg.index()].resolved();
+            argument.set(if wanted == Type::Double { word.slot(0) } else { word }.bits());
+        }
+        Some((code, std::ptr::from_ref::<Entry>(&entry) as u64))
+    }
+
+    #[inline]
+    fn code_for(&mut self, entry: &Entry) -> Option<usize> {
+        if !entry.is_compiled() && self.native.is_due(entry) {
+            let (core, store) = (&self.program.core, &mut self.store);
+            let surroundings = Surroundings { core, store, update: self.stubs.update, young_start: self.heap.young_start };
+            let size = self.native.compile(entry, surroundings);
+            if let Some(unit) = &entry.block.unit {
+                unit.origin.balance.update(|balance| balance - COMPILE_COST * i64::from(size));
+            }
+        }
+        entry.is_compiled().then(|| entry.target.get())
+    }
+
+    fn object_code(&mut self, block: BlockRef) -> Option<usize> {
+        match block.feedback.code.get() {
+            0 => self.native.object(block).and_then(|entry| self.code_for(&entry)),
+            code => Some(code),
+        }
+    }
+
+    /// Runs machine code on the arguments in the context.
+    #[inline]
+    fn run_code(&mut self, code: usize, subject: u64) -> Word {
+        self.give_context();
+        let (trampoline, context) = (self.native.trampoline(), std::ptr::from_ref::<Context>(&self.native.context));
+        // SAFETY: the trampoline has this signature. `code` was compiled for these arguments, and `Native::sweep`
+        // drops code before anything that it points at.
+        let result = unsafe {
+            (*context).machine.set(std::ptr::from_mut(self).cast());
+            std::mem::transmute::<usize, extern "C" fn(usize, u64) -> u64>(trampoline)(code, subject)
+        };
+        self.take_context();
+        Word::from_bits(result)
+    }
+
+    /// Whether machine code that is called from here will start, and not come straight back.
+    #[inline]
+    fn has_room(&self) -> bool {
+        const MARGIN: usize = 64 << 10;
+        self.fuel >= 0 && stack_position() > self.native.context.stack_limit.get() + MARGIN
+    }
+
+    fn unwind(&mut self, pending: Pending) -> Word {
+        self.unwinding.pending = Some(pending);
+        UNWINDING
+    }
+
+    /// Unwinds, to go on at a block whose parameters are loaded.
+    fn unwind_to(&mut self, block: BlockRef) -> Word {
+        self.unwind(Pending::Resume(if self.fuel < 0 { Resume::Poll(block) } else { Resume::Interpret(block) }))
+    }
+
+    fn finish_unwinding(&mut self) -> Outcome<Resume> {
+        self.native.counts.exits += 1;
+        let mut frames = std::mem::take(&mut self.unwinding.frames);
+        while let Some(block) = frames.pop().map(BlockRef::from_frame_word) {
+            if block.role == Role::Thunk {
+                // The thunk was never allocated, but its frame says where a failure is to be blamed.
+                let blackhole = self.heap.object(block.blackhole, []);
+                self.push_update(blackhole);
+            } else if block == self.stubs.update {
+                self.push_update(frames.pop().expect("an update frame saves its thunk"));
+            } else {
+                self.stack.push(block, frames.drain(frames.len() + 1 - block.params().len()..));
+            }
+        }
+        self.unwinding.frames = frames;
+        match self.unwinding.pending.take().expect("whatever starts unwinding says why") {
+            Pending::Resume(resume) => Ok(resume),
+            Pending::Thunk(thunk) => self.enter_thunk(thunk).map(Resume::Interpret),
+            Pending::Fault(fault) => Err(fault),
+        }
+    }
+
+    fn serve_exit(&mut self, exit: &SideExit) -> Word {
+        self.fuel -= exit.owed;
+        self.heap.next += exit.used;
+        let (heap, mut arguments) = (&mut self.heap, self.native.context.words.iter());
+        let mut argument = || arguments.next().map_or(0, |word| word.get());
+        let mut values = exit.slots.iter().map(|slot| match *slot {
+            Slot::Word => Word::from_bits(argument()),
+            Slot::Double => heap.double(f64::from_bits(argument())),
+            Slot::Immediate(word) => word,
+            // SAFETY: the operand is in a body that the running code was made from, and so keeps in place.
+            Slot::Constant(address) => unsafe { *(address as *const Word) },
+        });
+        if let Some((block, _)) = &exit.resume {
+            block.params().iter().zip(&mut values).for_each(|(reg, value)| self.registers[reg.index()] = value);
+        }
+        for block in &exit.frames {
+            let saved = if block.role == Role::Thunk { 0 } else { block.params().len() - 1 };
+            self.unwinding.frames.extend(values.by_ref().take(saved));
+            self.unwinding.frames.push(block.frame_word());
+        }
+        // SAFETY: an entry outlives its code.
+        self.native.note_exit(exit, unsafe { &*exit.entry });
+        match exit.resume {
+            Some((block, Cause::Poll)) => self.unwind(Pending::Resume(Resume::Poll(block))),
+            Some((block, _)) => self.unwind(Pending::Resume(Resume::Interpret(block))),
+            None => UNWINDING,
+        }
+    }
+
+    fn serve_enter(&mut self, entry: &Entry) -> Word {
+        if let Some(code) = self.code_for(entry).filter(|_| self.has_room()) {
+            return self.run_code(code, std::ptr::from_ref(entry) as u64);
+        }
+        for (index, (reg, &held)) in entry.block.params().iter().zip(entry.types()).enumerate() {
+            let word = self.native.context.word(index);
+            self.registers[reg.index()] =
+                if held == Type::Double { self.heap.double(f64::from_bits(word.bits())) } else { word };
+        }
+        self.unwind_to(entry.block)
+    }
+
+    fn serve_force(&mut self, word: Word) -> Word {
+        let thunk = word.resolved();
+        if !thunk.is_lazy() {
+            return thunk;
+        }
+        match BlockRef::of(thunk.header()).and_then(|block| self.object_code(block)) {
+            Some(code) if self.has_room() => self.run_code(code, thunk.bits()),
+            _ => self.unwind(Pending::Thunk(thunk)),
+        }
+    }
+
+    fn serve_apply(&mut self, mut callee: Word, mut args: &[Word], span: Span) -> Word {
+        loop {
+            if !callee.is_closure() {
+                return self.unwind(Pending::Fault(self.not_a_function(callee, span)));
+            }
+            let Some((given, extra)) = args.split_at_checked(code_of(callee).arity()) else {
+                self.arguments.clear();
+                self.arguments.extend(args);
+                return self.apply_partially(callee);
+            };
+            let result = self.call_exactly(callee, given);
+            if extra.is_empty() {
+                return result;
+            }
+            if result == UNWINDING {
+                let applier = self.applier(extra.len(), span);
+                self.unwinding.frames.extend(extra.iter().copied().chain([applier.frame_word()]));
+                return UNWINDING;
+            }
+            (callee, args) = (result, extra);
+        }
+    }
+
+    fn call_exactly(&mut self, closure: Word, args: &[Word]) -> Word {
+        let block = self.count_call(closure);
+        // The code counts the call again, and would come back here if that made a review due.
+        let calls = closure.slot(0).as_int().unwrap_or(0);
+        if calls < block.patience.get()
+            && let Some(code) = self.object_code(block).filter(|_| self.has_room())
+        {
+            closure.init_slot(0, Word::small(calls - 1));
+            args.iter().zip(&self.native.context.words).for_each(|(arg, argument)| argument.set(arg.bits()));
+            return self.run_code(code, closure.bits());
+        }
+        let values = args.iter().copied().chain(closure.parts());
+        block.params().iter().zip(values).for_each(|(reg, value)| self.registers[reg.index()] = value);
+        self.unwind_to(block)
+    }
+
+    fn serve_compare(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Word {
+        match self.compare(prim, a, b, span) {
+            Ok(Some(verdict)) => verdict,
+            Ok(None) => self.serve_apply(self.structural(prim), &[a, b], span),
+            Err(fault) => self.unwind(Pending::Fault(fault)),
+        }
+    }
+}

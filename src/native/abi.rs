@@ -1,0 +1,184 @@
+//! What machine code and the machine agree on.
+//!
+//! All machine code is called as `(fuel, subject, a0, .. a3) -> (result, fuel)`, with the heap pointer in the pinned
+//! register and any further arguments in [`Context::words`]. An integer is its tagged word, and a double its bits.
+//! A result of [`UNWINDING`] tells the caller to write itself as a frame of the interpreter, and to return the same.
+
+use crate::code::BlockRef;
+use crate::gc::Word;
+use std::cell::{Cell, RefCell};
+
+/// No word, since it would be a thunk at address zero.
+pub const UNWINDING: Word = Word::from_bits(0);
+pub const REGISTER_ARGUMENTS: usize = 4;
+/// The most arguments of a call, and values of a side exit.
+pub const MAX_WORDS: usize = 1024;
+
+/// The machine's state while machine code runs. It never moves.
+#[repr(C)]
+pub struct Context {
+    /// These two are in registers, and are written here whenever Rust is called or returned to.
+    pub heap_next: Cell<usize>,
+    pub fuel: Cell<i64>,
+    pub heap_limit: Cell<usize>,
+    pub stack_limit: Cell<usize>,
+    /// For [`Service::Apply`], the number of arguments; for it and [`Service::Compare`], a `Span::to_site`.
+    pub count: Cell<usize>,
+    pub site: Cell<i64>,
+    pub machine: Cell<*mut ()>,
+    pub words: [Cell<u64>; MAX_WORDS],
+}
+
+impl Context {
+    pub fn new() -> Box<Context> {
+        Box::new(Context {
+            heap_next: Cell::new(0),
+            fuel: Cell::new(0),
+            heap_limit: Cell::new(0),
+            stack_limit: Cell::new(0),
+            count: Cell::new(0),
+            site: Cell::new(0),
+            machine: Cell::new(std::ptr::null_mut()),
+            words: [const { Cell::new(0) }; MAX_WORDS],
+        })
+    }
+
+    pub fn word(&self, index: usize) -> Word {
+        Word::from_bits(self.words[index].get())
+    }
+}
+
+/// What machine code asks of the machine. Each is called like any other machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
+pub enum Service {
+    /// Runs the [`Entry`] at the subject, which has no code or cannot start now.
+    Enter,
+    /// Evaluates the subject.
+    Force,
+    /// Applies the subject to the arguments.
+    Apply,
+    /// Compares two values. The subject is the primitive.
+    Compare,
+    /// Any pure primitive. It never unwinds: [`UNWINDING`] means that it failed.
+    Primitive,
+    /// Updates the old thunk in the subject, and gives the value.
+    Update,
+    /// Takes the [`SideExit`] at the subject.
+    Exit,
+}
+
+impl Service {
+    pub const ALL: [Service; 7] = {
+        use Service::*;
+        [Enter, Force, Apply, Compare, Primitive, Update, Exit]
+    };
+}
+
+/// Performs a service on a subject, with all the arguments in the context.
+pub type Server = unsafe extern "C" fn(*const Context, Service, u64) -> u64;
+
+/// What is known of a value, and so how it is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Int,
+    Double,
+    Evaluated,
+    Any,
+}
+
+impl Type {
+    /// The type of an argument. Versions do not tell `Evaluated` from `Any`, or there would be too many.
+    #[inline]
+    pub fn of(word: Word) -> Type {
+        match word {
+            _ if word.as_int().is_some() => Type::Int,
+            _ if word.as_double().is_some() => Type::Double,
+            _ => Type::Any,
+        }
+    }
+
+    pub fn is_number(self) -> bool {
+        matches!(self, Type::Int | Type::Double)
+    }
+
+    /// The least type that includes both.
+    pub fn join(self, other: Type) -> Type {
+        match (self, other) {
+            _ if self == other => self,
+            (Type::Any, _) | (_, Type::Any) => Type::Any,
+            _ => Type::Evaluated,
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// The subject is a closure or thunk of the block. A closure's call is counted, and a thunk is updated.
+    Object,
+    /// The subject is the entry, and the arguments are the block's parameters.
+    Version(Box<[Type]>),
+}
+
+/// One way into a block. It stays in place for as long as the block lives, and callers jump through it.
+#[repr(C)]
+pub struct Entry {
+    /// Its machine code, or else [`Service::Enter`].
+    pub target: Cell<usize>,
+    pub block: BlockRef,
+    pub convention: Convention,
+    /// How often it was wanted while it had no code.
+    pub misses: Cell<u32>,
+    pub compilations: Cell<u32>,
+    pub code: RefCell<Option<Code>>,
+    /// Code that was dropped while it may have been running.
+    pub retired: RefCell<Vec<Code>>,
+}
+
+/// What a piece of machine code points at.
+#[derive(Default)]
+pub struct Code {
+    /// The blocks whose bodies it was made from, and those that it only names. It keeps neither alive.
+    pub sources: Vec<BlockRef>,
+    pub mentions: Vec<BlockRef>,
+    #[expect(clippy::vec_box, reason = "machine code holds their addresses")]
+    pub exits: Vec<Box<SideExit>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The fuel ran out.
+    Poll,
+    /// The block needs the interpreter: the heap is full, a closure is due for review, or it has an effect.
+    Routine,
+    /// The block, or the arm that it takes, had never run.
+    Cold,
+    /// A guess about the block's values failed.
+    Guess,
+}
+
+/// Where a side exit finds a value.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    /// In the next argument.
+    Word,
+    Double,
+    Immediate(Word),
+    /// In the operand at this address.
+    Constant(usize),
+}
+
+/// How to turn a native frame into frames of the interpreter.
+pub struct SideExit {
+    pub entry: *const Entry,
+    /// The block to run, unless a callee is unwinding.
+    pub resume: Option<(BlockRef, Cause)>,
+    /// Innermost first. The code of a thunk stands for the update of one that was never allocated.
+    pub frames: Box<[BlockRef]>,
+    /// The parameters of `resume`, then what each frame saves.
+    pub slots: Box<[Slot]>,
+    /// The reductions not yet taken from the fuel, and the bytes not yet added to the heap pointer.
+    pub owed: i64,
+    pub used: usize,
+    pub taken: Cell<u32>,
+}

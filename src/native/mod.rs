@@ -1,0 +1,300 @@
+//! The native tier: decides what to compile, and keeps machine code from outliving the blocks it was made from.
+//!
+//! The C stack is only a cache of the machine's own. For a collection, an error or anything rare, every native frame
+//! writes itself as a frame of the interpreter, so machine code never runs during a collection and needs no stack maps.
+
+pub mod abi;
+mod backend;
+mod translate;
+
+use crate::code::{BlockRef, Role, Store};
+use crate::lang::core::Core;
+use abi::{Cause, Context, Convention, Entry, Server, Service, SideExit, Type};
+use backend::Backend;
+use slotmap::{DefaultKey, SlotMap};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// The versions of one block. The last takes any arguments.
+const MAX_VERSIONS: usize = 4;
+/// From this compilation of an entry on, arms that have never run are compiled too.
+const THOROUGH_FROM: u32 = 4;
+const MAX_COMPILATIONS: u32 = 16;
+/// All machine code is dropped once it takes this much memory.
+const MAX_CODE_BYTES: usize = 12 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub functions: u64,
+    pub versions: u64,
+    pub exits: u64,
+    pub compile_time: Duration,
+}
+
+/// The entries of every block that has any.
+#[derive(Default)]
+struct Table {
+    blocks: SlotMap<DefaultKey, (BlockRef, Vec<Rc<Entry>>)>,
+    /// The target of an entry with no code.
+    missing: usize,
+}
+
+impl Table {
+    #[inline]
+    fn entries(&self, block: BlockRef) -> &[Rc<Entry>] {
+        block.feedback.compiled.get().map_or(&[], |key| &self.blocks[key].1)
+    }
+
+    fn entry(&mut self, block: BlockRef, convention: Convention) -> Rc<Entry> {
+        let entries = self.entries(block);
+        let find = |wanted: &Convention| entries.iter().find(|entry| entry.convention == *wanted).cloned();
+        let versions = entries.iter().filter(|entry| entry.convention != Convention::Object).count();
+        let convention = match convention {
+            Convention::Version(types) if versions + 1 >= MAX_VERSIONS => {
+                let admits = |entry: &&Rc<Entry>| entry.admits(types.iter().copied());
+                if let Some(entry) = entries.iter().filter(admits).max_by_key(|entry| entry.precision()) {
+                    return entry.clone();
+                }
+                Convention::Version(vec![Type::Any; types.len()].into())
+            }
+            other => other,
+        };
+        if let Some(entry) = find(&convention) {
+            return entry;
+        }
+        let entry = Rc::new(Entry {
+            target: Cell::new(self.missing),
+            block,
+            convention,
+            misses: Cell::new(0),
+            compilations: Cell::new(0),
+            code: RefCell::new(None),
+            retired: RefCell::default(),
+        });
+        let key = block.feedback.compiled.get().unwrap_or_else(|| self.blocks.insert((block, Vec::new())));
+        block.feedback.compiled.set(Some(key));
+        self.blocks[key].1.push(entry.clone());
+        entry
+    }
+
+    fn retire(&self, entry: &Entry) {
+        entry.retired.borrow_mut().extend(entry.code.take());
+        entry.target.set(self.missing);
+        if entry.convention == Convention::Object {
+            entry.block.feedback.code.set(0);
+            entry.block.feedback.arity.set(0);
+        }
+    }
+}
+
+impl Entry {
+    pub fn types(&self) -> &[Type] {
+        if let Convention::Version(types) = &self.convention { types } else { &[] }
+    }
+
+    #[inline]
+    fn admits(&self, given: impl Iterator<Item = Type>) -> bool {
+        let Convention::Version(types) = &self.convention else { return false };
+        types.iter().zip(given).all(|(&wanted, given)| wanted == Type::Any || wanted == given)
+    }
+
+    fn precision(&self) -> usize {
+        self.types().iter().filter(|it| it.is_number()).count()
+    }
+
+    #[inline]
+    pub fn is_compiled(&self) -> bool {
+        self.code.borrow().is_some()
+    }
+
+    fn name(&self) -> String {
+        let role = match self.block.role {
+            Role::Function { .. } => "",
+            Role::Thunk => ":thunk",
+            Role::Then => ":return",
+            Role::Inner | Role::Variant => ":loop",
+        };
+        let letter = |it: &Type| format!("{it:?}").remove(0);
+        let types: String = self.types().iter().map(letter).collect();
+        let specialized = if self.block.unit.is_some() { "*" } else { "" };
+        format!("{}{specialized}{role}[{types}]", self.block.origin.name)
+    }
+}
+
+/// What the compiler needs of the machine.
+pub struct Surroundings<'m> {
+    pub core: &'m Core,
+    pub store: &'m mut Store,
+    /// The block of update frames.
+    pub update: BlockRef,
+    pub young_start: usize,
+}
+
+pub struct Native {
+    pub context: Box<Context>,
+    /// A block is offered to this tier once its `entries` are above this.
+    pub threshold: u32,
+    pub counts: Counts,
+    server: Server,
+    perf_map: bool,
+    backend: Option<Backend>,
+    table: Table,
+}
+
+impl Native {
+    /// With no `threshold`, nothing is ever compiled.
+    pub fn new(threshold: Option<u32>, server: Server, perf_map: bool) -> Native {
+        Native {
+            context: Context::new(),
+            threshold: threshold.unwrap_or(u32::MAX),
+            counts: Counts::default(),
+            server,
+            perf_map,
+            backend: None,
+            table: Table::default(),
+        }
+    }
+
+    /// Says whether there is a backend, after trying to make one.
+    fn start(&mut self) -> bool {
+        if self.backend.is_none() {
+            let start = Instant::now();
+            self.backend = stacker::grow(COMPILER_STACK, || Backend::new(&self.context, self.server, self.perf_map));
+            match &self.backend {
+                Some(backend) => self.table.missing = backend.stubs.service(Service::Enter),
+                None => self.threshold = u32::MAX,
+            }
+            self.counts.compile_time += start.elapsed();
+        }
+        self.backend.is_some()
+    }
+
+    /// The address of `extern "C" fn(code, subject) -> result`, which runs machine code on the context.
+    pub fn trampoline(&self) -> usize {
+        self.backend.as_ref().expect("there is machine code to run").stubs.trampoline
+    }
+
+    /// The version that the interpreter should use for parameters of these types, compiled or not.
+    #[inline]
+    pub fn version(&mut self, block: BlockRef, types: impl Iterator<Item = Type> + Clone) -> Option<Rc<Entry>> {
+        let fits = |entry: &&Rc<Entry>| entry.is_compiled() && entry.admits(types.clone());
+        if let Some(entry) = self.table.entries(block).iter().filter(fits).max_by_key(|entry| entry.precision()) {
+            return Some(entry.clone());
+        }
+        // Thunks and returns get hot together with the function around them, whose code will take them in.
+        let patience = if matches!(block.role, Role::Thunk | Role::Then) { 3 } else { 1 };
+        let hot = block.feedback.entries.get() >= self.threshold.saturating_mul(patience);
+        (hot && self.start()).then(|| self.table.entry(block, Convention::Version(types.collect())))
+    }
+
+    /// The entry for closures or thunks of this code, if it has run enough to be worth one.
+    pub fn object(&mut self, block: BlockRef) -> Option<Rc<Entry>> {
+        (block.runs.get() >= self.threshold / 2).then(|| self.table.entry(block, Convention::Object))
+    }
+
+    /// Counts a call of an entry with no code, and says whether to compile it now.
+    pub fn is_due(&self, entry: &Entry) -> bool {
+        entry.misses.update(|misses| misses.saturating_add(1));
+        entry.misses.get() > self.threshold / 8
+            && entry.block.runs.get() >= self.threshold / 2
+            && entry.compilations.get() < MAX_COMPILATIONS
+            && entry.block.body().is_some()
+            && self.backend.as_ref().is_some_and(|backend| backend.bytes < 2 * MAX_CODE_BYTES)
+    }
+
+    /// Gives the size of what was compiled, in operations.
+    pub fn compile(&mut self, entry: &Entry, surroundings: Surroundings) -> u32 {
+        let Some(backend) = &mut self.backend else { return 0 };
+        let (start, block) = (Instant::now(), entry.block);
+        let is_first = self.table.entries(block).iter().all(|entry| entry.compilations.get() == 0);
+        entry.compilations.update(|count| count + 1);
+        let job = translate::Job {
+            entry,
+            surroundings,
+            table: &mut self.table,
+            context: &self.context,
+            stubs: backend.stubs,
+            thorough: self.threshold == 0 || entry.compilations.get() >= THOROUGH_FROM,
+            last: entry.compilations.get() == MAX_COMPILATIONS,
+        };
+        let arguments = if entry.convention == Convention::Object { block.arity() } else { block.params().len() };
+        let mut translated = None;
+        let address = stacker::maybe_grow(COMPILER_STACK, COMPILER_STACK, || {
+            backend.define(
+                || entry.name(),
+                backend::signature(arguments),
+                |function, itself| {
+                    translated = job.translate(function, itself);
+                    translated.is_some()
+                },
+            )
+        });
+        self.counts.compile_time += start.elapsed();
+        let Some((address, (code, size))) = address.zip(translated) else {
+            entry.compilations.set(MAX_COMPILATIONS);
+            return 0;
+        };
+        tracing::debug!(entry = entry.name(), ?block, size, round = entry.compilations.get(), time = ?start.elapsed(), "compiled");
+        entry.target.set(address);
+        entry.code.replace(Some(code));
+        if entry.convention == Convention::Object {
+            block.feedback.code.set(address);
+            block.feedback.arity.set(block.arity() as u32);
+        }
+        self.counts.functions += u64::from(is_first);
+        self.counts.versions += u64::from(entry.compilations.get() == 1);
+        size
+    }
+
+    /// Counts a side exit. One that is taken often has its entry compiled again, with what has been learnt since.
+    pub fn note_exit(&mut self, exit: &SideExit, entry: &Entry) {
+        let Some((block, cause @ (Cause::Cold | Cause::Guess))) = exit.resume else { return };
+        exit.taken.update(|taken| taken.saturating_add(1));
+        let compilations = entry.compilations.get();
+        let patience = (1 + self.threshold / 16) << compilations.min(10);
+        let is_current = |code: &abi::Code| code.exits.iter().any(|own| std::ptr::eq(&**own, exit));
+        if exit.taken.get() == patience
+            && compilations < MAX_COMPILATIONS
+            && entry.code.borrow().as_ref().is_some_and(is_current)
+        {
+            tracing::debug!(entry = entry.name(), ?block, ?cause, "left too often");
+            block.feedback.misguesses.update(|count| count.saturating_add(u8::from(cause == Cause::Guess)));
+            self.table.retire(entry);
+        }
+    }
+
+    pub fn is_overgrown(&self) -> bool {
+        self.backend.as_ref().is_some_and(|backend| backend.bytes > MAX_CODE_BYTES)
+    }
+
+    /// Drops all that points at a block without this mark, or into an evicted body. No machine code may be running.
+    pub fn sweep(&mut self, blocks: &[BlockRef], mark: u64) {
+        let lives = |block: &BlockRef| block.mark.get() == mark;
+        for block in blocks {
+            block.feedback.callee.update(|callee| callee.filter(lives));
+        }
+        let overgrown = self.is_overgrown();
+        self.table.blocks.retain(|_, (block, _)| lives(block));
+        for entry in self.table.blocks.values().flat_map(|(_, entries)| entries) {
+            let is_sound = |code: &abi::Code| {
+                code.mentions.iter().all(lives) && code.sources.iter().all(|it| lives(it) && it.body().is_some())
+            };
+            if overgrown || !entry.code.borrow().as_ref().is_none_or(is_sound) {
+                self.table.retire(entry);
+                entry.misses.set(0);
+                entry.compilations.update(|count| count.min(THOROUGH_FROM));
+            }
+            entry.retired.take();
+        }
+        if overgrown {
+            for (_, (block, _)) in self.table.blocks.drain() {
+                block.feedback.compiled.set(None);
+                block.feedback.entries.set(0);
+            }
+            self.backend = None;
+        }
+    }
+}
+
+const COMPILER_STACK: usize = 4 << 20;

@@ -1,0 +1,480 @@
+//! Primitives and comparisons. Integers stay tagged, so that the processor's own overflow flag tells when one no
+//! longer fits.
+
+use super::Translator;
+use super::calls::Target;
+use super::state::{FrameKind, State, Val};
+use crate::code::{BlockRef, Sorts};
+use crate::gc::{Header, Word};
+use crate::lang::core::Span;
+use crate::lang::prim::Prim;
+use crate::machine::number;
+use crate::machine::primitives::{truth, verdict};
+use crate::native::abi::{Cause, Context, Service, Type};
+use crate::native::backend::TRUSTED;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Value};
+use std::cmp::Ordering;
+use std::mem::offset_of;
+
+/// How a primitive is computed in line.
+#[derive(Clone, Copy, PartialEq)]
+enum Plan {
+    Ints,
+    /// On doubles, from operands of these sorts.
+    Doubles([Sorts; 2]),
+    Chars,
+}
+
+/// Whether a primitive takes a few instructions on the operands that it usually has.
+pub fn is_inline(prim: Prim) -> bool {
+    use Prim::*;
+    matches!(prim, Add | Sub | Mul | Negate | Abs | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
+        || matches!(prim, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
+        || matches!(prim, Ord | Chr)
+}
+
+fn is_transcendental(prim: Prim) -> bool {
+    use Prim::*;
+    matches!(prim, Pow | Atan2 | Exp | Log | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh)
+}
+
+extern "C" fn transcendental(prim: usize, x: f64, y: f64) -> f64 {
+    number::floating(Prim::ALL[prim], x, y)
+}
+
+fn plan(prim: Prim, sorts: [Sorts; 2]) -> Option<Plan> {
+    use Prim::*;
+    let numbers = sorts.iter().all(|&sort| sort == Sorts::INT || sort == Sorts::DOUBLE);
+    let (ints, compares) = (sorts == [Sorts::INT; 2], prim.structural().is_some());
+    match prim {
+        _ if (prim == Ord || compares) && sorts == [Sorts::CHAR; 2] => Some(Plan::Chars),
+        _ if !numbers || prim == Ord => None,
+        Divide | ToDouble | Sqrt => Some(Plan::Doubles(sorts)),
+        _ if is_transcendental(prim) => Some(Plan::Doubles(sorts)),
+        _ if ints => (compares || is_inline(prim)).then_some(Plan::Ints),
+        Add | Sub | Mul | Negate | Abs | Floor | Ceiling | Round | Truncate => Some(Plan::Doubles(sorts)),
+        _ => compares.then_some(Plan::Doubles(sorts)),
+    }
+}
+
+/// The sorts that a value is known to have, or else has been seen to.
+fn sorts(value: Val, seen: Sorts) -> Sorts {
+    match (value.constant(), value.known_type()) {
+        (Some(word), _) => Sorts::of(word),
+        (_, Type::Int) => Sorts::INT,
+        (_, Type::Double) => Sorts::DOUBLE,
+        _ if seen == Sorts::NONE => Sorts::INT,
+        _ => seen,
+    }
+}
+
+/// The plan that fits all operands so far. If there is none, one that fits some of them, and `false`.
+fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Option<(Plan, bool)> {
+    let all = [sorts(args[0], seen[0]), sorts(args[1], seen[1])];
+    let some = all.map(|sorts| [Sorts::INT, Sorts::DOUBLE, Sorts::CHAR].into_iter().find(|&it| sorts.includes(it)));
+    let exact = plan(prim, all).map(|plan| (plan, !state.wary));
+    exact.or_else(|| Some((plan(prim, [some[0]?, some[1]?])?, false)))
+}
+
+impl Translator<'_, '_> {
+    fn guard(&mut self, state: &State, condition: Value) {
+        let misguess = self.misguess(state);
+        self.require(condition, misguess);
+    }
+
+    fn guard_not(&mut self, state: &State, condition: Value) {
+        let misguess = self.misguess(state);
+        self.forbid(condition, misguess);
+    }
+
+    fn expect_int(&mut self, state: &mut State, value: Val) -> Value {
+        let word = self.word(state, value);
+        if value.known_type() != Type::Int {
+            let tag = self.at.ins().band_imm_s(word, 1);
+            self.guard(state, tag);
+            state.learn(value, Val::Word(word, Type::Int));
+        }
+        word
+    }
+
+    fn expect_char(&mut self, state: &mut State, value: Val) -> Value {
+        let word = self.word(state, value);
+        if value.constant().is_none() {
+            let offset = self.at.ins().iadd_imm_s(word, -(Word::CHAR_BYTE as i64));
+            let differs = self.at.ins().band_imm_s(offset, 0xff);
+            self.guard_not(state, differs);
+        }
+        word
+    }
+
+    /// A number of this sort, as a double.
+    fn expect_number(&mut self, state: &mut State, value: Val, sort: Sorts) -> Value {
+        if let Some(int) = value.constant().and_then(Word::as_int) {
+            return self.at.ins().f64const(int as f64);
+        }
+        if sort == Sorts::INT {
+            let tagged = self.expect_int(state, value);
+            let int = self.untag(tagged);
+            return self.at.ins().fcvt_from_sint(F64, int);
+        }
+        if value.known_type() == Type::Double {
+            return self.double(value);
+        }
+        let word = self.word(state, value);
+        let differs = self.tag_differs(word, Word::BOX_TAG);
+        self.guard_not(state, differs);
+        let header = self.header(word, Word::BOX_TAG);
+        let is_double = self.compare_with(IntCC::Equal, header, Header::DOUBLE.bits() as i64);
+        self.guard(state, is_double);
+        let double = self.at.ins().load(F64, TRUSTED, word, 8 - Word::BOX_TAG as i32);
+        state.learn(value, Val::Double(double, Some(word)));
+        double
+    }
+
+    /// The operands as the plan computes on them.
+    fn operands(&mut self, state: &mut State, plan: Plan, args: [Val; 2]) -> [Value; 2] {
+        let mut expect = |index: usize| match plan {
+            Plan::Ints => self.expect_int(state, args[index]),
+            Plan::Chars => self.expect_char(state, args[index]),
+            Plan::Doubles(sorts) => self.expect_number(state, args[index], sorts[index]),
+        };
+        let first = expect(0);
+        [first, if args[0] == args[1] { first } else { expect(1) }]
+    }
+
+    fn untag(&mut self, tagged: Value) -> Value {
+        self.at.ins().sshr_imm_s(tagged, 1)
+    }
+
+    fn tag(&mut self, int: Value) -> Value {
+        let doubled = self.at.ins().ishl_imm_s(int, 1);
+        self.at.ins().iadd_imm_s(doubled, 1)
+    }
+
+    fn checked(&mut self, state: &State, (result, overflow): (Value, Value)) -> Value {
+        self.guard_not(state, overflow);
+        result
+    }
+
+    /// Tags an integer that may not fit.
+    fn tag_checked(&mut self, state: &State, int: Value) -> Value {
+        let sum = self.at.ins().sadd_overflow(int, int);
+        let doubled = self.checked(state, sum);
+        self.at.ins().iadd_imm_s(doubled, 1)
+    }
+
+    pub(super) fn primitive(&mut self, state: &mut State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Val {
+        if prim == Prim::Dynamic {
+            return args[0];
+        }
+        let chosen = choose(state, prim, args, seen);
+        if let Some((plan, true)) = chosen {
+            return self.compute(state, prim, plan, args);
+        }
+        if state.trial.is_some() {
+            // A trial does nothing out of line.
+            let outer = state.catch.replace(self.abandonment_catch(state));
+            let result = match chosen {
+                Some((plan, _)) => self.compute(state, prim, plan, args),
+                None => {
+                    let never = self.int(0);
+                    self.guard(state, never);
+                    Val::Word(never, Type::Evaluated)
+                }
+            };
+            state.catch = outer;
+            return result;
+        }
+        let mut paths = Vec::new();
+        if let Some((plan, _)) = chosen {
+            let catch = self.new_catch();
+            let mut quick = State { catch: Some(catch), ..state.clone() };
+            let result = self.compute(&mut quick, prim, plan, args);
+            paths.push((self.here(), quick, result));
+            if !self.open_catch(catch) {
+                return self.merge(state, paths);
+            }
+        }
+        let mut slow = state.clone();
+        // The result may be of any size, so no earlier test of the heap will do.
+        self.commit_heap(&mut slow);
+        slow.heap_checked = false;
+        self.check_heap(&mut slow);
+        let [a, b] = args.map(|arg| self.word(&mut slow, arg));
+        self.commit_heap(&mut slow);
+        let (target, signature, subject) = (self.service(Service::Primitive), self.signature(2), self.int(prim as i64));
+        let call = self.at.ins().call_indirect(signature, target, &[slow.fuel, subject, a, b]);
+        let result = self.at.func.dfg.inst_results(call)[0];
+        let failed = self.restart(&slow, Cause::Routine);
+        self.require(result, failed);
+        paths.push((self.here(), slow, Val::Word(result, Type::Evaluated)));
+        self.merge(state, paths)
+    }
+
+    fn compute(&mut self, state: &mut State, prim: Prim, plan: Plan, args: [Val; 2]) -> Val {
+        let [a, b] = self.operands(state, plan, args);
+        match plan {
+            Plan::Ints if prim == Prim::Chr => {
+                const SURROGATES: i64 = 0xd800;
+                let code = self.untag(a);
+                let is_plain = self.compare_with(IntCC::UnsignedLessThan, code, SURROGATES);
+                self.guard(state, is_plain);
+                let shifted = self.at.ins().ishl_imm_s(code, Word::PAYLOAD_SHIFT as i64);
+                Val::Word(self.at.ins().iadd_imm_s(shifted, Word::CHAR_BYTE as i64), Type::Evaluated)
+            }
+            Plan::Ints => {
+                let constants = args.map(|arg| arg.constant().and_then(Word::as_int));
+                Val::Word(self.on_ints(state, prim, [a, b], constants), Type::Int)
+            }
+            Plan::Chars => {
+                let code = self.at.ins().ushr_imm_s(a, Word::PAYLOAD_SHIFT as i64);
+                Val::Word(self.tag(code), Type::Int)
+            }
+            Plan::Doubles(_) => self.on_doubles(state, prim, a, b),
+        }
+    }
+
+    fn on_ints(&mut self, state: &State, prim: Prim, [a, b]: [Value; 2], constants: [Option<i64>; 2]) -> Value {
+        if let (Prim::Add | Prim::Mul, [Some(constant), None]) = (prim, constants) {
+            return self.on_ints(state, prim, [b, a], [None, Some(constant)]);
+        }
+        match prim {
+            Prim::Add | Prim::Sub => {
+                let twice = match constants[1] {
+                    Some(constant) => self.int(2 * constant),
+                    None => self.at.ins().iadd_imm_s(b, -1),
+                };
+                let ins = self.at.ins();
+                let result = if prim == Prim::Add { ins.sadd_overflow(a, twice) } else { ins.ssub_overflow(a, twice) };
+                self.checked(state, result)
+            }
+            Prim::Mul => {
+                let twice = self.at.ins().iadd_imm_s(a, -1);
+                let factor = match constants[1] {
+                    Some(constant) => self.int(constant),
+                    None => self.untag(b),
+                };
+                let product = self.at.ins().smul_overflow(twice, factor);
+                let product = self.checked(state, product);
+                self.at.ins().iadd_imm_s(product, 1)
+            }
+            Prim::Negate | Prim::Abs => {
+                let two = self.int(2);
+                let difference = self.at.ins().ssub_overflow(two, a);
+                let negated = self.checked(state, difference);
+                if prim == Prim::Negate { negated } else { self.at.ins().smax(a, negated) }
+            }
+            Prim::BitAnd => self.at.ins().band(a, b),
+            Prim::BitOr => self.at.ins().bor(a, b),
+            Prim::BitXor => {
+                let untagged = self.at.ins().bxor(a, b);
+                self.at.ins().iadd_imm_s(untagged, 1)
+            }
+            Prim::ShiftLeft | Prim::ShiftRight => {
+                let distance = self.untag(b);
+                let is_short = self.compare_with(IntCC::UnsignedLessThan, distance, 64);
+                self.guard(state, is_short);
+                let twice = self.at.ins().iadd_imm_s(a, -1);
+                if prim == Prim::ShiftRight {
+                    let shifted = self.at.ins().sshr(twice, distance);
+                    return self.at.ins().bor_imm_s(shifted, 1);
+                }
+                let shifted = self.at.ins().ishl(twice, distance);
+                let restored = self.at.ins().sshr(shifted, distance);
+                let fits = self.at.ins().icmp(IntCC::Equal, restored, twice);
+                self.guard(state, fits);
+                self.at.ins().iadd_imm_s(shifted, 1)
+            }
+            Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem => match constants[1] {
+                Some(divisor @ 1..) => self.divide_by_constant(prim, a, divisor),
+                _ => self.divide(state, prim, a, b),
+            },
+            Prim::Floor | Prim::Ceiling | Prim::Round | Prim::Truncate => a,
+            _ => unreachable!("{prim:?} has no plan for integers"),
+        }
+    }
+
+    fn divide_by_constant(&mut self, prim: Prim, tagged: Value, divisor: i64) -> Value {
+        let bits = i64::from((divisor as u64).next_power_of_two().trailing_zeros());
+        let (is_power, floors) = (divisor == 1 << bits, matches!(prim, Prim::Div | Prim::Mod));
+        if is_power && prim == Prim::Mod {
+            return self.at.ins().band_imm_s(tagged, 2 * divisor - 1);
+        }
+        // Both roundings divide a magnitude of at most 2^62: the complement of a negative dividend, or its negation.
+        let (dividend, sign) = (self.untag(tagged), self.at.ins().sshr_imm_s(tagged, 63));
+        let flip = |this: &mut Self, value| {
+            let complement = this.at.ins().bxor(value, sign);
+            if floors { complement } else { this.at.ins().isub(complement, sign) }
+        };
+        let magnitude = flip(self, dividend);
+        let quotient = if is_power {
+            self.at.ins().ushr_imm_s(magnitude, bits)
+        } else {
+            // With this reciprocal the error stays below 1 / divisor for any magnitude below 2^63.
+            let reciprocal = self.int(((1u128 << (63 + bits)) / divisor as u128 + 1) as i64);
+            let high = self.at.ins().umulhi(magnitude, reciprocal);
+            self.at.ins().ushr_imm_s(high, bits - 1)
+        };
+        let quotient = flip(self, quotient);
+        if matches!(prim, Prim::Div | Prim::Quot) {
+            return self.tag(quotient);
+        }
+        let multiple = self.at.ins().imul_imm_s(quotient, 2 * divisor);
+        self.at.ins().isub(tagged, multiple)
+    }
+
+    fn divide(&mut self, state: &State, prim: Prim, a: Value, b: Value) -> Value {
+        let (x, y, wants_quotient) = (self.untag(a), self.untag(b), matches!(prim, Prim::Div | Prim::Quot));
+        self.guard(state, y);
+        // Many processors divide 32 bits several times as fast as 64.
+        let (both, done) = (self.at.ins().bor(x, y), self.new_block());
+        let high = self.at.ins().ushr_imm_s(both, 32);
+        let wide = self.branch(high);
+        let (short_x, short_y) = (self.at.ins().ireduce(I32, x), self.at.ins().ireduce(I32, y));
+        let short = if wants_quotient { self.at.ins().udiv(short_x, short_y) } else { self.at.ins().urem(short_x, short_y) };
+        let short = self.at.ins().uextend(I64, short);
+        let short = self.tag(short);
+        self.jump_with(done, &[short]);
+
+        self.switch_to(wide);
+        let mut quotient = self.at.ins().sdiv(x, y);
+        let multiple = self.at.ins().imul(quotient, y);
+        let mut remainder = self.at.ins().isub(x, multiple);
+        if matches!(prim, Prim::Div | Prim::Mod) {
+            // All ones if there is a remainder, and its sign is not the divisor's.
+            let signs = self.at.ins().bxor(remainder, y);
+            let differ = self.at.ins().sshr_imm_s(signs, 63);
+            let mask = self.at.ins().select(remainder, differ, remainder);
+            quotient = self.at.ins().iadd(quotient, mask);
+            let correction = self.at.ins().band(y, mask);
+            remainder = self.at.ins().iadd(remainder, correction);
+        }
+        let result = if wants_quotient { self.tag_checked(state, quotient) } else { self.tag(remainder) };
+        self.jump_with(done, &[result]);
+        self.switch_to(done);
+        self.add_param(done, I64)
+    }
+
+    fn on_doubles(&mut self, state: &State, prim: Prim, x: Value, y: Value) -> Val {
+        let ins = self.at.ins();
+        let result = match prim {
+            Prim::Add => ins.fadd(x, y),
+            Prim::Sub => ins.fsub(x, y),
+            Prim::Mul => ins.fmul(x, y),
+            Prim::Divide => ins.fdiv(x, y),
+            Prim::Negate => ins.fneg(x),
+            Prim::Abs => ins.fabs(x),
+            Prim::Sqrt => ins.sqrt(x),
+            Prim::Floor => ins.floor(x),
+            Prim::Ceiling => ins.ceil(x),
+            Prim::Round => ins.nearest(x),
+            Prim::ToDouble | Prim::Truncate => x,
+            _ => {
+                let (params, returns) = ([I64, F64, F64].map(AbiParam::new).into(), vec![AbiParam::new(F64)]);
+                let signature = self.at.func.import_signature(Signature { params, returns, call_conv: self.job.stubs.host });
+                let (function, prim) = (self.int(transcendental as *const () as i64), self.int(prim as i64));
+                let call = self.at.ins().call_indirect(signature, function, &[prim, x, y]);
+                self.at.func.dfg.first_result(call)
+            }
+        };
+        if !matches!(prim, Prim::Floor | Prim::Ceiling | Prim::Round | Prim::Truncate) {
+            return Val::Double(result, None);
+        }
+        let (magnitude, bound) = (self.at.ins().fabs(result), self.at.ins().f64const(Word::MAX_INT as f64));
+        let fits = self.at.ins().fcmp(FloatCC::LessThan, magnitude, bound);
+        self.guard(state, fits);
+        let int = self.at.ins().fcvt_to_sint_sat(I64, result);
+        Val::Word(self.tag(int), Type::Int)
+    }
+
+    fn test(&mut self, prim: Prim, plan: Plan, [a, b]: [Value; 2]) -> Value {
+        let (on_words, on_doubles) = match prim {
+            Prim::Eq => (IntCC::Equal, FloatCC::Equal),
+            Prim::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
+            Prim::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Prim::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Prim::Gt => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
+            _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
+        };
+        if let Plan::Doubles(_) = plan { self.at.ins().fcmp(on_doubles, a, b) } else { self.at.ins().icmp(on_words, a, b) }
+    }
+
+    fn select(&mut self, condition: Value, yes: Word, no: Value) -> Value {
+        let yes = self.int(yes.bits() as i64);
+        self.at.ins().select(condition, yes, no)
+    }
+
+    /// The result of a comparison, as a word.
+    fn verdict(&mut self, prim: Prim, plan: Plan, operands: [Value; 2]) -> Val {
+        let cases: &[_] = match prim {
+            Prim::Compare => &[(Prim::Lt, verdict(prim, Some(Ordering::Less))), (Prim::Eq, verdict(prim, Some(Ordering::Equal)))],
+            _ => &[(prim, truth(true))],
+        };
+        let otherwise = if prim == Prim::Compare { verdict(prim, None) } else { truth(false) };
+        let mut result = self.int(otherwise.bits() as i64);
+        for &(prim, word) in cases {
+            let holds = self.test(prim, plan, operands);
+            result = self.select(holds, word, result);
+        }
+        Val::Word(result, Type::Evaluated)
+    }
+
+    pub(super) fn comparison(
+        &mut self,
+        mut state: State,
+        prim: Prim,
+        args: [Val; 2],
+        seen: [Sorts; 2],
+        then: Option<BlockRef>,
+        span: Span,
+    ) {
+        let (chosen, on_trial) = (choose(&state, prim, args, seen), state.trial.is_some());
+        let mut paths = Vec::new();
+        match chosen {
+            Some((plan, exact)) if exact || on_trial => {
+                let outer = state.catch;
+                state.catch = if exact { outer } else { Some(self.abandonment_catch(&state)) };
+                let operands = self.operands(&mut state, plan, args);
+                state.catch = outer;
+                if prim == Prim::Compare {
+                    let result = self.verdict(prim, plan, operands);
+                    return self.deliver(state, result, then, false);
+                }
+                let holds = self.test(prim, plan, operands);
+                return self.deliver_choice(state, holds, [truth(true), truth(false)], then);
+            }
+            Some((plan, _)) => {
+                let catch = self.new_catch();
+                let mut quick = State { catch: Some(catch), ..state.clone() };
+                let operands = self.operands(&mut quick, plan, args);
+                let result = self.verdict(prim, plan, operands);
+                if !self.has_catch(catch) {
+                    return self.deliver(state, result, then, false);
+                }
+                paths.push((self.here(), quick, result));
+                self.open_catch(catch);
+            }
+            None if on_trial => return self.abandon_trial(&state),
+            None => {}
+        }
+        let mut slow = state.clone();
+        let args = args.map(|arg| self.word(&mut slow, arg));
+        slow.push(then, FrameKind::Then);
+        self.set_context(offset_of!(Context, site), span.to_site());
+        let (target, subject) = (Target::At(self.service(Service::Compare)), self.int(prim as i64));
+        // Comparing fields is a call, and the last field's must be a tail call.
+        if slow.frames.is_empty() {
+            self.finish_with(slow, target, subject, &args);
+        } else {
+            let result = self.call_and_return(&mut slow, target, subject, &args);
+            paths.push((self.here(), slow, Val::Word(result, Type::Evaluated)));
+        }
+        if !paths.is_empty() {
+            let result = self.merge(&mut state, paths);
+            state.restart = None;
+            self.deliver(state, result, then, false);
+        }
+    }
+}

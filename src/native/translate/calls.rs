@@ -1,0 +1,287 @@
+//! Evaluation and calls: inlined, direct, or through the code of an unknown object.
+
+use super::Translator;
+use super::flow::{is_translatable, successors};
+use super::state::{Frame, FrameKind, State, Val};
+use crate::code::{Block, BlockRef, Exit, Feedback};
+use crate::gc::{Header, Kind, Word};
+use crate::lang::core::Span;
+use crate::native::abi::{Cause, Context, Convention, Service, Type};
+use crate::native::backend::TRUSTED;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{BlockArg, InstBuilder, Value};
+use hashbrown::HashSet;
+use std::mem::offset_of;
+
+/// Nothing more is inlined into a function of this size.
+const INLINING_BUDGET: u32 = 160;
+/// The largest callee that is inlined under no, one and two waiting calls.
+const INLINED_SIZES: [u32; 3] = [80, 24, 8];
+/// A call is inlined only if it ran at least once in this many runs of the entry.
+const INLINED_RARITY: u32 = 8;
+/// The calls in a row that must go to one function before the next is guessed to.
+const STREAK: u32 = 100;
+
+const CODE: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, code)) as i32;
+const ARITY: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, arity)) as i32;
+
+pub enum Target {
+    Itself,
+    At(Value),
+}
+
+/// The code that the call at the end of a block is likely to run, if that takes its arguments exactly.
+pub fn likely_callee(site: BlockRef, callee: Option<Word>, arguments: usize) -> Option<BlockRef> {
+    let feedback = &site.feedback;
+    let code = match callee {
+        Some(constant) => constant.is_closure().then(|| BlockRef::of(constant.header()))?,
+        None => feedback.callee.get().filter(|_| feedback.streak.get() >= STREAK.min(site.runs.get())),
+    };
+    code.filter(|code| code.arity() == arguments)
+}
+
+impl Translator<'_, '_> {
+    /// Calls machine code, and gives the result unless that unwinds.
+    pub(super) fn call_and_return(&mut self, state: &mut State, target: Target, subject: Value, args: &[Value]) -> Value {
+        self.commit_heap(state);
+        let args = [&[state.fuel, subject], self.pass(args)].concat();
+        let signature = self.signature(args.len() - 2);
+        let call = match target {
+            Target::Itself => self.at.ins().call(self.itself, &args),
+            Target::At(code) => self.at.ins().call_indirect(signature, code, &args),
+        };
+        let results = self.at.func.dfg.inst_results(call);
+        let result = results[0];
+        (state.fuel, state.heap_checked, state.restart) = (results[1], false, None);
+        self.makes_calls = true;
+        let unwind = self.side_exit(state, None);
+        self.require(result, unwind);
+        result
+    }
+
+    /// Calls machine code for the frames.
+    pub(super) fn finish_with(&mut self, mut state: State, target: Target, subject: Value, args: &[Value]) {
+        if !state.frames.is_empty() {
+            let result = self.call_and_return(&mut state, target, subject, args);
+            return self.deliver(state, Val::Word(result, Type::Evaluated), None, false);
+        }
+        self.commit_heap(&mut state);
+        // A cycle of tail calls must burn fuel, even if it takes no reduction.
+        state.owed = state.owed.max(1);
+        let args = [&[self.fuel(&state, 0), subject], self.pass(args)].concat();
+        let signature = self.signature(args.len() - 2);
+        match target {
+            Target::Itself => self.at.ins().return_call(self.itself, &args),
+            Target::At(code) => self.at.ins().return_call_indirect(signature, code, &args),
+        };
+    }
+
+    fn block_of(&mut self, header: Value) -> Value {
+        let payload = self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64);
+        self.at.ins().ishl_imm_s(payload, Header::CODE_ALIGN_SHIFT as i64)
+    }
+
+    /// Goes on if a word is a value or an indirection to one, and gives the value. Otherwise goes to `lazy`.
+    pub(super) fn peek(&mut self, word: Value, lazy: cranelift_codegen::ir::Block) -> Value {
+        let (done, pointer) = (self.new_block(), self.new_block());
+        let tag = self.tag_differs(word, Word::THUNK_TAG);
+        self.at.ins().brif(tag, done, &[BlockArg::Value(word)], pointer, &[]);
+        self.switch_to(pointer);
+        let header = self.header(word, Word::THUNK_TAG);
+        let is_indirection = self.compare_with(IntCC::Equal, header, Header::INDIRECTION.bits() as i64);
+        self.require(is_indirection, lazy);
+        let target = self.slot(word, Word::THUNK_TAG, 0);
+        let tag = self.tag_differs(target, Word::THUNK_TAG);
+        self.at.ins().brif(tag, done, &[BlockArg::Value(target)], lazy, &[]);
+        self.switch_to(done);
+        self.add_param(done, I64)
+    }
+
+    /// The machine code that evaluates a lazy word.
+    fn forcing_code(&mut self, thunk: Value) -> Value {
+        let (found, other) = (self.new_block(), self.cold_block());
+        let header = self.header(thunk, Word::THUNK_TAG);
+        const { assert!(Kind::Selector as u8 == Kind::Thunk as u8 + 1) };
+        let kind = self.at.ins().iadd_imm_s(header, -(Kind::Thunk as i64));
+        let lacks_code = self.at.ins().band_imm_s(kind, Header::KIND_MASK as i64 - 1);
+        self.forbid(lacks_code, other);
+        let block = self.block_of(header);
+        let code = self.at.ins().load(I64, TRUSTED, block, CODE);
+        self.at.ins().brif(code, found, &[BlockArg::Value(code)], other, &[]);
+        self.switch_to(other);
+        let service = self.service(Service::Force);
+        self.jump_with(found, &[service]);
+        self.switch_to(found);
+        self.add_param(found, I64)
+    }
+
+    pub(super) fn evaluate(&mut self, mut state: State, value: Val, then: Option<BlockRef>) {
+        if value.is_evaluated() {
+            return self.deliver(state, value, then, false);
+        }
+        if state.trial.is_some() {
+            return self.evaluate_on_trial(state, value, then);
+        }
+        let word = self.word(&mut state, value);
+        self.commit_heap(&mut state);
+        let lazy = self.new_block();
+        let ready = Val::Word(self.peek(word, lazy), Type::Evaluated);
+        let quick = self.here();
+        self.switch_to(lazy);
+        let code = Target::At(self.forcing_code(word));
+        let mut slow = state.clone();
+        slow.push(then, FrameKind::Then);
+        if slow.frames.is_empty() {
+            self.finish_with(slow, code, word, &[]);
+            self.switch_to(quick);
+            return self.deliver(state, ready, None, false);
+        }
+        let forced = Val::Word(self.call_and_return(&mut slow, code, word, &[]), Type::Evaluated);
+        let paths = vec![(quick, state.clone(), ready), (self.here(), slow, forced)];
+        let result = self.merge(&mut state, paths);
+        state.restart = None;
+        state.learn(value, result);
+        self.deliver(state, result, then, false);
+    }
+
+    pub(super) fn call(&mut self, mut state: State, site: BlockRef, callee: Val, mut args: Vec<Val>, span: Span) {
+        let is_fixed = |code: &BlockRef| callee.constant().is_some() && code.params().len() == code.arity();
+        let likely = likely_callee(site, callee.constant(), args.len());
+        if let Some(code) = likely.filter(|code| is_fixed(code) || !state.wary || state.trial.is_some()) {
+            // Specializing a closure overwrites its captures. If it has none, its old code stays right.
+            if !is_fixed(&code) {
+                let closure = self.word(&mut state, callee);
+                let misguess = self.misguess(&state);
+                if callee.constant().is_none() {
+                    let differs = self.tag_differs(closure, Word::BOX_TAG);
+                    self.forbid(differs, misguess);
+                }
+                let header = self.header(closure, Word::BOX_TAG);
+                let same = self.compare_with(IntCC::Equal, header, code.header().bits() as i64);
+                self.require(same, misguess);
+                if code.patience.get() != i64::MAX {
+                    let due = self.restart(&state, Cause::Routine);
+                    self.count_call(closure, code, due);
+                }
+                args.extend(self.captures(closure, code));
+            }
+            self.code.mentions.push(code);
+            return self.invoke(state, code, args);
+        }
+        if state.trial.is_some() {
+            return self.abandon_trial(&state);
+        }
+        self.settle_all(&mut state, &mut args);
+        let args: Vec<_> = args.into_iter().map(|arg| self.word(&mut state, arg)).collect();
+        let closure = self.word(&mut state, callee);
+        let (found, other) = (self.new_block(), self.cold_block());
+        let differs = self.tag_differs(closure, Word::BOX_TAG);
+        self.forbid(differs, other);
+        let header = self.header(closure, Word::BOX_TAG);
+        let kind = self.at.ins().iadd_imm_s(header, -(Kind::Closure as i64));
+        let differs = self.at.ins().band_imm_s(kind, Header::KIND_MASK as i64);
+        self.forbid(differs, other);
+        let block = self.block_of(header);
+        let arity = self.at.ins().uload32(TRUSTED, block, ARITY);
+        let exact = self.compare_with(IntCC::Equal, arity, args.len() as i64);
+        self.require(exact, other);
+        let code = self.at.ins().load(I64, TRUSTED, block, CODE);
+        self.jump_with(found, &[code]);
+        self.switch_to(other);
+        self.set_context(offset_of!(Context, count), args.len() as i64);
+        self.set_context(offset_of!(Context, site), span.to_site());
+        let service = self.service(Service::Apply);
+        self.jump_with(found, &[service]);
+        self.switch_to(found);
+        let code = self.add_param(found, I64);
+        self.finish_with(state, Target::At(code), closure, &args);
+    }
+
+    /// Runs a block on these arguments, for the frames.
+    pub(super) fn invoke(&mut self, mut state: State, block: BlockRef, mut args: Vec<Val>) {
+        self.settle_certain(&mut state, &mut args);
+        if let Some((index, mut state)) = self.first_demand(&state, block, &args) {
+            let Val::Postponed(thunk) = args[index] else { unreachable!("only a postponed thunk is demanded") };
+            let mut rest = state.frames.pop().expect("the rest of the callee waits");
+            self.settle_all(&mut state, &mut rest.saved);
+            let (code, captures) = self.thunks.take(thunk);
+            state.frames.extend([rest, Frame { block: code, saved: Vec::new(), kind: FrameKind::Phantom }]);
+            return self.invoke(state, code, captures);
+        }
+        self.settle_doubles(&mut state, block, &mut args);
+        self.settle_all(&mut state, &mut args);
+        self.enter(state, block, args);
+    }
+
+    /// Like `invoke`, but no argument is postponed.
+    pub(super) fn enter(&mut self, mut state: State, block: BlockRef, args: Vec<Val>) {
+        if state.trial.is_some() {
+            state.bind(block, args);
+            self.block(state, block);
+        } else if self.has_label(&state, block) || self.is_worth_inlining(&state, block) {
+            state.bind(block, args);
+            self.jump(state, block);
+        } else {
+            self.call_version(state, block, args);
+        }
+    }
+
+    /// Finds a postponed argument that the callee evaluates before it does anything else. Gives its position, and the
+    /// state in which the rest of the callee waits for it.
+    fn first_demand(&mut self, state: &State, mut block: BlockRef, args: &[Val]) -> Option<(usize, State)> {
+        args.iter().find(|arg| matches!(arg, Val::Postponed(_)))?;
+        let mut state = state.clone();
+        state.bind(block, args.iter().copied());
+        loop {
+            let body = block.body().filter(|body| body.ops.is_empty())?;
+            let Exit::Eval { value, then: Some(then) } = &body.exit else { return None };
+            let (value, then) = (state.get(value.reg()?), *then);
+            self.adopt(block);
+            state.owed += i64::from(body.cost);
+            if !value.is_evaluated() {
+                let index = args.iter().position(|&arg| arg == value && matches!(arg, Val::Postponed(_)))?;
+                state.push(Some(then), FrameKind::Callee);
+                state.registers.clear();
+                return (!state.frames.last()?.saved.contains(&value)).then_some((index, state));
+            }
+            state.set(then.params()[0], value);
+            block = then;
+        }
+    }
+
+    fn is_worth_inlining(&self, state: &State, block: BlockRef) -> bool {
+        let waiting = state.frames.iter().filter(|frame| frame.kind == FrameKind::Then).count();
+        let room = INLINED_SIZES.get(waiting).map_or(0, |&size| size.min(INLINING_BUDGET.saturating_sub(self.size)));
+        let is_common = state.runs >= self.job.entry.block.runs.get() / INLINED_RARITY;
+        if !is_common || !self.is_warm(block) || !is_translatable(block) {
+            return false;
+        }
+        let (mut size, mut seen, mut work) = (0, HashSet::new(), vec![block]);
+        while let Some(block) = work.pop().filter(|_| size <= room) {
+            if let Some(body) = block.body().filter(|_| self.is_warm(block) && seen.insert(block)) {
+                size += 1 + body.ops.len() as u32;
+                successors(body, |next| work.push(next));
+            }
+        }
+        size <= room
+    }
+
+    pub(super) fn call_version(&mut self, mut state: State, block: BlockRef, args: Vec<Val>) {
+        let types = args.iter().map(|arg| Some(arg.known_type()).filter(|it| it.is_number()).unwrap_or(Type::Any));
+        let entry = self.job.table.entry(block, Convention::Version(types.collect()));
+        self.code.mentions.push(block);
+        let mut argument = |(arg, &held)| match self.held_as(&mut state, arg, held) {
+            double if held == Type::Double => self.double_bits(double),
+            word => word,
+        };
+        let args: Vec<_> = args.into_iter().zip(entry.types()).map(&mut argument).collect();
+        if std::ptr::eq(&*entry, self.job.entry) {
+            let unused = self.int(0);
+            return self.finish_with(state, Target::Itself, unused, &args);
+        }
+        let subject = self.int(std::rc::Rc::as_ptr(&entry) as i64);
+        let code = self.at.ins().load(I64, TRUSTED, subject, offset_of!(crate::native::abi::Entry, target) as i32);
+        self.finish_with(state, Target::At(code), subject, &args);
+    }
+}

@@ -1,0 +1,413 @@
+//! Blocks, branches, and the labels at which paths meet.
+
+use super::Translator;
+use super::state::{FrameKind, State, Val};
+use crate::code::{Arm, BlockRef, Body, Exit, Op, Site};
+use crate::gc::{Header, Word};
+use crate::lang::prim::Prim;
+use crate::native::abi::{Cause, Type};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::{self, InstBuilder};
+use hashbrown::{HashMap, HashSet};
+use std::cmp::Reverse;
+
+/// Past this size, what is left of a function becomes functions of its own.
+const MAX_SIZE: u32 = 600;
+const MAX_OPERATIONS: usize = 2_000;
+/// The labels of one block, past which they only get more general.
+const MAX_LABELS: usize = 3;
+/// After this many compilations lost to its guesses, a block is compiled with none.
+const MAX_MISGUESSES: u8 = 2;
+
+/// A block, with the frames that wait for it.
+#[derive(PartialEq)]
+struct Place(BlockRef, Vec<(BlockRef, FrameKind)>);
+
+impl Place {
+    fn of(state: &State, block: BlockRef) -> Place {
+        Place(block, state.frames.iter().map(|frame| (frame.block, frame.kind)).collect())
+    }
+}
+
+struct Label {
+    place: Place,
+    types: Vec<Type>,
+    /// Its code, once that has been started. Until then `types` may widen, and `arrivals` wait.
+    code: Option<ir::Block>,
+    arrivals: Vec<(ir::Block, State)>,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    labels: Vec<Label>,
+    /// The blocks whose successors have been counted, and how many ways lead to each block.
+    surveyed: HashSet<BlockRef>,
+    ways_in: HashMap<BlockRef, u32>,
+}
+
+/// Whether machine code can run it. Effects are left to the interpreter, since a block may be run again.
+pub fn is_translatable(block: BlockRef) -> bool {
+    let has_effect =
+        |op: &Op| matches!(op, Op::Prim { prim: Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Specialize | Prim::Memo, .. });
+    block.body().is_some_and(|body| {
+        body.ops.len() <= MAX_OPERATIONS && !body.ops.iter().any(has_effect) && !matches!(body.exit, Exit::Fail { .. })
+    })
+}
+
+/// The blocks that follow this one within its function.
+pub fn successors(body: &Body, mut visit: impl FnMut(BlockRef)) {
+    match &body.exit {
+        Exit::Invoke { then, .. } => then.iter().copied().for_each(visit),
+        exit => exit.for_each_block(&mut visit),
+    }
+}
+
+/// The arms and default of a block that does nothing but branch on this register.
+fn only_branches(block: &BlockRef) -> Option<(crate::code::Reg, &[Arm], Option<BlockRef>)> {
+    match block.body()? {
+        Body { ops, exit: Exit::Switch { subject, arms, default, .. }, .. } if ops.is_empty() => {
+            Some((subject.reg()?, arms, *default))
+        }
+        _ => None,
+    }
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn is_warm(&self, block: BlockRef) -> bool {
+        block.body().is_some() && (self.job.thorough || block.runs.get() > 0)
+    }
+
+    /// Counts the ways into each block that follows this one.
+    fn survey(&mut self, start: BlockRef) {
+        let mut work = vec![start];
+        while let Some(block) = work.pop() {
+            let Some(body) = block.body().filter(|_| self.is_warm(block)) else { continue };
+            if self.graph.surveyed.len() > 16 * MAX_SIZE as usize || !self.graph.surveyed.insert(block) {
+                continue;
+            }
+            // A callee may be entered past an evaluation at its start.
+            let skipped = block == start && body.ops.is_empty() && matches!(body.exit, Exit::Eval { .. });
+            successors(body, |next| {
+                *self.graph.ways_in.entry(next).or_default() += 1 + u32::from(skipped);
+                work.push(next);
+            });
+            if let Exit::Invoke { block: target, .. } = body.exit {
+                *self.graph.ways_in.entry(target).or_default() += 1;
+            }
+        }
+    }
+
+    fn is_join(&self, block: BlockRef) -> bool {
+        self.graph.ways_in.get(&block) != Some(&1)
+    }
+
+    pub(super) fn has_label(&self, state: &State, block: BlockRef) -> bool {
+        let place = Place::of(state, block);
+        self.graph.labels.iter().any(|label| label.place == place)
+    }
+
+    /// Goes on at a block. `shared` says that other paths may come here too, whatever the survey found.
+    pub(super) fn go_to(&mut self, mut state: State, block: BlockRef, shared: bool) {
+        let shared = state.trial.is_none() && (shared || self.is_join(block));
+        if let Some((subject, arms, default)) = only_branches(&block)
+            && let Val::Immediate(word) = state.get(subject)
+            && let Some(next) = arms.iter().find(|arm| word.tag() == Some(arm.tag)).map(|arm| arm.block).or(default)
+        {
+            self.adopt(block);
+            state.owed += block.body().map_or(0, |body| i64::from(body.cost));
+            return self.go_to(state, next, shared);
+        }
+        state.narrow(block);
+        if shared && self.is_warm(block) { self.jump(state, block) } else { self.block(state, block) }
+    }
+
+    /// Goes on at a label of a block, whose parameters are the registers.
+    pub(super) fn jump(&mut self, mut state: State, block: BlockRef) {
+        let (place, mut types) = (Place::of(&state, block), state.values().map(Val::known_type).collect::<Vec<_>>());
+        let siblings: Vec<_> = (0..self.graph.labels.len()).filter(|&it| self.graph.labels[it].place == place).collect();
+        let crowded = siblings.len() >= MAX_LABELS;
+        let fits = |label: &Label| {
+            label.types.iter().zip(&types).all(|(&held, &given)| match label.code {
+                Some(_) => held.join(given) == held && (crowded || held == given || !given.is_number()),
+                None => crowded || (held == Type::Double) == (given == Type::Double),
+            })
+        };
+        let precision = |label: &Label| (label.code.is_some(), label.types.iter().filter(|it| it.is_number()).count());
+        let best = (siblings.iter().copied().filter(|&it| fits(&self.graph.labels[it])))
+            .max_by_key(|&it| precision(&self.graph.labels[it]));
+        let here = self.here();
+        match best.map(|index| &mut self.graph.labels[index]) {
+            Some(Label { code: Some(code), types, .. }) => {
+                let (code, types) = (*code, types.clone());
+                // Every cycle has a jump to code that was started before it, so this is where loops poll.
+                state.owed = state.owed.max(1);
+                (state.fuel, state.owed) = (self.fuel(&state, 0), 0);
+                self.commit_heap(&mut state);
+                let fueled = self.compare_with(IntCC::SignedGreaterThanOrEqual, state.fuel, 0);
+                let poll = self.side_exit(&state, Some((block, Cause::Poll)));
+                self.require(fueled, poll);
+                self.mark_restart(&mut state, block);
+                self.arrive(state, code, &types);
+            }
+            Some(label) => {
+                label.types.iter_mut().zip(types).for_each(|(held, given)| *held = held.join(given));
+                label.arrivals.push((here, state));
+            }
+            None => {
+                for sibling in siblings.into_iter().filter(|_| crowded) {
+                    types.iter_mut().zip(&self.graph.labels[sibling].types).for_each(|(it, &other)| *it = it.join(other));
+                }
+                self.graph.labels.push(Label { place, types, code: None, arrivals: vec![(here, state)] });
+            }
+        }
+    }
+
+    fn arrive(&mut self, mut state: State, code: ir::Block, types: &[Type]) {
+        let values: Vec<_> = state.values().collect();
+        let mut args = vec![self.fuel(&state, 0)];
+        args.extend(values.into_iter().zip(types).map(|(value, &held)| self.held_as(&mut state, value, held)));
+        self.commit_heap(&mut state);
+        self.jump_with(code, &args);
+    }
+
+    fn parameter(&mut self, code: ir::Block, held: Type) -> Val {
+        match held {
+            Type::Double => Val::Double(self.add_param(code, F64), None),
+            _ => Val::Word(self.add_param(code, I64), held),
+        }
+    }
+
+    pub(super) fn translate_labels(&mut self) {
+        // Labels under more frames go first, so that all returns of an inlined call arrive before its continuation starts.
+        let waiting = |graph: &Graph| {
+            let labels = graph.labels.iter().enumerate().filter(|(_, label)| label.code.is_none());
+            labels.min_by_key(|(_, label)| Reverse(label.place.1.len())).map(|(index, _)| index)
+        };
+        while let Some(index) = waiting(&self.graph) {
+            let code = self.new_block();
+            let label = &mut self.graph.labels[index];
+            label.code = Some(code);
+            let (block, types, arrivals) = (label.place.0, label.types.clone(), std::mem::take(&mut label.arrivals));
+            let State { registers, frames, .. } = arrivals[0].1.clone();
+            let mut state = State { registers, frames, ..State::new(self.add_param(code, I64)) };
+            state.values_mut().zip(&types).for_each(|(value, &held)| *value = self.parameter(code, held));
+            for (from, arrival) in arrivals {
+                self.switch_to(from);
+                self.arrive(arrival, code, &types);
+            }
+            self.switch_to(code);
+            self.survey(block);
+            self.block(state, block);
+        }
+    }
+
+    /// Joins paths that split at `state` and have each computed a value.
+    pub(super) fn merge(&mut self, state: &mut State, mut paths: Vec<(ir::Block, State, Val)>) -> Val {
+        if let [(end, path, value)] = &mut paths[..] {
+            self.switch_to(*end);
+            (state.fuel, state.owed, state.heap, state.used) = (path.fuel, path.owed, path.heap, path.used);
+            state.heap_checked = path.heap_checked;
+            return *value;
+        }
+        let held = paths.iter().map(|path| path.2.known_type()).reduce(Type::join).unwrap_or(Type::Any);
+        let joined = self.new_block();
+        state.owed = paths.iter().map(|path| path.1.owed).min().unwrap_or(0);
+        state.heap_checked = paths.iter().all(|path| path.1.heap_checked);
+        for (end, mut path, value) in paths {
+            self.switch_to(end);
+            let args = [self.fuel(&path, state.owed), self.held_as(&mut path, value, held)];
+            self.commit_heap(&mut path);
+            self.jump_with(joined, &args);
+        }
+        self.switch_to(joined);
+        (state.fuel, state.heap, state.used) = (self.add_param(joined, I64), None, 0);
+        self.parameter(joined, held)
+    }
+
+    /// Translates a block whose parameters are the registers, and all that only it leads to.
+    pub(super) fn block(&mut self, mut state: State, block: BlockRef) {
+        if state.trial.is_some() {
+            if !self.trial_admits(&state, block) {
+                return;
+            }
+        } else if !self.is_warm(block) {
+            return self.leave(&state, block, Cause::Cold);
+        } else if !is_translatable(block) {
+            return self.leave(&state, block, Cause::Routine);
+        } else if self.size > MAX_SIZE {
+            let args = state.registers.iter().map(|binding| binding.1).collect();
+            state.restart = None;
+            return self.call_version(state, block, args);
+        } else {
+            state.wary = self.job.last || block.feedback.misguesses.get() >= MAX_MISGUESSES;
+            state.runs = block.runs.get();
+            self.mark_restart(&mut state, block);
+        }
+        self.adopt(block);
+        let body = block.body().expect("a warm block has a body");
+        self.size += 1 + body.ops.len() as u32;
+        state.owed += i64::from(body.cost);
+        for op in &body.ops {
+            self.operation(&mut state, block, body, op);
+        }
+        self.exit(state, block, &body.exit);
+    }
+
+    fn operation(&mut self, state: &mut State, block: BlockRef, body: &Body, op: &Op) {
+        match op {
+            Op::Alloc(alloc) => {
+                let object = self.object(state, body, alloc);
+                state.set(alloc.dst, object);
+            }
+            Op::Knot(allocs) => self.allocate_knot(state, allocs),
+            Op::Prim { dst, prim, args, .. } => {
+                let args = [self.read(state, &args[0]), self.read(state, &args[1])];
+                let result = self.primitive(state, *prim, args, block.feedback.operands(Site::of(*dst)));
+                state.set(*dst, result);
+            }
+            Op::Move { dst, value } => state.set(*dst, self.read(state, value)),
+            Op::Update { thunk, value } => {
+                let (thunk, value) = (self.read(state, thunk), self.read(state, value));
+                self.update(state, thunk, value, false);
+            }
+        }
+    }
+
+    fn exit(&mut self, mut state: State, block: BlockRef, exit: &Exit) {
+        let mut operands = Vec::new();
+        exit.for_each_operand(|operand| operands.push(self.read(&state, operand)));
+        match *exit {
+            Exit::Return(_) => self.deliver(state, operands[0], None, false),
+            Exit::Goto(target) => self.go_to(state, target, false),
+            Exit::Switch { ref arms, default, .. } => self.switch(state, operands[0], arms, default),
+            Exit::Eval { then, .. } => self.evaluate(state, operands[0], then),
+            Exit::Compare { prim, then, span, .. } => {
+                self.comparison(state, prim, [operands[0], operands[1]], block.feedback.operands(Site::EXIT), then, span)
+            }
+            Exit::Call { then, span, .. } => {
+                state.push(then, FrameKind::Then);
+                let callee = operands.remove(0);
+                self.call(state, block, callee, operands, span);
+            }
+            Exit::Invoke { block: target, then, .. } => {
+                state.push(then, FrameKind::Then);
+                self.invoke(state, target, operands);
+            }
+            Exit::Fail { .. } => unreachable!("a failure is not translatable"),
+        }
+    }
+
+    /// Gives a value to `then`, or with none to the frames. `shared` says that other paths give it one too.
+    pub(super) fn deliver(&mut self, mut state: State, value: Val, then: Option<BlockRef>, shared: bool) {
+        if let Some(then) = then {
+            state.set(then.params()[0], value);
+            return self.go_to(state, then, shared);
+        }
+        let Some(frame) = state.frames.pop() else {
+            if state.trial.is_some() {
+                return self.conclude_trial(state, value);
+            }
+            let word = self.word(&mut state, value);
+            self.commit_heap(&mut state);
+            let fuel = self.fuel(&state, 0);
+            self.at.ins().return_(&[word, fuel]);
+            return;
+        };
+        let values = [value].into_iter().chain(frame.saved.iter().copied());
+        match frame.kind {
+            FrameKind::Phantom => self.deliver(state, value, None, shared),
+            FrameKind::Update => self.update(&mut state, frame.saved[0], value, true),
+            FrameKind::Callee => self.invoke(state, frame.block, values.collect()),
+            FrameKind::Then => {
+                state.bind(frame.block, values);
+                // An inlined callee may return from several places, and the survey knows nothing of that.
+                self.go_to(state, frame.block, true);
+            }
+        }
+    }
+
+    fn switch(&mut self, mut state: State, subject: Val, arms: &[Arm], default: Option<BlockRef>) {
+        // An arm that has never run needs a test only to keep its values from the default.
+        let default = default.filter(|&block| self.is_warm(block));
+        let mut arms: Vec<_> = arms.iter().filter(|arm| default.is_some() || self.is_warm(arm.block)).collect();
+        arms.sort_by_key(|arm| Reverse(arm.block.runs.get()));
+        let word = self.word(&mut state, subject);
+        let constructors = &self.job.surroundings.core.constructors;
+        let (mut plain, mut compound): (Vec<&Arm>, Vec<&Arm>) =
+            arms.iter().partition(|arm| constructors[arm.tag.0 as usize].arity == 0);
+        let hottest = |arms: &[&Arm]| arms.first().map(|arm| arm.block.runs.get());
+        let late = if hottest(&plain) > hottest(&compound) { Vec::new() } else { std::mem::take(&mut plain) };
+        let (mut taken, unmatched) = (Vec::new(), self.new_block());
+        self.test_plain(word, &plain, &mut taken);
+        if !compound.is_empty() {
+            let (differs, other) = (self.tag_differs(word, Word::CON_TAG), self.new_block());
+            self.forbid(differs, other);
+            let header = self.header(word, Word::CON_TAG);
+            let tag = self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64);
+            for arm in compound.drain(..) {
+                let matches = self.compare_with(IntCC::Equal, tag, i64::from(arm.tag.0));
+                taken.push((arm, self.branch(matches)));
+            }
+            self.at.ins().jump(unmatched, &[]);
+            self.switch_to(other);
+        }
+        self.test_plain(word, &late, &mut taken);
+        self.at.ins().jump(unmatched, &[]);
+
+        for (arm, code) in taken {
+            self.switch_to(code);
+            let mut state = state.clone();
+            for &(index, reg) in &arm.fields {
+                state.set(reg, Val::Word(self.slot(word, Word::CON_TAG, index), Type::Any));
+            }
+            self.go_to(state, arm.block, false);
+        }
+        self.switch_to(unmatched);
+        if let Some(default) = default {
+            return self.go_to(state, default, false);
+        }
+        self.at.func.layout.set_cold(unmatched);
+        let exit = if state.trial.is_some() { self.misguess(&state) } else { self.restart(&state, Cause::Cold) };
+        self.at.ins().jump(exit, &[]);
+    }
+
+    fn test_plain<'a>(&mut self, word: ir::Value, arms: &[&'a Arm], taken: &mut Vec<(&'a Arm, ir::Block)>) {
+        for &arm in arms {
+            let matches = self.compare_with(IntCC::Equal, word, Word::nullary(arm.tag).bits() as i64);
+            taken.push((arm, self.branch(matches)));
+        }
+    }
+
+    /// Goes on if `condition` is zero, and gives the block for the other case.
+    pub(super) fn branch(&mut self, condition: ir::Value) -> ir::Block {
+        let taken = self.new_block();
+        self.forbid(condition, taken);
+        taken
+    }
+
+    /// Gives `then` one of two constructors, as a branch if that is all that it does with them.
+    pub(super) fn deliver_choice(&mut self, state: State, condition: ir::Value, [yes, no]: [Word; 2], then: Option<BlockRef>) {
+        let waiting = || state.frames.iter().rfind(|frame| frame.kind != FrameKind::Phantom).map(|frame| frame.block);
+        let branches = |block: BlockRef| {
+            let target = |word: Word| only_branches(&block).filter(|found| found.0 == block.params()[0]).and_then(
+                |(_, arms, default)| arms.iter().find(|arm| word.tag() == Some(arm.tag)).map(|arm| arm.block).or(default),
+            );
+            target(yes).zip(target(no))
+        };
+        let Some((if_yes, if_no)) = then.or_else(waiting).and_then(branches) else {
+            let (yes, no) = (self.int(yes.bits() as i64), self.int(no.bits() as i64));
+            let chosen = self.at.ins().select(condition, yes, no);
+            return self.deliver(state, Val::Word(chosen, Type::Evaluated), then, false);
+        };
+        let taken = self.branch(condition);
+        let passed = self.here();
+        for (code, word, target, other) in [(taken, yes, if_yes, if_no), (passed, no, if_no, if_yes)] {
+            if target.runs.get() < other.runs.get() / 32 {
+                self.at.func.layout.set_cold(code);
+            }
+            self.switch_to(code);
+            self.deliver(state.clone(), Val::Immediate(word), then, if_yes == if_no);
+        }
+    }
+}
