@@ -124,7 +124,8 @@ impl Machine {
     fn code_for(&mut self, entry: &Entry) -> Option<usize> {
         if !entry.is_compiled() && self.native.is_due(entry) {
             let (core, store) = (&self.program.core, &mut self.store);
-            let surroundings = Surroundings { core, store, update: self.stubs.update, young_start: self.heap.young_start };
+            let surroundings =
+                Surroundings { core, store, update: self.stubs.update, young_start: self.heap.young_start };
             let size = self.native.compile(entry, surroundings);
             if let Some(unit) = &entry.block.unit {
                 unit.origin.balance.update(|balance| balance - COMPILE_COST * i64::from(size));

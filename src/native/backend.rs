@@ -90,7 +90,9 @@ impl Backend {
         let mut backend = Backend {
             compiler: module.make_context(),
             module: ManuallyDrop::new(module),
-            perf_map: perf_map.then(open).and_then(|file| file.inspect_err(|why| tracing::warn!(%why, "no perf map")).ok()),
+            perf_map: perf_map
+                .then(open)
+                .and_then(|file| file.inspect_err(|why| tracing::warn!(%why, "no perf map")).ok()),
             stubs: Stubs { trampoline: 0, services: [0; Service::ALL.len()], host },
             bytes: 0,
         };
@@ -116,7 +118,10 @@ impl Backend {
         write(&mut self.compiler.func, itself).then_some(())?;
         self.compiler.set_disasm(tracing::enabled!(tracing::Level::TRACE));
         let defined = self.module.define_function(id, &mut self.compiler);
-        defined.and_then(|()| self.module.finalize_definitions()).inspect_err(|why| tracing::warn!(?why, "not compiled")).ok()?;
+        defined
+            .and_then(|()| self.module.finalize_definitions())
+            .inspect_err(|why| tracing::warn!(?why, "not compiled"))
+            .ok()?;
         let compiled = self.compiler.compiled_code()?;
         let (address, size) = (self.module.get_finalized_function(id) as usize, compiled.code_buffer().len());
         compiled.vcode.iter().for_each(|text| tracing::trace!("{text}"));
@@ -139,7 +144,9 @@ impl Backend {
                 let next = at.ins().load(I64, TRUSTED, context, HEAP_NEXT);
                 at.ins().set_pinned_reg(next);
                 let mut args = vec![at.ins().load(I64, TRUSTED, context, FUEL), params[1]];
-                args.extend((0..REGISTER_ARGUMENTS).map(|index| at.ins().load(I64, TRUSTED, context, word_offset(index))));
+                args.extend(
+                    (0..REGISTER_ARGUMENTS).map(|index| at.ins().load(I64, TRUSTED, context, word_offset(index))),
+                );
                 let callee = at.func.import_signature(signature(REGISTER_ARGUMENTS));
                 let call = at.ins().call_indirect(callee, params[0], &args);
                 let (result, fuel) = (at.func.dfg.inst_results(call)[0], at.func.dfg.inst_results(call)[1]);
@@ -167,7 +174,8 @@ impl Backend {
                 for (index, &argument) in params[2..].iter().enumerate() {
                     at.ins().store(TRUSTED, argument, context, word_offset(index));
                 }
-                let (server, service) = (at.ins().iconst(I64, server as usize as i64), at.ins().iconst(I64, service as i64));
+                let (server, service) =
+                    (at.ins().iconst(I64, server as usize as i64), at.ins().iconst(I64, service as i64));
                 let callee = at.func.import_signature(words(host, 3, 1));
                 let call = at.ins().call_indirect(callee, server, &[context, service, params[1]]);
                 let result = at.func.dfg.first_result(call);

@@ -333,7 +333,8 @@ impl Translator<'_, '_> {
         let high = self.at.ins().ushr_imm_s(both, 32);
         let wide = self.branch(high);
         let (short_x, short_y) = (self.at.ins().ireduce(I32, x), self.at.ins().ireduce(I32, y));
-        let short = if wants_quotient { self.at.ins().udiv(short_x, short_y) } else { self.at.ins().urem(short_x, short_y) };
+        let short =
+            if wants_quotient { self.at.ins().udiv(short_x, short_y) } else { self.at.ins().urem(short_x, short_y) };
         let short = self.at.ins().uextend(I64, short);
         let short = self.tag(short);
         self.jump_with(done, &[short]);
@@ -373,7 +374,8 @@ impl Translator<'_, '_> {
             Prim::ToDouble | Prim::Truncate => x,
             _ => {
                 let (params, returns) = ([I64, F64, F64].map(AbiParam::new).into(), vec![AbiParam::new(F64)]);
-                let signature = self.at.func.import_signature(Signature { params, returns, call_conv: self.job.stubs.host });
+                let signature =
+                    self.at.func.import_signature(Signature { params, returns, call_conv: self.job.stubs.host });
                 let (function, prim) = (self.int(transcendental as *const () as i64), self.int(prim as i64));
                 let call = self.at.ins().call_indirect(signature, function, &[prim, x, y]);
                 self.at.func.dfg.first_result(call)
@@ -398,7 +400,11 @@ impl Translator<'_, '_> {
             Prim::Gt => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
             _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
         };
-        if let Plan::Doubles(_) = plan { self.at.ins().fcmp(on_doubles, a, b) } else { self.at.ins().icmp(on_words, a, b) }
+        if let Plan::Doubles(_) = plan {
+            self.at.ins().fcmp(on_doubles, a, b)
+        } else {
+            self.at.ins().icmp(on_words, a, b)
+        }
     }
 
     fn select(&mut self, condition: Value, yes: Word, no: Value) -> Value {
@@ -409,7 +415,9 @@ impl Translator<'_, '_> {
     /// The result of a comparison, as a word.
     fn verdict(&mut self, prim: Prim, plan: Plan, operands: [Value; 2]) -> Val {
         let cases: &[_] = match prim {
-            Prim::Compare => &[(Prim::Lt, verdict(prim, Some(Ordering::Less))), (Prim::Eq, verdict(prim, Some(Ordering::Equal)))],
+            Prim::Compare => {
+                &[(Prim::Lt, verdict(prim, Some(Ordering::Less))), (Prim::Eq, verdict(prim, Some(Ordering::Equal)))]
+            }
             _ => &[(prim, truth(true))],
         };
         let otherwise = if prim == Prim::Compare { verdict(prim, None) } else { truth(false) };

@@ -43,7 +43,13 @@ pub fn likely_callee(site: BlockRef, callee: Option<Word>, arguments: usize) -> 
 
 impl Translator<'_, '_> {
     /// Calls machine code, and gives the result unless that unwinds.
-    pub(super) fn call_and_return(&mut self, state: &mut State, target: Target, subject: Value, args: &[Value]) -> Value {
+    pub(super) fn call_and_return(
+        &mut self,
+        state: &mut State,
+        target: Target,
+        subject: Value,
+        args: &[Value],
+    ) -> Value {
         self.commit_heap(state);
         let args = [&[state.fuel, subject], self.pass(args)].concat();
         let signature = self.signature(args.len() - 2);

@@ -68,7 +68,10 @@ impl Translator<'_, '_> {
         *room = room.checked_sub(1 + body.ops.len() as u32)?;
         for op in &body.ops {
             is_harmless(op).then_some(())?;
-            op.allocs().iter().filter_map(|alloc| thunk_code(alloc.header)).try_for_each(|it| self.fit_cheap(it, room))?;
+            op.allocs()
+                .iter()
+                .filter_map(|alloc| thunk_code(alloc.header))
+                .try_for_each(|it| self.fit_cheap(it, room))?;
         }
         let mut next = Vec::new();
         successors(body, |block| next.push(block));
@@ -126,7 +129,13 @@ impl Translator<'_, '_> {
         self.finish_settling(state, thunk, paths, abandoned)
     }
 
-    fn finish_settling(&mut self, state: &mut State, thunk: usize, mut paths: Vec<(ir::Block, State, Val)>, abandoned: usize) -> Val {
+    fn finish_settling(
+        &mut self,
+        state: &mut State,
+        thunk: usize,
+        mut paths: Vec<(ir::Block, State, Val)>,
+        abandoned: usize,
+    ) -> Val {
         if self.open_catch(abandoned) {
             let mut lazy = state.clone();
             let object = self.allocate_thunk(&mut lazy, thunk);

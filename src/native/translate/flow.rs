@@ -48,8 +48,9 @@ pub struct Graph {
 
 /// Whether machine code can run it. Effects are left to the interpreter, since a block may be run again.
 pub fn is_translatable(block: BlockRef) -> bool {
-    let has_effect =
-        |op: &Op| matches!(op, Op::Prim { prim: Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Specialize | Prim::Memo, .. });
+    let has_effect = |op: &Op| {
+        matches!(op, Op::Prim { prim: Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Specialize | Prim::Memo, .. })
+    };
     block.body().is_some_and(|body| {
         body.ops.len() <= MAX_OPERATIONS && !body.ops.iter().any(has_effect) && !matches!(body.exit, Exit::Fail { .. })
     })
@@ -125,7 +126,8 @@ impl Translator<'_, '_> {
     /// Goes on at a label of a block, whose parameters are the registers.
     pub(super) fn jump(&mut self, mut state: State, block: BlockRef) {
         let (place, mut types) = (Place::of(&state, block), state.values().map(Val::known_type).collect::<Vec<_>>());
-        let siblings: Vec<_> = (0..self.graph.labels.len()).filter(|&it| self.graph.labels[it].place == place).collect();
+        let siblings: Vec<_> =
+            (0..self.graph.labels.len()).filter(|&it| self.graph.labels[it].place == place).collect();
         let crowded = siblings.len() >= MAX_LABELS;
         let fits = |label: &Label| {
             label.types.iter().zip(&types).all(|(&held, &given)| match label.code {
@@ -156,7 +158,10 @@ impl Translator<'_, '_> {
             }
             None => {
                 for sibling in siblings.into_iter().filter(|_| crowded) {
-                    types.iter_mut().zip(&self.graph.labels[sibling].types).for_each(|(it, &other)| *it = it.join(other));
+                    types
+                        .iter_mut()
+                        .zip(&self.graph.labels[sibling].types)
+                        .for_each(|(it, &other)| *it = it.join(other));
                 }
                 self.graph.labels.push(Label { place, types, code: None, arrivals: vec![(here, state)] });
             }
@@ -282,9 +287,14 @@ impl Translator<'_, '_> {
             Exit::Goto(target) => self.go_to(state, target, false),
             Exit::Switch { ref arms, default, .. } => self.switch(state, operands[0], arms, default),
             Exit::Eval { then, .. } => self.evaluate(state, operands[0], then),
-            Exit::Compare { prim, then, span, .. } => {
-                self.comparison(state, prim, [operands[0], operands[1]], block.feedback.operands(Site::EXIT), then, span)
-            }
+            Exit::Compare { prim, then, span, .. } => self.comparison(
+                state,
+                prim,
+                [operands[0], operands[1]],
+                block.feedback.operands(Site::EXIT),
+                then,
+                span,
+            ),
             Exit::Call { then, span, .. } => {
                 state.push(then, FrameKind::Then);
                 let callee = operands.remove(0);
@@ -387,12 +397,20 @@ impl Translator<'_, '_> {
     }
 
     /// Gives `then` one of two constructors, as a branch if that is all that it does with them.
-    pub(super) fn deliver_choice(&mut self, state: State, condition: ir::Value, [yes, no]: [Word; 2], then: Option<BlockRef>) {
+    pub(super) fn deliver_choice(
+        &mut self,
+        state: State,
+        condition: ir::Value,
+        [yes, no]: [Word; 2],
+        then: Option<BlockRef>,
+    ) {
         let waiting = || state.frames.iter().rfind(|frame| frame.kind != FrameKind::Phantom).map(|frame| frame.block);
         let branches = |block: BlockRef| {
-            let target = |word: Word| only_branches(&block).filter(|found| found.0 == block.params()[0]).and_then(
-                |(_, arms, default)| arms.iter().find(|arm| word.tag() == Some(arm.tag)).map(|arm| arm.block).or(default),
-            );
+            let target = |word: Word| {
+                only_branches(&block).filter(|found| found.0 == block.params()[0]).and_then(|(_, arms, default)| {
+                    arms.iter().find(|arm| word.tag() == Some(arm.tag)).map(|arm| arm.block).or(default)
+                })
+            };
             target(yes).zip(target(no))
         };
         let Some((if_yes, if_no)) = then.or_else(waiting).and_then(branches) else {

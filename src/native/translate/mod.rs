@@ -120,7 +120,8 @@ impl Translator<'_, '_> {
             self.require(fueled, decline);
         }
         if self.makes_calls {
-            let (position, limit) = (self.at.ins().get_stack_pointer(I64), self.context(offset_of!(Context, stack_limit)));
+            let (position, limit) =
+                (self.at.ins().get_stack_pointer(I64), self.context(offset_of!(Context, stack_limit)));
             let shallow = self.at.ins().icmp(IntCC::UnsignedGreaterThan, position, limit);
             self.require(shallow, decline);
         }

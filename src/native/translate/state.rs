@@ -145,7 +145,8 @@ impl State {
             _ => value == old,
         };
         let updated = self.frames.iter_mut().filter(|frame| frame.kind != FrameKind::Update);
-        let values = self.registers.iter_mut().map(|binding| &mut binding.1).chain(updated.flat_map(|it| &mut it.saved));
+        let values =
+            self.registers.iter_mut().map(|binding| &mut binding.1).chain(updated.flat_map(|it| &mut it.saved));
         values.filter(|value| is_same(**value)).for_each(|value| *value = new);
     }
 }
