@@ -240,12 +240,19 @@ impl Translator<'_, '_> {
         if let (Prim::Add | Prim::Mul, [Some(constant), None]) = (prim, constants) {
             return self.on_ints(state, prim, [b, a], [None, Some(constant)]);
         }
+        if let (Prim::Add | Prim::Sub, Some(constant)) = (prim, constants[1])
+            && constant != Word::MIN_INT
+        {
+            // A comparison fuses with its branch, which Cranelift's overflow flag does not.
+            let step = if prim == Prim::Add { 2 * constant } else { -2 * constant };
+            let sum = self.at.ins().iadd_imm_s(a, step);
+            let backwards = if step < 0 { IntCC::SignedGreaterThan } else { IntCC::SignedLessThan };
+            let wrapped = self.at.ins().icmp(backwards, sum, a);
+            return self.checked(state, (sum, wrapped));
+        }
         match prim {
             Prim::Add | Prim::Sub => {
-                let twice = match constants[1] {
-                    Some(constant) => self.int(2 * constant),
-                    None => self.at.ins().iadd_imm_s(b, -1),
-                };
+                let twice = self.at.ins().iadd_imm_s(b, -1);
                 let ins = self.at.ins();
                 let result = if prim == Prim::Add { ins.sadd_overflow(a, twice) } else { ins.ssub_overflow(a, twice) };
                 self.checked(state, result)

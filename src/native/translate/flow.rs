@@ -251,6 +251,7 @@ impl Translator<'_, '_> {
         }
         self.adopt(block);
         let body = block.body().expect("a warm block has a body");
+        tracing::trace!(?block, params = ?block.params(), runs = block.runs.get(), trial = state.trial, ?body);
         self.size += 1 + body.ops.len() as u32;
         state.owed += i64::from(body.cost);
         for op in &body.ops {

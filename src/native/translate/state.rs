@@ -214,6 +214,11 @@ impl Translator<'_, '_> {
 
     /// The fuel, less all that is owed but `unpaid`.
     pub(super) fn fuel(&mut self, state: &State, unpaid: i64) -> Value {
-        if state.owed == unpaid { state.fuel } else { self.at.ins().iadd_imm_s(state.fuel, unpaid - state.owed) }
+        if state.owed == unpaid {
+            return state.fuel;
+        }
+        // Cranelift would fold a chain of additions into its first operand, and so keep that alive.
+        let paid = self.int(state.owed - unpaid);
+        self.at.ins().isub(state.fuel, paid)
     }
 }
