@@ -63,6 +63,8 @@ pub struct Feedback {
     pub streak: Cell<u32>,
     /// How often machine code was dropped because a guess about this block kept failing.
     pub misguesses: Cell<u8>,
+    /// How many pieces of machine code it has been inlined into.
+    pub copies: Cell<u8>,
     operands: [Cell<u8>; SITES],
 }
 

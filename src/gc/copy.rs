@@ -15,6 +15,16 @@ pub enum Generations {
 /// How deep selectors of selectors are followed in one collection.
 const SELECTOR_DEPTH: u32 = 16;
 
+/// Starts to load an object that will be copied when the scan reaches its parent.
+#[inline(always)]
+fn prefetch(_address: u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch has no effect on the program, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address as *const i8);
+    }
+}
+
 /// One collection. Give it every root, let it [`scan`](Self::scan), and [`finish`](Self::finish).
 pub struct Collector<'h> {
     heap: &'h mut Heap,
@@ -110,8 +120,12 @@ impl<'h> Collector<'h> {
         let from = word.address() as *const u64;
         // SAFETY: the source is an object of `size` words, at least two; the target is free, as just checked.
         unsafe {
-            to.cast::<[u64; 2]>().write(from.cast::<[u64; 2]>().read());
-            (2..size).for_each(|index| to.add(index).write_volatile(from.add(index).read()));
+            to.write(header.bits());
+            for index in 1..size {
+                let part = from.add(index).read();
+                to.add(index).write_volatile(part);
+                prefetch(if part & 1 == 0 { part } else { to as u64 });
+            }
         }
         let copy = Word::from_bits(to as u64 | word.bits() & Word::TAG_MASK);
         word.set_header(Header::MOVED);
@@ -191,8 +205,10 @@ impl<'h> Collector<'h> {
         }
     }
 
-    pub fn finish(self) {
+    /// `stack_bytes` is the part of the caller's stack that it had to trace. Gives the bytes of young data copied.
+    pub fn finish(self, stack_bytes: usize) -> usize {
         let Collector { heap, young, old, generations, .. } = self;
+        let promoted = if generations == Generations::Young { old.top - heap.old[0].top } else { 0 };
         if generations == Generations::All {
             heap.old = [old, heap.old[0]];
             heap.reservation.clear(&mut heap.old[1], old.used().clamp(4 << 20, 64 << 20));
@@ -201,7 +217,8 @@ impl<'h> Collector<'h> {
         }
         heap.survivors = [young, heap.survivors[0]];
         heap.collections += 1;
-        heap.reset_eden(young.used());
+        heap.reset_eden(young.used(), stack_bytes);
+        young.used() + promoted
     }
 }
 

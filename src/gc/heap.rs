@@ -10,6 +10,8 @@ use std::io;
 /// Eden's usual size: small enough to stay in the cache.
 const MIN_EDEN: usize = 1 << 20;
 const MAX_EDEN: usize = 64 << 20;
+const EDEN_PER_STACK_BYTE: usize = 64;
+const MAX_EDEN_FOR_STACK: usize = 8 << 20;
 /// Room past the memory limit, for what is allocated before the limit is next checked.
 const SLACK: usize = 256 << 20;
 
@@ -137,14 +139,16 @@ impl Heap {
     }
 
     /// Starts on an empty eden. It doubles while much survives, which gives objects more time to die.
-    pub(super) fn reset_eden(&mut self, survived: usize) {
+    pub(super) fn reset_eden(&mut self, survived: usize, stack_bytes: usize) {
         let size = self.limit - self.eden.start;
         let wanted = match survived {
             bytes if bytes > size / 8 => size * 2,
             bytes if bytes < size / 64 => size / 2,
             _ => size,
         };
-        let size = wanted.min(2 * self.retained_bytes()).clamp(MIN_EDEN, MAX_EDEN);
+        // A deep stack is unwound and traced at each collection, so those should be rarer.
+        let for_stack = (EDEN_PER_STACK_BYTE * stack_bytes).min(MAX_EDEN_FOR_STACK);
+        let size = wanted.min(2 * self.retained_bytes()).max(for_stack).clamp(MIN_EDEN, MAX_EDEN);
         self.allocated_before = self.allocated_bytes();
         self.eden.top = self.next;
         self.reservation.clear(&mut self.eden, 2 * size);

@@ -28,12 +28,18 @@ pub struct Reservation(MmapMut);
 
 /// A multiple of every page size.
 const GRAIN: usize = 1 << 16;
+const SMALL_PAGED: usize = 2 << 20;
 
 impl Reservation {
     /// Reserves adjacent spaces of at least `size` bytes each.
     pub fn new<const N: usize>(size: usize) -> io::Result<(Reservation, [Space; N])> {
-        let size = size.next_multiple_of(GRAIN);
+        let size = size.next_multiple_of(SMALL_PAGED).max(SMALL_PAGED);
         let mut map = MmapOptions::new().len(size.saturating_mul(N)).no_reserve_swap().map_anon()?;
+        // Large pages make copying a large heap much faster. The start of each space keeps small ones, for small programs.
+        #[cfg(target_os = "linux")]
+        for index in 0..N {
+            let _ = map.advise_range(memmap2::Advice::HugePage, index * size + SMALL_PAGED, size - SMALL_PAGED);
+        }
         let base = map.as_mut_ptr() as usize;
         let spaces = std::array::from_fn(|index| {
             let start = base + index * size;

@@ -10,11 +10,14 @@ use std::time::Instant;
 
 /// How much may be retained beyond the live data before a full collection, at least.
 const MIN_GROWTH: usize = 4 << 20;
+const MIN_DRAG: usize = 512 << 10;
 
 #[derive(Default)]
 pub struct Schedule {
     /// What the last full collection found alive.
     live: usize,
+    /// The young data that the last collection copied.
+    copied: usize,
 }
 
 impl Machine {
@@ -33,7 +36,10 @@ impl Machine {
     /// Collects, keeping the parameters of the block that is about to run.
     pub(super) fn collect(&mut self, running: Option<BlockRef>) {
         let stress = self.options.tuning.collect_always;
-        let full = self.full_collection_is_due() || stress && self.heap.collections() % 4 == 3;
+        // An old object that has died keeps alive all that it was updated with, such as the rest of a lazy list. So
+        // once a young collection copies nearly as much as a full one would, it may be copying garbage.
+        let is_dragging = self.schedule.copied > self.schedule.live.max(MIN_DRAG) / 2;
+        let full = self.full_collection_is_due() || is_dragging || stress && self.heap.collections() % 4 == 3;
         self.collect_generations(running, if full { Generations::All } else { Generations::Young });
         if !full && self.live_bytes() > self.options.max_memory {
             self.collect_generations(running, Generations::All);
@@ -51,6 +57,7 @@ impl Machine {
         for reg in running.iter().flat_map(|block| block.params()) {
             collector.root(Cell::from_mut(&mut self.registers[reg.index()]));
         }
+        let young_stack = self.stack.young_bytes();
         self.stack.trace(full, |word| {
             let word = collector.keep(word);
             (word, collector.is_young(word))
@@ -86,7 +93,7 @@ impl Machine {
             young
         });
         collector.scan();
-        collector.finish();
+        self.schedule.copied = collector.finish(young_stack);
 
         self.stats.evictions += evictions;
         if full {

@@ -47,6 +47,11 @@ impl Stack {
         size_of_val(&self.words[..])
     }
 
+    /// The part that a young collection traces.
+    pub fn young_bytes(&self) -> usize {
+        size_of_val(&self.words[self.old_below..])
+    }
+
     pub fn clear(&mut self) {
         *self = Stack::default();
     }

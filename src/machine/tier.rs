@@ -59,6 +59,7 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
             machine.serve_apply(object, &args, span)
         }
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
+        Service::Primitive if Prim::ALL[subject as usize] == Prim::Memo => machine.memo(first, second),
         Service::Primitive => machine.pure_primitive(Prim::ALL[subject as usize], first, second).unwrap_or(UNWINDING),
         Service::Update => {
             machine.heap.update(object, first);

@@ -60,7 +60,7 @@ pub enum Service {
     Apply,
     /// Compares two values. The subject is the primitive.
     Compare,
-    /// Any pure primitive. It never unwinds: [`UNWINDING`] means that it failed.
+    /// A primitive that may be run twice. It never unwinds: [`UNWINDING`] means that it failed.
     Primitive,
     /// Updates the old thunk in the subject, and gives the value.
     Update,
@@ -130,6 +130,8 @@ pub struct Entry {
     /// How often it was wanted while it had no code.
     pub misses: Cell<u32>,
     pub compilations: Cell<u32>,
+    /// The operations in its code.
+    pub size: Cell<u32>,
     pub code: RefCell<Option<Code>>,
     /// Code that was dropped while it may have been running.
     pub retired: RefCell<Vec<Code>>,

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{AbiParam, FuncRef, Function, InstBuilder, MemFlagsDa
 use cranelift_codegen::isa::CallConv;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
+use cranelift_module::{Linkage, Module, default_libcall_names};
 use std::fs::File;
 use std::io::Write;
 use std::mem::{ManuallyDrop, offset_of};
@@ -111,7 +111,13 @@ impl Backend {
         signature: Signature,
         write: impl FnOnce(&mut Function, FuncRef) -> bool,
     ) -> Option<usize> {
-        let id = self.module.declare_anonymous_function(&signature).ok()?;
+        // Under `perf`, Cranelift writes a map of its own too, from the names that it is given.
+        let name = self.perf_map.is_some().then(|| format!("{}#{}", name(), self.bytes / PAGE));
+        let declared = match &name {
+            Some(name) => self.module.declare_function(name, Linkage::Local, &signature),
+            None => self.module.declare_anonymous_function(&signature),
+        };
+        let id = declared.ok()?;
         self.module.clear_context(&mut self.compiler);
         self.compiler.func.signature = signature;
         let itself = self.module.declare_func_in_func(id, &mut self.compiler.func);
@@ -126,8 +132,8 @@ impl Backend {
         let (address, size) = (self.module.get_finalized_function(id) as usize, compiled.code_buffer().len());
         compiled.vcode.iter().for_each(|text| tracing::trace!("{text}"));
         self.bytes += size.next_multiple_of(PAGE);
-        if let Some(map) = &mut self.perf_map {
-            let _ = map.write_all(format!("{address:x} {size:x} {}\n", name()).as_bytes());
+        if let Some((map, name)) = self.perf_map.as_mut().zip(name) {
+            let _ = map.write_all(format!("{address:x} {size:x} {name}\n").as_bytes());
         }
         Some(address)
     }

@@ -21,6 +21,12 @@ const MAX_VERSIONS: usize = 4;
 /// From this compilation of an entry on, arms that have never run are compiled too.
 const THOROUGH_FROM: u32 = 4;
 const MAX_COMPILATIONS: u32 = 16;
+const LARGE: u32 = 150;
+/// The more has been compiled, the hotter code must be: by one step for each so many operations, up to a limit.
+const OPERATIONS_PER_STEP: u32 = 200;
+const MAX_STEPS: u32 = 100;
+/// Past this many operations, little is inlined.
+const FRUGAL_FROM: u32 = 2_500;
 /// All machine code is dropped once it takes this much memory.
 const MAX_CODE_BYTES: usize = 12 << 20;
 
@@ -50,6 +56,19 @@ impl Table {
         let entries = self.entries(block);
         let find = |wanted: &Convention| entries.iter().find(|entry| entry.convention == *wanted).cloned();
         let versions = entries.iter().filter(|entry| entry.convention != Convention::Object).count();
+        // A large function is not compiled again only to save some tests of integers.
+        let will_do = |entry: &&Rc<Entry>, types: &[Type]| {
+            let unboxes = |(&held, &given)| held == given || given != Type::Double;
+            entry.size.get() > LARGE
+                && entry.admits(types.iter().copied())
+                && entry.types().iter().zip(types).all(unboxes)
+        };
+        if let Convention::Version(types) = &convention
+            && let Some(entry) =
+                find(&convention).or_else(|| entries.iter().find(|entry| will_do(entry, types)).cloned())
+        {
+            return entry;
+        }
         let convention = match convention {
             Convention::Version(types) if versions + 1 >= MAX_VERSIONS => {
                 let admits = |entry: &&Rc<Entry>| entry.admits(types.iter().copied());
@@ -69,6 +88,7 @@ impl Table {
             convention,
             misses: Cell::new(0),
             compilations: Cell::new(0),
+            size: Cell::new(0),
             code: RefCell::new(None),
             retired: RefCell::default(),
         });
@@ -138,6 +158,8 @@ pub struct Native {
     pub counts: Counts,
     server: Server,
     perf_map: bool,
+    /// The operations compiled so far.
+    work: u32,
     backend: Option<Backend>,
     table: Table,
 }
@@ -151,6 +173,7 @@ impl Native {
             counts: Counts::default(),
             server,
             perf_map,
+            work: 0,
             backend: None,
             table: Table::default(),
         }
@@ -196,7 +219,7 @@ impl Native {
     /// Counts a call of an entry with no code, and says whether to compile it now.
     pub fn is_due(&self, entry: &Entry) -> bool {
         entry.misses.update(|misses| misses.saturating_add(1));
-        entry.misses.get() > self.threshold / 8
+        entry.misses.get() > self.threshold / 8 * (1 + self.work / OPERATIONS_PER_STEP).min(MAX_STEPS)
             && entry.block.runs.get() >= self.threshold / 2
             && entry.compilations.get() < MAX_COMPILATIONS
             && entry.block.body().is_some()
@@ -216,6 +239,7 @@ impl Native {
             context: &self.context,
             stubs: backend.stubs,
             thorough: self.threshold == 0 || entry.compilations.get() >= THOROUGH_FROM,
+            frugal: self.work > FRUGAL_FROM && self.threshold > 0,
             last: entry.compilations.get() == MAX_COMPILATIONS,
         };
         let arguments = if entry.convention == Convention::Object { block.arity() } else { block.params().len() };
@@ -236,6 +260,8 @@ impl Native {
             return 0;
         };
         tracing::debug!(entry = entry.name(), ?block, size, round = entry.compilations.get(), time = ?start.elapsed(), "compiled");
+        entry.size.set(size);
+        self.work = self.work.saturating_add(size);
         entry.target.set(address);
         entry.code.replace(Some(code));
         if entry.convention == Convention::Object {
@@ -261,6 +287,7 @@ impl Native {
             tracing::debug!(entry = entry.name(), ?block, ?cause, "left too often");
             block.feedback.misguesses.update(|count| count.saturating_add(u8::from(cause == Cause::Guess)));
             self.table.retire(entry);
+            entry.misses.set(u32::MAX);
         }
     }
 

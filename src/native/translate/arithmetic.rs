@@ -2,29 +2,55 @@
 //! longer fits.
 
 use super::Translator;
-use super::calls::Target;
-use super::state::{FrameKind, State, Val};
-use crate::code::{BlockRef, Sorts};
-use crate::gc::{Header, Word};
-use crate::lang::core::Span;
+
+use super::state::{State, Val};
+use crate::code::Sorts;
+use crate::gc::{Header, Kind, Word};
+
 use crate::lang::prim::Prim;
 use crate::machine::number;
-use crate::machine::primitives::{truth, verdict};
-use crate::native::abi::{Cause, Context, Service, Type};
+
+use crate::native::abi::{Cause, Service, Type};
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Value};
-use std::cmp::Ordering;
-use std::mem::offset_of;
 
 /// How a primitive is computed in line.
 #[derive(Clone, Copy, PartialEq)]
-enum Plan {
+pub enum Plan {
     Ints,
     /// On doubles, from operands of these sorts.
     Doubles([Sorts; 2]),
     Chars,
+    /// An equality of two constructors, of which one has no fields.
+    Constructors,
+}
+
+/// The least and the most that an integer can be.
+#[derive(Clone, Copy)]
+pub struct Range(i128, i128);
+
+impl Range {
+    const ANY: Range = Range(Word::MIN_INT as i128, Word::MAX_INT as i128);
+
+    /// Bounds the exact result of a primitive, if that is easy.
+    fn of(prim: Prim, Range(a, b): Range, Range(c, d): Range) -> Option<Range> {
+        Some(match prim {
+            Prim::Add => Range(a + c, b + d),
+            Prim::Sub => Range(a - d, b - c),
+            Prim::Mul => Range((a * c).min(a * d).min(b * c).min(b * d), (a * c).max(a * d).max(b * c).max(b * d)),
+            Prim::Mod if c > 0 => Range(0, d - 1),
+            Prim::Rem if c > 0 => Range(if a < 0 { 1 - d } else { 0 }, d - 1),
+            Prim::Div | Prim::Quot if c > 0 => Range((a / c - 1).min(0).max(a.min(0)), (b / c).max(0)),
+            Prim::BitAnd if c >= 0 => Range(0, d),
+            _ => return None,
+        })
+    }
+
+    fn fits(self) -> bool {
+        Range::ANY.0 <= self.0 && self.1 <= Range::ANY.1
+    }
 }
 
 /// Whether a primitive takes a few instructions on the operands that it usually has.
@@ -32,7 +58,7 @@ pub fn is_inline(prim: Prim) -> bool {
     use Prim::*;
     matches!(prim, Add | Sub | Mul | Negate | Abs | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
         || matches!(prim, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
-        || matches!(prim, Ord | Chr)
+        || matches!(prim, Ord | Chr | Kind)
 }
 
 fn is_transcendental(prim: Prim) -> bool {
@@ -71,9 +97,13 @@ fn sorts(value: Val, seen: Sorts) -> Sorts {
 }
 
 /// The plan that fits all operands so far. If there is none, one that fits some of them, and `false`.
-fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Option<(Plan, bool)> {
+pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Option<(Plan, bool)> {
     let all = [sorts(args[0], seen[0]), sorts(args[1], seen[1])];
     let some = all.map(|sorts| [Sorts::INT, Sorts::DOUBLE, Sorts::CHAR].into_iter().find(|&it| sorts.includes(it)));
+    if matches!(prim, Prim::Eq | Prim::Ne) && all == [Sorts::OTHER; 2] {
+        let is_plain = |arg: &Val| arg.constant().and_then(Word::as_nullary).is_some();
+        return Some((Plan::Constructors, args.iter().any(is_plain) && !state.wary));
+    }
     let exact = plan(prim, all).map(|plan| (plan, !state.wary));
     exact.or_else(|| Some((plan(prim, [some[0]?, some[1]?])?, false)))
 }
@@ -102,8 +132,7 @@ impl Translator<'_, '_> {
     fn expect_char(&mut self, state: &mut State, value: Val) -> Value {
         let word = self.word(state, value);
         if value.constant().is_none() {
-            let offset = self.at.ins().iadd_imm_s(word, -(Word::CHAR_BYTE as i64));
-            let differs = self.at.ins().band_imm_s(offset, 0xff);
+            let differs = self.byte_differs(word, Word::CHAR_BYTE);
             self.guard_not(state, differs);
         }
         word
@@ -134,14 +163,78 @@ impl Translator<'_, '_> {
     }
 
     /// The operands as the plan computes on them.
-    fn operands(&mut self, state: &mut State, plan: Plan, args: [Val; 2]) -> [Value; 2] {
+    pub(super) fn operands(&mut self, state: &mut State, plan: Plan, args: [Val; 2]) -> [Value; 2] {
         let mut expect = |index: usize| match plan {
             Plan::Ints => self.expect_int(state, args[index]),
             Plan::Chars => self.expect_char(state, args[index]),
+            Plan::Constructors => self.expect_constructor(state, args[index]),
             Plan::Doubles(sorts) => self.expect_number(state, args[index], sorts[index]),
         };
         let first = expect(0);
-        [first, if args[0] == args[1] { first } else { expect(1) }]
+        let second = if args[0] == args[1] { first } else { expect(1) };
+        if plan == Plan::Constructors && args.iter().all(|arg| !matches!(arg, Val::Immediate(_))) {
+            let either = self.at.ins().bor(first, second);
+            let is_plain = self.at.ins().band_imm_s(either, (Word::NULLARY_BYTE & !Word::CON_TAG) as i64);
+            self.guard(state, is_plain);
+        }
+        [first, second]
+    }
+
+    fn expect_constructor(&mut self, state: &mut State, value: Val) -> Value {
+        let word = self.word(state, value);
+        if value.constant().and_then(Word::tag).is_none() {
+            let (differs, checked) = (self.tag_differs(word, Word::CON_TAG), self.new_block());
+            self.require(differs, checked);
+            let differs = self.byte_differs(word, Word::NULLARY_BYTE);
+            self.guard_not(state, differs);
+            self.at.ins().jump(checked, &[]);
+            self.switch_to(checked);
+        }
+        word
+    }
+
+    fn byte_differs(&mut self, word: Value, byte: u64) -> Value {
+        let offset = self.at.ins().iadd_imm_s(word, -(byte as i64));
+        self.at.ins().band_imm_s(offset, 0xff)
+    }
+
+    /// See [`Prim::Kind`].
+    fn kind(&mut self, state: &mut State, value: Val) -> Val {
+        let [integer, double, character, constructor, function] = [0, 1, 2, 3, 4].map(Word::small);
+        match value.known_type() {
+            Type::Int => return Val::Immediate(integer),
+            Type::Double => return Val::Immediate(double),
+            _ => {}
+        }
+        let (word, done) = (self.word(state, value), self.new_block());
+        let answer = |this: &mut Self, kind: Word, unless: Option<Value>| {
+            let (next, kind) = (unless.map(|unless| this.branch(unless)), this.int(kind.bits() as i64));
+            this.jump_with(done, &[kind]);
+            this.switch_to(next.unwrap_or(done));
+        };
+        let differs = self.at.ins().iadd_imm_s(word, -1);
+        let differs = self.at.ins().band_imm_s(differs, 1);
+        answer(self, integer, Some(differs));
+        let differs = self.byte_differs(word, Word::CHAR_BYTE);
+        answer(self, character, Some(differs));
+        let differs = self.tag_differs(word, Word::BOX_TAG);
+        let is_boxed = self.compare_with(IntCC::Equal, differs, 0);
+        answer(self, constructor, Some(is_boxed));
+        let header = self.header(word, Word::BOX_TAG);
+        let boxed = self.at.ins().band_imm_s(header, Header::KIND_MASK as i64);
+        for (kind, result) in [(Kind::Double, double), (Kind::Closure, function)] {
+            let differs = self.compare_with(IntCC::NotEqual, boxed, kind as i64);
+            answer(self, result, Some(differs));
+        }
+        answer(self, integer, None);
+        Val::Word(self.add_param(done, I64), Type::Int)
+    }
+
+    fn range(&self, value: Val, tagged: Value) -> Range {
+        match value.constant().and_then(Word::as_int) {
+            Some(constant) => Range(constant.into(), constant.into()),
+            None => self.ranges.get(&tagged).copied().unwrap_or(Range::ANY),
+        }
     }
 
     fn untag(&mut self, tagged: Value) -> Value {
@@ -166,8 +259,10 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn primitive(&mut self, state: &mut State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Val {
-        if prim == Prim::Dynamic {
-            return args[0];
+        match prim {
+            Prim::Dynamic => return args[0],
+            Prim::Kind => return self.kind(state, args[0]),
+            _ => {}
         }
         let chosen = choose(state, prim, args, seen);
         if let Some((plan, true)) = chosen {
@@ -226,13 +321,43 @@ impl Translator<'_, '_> {
             }
             Plan::Ints => {
                 let constants = args.map(|arg| arg.constant().and_then(Word::as_int));
-                Val::Word(self.on_ints(state, prim, [a, b], constants), Type::Int)
+                let ranges = [self.range(args[0], a), self.range(args[1], b)];
+                let range = Range::of(prim, ranges[0], ranges[1]).filter(|range| range.fits());
+                let result = match (prim, constants[1]) {
+                    (Prim::Add | Prim::Sub | Prim::Mul, _) if range.is_some() => {
+                        self.unchecked(prim, a, b, constants[1])
+                    }
+                    (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, Some(divisor @ 1..)) => {
+                        self.divide_by_constant(prim, a, divisor, ranges[0].0 >= 0)
+                    }
+                    _ => self.on_ints(state, prim, [a, b], constants),
+                };
+                self.ranges.extend(range.map(|range| (result, range)));
+                Val::Word(result, Type::Int)
             }
             Plan::Chars => {
                 let code = self.at.ins().ushr_imm_s(a, Word::PAYLOAD_SHIFT as i64);
                 Val::Word(self.tag(code), Type::Int)
             }
             Plan::Doubles(_) => self.on_doubles(state, prim, a, b),
+            Plan::Constructors => unreachable!("only comparisons take constructors"),
+        }
+    }
+
+    /// A sum, difference or product that is known to fit.
+    fn unchecked(&mut self, prim: Prim, a: Value, b: Value, constant: Option<i64>) -> Value {
+        let twice = match constant {
+            Some(constant) => self.int(2 * constant),
+            None => self.at.ins().iadd_imm_s(b, -1),
+        };
+        match prim {
+            Prim::Add => self.at.ins().iadd(a, twice),
+            Prim::Sub => self.at.ins().isub(a, twice),
+            _ => {
+                let factor = self.untag(a);
+                let product = self.at.ins().imul(factor, twice);
+                self.at.ins().iadd_imm_s(product, 1)
+            }
         }
     }
 
@@ -294,27 +419,29 @@ impl Translator<'_, '_> {
                 self.guard(state, fits);
                 self.at.ins().iadd_imm_s(shifted, 1)
             }
-            Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem => match constants[1] {
-                Some(divisor @ 1..) => self.divide_by_constant(prim, a, divisor),
-                _ => self.divide(state, prim, a, b),
-            },
+            Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem => self.divide(state, prim, a, b),
             Prim::Floor | Prim::Ceiling | Prim::Round | Prim::Truncate => a,
             _ => unreachable!("{prim:?} has no plan for integers"),
         }
     }
 
-    fn divide_by_constant(&mut self, prim: Prim, tagged: Value, divisor: i64) -> Value {
+    fn divide_by_constant(&mut self, prim: Prim, tagged: Value, divisor: i64, natural: bool) -> Value {
         let bits = i64::from((divisor as u64).next_power_of_two().trailing_zeros());
         let (is_power, floors) = (divisor == 1 << bits, matches!(prim, Prim::Div | Prim::Mod));
-        if is_power && prim == Prim::Mod {
+        if is_power && (prim == Prim::Mod || natural && prim == Prim::Rem) {
             return self.at.ins().band_imm_s(tagged, 2 * divisor - 1);
         }
         // Both roundings divide a magnitude of at most 2^62: the complement of a negative dividend, or its negation.
-        let (dividend, sign) = (self.untag(tagged), self.at.ins().sshr_imm_s(tagged, 63));
+        let (dividend, sign) = (self.untag(tagged), (!natural).then(|| self.at.ins().sshr_imm_s(tagged, 63)));
         let flip = |this: &mut Self, value| {
+            let Some(sign) = sign else { return value };
             let complement = this.at.ins().bxor(value, sign);
             if floors { complement } else { this.at.ins().isub(complement, sign) }
         };
+        if is_power && prim == Prim::Div {
+            let shifted = self.at.ins().sshr_imm_s(tagged, bits);
+            return self.at.ins().bor_imm_s(shifted, 1);
+        }
         let magnitude = flip(self, dividend);
         let quotient = if is_power {
             self.at.ins().ushr_imm_s(magnitude, bits)
@@ -396,100 +523,5 @@ impl Translator<'_, '_> {
         self.guard(state, fits);
         let int = self.at.ins().fcvt_to_sint_sat(I64, result);
         Val::Word(self.tag(int), Type::Int)
-    }
-
-    fn test(&mut self, prim: Prim, plan: Plan, [a, b]: [Value; 2]) -> Value {
-        let (on_words, on_doubles) = match prim {
-            Prim::Eq => (IntCC::Equal, FloatCC::Equal),
-            Prim::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
-            Prim::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
-            Prim::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
-            Prim::Gt => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
-            _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
-        };
-        if let Plan::Doubles(_) = plan {
-            self.at.ins().fcmp(on_doubles, a, b)
-        } else {
-            self.at.ins().icmp(on_words, a, b)
-        }
-    }
-
-    fn select(&mut self, condition: Value, yes: Word, no: Value) -> Value {
-        let yes = self.int(yes.bits() as i64);
-        self.at.ins().select(condition, yes, no)
-    }
-
-    /// The result of a comparison, as a word.
-    fn verdict(&mut self, prim: Prim, plan: Plan, operands: [Value; 2]) -> Val {
-        let cases: &[_] = match prim {
-            Prim::Compare => {
-                &[(Prim::Lt, verdict(prim, Some(Ordering::Less))), (Prim::Eq, verdict(prim, Some(Ordering::Equal)))]
-            }
-            _ => &[(prim, truth(true))],
-        };
-        let otherwise = if prim == Prim::Compare { verdict(prim, None) } else { truth(false) };
-        let mut result = self.int(otherwise.bits() as i64);
-        for &(prim, word) in cases {
-            let holds = self.test(prim, plan, operands);
-            result = self.select(holds, word, result);
-        }
-        Val::Word(result, Type::Evaluated)
-    }
-
-    pub(super) fn comparison(
-        &mut self,
-        mut state: State,
-        prim: Prim,
-        args: [Val; 2],
-        seen: [Sorts; 2],
-        then: Option<BlockRef>,
-        span: Span,
-    ) {
-        let (chosen, on_trial) = (choose(&state, prim, args, seen), state.trial.is_some());
-        let mut paths = Vec::new();
-        match chosen {
-            Some((plan, exact)) if exact || on_trial => {
-                let outer = state.catch;
-                state.catch = if exact { outer } else { Some(self.abandonment_catch(&state)) };
-                let operands = self.operands(&mut state, plan, args);
-                state.catch = outer;
-                if prim == Prim::Compare {
-                    let result = self.verdict(prim, plan, operands);
-                    return self.deliver(state, result, then, false);
-                }
-                let holds = self.test(prim, plan, operands);
-                return self.deliver_choice(state, holds, [truth(true), truth(false)], then);
-            }
-            Some((plan, _)) => {
-                let catch = self.new_catch();
-                let mut quick = State { catch: Some(catch), ..state.clone() };
-                let operands = self.operands(&mut quick, plan, args);
-                let result = self.verdict(prim, plan, operands);
-                if !self.has_catch(catch) {
-                    return self.deliver(state, result, then, false);
-                }
-                paths.push((self.here(), quick, result));
-                self.open_catch(catch);
-            }
-            None if on_trial => return self.abandon_trial(&state),
-            None => {}
-        }
-        let mut slow = state.clone();
-        let args = args.map(|arg| self.word(&mut slow, arg));
-        slow.push(then, FrameKind::Then);
-        self.set_context(offset_of!(Context, site), span.to_site());
-        let (target, subject) = (Target::At(self.service(Service::Compare)), self.int(prim as i64));
-        // Comparing fields is a call, and the last field's must be a tail call.
-        if slow.frames.is_empty() {
-            self.finish_with(slow, target, subject, &args);
-        } else {
-            let result = self.call_and_return(&mut slow, target, subject, &args);
-            paths.push((self.here(), slow, Val::Word(result, Type::Evaluated)));
-        }
-        if !paths.is_empty() {
-            let result = self.merge(&mut state, paths);
-            state.restart = None;
-            self.deliver(state, result, then, false);
-        }
     }
 }

@@ -17,7 +17,10 @@ use std::mem::offset_of;
 /// Nothing more is inlined into a function of this size.
 const INLINING_BUDGET: u32 = 160;
 /// The largest callee that is inlined under no, one and two waiting calls.
-const INLINED_SIZES: [u32; 3] = [80, 24, 8];
+const INLINED_SIZES: [u32; 3] = [80, 32, 16];
+/// A callee is inlined at any call if it is this small, and otherwise only until it has this many copies.
+const TINY: u32 = 16;
+const MAX_COPIES: u8 = 3;
 /// A call is inlined only if it ran at least once in this many runs of the entry.
 const INLINED_RARITY: u32 = 8;
 /// The calls in a row that must go to one function before the next is guessed to.
@@ -172,8 +175,8 @@ impl Translator<'_, '_> {
                 }
                 args.extend(self.captures(closure, code));
             }
-            self.code.mentions.push(code);
-            return self.invoke(state, code, args);
+            self.invoke(state, code, args);
+            return self.code.mentions.push(code);
         }
         if state.trial.is_some() {
             return self.abandon_trial(&state);
@@ -226,6 +229,15 @@ impl Translator<'_, '_> {
             state.bind(block, args);
             self.block(state, block);
         } else if self.has_label(&state, block) || self.is_worth_inlining(&state, block) {
+            if block != self.job.entry.block && !self.code.mentions.contains(&block) {
+                // It needs code of its own only if the interpreter keeps coming to it.
+                block
+                    .feedback
+                    .entries
+                    .update(|entries| if block.feedback.compiled.get().is_some() { entries } else { 0 });
+                block.feedback.copies.update(|copies| copies.saturating_add(1));
+            }
+            self.code.mentions.push(block);
             state.bind(block, args);
             self.jump(state, block);
         } else {
@@ -259,6 +271,8 @@ impl Translator<'_, '_> {
     fn is_worth_inlining(&self, state: &State, block: BlockRef) -> bool {
         let waiting = state.frames.iter().filter(|frame| frame.kind == FrameKind::Then).count();
         let room = INLINED_SIZES.get(waiting).map_or(0, |&size| size.min(INLINING_BUDGET.saturating_sub(self.size)));
+        let is_plentiful = block != self.job.entry.block && block.feedback.copies.get() >= MAX_COPIES;
+        let room = if is_plentiful || self.job.frugal { room.min(TINY) } else { room };
         let is_common = state.runs >= self.job.entry.block.runs.get() / INLINED_RARITY;
         if !is_common || !self.is_warm(block) || !is_translatable(block) {
             return false;

@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::state::{FrameKind, State, Val};
-use crate::code::{Arm, BlockRef, Body, Exit, Op, Site};
+use crate::code::{Arm, BlockRef, Body, Exit, Op, Reg, Site};
 use crate::gc::{Header, Word};
 use crate::lang::prim::Prim;
 use crate::native::abi::{Cause, Type};
@@ -36,6 +36,8 @@ struct Label {
     /// Its code, once that has been started. Until then `types` may widen, and `arrivals` wait.
     code: Option<ir::Block>,
     arrivals: Vec<(ir::Block, State)>,
+    /// The reductions that are left owing on arrival, so that most arrivals need not touch the fuel.
+    owed: i64,
 }
 
 #[derive(Default)]
@@ -48,9 +50,8 @@ pub struct Graph {
 
 /// Whether machine code can run it. Effects are left to the interpreter, since a block may be run again.
 pub fn is_translatable(block: BlockRef) -> bool {
-    let has_effect = |op: &Op| {
-        matches!(op, Op::Prim { prim: Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Specialize | Prim::Memo, .. })
-    };
+    let has_effect =
+        |op: &Op| matches!(op, Op::Prim { prim: Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Specialize, .. });
     block.body().is_some_and(|body| {
         body.ops.len() <= MAX_OPERATIONS && !body.ops.iter().any(has_effect) && !matches!(body.exit, Exit::Fail { .. })
     })
@@ -64,11 +65,12 @@ pub fn successors(body: &Body, mut visit: impl FnMut(BlockRef)) {
     }
 }
 
-/// The arms and default of a block that does nothing but branch on this register.
-fn only_branches(block: &BlockRef) -> Option<(crate::code::Reg, &[Arm], Option<BlockRef>)> {
+/// Where a block leads if all that it does is to branch on an immediate value.
+pub fn shortcut(block: BlockRef, value_of: impl FnOnce(Reg) -> Option<Word>) -> Option<BlockRef> {
     match block.body()? {
         Body { ops, exit: Exit::Switch { subject, arms, default, .. }, .. } if ops.is_empty() => {
-            Some((subject.reg()?, arms, *default))
+            let tag = value_of(subject.reg()?)?.tag();
+            arms.iter().find(|arm| tag == Some(arm.tag)).map(|arm| arm.block).or(*default)
         }
         _ => None,
     }
@@ -111,10 +113,7 @@ impl Translator<'_, '_> {
     /// Goes on at a block. `shared` says that other paths may come here too, whatever the survey found.
     pub(super) fn go_to(&mut self, mut state: State, block: BlockRef, shared: bool) {
         let shared = state.trial.is_none() && (shared || self.is_join(block));
-        if let Some((subject, arms, default)) = only_branches(&block)
-            && let Val::Immediate(word) = state.get(subject)
-            && let Some(next) = arms.iter().find(|arm| word.tag() == Some(arm.tag)).map(|arm| arm.block).or(default)
-        {
+        if let Some(next) = shortcut(block, |reg| state.get(reg).constant().filter(|word| !word.is_pointer())) {
             self.adopt(block);
             state.owed += block.body().map_or(0, |body| i64::from(body.cost));
             return self.go_to(state, next, shared);
@@ -140,20 +139,21 @@ impl Translator<'_, '_> {
             .max_by_key(|&it| precision(&self.graph.labels[it]));
         let here = self.here();
         match best.map(|index| &mut self.graph.labels[index]) {
-            Some(Label { code: Some(code), types, .. }) => {
-                let (code, types) = (*code, types.clone());
+            Some(Label { code: Some(code), types, owed, .. }) => {
+                let (code, types, owed) = (*code, types.clone(), *owed);
                 // Every cycle has a jump to code that was started before it, so this is where loops poll.
-                state.owed = state.owed.max(1);
-                (state.fuel, state.owed) = (self.fuel(&state, 0), 0);
+                state.owed = state.owed.max(state.owed_before + 1);
+                (state.fuel, state.owed) = (self.fuel(&state, owed), owed);
                 self.commit_heap(&mut state);
                 let fueled = self.compare_with(IntCC::SignedGreaterThanOrEqual, state.fuel, 0);
                 let poll = self.side_exit(&state, Some((block, Cause::Poll)));
                 self.require(fueled, poll);
                 self.mark_restart(&mut state, block);
-                self.arrive(state, code, &types);
+                self.arrive(state, code, &types, owed);
             }
             Some(label) => {
                 label.types.iter_mut().zip(types).for_each(|(held, given)| *held = held.join(given));
+                label.owed = label.owed.min(state.owed);
                 label.arrivals.push((here, state));
             }
             None => {
@@ -163,14 +163,20 @@ impl Translator<'_, '_> {
                         .zip(&self.graph.labels[sibling].types)
                         .for_each(|(it, &other)| *it = it.join(other));
                 }
-                self.graph.labels.push(Label { place, types, code: None, arrivals: vec![(here, state)] });
+                self.graph.labels.push(Label {
+                    place,
+                    types,
+                    code: None,
+                    owed: state.owed,
+                    arrivals: vec![(here, state)],
+                });
             }
         }
     }
 
-    fn arrive(&mut self, mut state: State, code: ir::Block, types: &[Type]) {
+    fn arrive(&mut self, mut state: State, code: ir::Block, types: &[Type], owed: i64) {
         let values: Vec<_> = state.values().collect();
-        let mut args = vec![self.fuel(&state, 0)];
+        let mut args = vec![self.fuel(&state, owed)];
         args.extend(values.into_iter().zip(types).map(|(value, &held)| self.held_as(&mut state, value, held)));
         self.commit_heap(&mut state);
         self.jump_with(code, &args);
@@ -194,12 +200,14 @@ impl Translator<'_, '_> {
             let label = &mut self.graph.labels[index];
             label.code = Some(code);
             let (block, types, arrivals) = (label.place.0, label.types.clone(), std::mem::take(&mut label.arrivals));
+            let owed = label.owed;
             let State { registers, frames, .. } = arrivals[0].1.clone();
-            let mut state = State { registers, frames, ..State::new(self.add_param(code, I64)) };
+            let mut state =
+                State { registers, frames, owed, owed_before: owed, ..State::new(self.add_param(code, I64)) };
             state.values_mut().zip(&types).for_each(|(value, &held)| *value = self.parameter(code, held));
             for (from, arrival) in arrivals {
                 self.switch_to(from);
-                self.arrive(arrival, code, &types);
+                self.arrive(arrival, code, &types, owed);
             }
             self.switch_to(code);
             self.survey(block);
@@ -357,8 +365,7 @@ impl Translator<'_, '_> {
             let header = self.header(word, Word::CON_TAG);
             let tag = self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64);
             for arm in compound.drain(..) {
-                let matches = self.compare_with(IntCC::Equal, tag, i64::from(arm.tag.0));
-                taken.push((arm, self.branch(matches)));
+                taken.push((arm, self.branch_if_equal(tag, i64::from(arm.tag.0))));
             }
             self.at.ins().jump(unmatched, &[]);
             self.switch_to(other);
@@ -385,9 +392,15 @@ impl Translator<'_, '_> {
 
     fn test_plain<'a>(&mut self, word: ir::Value, arms: &[&'a Arm], taken: &mut Vec<(&'a Arm, ir::Block)>) {
         for &arm in arms {
-            let matches = self.compare_with(IntCC::Equal, word, Word::nullary(arm.tag).bits() as i64);
-            taken.push((arm, self.branch(matches)));
+            taken.push((arm, self.branch_if_equal(word, Word::nullary(arm.tag).bits() as i64)));
         }
+    }
+
+    /// Goes on if they differ, and gives the block for the other case. Cranelift puts that next, as a second target.
+    fn branch_if_equal(&mut self, value: ir::Value, constant: i64) -> ir::Block {
+        let (differs, equal) = (self.compare_with(IntCC::NotEqual, value, constant), self.new_block());
+        self.require(differs, equal);
+        equal
     }
 
     /// Goes on if `condition` is zero, and gives the block for the other case.
@@ -395,38 +408,5 @@ impl Translator<'_, '_> {
         let taken = self.new_block();
         self.forbid(condition, taken);
         taken
-    }
-
-    /// Gives `then` one of two constructors, as a branch if that is all that it does with them.
-    pub(super) fn deliver_choice(
-        &mut self,
-        state: State,
-        condition: ir::Value,
-        [yes, no]: [Word; 2],
-        then: Option<BlockRef>,
-    ) {
-        let waiting = || state.frames.iter().rfind(|frame| frame.kind != FrameKind::Phantom).map(|frame| frame.block);
-        let branches = |block: BlockRef| {
-            let target = |word: Word| {
-                only_branches(&block).filter(|found| found.0 == block.params()[0]).and_then(|(_, arms, default)| {
-                    arms.iter().find(|arm| word.tag() == Some(arm.tag)).map(|arm| arm.block).or(default)
-                })
-            };
-            target(yes).zip(target(no))
-        };
-        let Some((if_yes, if_no)) = then.or_else(waiting).and_then(branches) else {
-            let (yes, no) = (self.int(yes.bits() as i64), self.int(no.bits() as i64));
-            let chosen = self.at.ins().select(condition, yes, no);
-            return self.deliver(state, Val::Word(chosen, Type::Evaluated), then, false);
-        };
-        let taken = self.branch(condition);
-        let passed = self.here();
-        for (code, word, target, other) in [(taken, yes, if_yes, if_no), (passed, no, if_no, if_yes)] {
-            if target.runs.get() < other.runs.get() / 32 {
-                self.at.func.layout.set_cold(code);
-            }
-            self.switch_to(code);
-            self.deliver(state.clone(), Val::Immediate(word), then, if_yes == if_no);
-        }
     }
 }

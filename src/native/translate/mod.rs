@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod calls;
+mod compare;
 mod eager;
 mod exits;
 mod flow;
@@ -22,6 +23,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, BlockArg, FuncRef, Function, InstBuilder, MemFlagsData, SigRef, Value};
+use hashbrown::HashMap;
 use state::{Frame, FrameKind, State, Val};
 use std::mem::offset_of;
 
@@ -35,6 +37,8 @@ pub struct Job<'j> {
     pub thorough: bool,
     /// Whether it will not be compiled again, and so must not guess.
     pub last: bool,
+    /// Whether compiling has taken so long already that copies of code must be few.
+    pub frugal: bool,
 }
 
 struct Translator<'j, 'f> {
@@ -46,6 +50,8 @@ struct Translator<'j, 'f> {
     graph: flow::Graph,
     exits: exits::Exits,
     thunks: eager::Thunks,
+    /// The bounds of the integers that have any.
+    ranges: HashMap<Value, arithmetic::Range>,
     /// The blocks and operations translated so far.
     size: u32,
     makes_calls: bool,
@@ -70,6 +76,7 @@ impl Job<'_> {
             graph: flow::Graph::default(),
             exits: exits::Exits::default(),
             thunks: eager::Thunks::default(),
+            ranges: HashMap::new(),
             size: 0,
             makes_calls: false,
             overflowed: false,

@@ -68,6 +68,8 @@ pub struct State {
     pub fuel: Value,
     /// The reductions not yet taken from `fuel`.
     pub owed: i64,
+    /// What was owed at the last label.
+    pub owed_before: i64,
     /// The heap pointer, if it has been read, and the bytes allocated since.
     pub heap: Option<Value>,
     pub used: usize,
@@ -91,6 +93,7 @@ impl State {
             frames: Vec::new(),
             fuel,
             owed: 0,
+            owed_before: 0,
             heap: None,
             used: 0,
             heap_checked: false,

@@ -1,0 +1,142 @@
+//! Comparisons, fused with the branch on their result.
+
+use super::Translator;
+use super::arithmetic::{Plan, choose};
+use super::calls::Target;
+use super::flow::shortcut;
+use super::state::{FrameKind, State, Val};
+use crate::code::{BlockRef, Sorts};
+use crate::gc::Word;
+use crate::lang::core::Span;
+use crate::lang::prim::Prim;
+use crate::machine::primitives::{truth, verdict};
+use crate::native::abi::{Context, Service, Type};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::{InstBuilder, Value};
+use std::cmp::Ordering;
+use std::mem::offset_of;
+
+impl Translator<'_, '_> {
+    /// Gives `then` the result of a test: as a branch, if all that it does is to branch on it.
+    fn decide(&mut self, state: State, prim: Prim, plan: Plan, operands: [Value; 2], then: Option<BlockRef>) {
+        let waiting = || state.frames.iter().rfind(|frame| frame.kind != FrameKind::Phantom).map(|frame| frame.block);
+        let arm = |holds| {
+            let block = then.or_else(waiting)?;
+            shortcut(block, |reg| (reg == block.params()[0]).then(|| truth(holds)))
+        };
+        let Some((if_true, if_false)) = arm(true).zip(arm(false)) else {
+            let result = self.verdict(prim, plan, operands);
+            return self.deliver(state, result, then, false);
+        };
+        // The likelier case falls through.
+        let negated = if_true.runs.get() > if_false.runs.get() && !matches!(plan, Plan::Doubles(_));
+        let condition = self.test(prim, plan, operands, negated);
+        let (taken, passed) = (self.branch(condition), self.here());
+        for (code, holds) in [(passed, negated), (taken, !negated)] {
+            let (target, other) = if holds { (if_true, if_false) } else { (if_false, if_true) };
+            if target.runs.get() < other.runs.get() / 32 {
+                self.at.func.layout.set_cold(code);
+            }
+            self.switch_to(code);
+            self.deliver(state.clone(), Val::Immediate(truth(holds)), then, if_true == if_false);
+        }
+    }
+
+    fn test(&mut self, prim: Prim, plan: Plan, [a, b]: [Value; 2], negated: bool) -> Value {
+        let (on_words, on_doubles) = match prim {
+            Prim::Eq => (IntCC::Equal, FloatCC::Equal),
+            Prim::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
+            Prim::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Prim::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Prim::Gt => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
+            _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
+        };
+        let on_words = if negated { on_words.complement() } else { on_words };
+        if let Plan::Doubles(_) = plan {
+            self.at.ins().fcmp(on_doubles, a, b)
+        } else {
+            self.at.ins().icmp(on_words, a, b)
+        }
+    }
+
+    fn select(&mut self, condition: Value, yes: Word, no: Value) -> Value {
+        let yes = self.int(yes.bits() as i64);
+        self.at.ins().select(condition, yes, no)
+    }
+
+    /// The result of a comparison, as a word.
+    fn verdict(&mut self, prim: Prim, plan: Plan, operands: [Value; 2]) -> Val {
+        let cases: &[_] = match prim {
+            Prim::Compare => {
+                &[(Prim::Lt, verdict(prim, Some(Ordering::Less))), (Prim::Eq, verdict(prim, Some(Ordering::Equal)))]
+            }
+            _ => &[(prim, truth(true))],
+        };
+        let otherwise = if prim == Prim::Compare { verdict(prim, None) } else { truth(false) };
+        let mut result = self.int(otherwise.bits() as i64);
+        for &(prim, word) in cases {
+            let holds = self.test(prim, plan, operands, false);
+            result = self.select(holds, word, result);
+        }
+        Val::Word(result, Type::Evaluated)
+    }
+
+    pub(super) fn comparison(
+        &mut self,
+        mut state: State,
+        prim: Prim,
+        args: [Val; 2],
+        seen: [Sorts; 2],
+        then: Option<BlockRef>,
+        span: Span,
+    ) {
+        if let [Some(a), Some(b)] = args.map(|arg| arg.constant().and_then(Word::as_int)) {
+            return self.deliver(state, Val::Immediate(verdict(prim, Some(a.cmp(&b)))), then, false);
+        }
+        let (chosen, on_trial) = (choose(&state, prim, args, seen), state.trial.is_some());
+        let mut paths = Vec::new();
+        match chosen {
+            Some((plan, exact)) if exact || on_trial => {
+                let outer = state.catch;
+                state.catch = if exact { outer } else { Some(self.abandonment_catch(&state)) };
+                let operands = self.operands(&mut state, plan, args);
+                state.catch = outer;
+                if prim == Prim::Compare {
+                    let result = self.verdict(prim, plan, operands);
+                    return self.deliver(state, result, then, false);
+                }
+                return self.decide(state, prim, plan, operands, then);
+            }
+            Some((plan, _)) => {
+                let catch = self.new_catch();
+                let mut quick = State { catch: Some(catch), ..state.clone() };
+                let operands = self.operands(&mut quick, plan, args);
+                let result = self.verdict(prim, plan, operands);
+                if !self.has_catch(catch) {
+                    return self.deliver(state, result, then, false);
+                }
+                paths.push((self.here(), quick, result));
+                self.open_catch(catch);
+            }
+            None if on_trial => return self.abandon_trial(&state),
+            None => {}
+        }
+        let mut slow = state.clone();
+        let args = args.map(|arg| self.word(&mut slow, arg));
+        slow.push(then, FrameKind::Then);
+        self.set_context(offset_of!(Context, site), span.to_site());
+        let (target, subject) = (Target::At(self.service(Service::Compare)), self.int(prim as i64));
+        // Comparing fields is a call, and the last field's must be a tail call.
+        if slow.frames.is_empty() {
+            self.finish_with(slow, target, subject, &args);
+        } else {
+            let result = self.call_and_return(&mut slow, target, subject, &args);
+            paths.push((self.here(), slow, Val::Word(result, Type::Evaluated)));
+        }
+        if !paths.is_empty() {
+            let result = self.merge(&mut state, paths);
+            state.restart = None;
+            self.deliver(state, result, then, false);
+        }
+    }
+}
