@@ -1,0 +1,40 @@
+//! Files, arguments and exit statuses.
+
+use crate::command::{Run, directory, lsm, take, write};
+
+fn eval(source: &str, args: &[&str]) -> Run {
+    write("effects.lz", source);
+    lsm(&[&["eval", "effects.lz", "--"], args].concat())
+}
+
+#[test]
+fn a_file_is_written_appended_to_and_read_back() {
+    let source = r#"main = writeFile "note" "één\n" >> appendFile "note" "λ\n" >> readFile "note" >>= print . length"#;
+    assert_eq!(eval(source, &[]).output(), "6\n");
+    assert_eq!(take("note"), "één\nλ\n");
+}
+
+#[test]
+fn a_file_that_is_not_utf8_is_named() {
+    std::fs::write(directory().join("latin.txt"), b"caf\xe9").unwrap();
+    eval(r#"main = readFile "latin.txt" >>= putStr"#, &[]).assert_fails(1, &["effects.lz:1", "latin.txt", "UTF-8"]);
+}
+
+#[test]
+fn arguments_arrive_unchanged() {
+    let run = eval("import System.Environment\nmain = getArgs >>= mapM_ putStrLn", &["two words", "", "--stats", "λ"]);
+    assert_eq!(run.output(), "two words\n\n--stats\nλ\n");
+}
+
+#[test]
+fn exit_keeps_earlier_output_and_skips_later() {
+    let run = eval("import System.Exit\nmain = putStr \"before\" >> exitWith (ExitFailure 7) >> putStr \"after\"", &[]);
+    assert_eq!((run.status, &*run.out, &*run.err), (Some(7), "before", ""));
+}
+
+#[test]
+fn output_before_a_failure_is_kept() {
+    let run = eval("main = mapM_ (print . div 6) [3, 2, 1, 0]", &[]);
+    assert_eq!(run.out, "2\n3\n6\n");
+    run.assert_fails(1, &["effects.lz:1", "zero"]);
+}

@@ -1,0 +1,35 @@
+//! `tests/errors/NAME.lz` fails. Its line `-- error: A | B` lists texts that the message holds, and `-- flags: …` gives
+//! flags for `lsm eval`.
+
+use crate::files::{check_each, expect_failure, run};
+use std::fs;
+
+fn check_with(flags: &[&str]) {
+    check_each("errors", "lz", |case| {
+        let bytes = fs::read(case).unwrap();
+        let source = String::from_utf8_lossy(&bytes);
+        let header = |key| source.lines().find_map(|line| line.strip_prefix(key));
+        let mut args = [&["eval", case.to_str().unwrap()], flags].concat();
+        args.extend(header("-- flags: ").unwrap_or_default().split_whitespace());
+        let mut run = run(case, &args);
+        // A message that quotes the header must not pass on that.
+        let is_header = |line: &str| line.contains("-- error:") || line.contains("-- flags:");
+        run.err = run.err.split_inclusive('\n').filter(|line| !is_header(line)).collect();
+        expect_failure(&run, header("-- error: ").ok_or("no `-- error:` line")?.split(" | "))
+    });
+}
+
+#[test]
+fn specialized_and_compiled() {
+    check_with(&[]);
+}
+
+#[test]
+fn specialized_and_interpreted() {
+    check_with(&["--no-jit"]);
+}
+
+#[test]
+fn lazy_and_compiled() {
+    check_with(&["--sharing", "lazy"]);
+}
