@@ -1,7 +1,8 @@
 //! Random programs mean to lsm, under every setting, what they mean to a reference evaluator.
 //!
 //! `LSM_SEEDS=1000..9000 cargo test --release --test random -- --nocapture` runs other seeds, and prints the costs of
-//! each. A program that fails is shrunk, and printed with its settings.
+//! each. A program that fails is shrunk, and printed with its settings. One that crashes or hangs the test is left in
+//! `target/tmp/last-random.lz`.
 
 mod generate;
 mod reference;
@@ -108,6 +109,8 @@ fn run(program: &Term, expected: &[(String, Outcome)], options: &Options) -> Res
 /// As `run`, but a problem is described, on the smallest program that has one.
 fn run_or_shrink(program: &Term, expected: &[(String, Outcome)], options: &Options) -> Result<Stats, String> {
     let problem = |program: &Term| run(program, &reference::run(program).0, options).err();
+    let trace = concat!(env!("CARGO_TARGET_TMPDIR"), "/last-random.lz");
+    std::fs::write(trace, format!("-- {options:?}\n{}", program.source())).unwrap();
     run(program, expected, options).map_err(|first| {
         let small = shrink::shrink(program.clone(), |program| matches!(problem(program), Some(Problem::Wrong(_))));
         let description = match problem(&small).unwrap_or(first) {
