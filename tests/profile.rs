@@ -89,6 +89,17 @@ fn an_explanation_names_the_rule_that_kept_a_call() {
 }
 
 #[test]
+fn an_explanation_lists_the_rules_that_fired() {
+    write(
+        "p.lz",
+        "{-# RULES \"there and back\" forall xs. back (back xs) = xs #-}\n\
+         back [] = []\nback (x : xs) = back xs ++ [x]\nf xs = back (back xs)\n\
+         main = print (sum [sum (f [1 .. n]) | n <- [1 .. 50]])\n",
+    );
+    assert_has(&lsm(&["eval", "--explain", "p.lz"]).err, &["RULES that fired:", "× \"there and back\""]);
+}
+
+#[test]
 fn a_run_that_fails_still_has_its_reports() {
     write("p.lz", "spin n = spin (n + 1 :: Int) + 1\nmain = print (spin 0)\n");
     lsm(&["eval", "--explain", "--profile", "stacks", "--max-steps", "50000", "p.lz"])

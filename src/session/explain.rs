@@ -22,11 +22,12 @@ impl Session {
     }
 
     /// Stops counting, and reports for a reader: which of the program's data types the running code still handled,
-    /// the hottest code with what it inspected and allocated, and the calls that were not unfolded.
+    /// the hottest code with what it inspected and allocated, the calls that were not unfolded, and the `RULES` that
+    /// fired.
     pub fn finish_explanation(&mut self) -> String {
         let census = self.machine.finish_census();
         let report = Report { session: self, core: &self.machine.program.core, census, total: self.stats().reductions };
-        let sections = [report.types(), report.shares(), report.hottest()];
+        let sections = [report.types(), report.shares(), report.hottest(), report.rules()];
         let sections: Vec<_> =
             sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
         sections.join("\n\n")
@@ -128,6 +129,15 @@ impl Report<'_> {
             lines.extend([self.inspections(work), self.allocations(work), self.kept_calls(work)].concat());
         }
         lines
+    }
+
+    fn rules(&self) -> Vec<String> {
+        let fired = self.session.machine.fired_rules();
+        let heading = (!fired.is_empty()).then(|| "RULES that fired:".into());
+        heading
+            .into_iter()
+            .chain(fired.iter().map(|(name, count)| format!("  {} × {name:?}", figure(*count))))
+            .collect()
     }
 
     fn constructor(&self, tag: Tag) -> String {
