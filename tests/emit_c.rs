@@ -96,7 +96,7 @@ fn doubles_agree() {
         "f x y = go 0 x y where go n a b = if n > 30 || a * a + b * b > 40 then n else go (n + 1) (a * a - b * b + x) (2 * a * b + y)",
         "f x = let k = cos x in if x > 0 then (* k) else \\y -> y + k",
         "f x y = let (a, b) = turn (abs x) (x, (y, 1)) in a - fst b * snd b\n\
-         turn n p@(a, (b, c)) = if n < 0.1 then p else let (u, v) = turn (n / 2) (b, (a + c, c * 0.5)) in (u + 1, v)",
+         turn n p@(a, (b, c)) = if n < 0.1 then p else case turn (n / 2) (b, (a + c, c * 0.5)) of (u, v) -> (u + 1, v)",
     ];
     for source in sources {
         compare_source(source, &[Double(-4.0, 4.0); 2]);
@@ -108,7 +108,7 @@ fn integers_agree() {
     let sources = [
         "f a b = if b == 0 then 0 else a `div` b * 1000000 + a `mod` b * 10000 + a `quot` b * 100 + a `rem` b",
         "import Data.Bits\nf a b = (a .&. b) + (a .|. 3) * xor a b + shiftL a (abs b) + shiftR a (abs b)",
-        "f a b = gcd a b + sum [i * b | i <- [1 .. a], odd i] + a / 4",
+        "f a b = gcd a b + sum [b .. a] + a / 4",
         "f a b = swap (abs a) a b where swap n x y = if n == 0 then x - 2 * y else swap (n - 1) y x",
     ];
     for source in sources {

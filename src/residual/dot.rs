@@ -2,7 +2,7 @@
 
 use super::names::{quoted, spelling};
 use super::term::{Term, TermId, Tree, VarId};
-use crate::lang::core::Core;
+use crate::lang::core::{ConId, Core};
 use crate::machine::number::show_double;
 use hashbrown::HashMap;
 
@@ -60,7 +60,7 @@ impl<'t> Drawing<'t> {
 
     fn draw(&mut self, term: TermId) {
         let tree = self.tree;
-        let constructor = |con: crate::lang::core::ConId| self.core.constructors[con.index()].name.to_string();
+        let constructor = |con: ConId| self.core.constructors[con.index()].name.to_string();
         let children = tree[term].children();
         let numbers = (1..=children.len()).map(|at| if children.len() > 1 { at.to_string() } else { String::new() });
         let mut roles: Vec<String> = numbers.collect();

@@ -3,7 +3,7 @@
 use crate::code::Origin;
 use crate::lang::Program;
 use crate::lang::core::{ConId, Core, Expr, LocalId, Span};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub struct Hints<'p> {
@@ -17,11 +17,25 @@ impl<'p> Hints<'p> {
     pub fn new(program: &'p Program) -> Hints<'p> {
         let core = &program.core;
         let (mut values, mut params, mut fields) = (HashMap::new(), HashMap::new(), HashMap::new());
+        // Inlining leaves variables whose names the user never wrote, at the place of the whole call.
+        let is_spelled =
+            |local: LocalId, span: Span| core.locals[local.index()].len() == (span.end - span.start) as usize;
+        let written = core.exprs.iter().filter_map(|(expr, span)| match expr {
+            Expr::Local(local) if is_spelled(*local, *span) => Some(*local),
+            _ => None,
+        });
+        let written: HashSet<LocalId> = written.collect();
         for (expr, span) in &core.exprs {
+            let named = match expr {
+                Expr::Local(local) if is_spelled(*local, *span) => vec![(*span, *local)],
+                Expr::Let(local, bound, _) | Expr::Case { binder: local, subject: bound, .. } => {
+                    vec![(core.span(*bound), *local)]
+                }
+                Expr::LetRec(group, _) => group.iter().map(|&(local, bound)| (core.span(bound), local)).collect(),
+                _ => Vec::new(),
+            };
+            values.extend(named.into_iter().filter(|(_, local)| written.contains(local)));
             match expr {
-                Expr::Local(local) => _ = values.entry(*span).or_insert(*local),
-                Expr::Let(local, bound, _) => _ = values.insert(core.span(*bound), *local),
-                Expr::LetRec(group, _) => values.extend(group.iter().map(|&(local, bound)| (core.span(bound), local))),
                 Expr::Lam { params: locals, .. } => _ = params.insert(*span, &locals[..]),
                 Expr::Case { alts, .. } => fields.extend(alts.iter().map(|alt| ((*span, alt.con), &alt.fields[..]))),
                 _ => {}

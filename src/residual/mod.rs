@@ -25,6 +25,7 @@ pub use tidy::Target;
 use crate::gc::Word;
 use crate::lang::Diagnostic;
 use crate::lang::core::{Expr, Global, GlobalId};
+use crate::lang::prim::Prim;
 use crate::machine::Machine;
 use graph::{Boundary, Outsider};
 use hashbrown::HashMap;
@@ -36,8 +37,9 @@ const SNAPSHOT_NODES: usize = 400;
 
 /// Specializes an evaluated value as far as it goes.
 pub fn specialize(machine: &mut Machine, root: Word, target: Target) -> Result<Tree, Diagnostic> {
-    // C has no library to call.
-    let outside = if target == Target::Lazy { library_functions(machine)? } else { HashMap::new() };
+    let mut outside = library_functions(machine)?;
+    // C has no library to call, but it can fail.
+    outside.retain(|_, function| target == Target::Lazy || &*function.name == names::spelling(Prim::Error).name);
     let mut boundary = Boundary { outside, reverted: HashMap::new(), enters_thunks: true, max_nodes: usize::MAX };
     let too_large = |_| Diagnostic::new(format!("the residual has more than {} parts", explore::MAX_NODES), None);
     let root = explore::explore(machine, root, &mut boundary).map_err(too_large)?;

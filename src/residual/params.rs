@@ -180,7 +180,7 @@ fn join_to_value(tree: &mut Tree, term: TermId, known: &[Known]) -> Option<()> {
                 var if inner.contains(&var) => {}
                 _ => return None,
             },
-            Term::Fail(_) | Term::Prim(crate::lang::prim::Prim::Error, _) => {}
+            failure if failure.is_failure() => {}
             _ => return None,
         }
     }

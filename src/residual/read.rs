@@ -2,10 +2,11 @@
 
 use super::graph::{Boundary, Graph, Node, Placement};
 use super::hints::Hints;
+use super::names::spelling;
 use super::term::{Alternative, Binding, Term, TermId, Tree, VarId};
 use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::core::{ConId, Span};
+use crate::lang::core::{ConId, GlobalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
 use crate::machine::Machine;
@@ -33,6 +34,8 @@ struct Reader<'m> {
     globals: HashMap<Word, Rc<str>>,
     tree: Tree,
     variables: HashMap<Node, VarId>,
+    /// The variables that stand for a function of the library with its hidden first parameter.
+    site_takers: HashMap<VarId, Rc<str>>,
     /// The top-level definitions that are named but not yet read, each with the place that named it.
     unread: Vec<(VarId, Node, Span)>,
     /// The latest place in the user's source.
@@ -43,7 +46,7 @@ struct Reader<'m> {
 
 /// Gives the tree, and the place of code that it could not express, if there is any.
 pub fn read(machine: &Machine, root: Word, boundary: &Boundary) -> (Tree, Option<Span>) {
-    let name = |global: crate::lang::core::GlobalId| machine.program.core.globals[global.index()].name.clone();
+    let name = |global: GlobalId| machine.program.core.globals[global.index()].name.clone();
     let mut globals: Vec<_> = machine.linked_globals().collect();
     globals.sort_by_key(|global| std::cmp::Reverse(global.0));
     let mut reader = Reader {
@@ -54,6 +57,7 @@ pub fn read(machine: &Machine, root: Word, boundary: &Boundary) -> (Tree, Option
         globals: globals.into_iter().map(|(global, word)| (word.resolved(), name(global))).collect(),
         tree: Tree::default(),
         variables: HashMap::new(),
+        site_takers: HashMap::new(),
         unread: Vec::new(),
         place: Span::default(),
         open_thunk: None,
@@ -88,6 +92,18 @@ impl Reader<'_> {
     fn apply(&mut self, function: Term, args: Vec<Term>) -> TermId {
         let call = Term::Apply(self.add(function), self.add_all(args));
         self.add(call)
+    }
+
+    fn call(&mut self, callee: Term, mut args: Vec<Term>) -> TermId {
+        let Some(name) = callee.variable().and_then(|var| self.site_takers.get(&var)).cloned() else {
+            return self.apply(callee, args);
+        };
+        args.remove(0);
+        if &*name == spelling(Prim::Error).name && args.len() == 1 {
+            let message = self.add_all(args);
+            return self.add(Term::Prim(Prim::Error, message));
+        }
+        self.apply(Term::Outside(name), args)
     }
 
     fn visit(&mut self, span: Span) {
@@ -128,6 +144,7 @@ impl Reader<'_> {
         let origin = BlockRef::of(word.header()).filter(|_| word.is_closure()).map(|code| code.origin.name.clone());
         let name = self.globals.get(&word).cloned().or(origin).unwrap_or_else(|| "constant".into());
         let var = self.top_level(Node::Constant(word), Some(name));
+        self.site_takers.extend(self.boundary.outside.get(&word).map(|outsider| (var, outsider.name.clone())));
         if word.is_lazy() { Term::Lazy(var) } else { Term::Value(var) }
     }
 
@@ -258,10 +275,7 @@ impl Reader<'_> {
     }
 
     fn force(&mut self, var: VarId, value: TermId, rest: TermId) -> TermId {
-        match self.tree[value] {
-            Term::Prim(Prim::Error, _) | Term::Fail(_) => value,
-            _ => self.add(Term::Force(var, value, rest)),
-        }
+        if self.tree[value].is_failure() { value } else { self.add(Term::Force(var, value, rest)) }
     }
 
     fn primitive(&mut self, prim: Prim, args: &[Operand; 2], span: Span, registers: &Registers) -> TermId {
@@ -323,16 +337,8 @@ impl Reader<'_> {
             }
             Exit::Call { callee, args, span, .. } => {
                 self.visit(*span);
-                match self.boundary.outside.get(&callee.word().resolved()) {
-                    Some(outsider) if outsider.takes_site => {
-                        let args = self.operands(&registers, &args[1..]);
-                        self.apply(Term::Outside(outsider.name.clone()), args)
-                    }
-                    _ => {
-                        let (callee, args) = (self.operand(&registers, callee), self.operands(&registers, args));
-                        self.apply(evaluated(callee), args)
-                    }
-                }
+                let (callee, args) = (self.operand(&registers, callee), self.operands(&registers, args));
+                self.call(evaluated(callee), args)
             }
             Exit::Invoke { block, args, .. } => {
                 let args = self.operands(&registers, args);

@@ -62,6 +62,10 @@ impl Term {
         }
     }
 
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Term::Fail(_) | Term::Prim(Prim::Error, _))
+    }
+
     pub fn children(&self) -> Vec<TermId> {
         match self {
             Term::Con(_, parts) | Term::Prim(_, parts) => parts.clone(),

@@ -38,7 +38,10 @@ pub fn tidy(tree: &mut Tree, target: Target) {
 /// Moves each lazy binding to its use if it has just one, outside any lambda, and drops those with none.
 fn inline_lets(tree: &mut Tree) {
     let uses = tree.uses();
-    let is_data = |&(var, body): &(VarId, TermId)| uses[var.index()] == 1 && matches!(tree[body], Term::Con(..));
+    // Data and failures hold no work to share, so they may leave the top level for the inside of a lambda.
+    let is_data = |&(var, body): &(VarId, TermId)| {
+        uses[var.index()] == 1 && (matches!(tree[body], Term::Con(..)) || tree[body].is_failure())
+    };
     let mut moving: HashMap<VarId, TermId> = tree.definitions.iter().skip(1).copied().filter(is_data).collect();
     tree.definitions.retain(|definition| !moving.contains_key(&definition.0));
     let under_lambda = used_under_lambda(tree);
@@ -134,6 +137,7 @@ impl Order {
             let Term::Force(var, value, body) = tree[term] else { continue };
             let (forced, count) = (tree[value].variable(), uses[var.index()]);
             match (count, self.first_use(tree, body, forced.filter(|_| count == 0).unwrap_or(var))) {
+                _ if tree[value].is_failure() => tree.replace(term, value),
                 (0, _) if tree[value].is_value() => tree.replace(term, body),
                 (0 | 1, Some(site)) => {
                     tree.replace(site, value);

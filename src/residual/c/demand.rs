@@ -103,7 +103,8 @@ impl<'a> Analysis<'a> {
     }
 
     fn all(&mut self, terms: impl IntoIterator<Item = TermId>) -> Needs {
-        terms.into_iter().fold(Some(BTreeSet::new()), |needs, term| both(needs, self.term(term)))
+        // Every term is visited, even after one that gives no result, since each may hold bindings.
+        terms.into_iter().map(|term| self.term(term)).reduce(both).unwrap_or(Some(BTreeSet::new()))
     }
 
     fn term(&mut self, term: TermId) -> Needs {
@@ -119,7 +120,8 @@ impl<'a> Analysis<'a> {
                 let args: Vec<Needs> = args.iter().map(|&arg| self.term(arg)).collect();
                 let mut needs = self.summaries.get(&function)?.clone();
                 let passed = types.definition(function)?.0.iter().zip(args).filter(|(param, _)| needs.remove(*param));
-                both(passed.fold(Some(BTreeSet::new()), |all, (_, arg)| both(all, arg)), Some(needs))
+                let passed: Vec<Needs> = passed.map(|(_, arg)| arg).collect();
+                passed.into_iter().chain([Some(needs)]).reduce(both)?
             }
             Term::Prim(_, operands) => self.all(operands.iter().copied()),
             Term::Let(group, body) => {

@@ -121,7 +121,7 @@ impl<'t> Types<'t> {
     }
 
     pub fn is_failure(&self, term: TermId) -> bool {
-        self.failures.contains(&term) || matches!(self.tree[term], Term::Fail(_) | Term::Prim(Prim::Error, _))
+        self.failures.contains(&term) || self.tree[term].is_failure()
     }
 
     /// The parameters and body of a function, or of a lazy binding, which has none.
