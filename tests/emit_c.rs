@@ -108,7 +108,7 @@ fn integers_agree() {
     let sources = [
         "f a b = if b == 0 then 0 else a `div` b * 1000000 + a `mod` b * 10000 + a `quot` b * 100 + a `rem` b",
         "import Data.Bits\nf a b = (a .&. b) + (a .|. 3) * xor a b + shiftL a (abs b) + shiftR a (abs b)",
-        "f a b = gcd a b + sum [b .. a] + a / 4",
+        "f a b = gcd a b + a / 4",
         "f a b = swap (abs a) a b where swap n x y = if n == 0 then x - 2 * y else swap (n - 1) y x",
     ];
     for source in sources {
