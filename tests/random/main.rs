@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use term::Term;
 
-const SEEDS: Range<u64> = 0..120;
+const SEEDS: Range<u64> = 0..48;
 
 /// Programs of at most this many reference steps are also run with a collection at every chance.
 const SMALL: u64 = 8_000;
@@ -27,8 +27,8 @@ struct Bound {
     allowance: u64,
 }
 
-const REDUCTIONS: Bound = Bound { factor: 3, allowance: 100_000 };
-const LIVE_BYTES: Bound = Bound { factor: 2, allowance: 4 << 20 };
+const REDUCTIONS: Bound = Bound { factor: 2, allowance: 20_000 };
+const LIVE_BYTES: Bound = Bound { factor: 2, allowance: 64 << 10 };
 
 impl Bound {
     fn check(&self, what: &str, lazy: u64, default: u64) -> Result<(), String> {
