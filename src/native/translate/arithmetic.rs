@@ -171,7 +171,8 @@ impl Translator<'_, '_> {
             Plan::Doubles(sorts) => self.expect_number(state, args[index], sorts[index]),
         };
         let first = expect(0);
-        let second = if args[0] == args[1] { first } else { expect(1) };
+        let is_mixed = matches!(plan, Plan::Doubles([a, b]) if a != b);
+        let second = if args[0] == args[1] && !is_mixed { first } else { expect(1) };
         if plan == Plan::Constructors && args.iter().all(|arg| !matches!(arg, Val::Immediate(_))) {
             let either = self.at.ins().bor(first, second);
             let is_plain = self.at.ins().band_imm_s(either, (Word::NULLARY_BYTE & !Word::CON_TAG) as i64);

@@ -1,0 +1,252 @@
+//! Machine code gives what the interpreter gives, and keeps the machine's promises.
+
+#![cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+
+use lsm::{Error, Options, Session, Sharing};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+fn options(sharing: Sharing, compile_after: u32) -> Options {
+    let mut options = Options::default();
+    options.sharing = sharing;
+    options.tuning.compile_after = compile_after;
+    options
+}
+
+fn interpreted() -> Options {
+    let mut options = options(Sharing::Lazy, 0);
+    options.jit = false;
+    options
+}
+
+/// Compiling before anything has run, and after a little has, with and without specialization.
+fn compiled() -> impl Iterator<Item = Options> {
+    [(Sharing::Lazy, 0), (Sharing::Lazy, 16), (Sharing::Bounded, 0), (Sharing::Bounded, 16)]
+        .into_iter()
+        .map(|(sharing, after)| options(sharing, after))
+}
+
+fn load(source: &str, options: Options) -> Session {
+    let mut session = Session::from_source("test.lz", source, options).unwrap();
+    session.retain_definitions();
+    session
+}
+
+fn show(session: &mut Session, expression: &str) -> Result<String, Error> {
+    session.expression(expression).and_then(|value| session.show(&value))
+}
+
+/// The value or the message, which must be the same however the program is run.
+fn agreed_under(settings: impl Iterator<Item = Options>, source: &str, expression: &str) -> String {
+    let outcome = |session: &mut Session| show(session, expression).unwrap_or_else(|error| error.to_string());
+    let expected = outcome(&mut load(source, interpreted()));
+    for options in settings {
+        let mut session = load(source, options.clone());
+        assert_eq!(outcome(&mut session), expected, "{expression} under {options:?}");
+        assert!(session.stats().compiled_versions > 0, "{expression} compiled nothing under {options:?}");
+    }
+    expected
+}
+
+fn agreed(source: &str, expression: &str) -> String {
+    agreed_under(compiled(), source, expression)
+}
+
+const SUM: &str = "total step n acc = if n == 0 then acc else total step (n - 1) $! acc + step";
+
+#[test]
+fn a_function_has_a_version_for_each_type_and_reuses_them() {
+    let source = "grow x n = if n == 0 then x else let y = x + x - x in y `seq` grow y (n - 1)";
+    let mut session = load(source, options(Sharing::Lazy, 500));
+    let mut versions_after = |expression, expected| {
+        assert_eq!(show(&mut session, expression).unwrap(), expected);
+        (session.stats().compiled_functions, session.stats().compiled_versions)
+    };
+    let (functions, versions) = versions_after("grow 3 100000", "3");
+    assert!(versions > 0);
+    assert_eq!(versions_after("grow 1.5 100000", "1.5"), (functions, versions + 1));
+    let time = session.stats().compile_time;
+    assert_eq!(show(&mut session, "grow 4 100000").unwrap(), "4");
+    assert_eq!(session.stats().compile_time, time);
+}
+
+#[test]
+fn nothing_is_compiled_when_it_is_off_or_cold() {
+    for (options, expression) in [(interpreted(), "total 1 100000 0"), (Options::default(), "total 1 10 0")] {
+        let mut session = load(SUM, options);
+        show(&mut session, expression).unwrap();
+        assert_eq!((session.stats().compiled_versions, session.stats().native_exits), (0, 0));
+    }
+}
+
+#[test]
+fn numbers_in_loops_are_not_allocated() {
+    let source = "orbit x y n = if n == 0 then x + y else orbit (x * 0.5 + y) (y * 0.5) (n - 1)";
+    let mut session = load(source, options(Sharing::Lazy, 500));
+    assert_eq!(show(&mut session, "orbit 1.0 1.0 10000000").unwrap(), "0.0");
+    assert!(session.stats().allocated_bytes < 1 << 20, "{:?}", session.stats());
+}
+
+#[test]
+fn overflow_goes_on_with_big_integers() {
+    assert_eq!(agreed(SUM, "total (2 ^ 50) 10000 0"), "11258999068426240000");
+    assert_eq!(agreed(SUM, "total (-(2 ^ 50)) 10000 0"), "-11258999068426240000");
+    assert_eq!(agreed(SUM, "total (-(2 ^ 50)) 10000 (10000 * 2 ^ 50)"), "0");
+    assert_eq!(agreed("", "product [1 .. 200] `div` product [1 .. 198]"), "39800");
+}
+
+const OPERANDS: &str = "
+import Data.Bits
+import Data.Char
+small = [-1009, -8, -7, -2, -1, 0, 1, 2, 3, 7, 8, 1008, 1009]
+edges = [s * (2 ^ e + d) | e <- [31, 32, 61, 62], d <- [-1, 0, 1], s <- [1, -1]]
+integers = small ++ small ++ edges
+numbers = small ++ [0.0, -0.5, 0.5, 1.5, 2.5, -2.5, 1e18, 4.7e18, -1e30] ++ small
+pairs f xs = [f a b | a <- xs, b <- xs]
+";
+
+#[test]
+fn primitives_agree_at_the_edges() {
+    let agree = |expression: &str| assert!(agreed(OPERANDS, expression).starts_with('['), "{expression} fails");
+    agree("pairs (\\a b -> [a + b, a - b, a * b, a .&. b, a .|. b, xor a b]) integers");
+    agree("pairs (\\a b -> if b == 0 then [] else [div a b, mod a b, quot a b, rem a b]) integers");
+    agree("[[shiftL a n, shiftR a n] | a <- integers, n <- [0, 1, 31, 62, 63, 64, 70]]");
+    agree("map (\\a -> [negate a, abs a, a + 1, a - 1, 1 - a, 3 * a, a * (-1)]) integers");
+    agree("map (\\a -> let m = mod a 1009 in [m * m - 7, div (m - 500) 3, rem (rem a 9 * m) 4, quot m 8]) integers");
+    for divisor in ["1", "2", "3", "7", "8", "1009", "4294967297", "2305843009213693952", "4611686018427387903"] {
+        agree(&"map (\\a -> [div a D, mod a D, quot a D, rem a D]) integers".replace('D', divisor));
+    }
+    agree("pairs (\\a b -> [a + b, a - b, a * b, a / b, negate a, abs b, sqrt a, sin b]) numbers");
+    agree("pairs (\\a b -> (a < b, a <= b, a == b, a /= b, compare a b)) (numbers ++ [0 / 0] ++ edges)");
+    agree("map (\\a -> [floor a, ceiling a, round a, truncate a]) (dropWhile (/= -0.5) numbers)");
+    agree("pairs (\\a b -> (a < b, a == b, chr (ord a + 1))) \"az\\955\\57344 019AZ\"");
+    agree("pairs (\\a b -> (a == b, a /= [], a < b)) [[], [], [1], [1, 2], [2], [], [1]]");
+}
+
+#[test]
+fn a_million_calls_may_wait() {
+    let source = "depth n = if n == 0 then 0 else 1 + depth (n - 1)";
+    assert_eq!(agreed(source, "depth 1000000"), "1000000");
+    assert_eq!(agreed("", "foldr (+) 0 [1 .. 1000000]"), "500000500000");
+}
+
+#[test]
+fn tail_calls_and_tail_thunks_take_no_space() {
+    let source = "
+ping f n = if n == 0 then 0 else f ping (n - 1)
+pong f n = f pong n
+skip n = if n == 0 then 0 else head [skip (n - 1)]
+curried n = if n == 0 then id else \\x -> curried (n - 1) x";
+    for mut options in compiled() {
+        options.max_memory = 16 << 20;
+        let mut session = load(source, options);
+        assert_eq!(show(&mut session, "(ping pong 2000000, skip 2000000, curried 2000000 0)").unwrap(), "(0,0,0)");
+    }
+}
+
+#[test]
+fn errors_keep_their_message_and_line() {
+    let source = "
+import Data.List (foldl')
+divide n = if n < 0 then 0 else
+  100 `div` n + divide (n - 1)
+heads n = foldl' (\\acc x -> x `seq` acc) 0
+  [head (drop (k `div` n) [k]) | k <- [1 ..]]
+pick n = case (if n == 0 then Nothing else Just n) of
+  Just k -> pick (k - 1)
+call n = (if n == 0 then 5 else call) (n - 1)
+circle n = let x = if n == 0 then x + 1 else n in x + circle (n - 1)
+mixed n = (if n == 0 then 'a' else n) + mixed (n - 1)";
+    for (function, wanted) in [
+        ("divide", "test.lz:4"),
+        ("heads", "test.lz:6"),
+        ("pick", "test.lz:7"),
+        ("call", "is not a function"),
+        ("circle", "depends on itself"),
+        ("mixed", "the character 'a'"),
+    ] {
+        let message = agreed(source, &format!("{function} 3000"));
+        assert!(message.contains(wanted), "{message}");
+    }
+}
+
+#[test]
+fn eagerness_changes_no_outcome() {
+    let source = "
+loop n = loop n
+spare n risky = if n == 0 then 7 else (if n == 500 then risky else 0) + spare (n - 1) (1000 `div` (n - 3))
+unused n x = if n == 0 then 1 else unused (n - 1) (x + 1)
+first n a b = if n == 0 then b + a else first (n - 1) (a + 1) (b + 1)";
+    assert_eq!(agreed(source, "spare 3000 0"), "9");
+    assert_eq!(agreed(source, "(unused 3000 (loop 0), unused 3000 undefined, unused 3000 'x')"), "(1,1,1)");
+    assert!(agreed(source, "first 3000 (error \"left\") (error \"right\")").contains("right"));
+}
+
+#[test]
+fn the_heap_is_sound_at_every_collection() {
+    let source = "
+import Data.List (sort)
+import qualified Data.Map as Map
+mean xs = sum xs / fromIntegral (length xs)
+result = (sum (take 9 (sort [x * 37 `mod` 101 | x <- [1 .. 60]])), mean (map (* 0.5) [1 .. 40]),
+  Map.size (Map.fromList (zip (cycle [1 .. 9]) [1 .. 30])))";
+    let stressed = compiled().map(|mut options| {
+        options.tuning.collect_always = true;
+        options
+    });
+    assert!(agreed_under(stressed, source, "result").ends_with(",10.25,9)"));
+}
+
+#[test]
+fn limits_stop_machine_code() {
+    let source = "spin n = spin (n + 1)\nidle x = idle x\nhoard n xs = hoard (n + 1) (n : xs)\nsink n = 1 + sink n";
+    let stops = |options, expression, wanted| {
+        let outcome = show(&mut load(source, options), expression);
+        assert!(matches!(&outcome, Err(Error::Limit(text)) if text.contains(wanted)), "{expression}: {outcome:?}");
+    };
+    for options in compiled() {
+        let (mut steps, mut memory) = (options.clone(), options);
+        (steps.max_steps, memory.max_memory) = (Some(1_000_000), 16 << 20);
+        stops(steps.clone(), "spin 0", "--max-steps");
+        stops(steps, "idle 0", "--max-steps");
+        stops(memory, "sink 0", "--max-memory");
+    }
+    let mut memory = options(Sharing::Lazy, 16);
+    memory.max_memory = 16 << 20;
+    stops(memory, "hoard 0 []", "--max-memory");
+}
+
+#[test]
+fn machine_code_counts_reductions() {
+    let reductions = |options| {
+        let mut session = load("fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)", options);
+        assert_eq!(show(&mut session, "fib 25").unwrap(), "75025");
+        session.stats().reductions
+    };
+    let (native, plain) = (reductions(options(Sharing::Lazy, 16)), reductions(interpreted()));
+    assert!(native.abs_diff(plain) < plain / 100, "{native} against {plain}");
+}
+
+#[test]
+fn an_interrupt_stops_machine_code_and_the_session_goes_on() {
+    let mut session = load("spin n = if n < 0 then 0 else spin (n + 1)", options(Sharing::Bounded, 0));
+    let flag = session.interrupt_flag();
+    let interrupter = std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_millis(100));
+        flag.store(true, Ordering::Relaxed);
+    });
+    assert!(matches!(show(&mut session, "spin 0"), Err(Error::Interrupted)));
+    interrupter.join().unwrap();
+    assert_eq!(show(&mut session, "spin (-1) + sum [1 .. 100]").unwrap(), "5050");
+}
+
+#[test]
+fn code_is_dropped_with_its_blocks_and_its_memory_is_reused() {
+    let mut session = load("", options(Sharing::Lazy, 0));
+    // Together these take more pages than one generation of machine code has.
+    for round in 0..1200 {
+        let expression = format!("sum (map (\\x -> x * {round}) (filter (\\x -> x > {round}) [{round} .. {round} + 1]))");
+        assert_eq!(show(&mut session, &expression).unwrap(), (round * (round + 1)).to_string());
+    }
+    assert!(session.stats().compiled_versions > 3000, "{:?}", session.stats());
+}
