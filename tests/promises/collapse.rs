@@ -1,0 +1,29 @@
+//! An interpreter applied to a program does the work of that program written by hand.
+
+use crate::measure::{Case, assert_none};
+
+const FOLDER: &str = "programs/interpreters";
+
+/// These may take 1.1 times the hand-written reductions, and every other style 1.5 times.
+const PLAIN_STYLES: [&str; 6] = ["bytecode", "first-order", "fusion", "power", "shared-work", "while"];
+
+fn shortfall(case: Case) -> Option<String> {
+    let bound = if PLAIN_STYLES.contains(&case.name.as_str()) { 1.1 } else { 1.5 };
+    let ratio = case.marginal_reductions("general") / case.marginal_reductions("hand");
+    (ratio > bound).then(|| format!("{}: {ratio:.2} times the hand-written reductions, above {bound}", case.name))
+}
+
+#[test]
+fn every_interpreter_is_within_its_bound() {
+    assert_none(Case::all_in(FOLDER).into_iter().filter_map(shortfall));
+}
+
+#[test]
+fn no_annotation_is_needed() {
+    assert_none(["bytecode", "first-order", "while"].into_iter().filter_map(|name| {
+        let mut case = Case::read(format!("{FOLDER}/{name}.lz"));
+        case.source = case.source.replace("import Lsm (specialize)", "").replace("= specialize ", "= ");
+        assert!(!case.source.contains("specialize"), "{name} is still annotated");
+        shortfall(case)
+    }));
+}

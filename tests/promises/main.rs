@@ -1,0 +1,9 @@
+//! What lsm promises about cost, asserted on reductions and bytes.
+
+mod collapse;
+mod forgetting;
+mod measure;
+mod rules;
+mod sharing;
+mod space;
+mod tower;

@@ -1,0 +1,54 @@
+//! What is done once, what is never done, and how a user says otherwise.
+
+use crate::measure::{Case, assert_none, evaluate, session, shown};
+use lsm::Sharing;
+
+#[test]
+fn expensive_work_with_a_small_result_stays_shared() {
+    // Each `sum` builds a list far larger than a specialization may keep, and the collector runs between calls.
+    let mut session = session("offset n = \\x -> x + sum [1 .. n]", Sharing::Bounded);
+    let function = session.expression("offset 300000").unwrap();
+    let costs: Vec<_> = (0..20_u64)
+        .map(|x| {
+            let (before, argument) = (session.stats().reductions, session.integer(x));
+            let result = session.apply(&function, &[argument]).unwrap();
+            let cost = session.stats().reductions - before;
+            assert_eq!(session.show(&result).unwrap(), (45_000_150_000 + x).to_string());
+            session.live_bytes();
+            cost
+        })
+        .collect();
+    assert!(costs[0] > 300_000 && costs[4..].iter().all(|&cost| cost < 20), "the calls took {costs:?}");
+}
+
+#[test]
+fn a_fold_pipeline_allocates_nothing_for_an_element() {
+    let source = Case::read("programs/fusion/pipeline.lz").source;
+    // Each has about 100,000 elements at its first size, and a million at its second.
+    let pipelines =
+        [("oddTriples 1", [450, 1_400]), ("evensAndOdds", [100_000, 1_000_000]), ("neighbours", [100_000, 1_000_000])];
+    assert_none(pipelines.into_iter().filter_map(|(pipeline, sizes)| {
+        let [small, large] = sizes.map(|size| evaluate(&source, &format!("{pipeline} {size}"), Sharing::Bounded));
+        assert_eq!(small.0, evaluate(&source, &format!("{pipeline} {}", sizes[0]), Sharing::Lazy).0);
+        // The smallest object has 16 bytes, so this is less than one for every hundred elements.
+        let more = large.1.allocated_bytes.saturating_sub(small.1.allocated_bytes);
+        (more > 100_000).then(|| format!("{pipeline}: {more} more bytes for 900,000 more elements"))
+    }));
+}
+
+#[test]
+fn dynamic_hides_a_value() {
+    let source = "
+import Lsm (dynamic, specialize)
+power n x = if n == 0 then 1 else x * power (n - 1) x
+known = specialize (\\x -> power 20 x)
+hidden = specialize (\\x -> power (dynamic 20) x)
+";
+    let [known, hidden] = ["known", "hidden"].map(|function| {
+        let mut session = session(source, Sharing::Bounded);
+        assert_eq!(shown(&mut session, &format!("sum (map {function} (replicate 10000 2))")), "10485760000");
+        session.stats().reductions / 10_000
+    });
+    // Unrolled, a level is its multiplication. Otherwise it also has a comparison, a branch and a subtraction.
+    assert!(known < 2 * 20 && hidden >= 4 * 20, "a call takes {known} reductions, and {hidden} with `dynamic`");
+}

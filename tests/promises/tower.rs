@@ -1,0 +1,37 @@
+//! A tower of self-interpreters pays for its layers once.
+
+use crate::measure::{Case, evaluate};
+use lsm::Sharing;
+
+fn tower() -> Case {
+    Case::read("tower-tests/tower.lz")
+}
+
+/// The reductions for a Fibonacci number that is small, but reaches every branch.
+fn start_up(height: u32, sharing: Sharing) -> u64 {
+    let (value, stats) = evaluate(&tower().source, &format!("result {height} 12"), sharing);
+    assert_eq!(value, "144");
+    stats.reductions
+}
+
+#[test]
+fn a_step_costs_what_the_hand_written_one_does_at_any_height() {
+    let tower = tower();
+    let hand = tower.marginal_reductions("hand");
+    let ratios = ["1", "2", "3", "10", "100"].map(|height| tower.marginal_reductions(height) / hand);
+    assert!(ratios.iter().all(|&ratio| ratio <= 1.1), "{ratios:?} times the hand-written reductions");
+    assert!(ratios.iter().all(|&ratio| ratio <= 1.02 * ratios[0]), "{ratios:?} is not flat");
+}
+
+#[test]
+fn start_up_is_linear_in_the_height() {
+    let [at_10, at_20, at_50, at_100] = [10, 20, 50, 100].map(|height| start_up(height, Sharing::Bounded));
+    let (low_layer, high_layer) = ((at_20 - at_10) / 10, (at_100 - at_50) / 50);
+    assert!(high_layer <= low_layer + low_layer / 10, "a low layer takes {low_layer}, a high one {high_layer}");
+}
+
+#[test]
+fn call_by_need_pays_a_factor_for_each_layer() {
+    let [one, two] = [1, 2].map(|height| start_up(height, Sharing::Lazy));
+    assert!(two > 10 * one, "{one} reductions at height 1, {two} at height 2");
+}
