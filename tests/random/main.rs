@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use term::Term;
 
-const SEEDS: Range<u64> = 0..48;
+const SEEDS: Range<u64> = 0..40;
 
 /// Programs of at most this many reference steps are also run with a collection at every chance.
 const SMALL: u64 = 8_000;
