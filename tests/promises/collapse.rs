@@ -9,7 +9,8 @@ const PLAIN_STYLES: [&str; 6] = ["bytecode", "first-order", "fusion", "power", "
 
 fn shortfall(case: Case) -> Option<String> {
     let bound = if PLAIN_STYLES.contains(&case.name.as_str()) { 1.1 } else { 1.5 };
-    let ratio = case.marginal_reductions("general") / case.marginal_reductions("hand");
+    let worst = case.variants().map(|variant| case.marginal_reductions(variant)).fold(0.0, f64::max);
+    let ratio = worst / case.marginal_reductions("hand");
     (ratio > bound).then(|| format!("{}: {ratio:.2} times the hand-written reductions, above {bound}", case.name))
 }
 

@@ -53,7 +53,7 @@ pub struct Case {
 
 /// A size, and the result there if it is known.
 pub struct Size {
-    pub units: u64,
+    units: u64,
     value: Option<String>,
 }
 
@@ -88,6 +88,12 @@ impl Case {
             let (units, value) = lines.next().expect("two sizes");
             Size { units: units.parse().unwrap(), value: Some(value.into()) }
         })
+    }
+
+    /// The first arguments that run the interpreter, which a `-- variants:` line may list.
+    pub fn variants(&self) -> impl Iterator<Item = &str> {
+        let listed = self.source.lines().find_map(|line| line.strip_prefix("-- variants: "));
+        listed.unwrap_or("general").split_whitespace()
     }
 
     /// Runs `main`, and checks what it prints.

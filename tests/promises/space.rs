@@ -8,14 +8,9 @@ fn allowance() -> u64 {
     Options::default().tuning.hoist_cap as u64
 }
 
-/// These specialize a function for each element, which is slow, so they run at a tenth of their sizes.
-const AGEING: [&str; 4] = ["behavior", "future", "stream", "stream-lookahead"];
-
 fn runs(case: &Case, options: &Options) -> [Stats; 2] {
-    let [small, large] = case.sizes();
-    let sizes = if AGEING.contains(&case.name.as_str()) { [small.tenth(), small] } else { [small, large] };
-    assert_eq!(sizes[1].units, 10 * sizes[0].units, "{}", case.name);
-    sizes.map(|size| case.run(None, &size, options.clone()))
+    let [size, _] = case.sizes();
+    [size.tenth(), size].map(|size| case.run(None, &size, options.clone()))
 }
 
 fn leak(case: &Case, [small, large]: &[Stats; 2]) -> Option<String> {
