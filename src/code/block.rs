@@ -4,7 +4,7 @@
 use super::feedback::Feedback;
 use super::op::{Exit, Op, Operand, Reg};
 use super::state::State;
-use super::unit::Unit;
+use super::unit::{Hoisting, Maker, Unit};
 use crate::gc::{CodeAddress, Header, Kind, Word};
 use crate::lang::core::Span;
 use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
@@ -20,15 +20,27 @@ pub struct Origin {
     pub span: Span,
     /// What specializing its closures has saved, less what it has cost, in reductions.
     pub balance: Cell<i64>,
-    /// Whether its closures form a long chain, each wrapping the last.
-    pub streams: Cell<bool>,
+    /// The count of reductions at which its debt was last written off.
+    pub pardoned: Cell<u64>,
+    /// The maker whose closures of it form a long chain, each wrapping the last.
+    pub streams: Cell<Option<Maker>>,
+    /// What its new units hoist: no more than the last one that was evicted.
+    pub hoisting: Cell<Hoisting>,
     /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
     pub effectful: Cell<bool>,
 }
 
 impl Origin {
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
-        Rc::new(Origin { name, span, balance: Cell::new(0), streams: Cell::new(false), effectful: Cell::new(false) })
+        Rc::new(Origin {
+            name,
+            span,
+            balance: Cell::new(0),
+            pardoned: Cell::new(0),
+            streams: Cell::new(None),
+            hoisting: Cell::new(Hoisting::Everything),
+            effectful: Cell::new(false),
+        })
     }
 }
 
@@ -168,6 +180,15 @@ impl BlockRef {
     #[inline]
     pub fn address(self) -> CodeAddress {
         CodeAddress(self.0.as_ptr() as usize)
+    }
+
+    pub fn maker(self) -> Maker {
+        Maker(self.unit.as_ref().map(|unit| unit.serial))
+    }
+
+    /// Whether it was specialized on known data, as the code for a function of a guest language is.
+    pub fn is_guest(self) -> bool {
+        self.unit.as_ref().is_some_and(|unit| unit.supersedes)
     }
 
     /// Whether it is the code of a specialized closure.

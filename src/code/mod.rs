@@ -7,8 +7,8 @@
 
 mod block;
 mod builder;
-mod listing;
 mod feedback;
+mod listing;
 mod op;
 mod state;
 mod unit;

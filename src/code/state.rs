@@ -83,6 +83,8 @@ pub struct State {
     /// The stack, bottom first, and last the block to run.
     pub frames: Box<[Frame]>,
     pub signature: Signature,
+    /// The known integer that the last test compared with an unknown.
+    pub tested: Option<i64>,
     /// The states of the unit that led to this one.
     pub trail: Option<Rc<Trail>>,
     pub unfolding: Box<[Unfolding]>,

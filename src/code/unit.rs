@@ -31,6 +31,10 @@ pub enum Reason {
     Budget,
 }
 
+/// The serial of the unit that some code is part of, unless it is source code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Maker(pub Option<u64>);
+
 /// A state that the unit has been in. Both references are weak.
 pub struct Version {
     pub state: Option<Rc<State>>,
@@ -47,12 +51,18 @@ pub struct Unit {
     pub origin: Rc<Origin>,
     /// Weak: the code of its closure. A sample has none.
     pub root: Cell<Option<BlockRef>>,
-    /// Whether the closure's old code was specialized code too.
-    pub replaced_residual: bool,
+    /// Where the closure's old code was. The frames of a stream have one maker; each level of a tower has another.
+    pub maker: Maker,
+    /// Whether the closure was made by code specialized on known data, as a function of a guest language is.
+    pub is_guest: bool,
     /// Whether other units should unfold this code, and not the code that it replaced.
     pub supersedes: bool,
+    /// Whether it took over a running loop.
+    pub is_sample: bool,
     /// How long a chain of units of its own lambda it has unfolded, each one the last.
     pub generation: Cell<u32>,
+    /// The size of the first units of that chain.
+    pub early_size: Cell<u32>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds.
     pub size: Cell<u32>,
@@ -70,9 +80,12 @@ impl Unit {
             serial,
             origin,
             root: Cell::new(None),
-            replaced_residual: false,
+            maker: Maker(None),
+            is_guest: false,
             supersedes: false,
+            is_sample: false,
             generation: Cell::new(0),
+            early_size: Cell::new(0),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),
 

@@ -12,8 +12,8 @@ use std::collections::VecDeque;
 
 /// The bytes of past that a function may keep.
 const PAST_CAP: usize = 2048;
-/// All bodies together may keep this many times the cap for one, or as much as the rest of the program if more.
-const OVERALL_CAPS: usize = 8;
+/// The data of all bodies together may be this many times the cap for one, or as much as the rest of the program if more.
+const OVERALL_CAPS: usize = 2;
 
 pub struct CodeTracer<'c, 'h> {
     collector: &'c mut Collector<'h>,
@@ -44,8 +44,14 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             let Some(unit) = &entry.unit else { continue };
             // With nothing hoisted, a body is large only by its code, which the budget bounds.
             let exempt = passed || unit.hoisting.get() == Hoisting::Nothing;
-            let cap = self.hoist_cap.min(room);
-            let probe_body = |tracer: &Self| if exempt { Some(0) } else { tracer.probe(Probe::of_body(entry), cap) };
+
+            let probe_body = |tracer: &Self| {
+                if exempt {
+                    Some(0)
+                } else {
+                    tracer.probe(Probe::of_body(entry), tracer.hoist_cap).filter(|&data| data <= room.max(PAST_CAP))
+                }
+            };
             // When both are large they may share the cause. A new body gets the benefit of the doubt once.
             let state_first = self.past_is_small(entry) || probe_body(&self).is_none() && entry.doubted.replace(true);
             if state_first {
@@ -59,11 +65,12 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 let less =
                     if unit.hoisting.get() == Hoisting::Everything { Hoisting::Expensive } else { Hoisting::Nothing };
                 unit.hoisting.set(less);
+                unit.origin.hoisting.set(less.min(unit.origin.hoisting.get()));
                 unit.forget_versions();
                 evictions += 1;
                 continue;
             }
-            room -= size.unwrap_or(0);
+            room = room.saturating_sub(size.unwrap_or(0));
             self.keep_body(entry);
             self.drain(size.is_some());
             if !state_first && self.past_is_small(entry) {
@@ -113,11 +120,12 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         }
     }
 
-    /// The bytes that only these roots would keep alive, if within `cap`. Source code is not counted or followed.
+    /// The bytes of data that only these roots would keep alive, if with their code they are within `cap`.
+    /// Source code is not counted or followed.
     fn probe(&self, mut probe: Probe, cap: usize) -> Option<usize> {
         let mut seen = HashSet::new();
-        let mut bytes = 0;
-        while bytes <= cap {
+        let (mut bytes, mut code) = (0, 0);
+        while bytes + code <= cap {
             if let Some(word) = probe.words.pop() {
                 if let Some(object) = self.collector.unclaimed(word).filter(|object| seen.insert(object.bits() & !7)) {
                     bytes += 8 * object.header().size();
@@ -126,7 +134,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 }
             } else if let Some(block) = probe.blocks.pop() {
                 if block.unit.is_some() && block.mark.get() != self.mark && seen.insert(block.address().0 as u64) {
-                    bytes += block.bytes();
+                    code += block.bytes();
                     probe.add_body(block);
                     if probe.follows_past || block.body().is_none() {
                         block.state.borrow().iter().for_each(|state| probe.add_state(state));

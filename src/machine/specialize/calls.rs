@@ -47,6 +47,11 @@ impl Evaluator<'_> {
             args.insert(0, callee);
             return Step::Return(self.make(adapter.header(), &args));
         }
+        if args.len() > code.arity() {
+            // f xs ys = (f xs) ys
+            let applier = self.machine.applier(args.len() - code.arity(), span);
+            self.push(applier, args.drain(code.arity()..));
+        }
         if self.hoists_work()
             && !code.hides.get()
             && args.iter().chain([&callee]).all(|&word| self.graph.is_closed(word))
@@ -56,12 +61,8 @@ impl Evaluator<'_> {
             let thunk = self.make(header, &args);
             return self.force_closed(thunk);
         }
-        if args.len() > code.arity() {
-            // f xs ys = (f xs) ys
-            let applier = self.machine.applier(args.len() - code.arity(), span);
-            self.push(applier, args.drain(code.arity()..));
-        }
-        if callee.is_pointer() {
+        // A trial may be dropped, and must then have made nothing hot.
+        if callee.is_pointer() && self.trial_ends.is_none() {
             code = self.machine.count_call(callee);
         }
         if code.is_root() {
@@ -114,9 +115,9 @@ impl Evaluator<'_> {
         if let Some(reason) = self.obstacle(code) {
             return self.emit_invoke(block, args, reason);
         }
-        if source.is_none() && unit.supersedes && self.unit.supersedes {
+        if source.is_none() && unit.supersedes && self.unit.supersedes && unit.maker == self.unit.maker {
             let generation = unit.generation.get() + u32::from(Rc::ptr_eq(&unit.origin, &self.unit.origin));
-            self.machine.ledger.inherit(&self.unit, generation);
+            self.machine.ledger.inherit(&self.unit, &unit, generation);
         }
         if self.speculation.is_none() && !self.is_unfolding(block) {
             self.note_unfolding(Some(block));
@@ -143,13 +144,13 @@ impl Evaluator<'_> {
         let is_own = unit.serial == self.unit.serial;
         let recurs = is_own || self.is_unfolding(root);
         let crowds = !unit.supersedes && unit.size.get() > LARGE_FUNCTION && self.unit.size.get() > CROWDED_UNIT;
-        let is_guest = unit.replaced_residual || self.machine.specializer.plain;
+        let is_guest = unit.is_guest || self.machine.specializer.plain;
         if self.is_complete() || !(recurs && is_guest || crowds || is_own && !self.stack_is_dead()) {
             return false;
         }
         self.prepare(args);
         let tells = |&arg: &Word| if is_guest { self.holds_known_data(arg, 3) } else { self.has_known_shape(arg) };
-        is_own && unit.replaced_residual || !args.iter().any(tells)
+        is_own && unit.is_guest || !args.iter().any(tells)
     }
 
     fn has_known_shape(&self, word: Word) -> bool {

@@ -29,6 +29,8 @@ pub struct Verdict {
     pub knows_more: bool,
     /// How many numbers, thunks and other pieces of data have changed.
     pub changed: u32,
+    /// One of those is a known counter under an unknown test.
+    pub counts: bool,
     /// Some structure is larger.
     pub grown: bool,
     /// Other known data differs, such as the part of a guest program: this is another place.
@@ -113,7 +115,7 @@ impl Comparison<'_, '_> {
     /// Compares one position, and gives what should be there from now on.
     fn walk(&mut self, old: Word, new: Word) -> Word {
         let (old, new) = (if old.is_pointer() { old.resolved() } else { old }, self.evaluator.graph.resolve(new));
-        self.evaluator.cost += STEP_COST;
+        self.evaluator.cost += 2 * STEP_COST;
         if self.mode == Mode::Judge && self.verdict.elsewhere {
             return new;
         }
@@ -219,6 +221,10 @@ impl Comparison<'_, '_> {
             || present.is_some_and(|object| object.learned);
         if is_data {
             self.verdict.changed += 1;
+            self.verdict.counts |= old
+                .as_int()
+                .zip(new.as_int())
+                .is_some_and(|pair| Some(pair) == self.old.tested.zip(self.evaluator.tested));
         } else if self.has_grown(old, new) {
             self.verdict.grown = true;
         } else {
@@ -280,7 +286,7 @@ impl Comparison<'_, '_> {
     /// Whether two chains of objects with this header, such as lists, differ in length or are too long to tell.
     fn chains_differ(&mut self, mut old: Word, mut new: Word, header: Header) -> bool {
         for _ in 0..SPINE {
-            self.evaluator.cost += STEP_COST;
+            self.evaluator.cost += 4 * STEP_COST;
             let (Some((_, before)), Some((_, now))) = (self.before(old), self.now(new)) else { return false };
             let is_link = |object: Option<(Header, Words)>| object.is_some_and(|object| object.0 == header);
             let links = |&(&a, &b): &(&Word, &Word)| (is_link(self.before(a)), is_link(self.now(b)));

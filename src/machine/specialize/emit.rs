@@ -128,7 +128,13 @@ impl Evaluator<'_> {
         let owned: Words = frames.iter().filter_map(|frame| self.updated_by(frame)).collect();
         let state = self.graph.snapshot(frames, nested, |blackhole| owned.contains(&blackhole));
         self.cost += STEP_COST * state.nodes.len() as i64;
-        State { signature: self.signature, trail: self.trail.clone(), unfolding: self.unfolding[..].into(), ..state }
+        State {
+            signature: self.signature,
+            tested: self.tested,
+            trail: self.trail.clone(),
+            unfolding: self.unfolding[..].into(),
+            ..state
+        }
     }
 
     /// Makes a new block the hole for a state.
@@ -231,6 +237,7 @@ impl Evaluator<'_> {
         if !self.may_emit() {
             return Step::Stuck;
         }
+        self.tested = args.iter().find_map(|arg| arg.as_int());
         let (args, span, result) = (self.operands(&args), self.blame(span), self.out.fresh());
         self.call_out(result, span, |then| Exit::Compare { prim, args: [args[0].into(), args[1].into()], then, span })
     }
@@ -322,11 +329,16 @@ impl Evaluator<'_> {
     /// How many frames are above the topmost one that holds `subject` inside a constructor of these arms.
     fn frames_above_wrapper(&mut self, subject: Word, arms: &[Arm]) -> Option<usize> {
         let is_matched = |header: Header| arms.iter().any(|arm| header == Header::con(arm.tag, header.slots()));
+        let constructors = &self.machine.program.core.constructors;
+        let counts =
+            arms.iter().filter(|arm| constructors[arm.tag.0 as usize].arity > 0).count() == 1 && arms.len() == 2;
         let wraps = |graph: &Graph, object: &Object| {
-            // A parser keeps its input for backtracking in just this way, and does gain from its continuation.
-            !(object.learned && object.header == Header::con(tag(ConId::CONS), 2))
-                && is_matched(object.header)
-                && graph.slice(&object.parts).iter().any(|&part| graph.resolve(part) == subject)
+            let parts = graph.slice(&object.parts);
+            // A guest's stack, a parser's input and a tree that is being taken apart all gain from their continuation.
+            is_matched(object.header)
+                && parts.last().is_some_and(|&part| graph.resolve(part) == subject)
+                && (counts || !object.learned && arms.len() > 1)
+                && (object.header != Header::con(tag(ConId::CONS), 2) || graph.is_closed(parts[0]))
         };
         if !self.graph.objects().any(|object| wraps(&self.graph, object)) {
             return None;

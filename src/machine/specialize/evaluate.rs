@@ -17,6 +17,10 @@ use std::rc::Rc;
 
 /// The most steps in one hole under complete sharing, between which the machine can stop the run.
 const COMPLETE_STEPS: u64 = 10_000;
+/// The longest block that is unfolded, and how many budgets of specialized operations one hole may run. Without
+/// these, each unit of a chain could be twice the last.
+const MAX_COPIED_OPS: usize = 1_000;
+const COPIED_BUDGETS: u64 = 5;
 /// The most digits of an integer that is worked on ahead of demand, or bits that one is shifted by.
 const MAX_DIGITS: usize = 64;
 
@@ -61,7 +65,10 @@ pub struct Evaluator<'m> {
     pub selectors: Vec<Word>,
     /// Whether the last branch taken was on something closed.
     pub chosen_by_known: bool,
+    /// The last known integer that was compared with an unknown.
+    pub tested: Option<i64>,
     pub steps: u64,
+    copied: u64,
     /// The reductions of source code that the work so far stands for.
     pub weight: u32,
     /// What the work so far has cost, apart from its steps.
@@ -94,7 +101,9 @@ impl<'m> Evaluator<'m> {
             unfolding: Vec::new(),
             selectors: Vec::new(),
             chosen_by_known: false,
+            tested: None,
             steps: 0,
+            copied: 0,
             weight: 0,
             cost: 0,
         }
@@ -121,6 +130,7 @@ impl<'m> Evaluator<'m> {
         !self.is_complete()
             && self.trial_ends.is_none()
             && (self.unit.size.get() + self.out.size() > budget
+                || self.copied > COPIED_BUDGETS * u64::from(budget)
                 || self.cost + STEP_COST * self.steps as i64 > self.funds)
     }
 
@@ -232,6 +242,11 @@ impl<'m> Evaluator<'m> {
             return self.pause(block);
         }
         let Some(body) = block.body() else { return self.enter_hole(block) };
+        if body.ops.len() > MAX_COPIED_OPS {
+            return self.leave(block, Reason::Budget);
+        }
+        self.steps += body.ops.len() as u64 / 2;
+        self.copied += if block.unit.is_some() { body.ops.len() as u64 } else { 0 };
         self.machine.fuel -= i64::from(body.cost);
         self.weight = self.weight.saturating_add(body.cost).saturating_add(body.saved);
         if body.saved > 0 {

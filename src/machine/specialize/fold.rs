@@ -49,6 +49,7 @@ impl Evaluator<'_> {
         self.stack = self.graph.load(&state, None);
         self.selectors = self.graph.of_kind(Kind::Selector);
         (self.signature, self.trail, self.unfolding) = (state.signature, state.trail.clone(), state.unfolding.to_vec());
+        self.tested = state.tested;
         self.site = self.stack.last().map_or(self.site, |frame| frame.site);
         if let Role::Function { .. } = hole.role {
             self.out.count_call();
@@ -67,6 +68,7 @@ impl Evaluator<'_> {
         if !matches!(hole.role, Role::Inner | Role::Then) {
             hole.state.replace(Some(state));
         }
+        self.tested = None;
         let first = folded.unwrap_or_else(|| self.proceed());
         self.drive(first);
         self.finish();
@@ -137,7 +139,11 @@ impl Evaluator<'_> {
         let trail: Vec<usize> = steps.take(MAX_TRAIL).map(|step| step.version).take_while(|&at| at >= oldest).collect();
         let (mut grown, mut unrolled, mut siblings) = (0, 0, 0);
         let mut general_case = None;
+        let mut counters = Vec::new();
         for (index, old, block, general) in candidates {
+            if self.is_spent() {
+                return None;
+            }
             let on_trail = trail.binary_search_by(|at| index.cmp(at)).is_ok();
             let Some(count) = self.frames_to_compare(&old, on_trail) else { continue };
             // The code of a small thunk is better copied than jumped to, and a rule that loops must not become a loop.
@@ -147,7 +153,7 @@ impl Evaluator<'_> {
             {
                 continue;
             }
-            let Verdict { differs, knows_more, changed, grown: has_grown, elsewhere } =
+            let Verdict { differs, knows_more, changed, counts, grown: has_grown, elsewhere } =
                 self.compare(&old, count, Mode::Judge).verdict;
             let same_place = same_way(&old, index, self.signature, &self.trail);
             let reusable = !differs && (!knows_more || general || on_trail && same_place);
@@ -167,11 +173,16 @@ impl Evaluator<'_> {
                 () if has_grown => grown >= 2 && same_place,
                 () => same_place || reusable || changed == 0 && !knows_more,
             };
+            if on_trail && counts && !elsewhere && !has_grown {
+                counters.push((changed, old.clone(), count));
+            }
             if worth_a_variant && general_case.is_none() {
                 general_case = Some((old, count, on_trail));
             }
         }
-        let (old, count, on_trail) = general_case?;
+        // A counter's laps may all differ. Of two, the more alike is at this same test of the guest, not at another.
+        let likest = (counters.len() >= 2).then(|| counters.into_iter().min_by_key(|counter| counter.0)).flatten();
+        let (old, count, on_trail) = general_case.or(likest.map(|(_, old, count)| (old, count, true)))?;
         Some(self.variant(&old, count, on_trail))
     }
 
@@ -193,7 +204,7 @@ impl Evaluator<'_> {
         let (below, above) = (self.saved_words(below, true), self.saved_words(above, true));
         let (mut shared, _) = self.graph.reach(&above, |_| true);
         let (_, from_below) = self.graph.reach(&below, |_| true);
-        shared.retain(|&node| {
+        shared.retain(|&mut node| {
             self.graph.met(node, from_below) && self.graph.virtual_object(node).is_some_and(Object::is_lazy)
         });
         self.operands_as_they_are(&shared);

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 pub type Words = SmallVec<[Word; 8]>;
 
+type Nodes = SmallVec<[Word; 32]>;
+
 #[derive(Clone)]
 enum Slot {
     Node(Node),
@@ -72,11 +74,23 @@ impl Graph {
     }
 
     pub fn object(&mut self, header: Header, parts: &[Word], lookahead: u8) -> Word {
-        let closed = header.kind() != Kind::Blackhole
-            && BlockRef::of(header).is_none_or(|code| !code.hides.get())
-            && parts.iter().all(|&part| self.is_closed(part));
+        let closed = self.closes(header, parts);
         let parts = self.store(parts.iter().copied());
         self.add(Node::Object(Object { header, parts, home: None, closed, learned: false, lookahead }))
+    }
+
+    fn closes(&self, header: Header, parts: &[Word]) -> bool {
+        header.kind() != Kind::Blackhole
+            && BlockRef::of(header).is_none_or(|code| !code.hides.get())
+            && parts.iter().all(|&part| self.is_closed(part))
+    }
+
+    /// Notes that an object is closed, if its parts have become so.
+    pub fn review_closed(&mut self, word: Word) {
+        let word = self.resolve(word);
+        if self.virtual_object(word).is_some_and(|object| self.closes(object.header, self.slice(&object.parts))) {
+            self.object_mut(word).closed = true;
+        }
     }
 
     #[inline]
@@ -131,7 +145,8 @@ impl Graph {
 
     /// The fields or captures of a resolved word that has a header.
     pub fn parts(&self, word: Word) -> Words {
-        self.virtual_object(word).map_or_else(|| word.parts().collect(), |object| self.slice(&object.parts).into())
+        self.virtual_object(word)
+            .map_or_else(|| word.parts().collect(), |object| Words::from_slice(self.slice(&object.parts)))
     }
 
     pub fn is_value(&self, word: Word) -> bool {
@@ -166,15 +181,15 @@ impl Graph {
     }
 
     /// The nodes that `roots` reach, passing only through the objects that `enter` allows.
-    pub fn reach(&mut self, roots: &[Word], enter: impl Fn(&Object) -> bool) -> (Vec<Word>, Traversal) {
-        let (traversal, mut found) = (self.traversal(), Vec::new());
-        let mut pending = roots.to_vec();
+    pub fn reach(&mut self, roots: &[Word], enter: impl Fn(&Object) -> bool) -> (Nodes, Traversal) {
+        let (traversal, mut found) = (self.traversal(), Nodes::new());
+        let mut pending = Nodes::from_slice(roots);
         while let Some(word) = pending.pop() {
             let word = self.resolve(word);
             if word.as_placeholder().is_some() && self.meet(word, traversal) {
                 found.push(word);
                 if let Some(object) = self.virtual_object(word).filter(|object| enter(object)) {
-                    pending.extend(self.slice(&object.parts));
+                    pending.extend_from_slice(self.slice(&object.parts));
                 }
             }
         }
@@ -185,8 +200,7 @@ impl Graph {
     /// `nested` state is for a thunk or closure: it takes an object as a register or as parts, never both.
     pub fn snapshot(&mut self, frames: &[Frame], nested: bool, owns: impl Fn(Word) -> bool) -> State {
         let traversal = self.traversal();
-        let mut words: Vec<Word> = Vec::new();
-        let mut nodes = Vec::new();
+        let (mut words, mut nodes) = (Vec::with_capacity(32), Vec::with_capacity(8));
         let append = |words: &mut Vec<Word>, parts: &[Word]| {
             words.extend(parts);
             (words.len() - parts.len()) as u32..words.len() as u32

@@ -23,6 +23,10 @@ const MAX_BALANCE: i64 = 50 * ALLOWANCE;
 /// The credit for each link of a chain replaced, and the links from which a lambda counts as a stream.
 const GENERATION_CREDIT: i64 = 500;
 const STREAM_GENERATIONS: u32 = 4;
+/// How many times the size of its first links a later one may be.
+const MAX_GROWTH: u32 = 4;
+/// A debt is written off once the run has done this much work since the last time, and as much as before that.
+const PARDON_AFTER: u64 = 10 * ALLOWANCE as u64;
 /// What a hole may cost in any case.
 const MIN_FUNDS: i64 = 1_000;
 /// The calls that a closure needs once an account is overdrawn.
@@ -49,11 +53,21 @@ impl Ledger {
 
     /// A unit that replaces a chain of its own kind, as a frame of a stream does, spares every later link the walk
     /// down that chain.
-    pub fn inherit(&mut self, unit: &Unit, generation: u32) {
-        let before = unit.generation.replace(unit.generation.get().max(generation));
-        if generation > before {
+    pub fn inherit(&mut self, unit: &Unit, older: &Unit, generation: u32) {
+        let before = unit.generation.get();
+        if generation <= before {
+            return;
+        }
+        let is_early = generation <= STREAM_GENERATIONS;
+        unit.generation.set(generation);
+        unit.early_size.set(older.early_size.get().max(if is_early { older.size.get() } else { 0 }));
+        // A chain whose links keep growing is copied, not replaced.
+        let replaces = older.size.get() <= MAX_GROWTH * unit.early_size.get();
+        if replaces {
             self.charge(&unit.origin, -GENERATION_CREDIT * i64::from(generation - before));
-            unit.origin.streams.set(generation >= STREAM_GENERATIONS);
+        }
+        if !is_early {
+            unit.origin.streams.set(replaces.then_some(unit.maker));
         }
     }
 
@@ -79,12 +93,18 @@ impl Machine {
     #[inline(never)]
     pub fn review(&mut self, closure: Word, calls: i64) {
         let code = code_of(closure);
+        let (origin, now) = (&code.origin, self.reductions());
+        // A stream that has fallen behind cannot earn anything until it is specialized at once again.
+        if origin.balance.get() < -ALLOWANCE && now > 2 * origin.pardoned.get() + PARDON_AFTER {
+            origin.pardoned.set(now);
+            origin.balance.set(0);
+        }
         let patience = match (self.options.sharing, self.ledger.debt(&code.origin, self.reductions())) {
             _ if code.origin.effectful.get() => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
             // Waiting would have each frame run the last one's code for an unknown step.
-            (Sharing::Bounded, 0) if code.origin.streams.get() => 1,
+            (Sharing::Bounded, 0) if code.origin.streams.get() == Some(code.maker()) => 1,
             (Sharing::Bounded, 0) => self.options.tuning.heat,
             (Sharing::Bounded, debt) => COLD_PATIENCE << (2 * debt / ALLOWANCE).min(24),
         };

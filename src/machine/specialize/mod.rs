@@ -138,9 +138,10 @@ impl Machine {
         let code = code_of(closure);
         let arity = code.arity() as u32;
         tracing::info!(function = %code.origin.name, "specialized");
-        let mut unit = self.new_unit(code.origin.clone(), Hoisting::Everything);
-        unit.replaced_residual =
-            code.unit.is_some() || self.stubs.is_adapter(code) && code_of(closure.slot(1)).unit.is_some();
+        let mut unit = self.new_unit(code.origin.clone(), code.origin.hoisting.get());
+        unit.maker = code.maker();
+        let function = if self.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
+        unit.is_guest = function.is_guest();
         unit.supersedes = closure.parts().len() > 0;
         let unit = self.register_unit(unit);
         let root = self.store.block(code.role, code.span, code.origin.clone(), Some(unit.clone()));

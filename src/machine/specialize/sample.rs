@@ -6,12 +6,14 @@
 
 use super::evaluate::{Evaluator, Step};
 use super::graph::Words;
-use crate::code::{BlockRef, Hoisting, Origin, Role};
+use crate::code::{BlockRef, Hoisting, Origin, Role, Unit};
 use crate::machine::{Machine, Sharing};
 use std::rc::Rc;
 
 /// How many frames of the stack a sample takes over, so that the loops around this one are specialized too.
 const FRAMES: usize = 160;
+/// How many of those hold the state of the running loop, as a guess.
+const RECENT_FRAMES: usize = 8;
 /// A trial takes this share of the work since the last, within these bounds on its steps.
 const SHARE_OF_WORK: u64 = 16;
 const MIN_STEPS: u64 = 3_000;
@@ -59,8 +61,11 @@ impl Machine {
 
     /// Gives the code that takes over, if a loop is found, and the steps that the search took.
     fn trial(&mut self, block: BlockRef, origin: Rc<Origin>, steps: u64) -> (Option<BlockRef>, u64) {
+        if block.unit.as_ref().is_some_and(|unit| unit.is_sample) {
+            return (None, 0);
+        }
         // It runs once, so no work of its own is worth keeping.
-        let unit = self.new_unit(origin.clone(), Hoisting::Nothing);
+        let unit = Unit { is_sample: true, ..self.new_unit(origin.clone(), Hoisting::Nothing) };
         let unit = self.register_unit(unit);
         let entry = self.store.block(Role::Variant, block.span, origin, Some(unit.clone()));
         entry.set_params(Box::default());
@@ -73,6 +78,10 @@ impl Machine {
             evaluator.note_site(evaluator.machine.frame_span(*then, saved));
             evaluator.push(*then, saved.iter().copied());
         }
+        let live: Vec<_> =
+            frames.iter().take(RECENT_FRAMES).flat_map(|frame| &frame.1).chain(&params).copied().collect();
+        evaluator.catch_up(&live);
+        evaluator.trial_ends = Some(evaluator.steps + steps);
         let first = if evaluator.may_copy(block) { evaluator.load(block, params) } else { Step::Stuck };
         let (last, steps) = (evaluator.drive(first), evaluator.steps);
         if !matches!(last, Step::Done) {

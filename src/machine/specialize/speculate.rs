@@ -10,6 +10,7 @@ use super::ledger::STEP_COST;
 use crate::code::{Alloc, BlockRef, Hoisting, Node, Object};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
+use std::collections::VecDeque;
 
 /// Closed work that is demanded gets this many times the fuel of a speculation, before it is left to the machine.
 const DEMANDED_FUEL: u32 = 4;
@@ -20,6 +21,9 @@ const GENERATED: u8 = 48;
 const CONSUMED: u8 = 1;
 /// credit: all the speculation for one state may take this many times the fuel of one.
 const FUEL_PER_STATE: u64 = 16;
+/// Catching up gives each thunk this many times the fuel, and looks into this many constructors of the heap.
+const CATCH_UP_FUEL: u32 = 20;
+const CATCH_UP_CELLS: usize = 64;
 
 pub struct Speculation {
     /// The height of the stack at its start, and the step at which it gives up.
@@ -107,6 +111,10 @@ impl Evaluator<'_> {
 
     /// Puts a closed word in the heap, and gives what is there.
     pub fn hoist(&mut self, word: Word) -> Option<Word> {
+        let word = self.graph.resolve(word);
+        if word.as_placeholder().is_none() {
+            return Some(word);
+        }
         let (nodes, _) = self.graph.reach(&[word], |_| true);
         let can_move =
             |&node: &Word| self.graph.virtual_object(node).is_some_and(|o| o.header.kind() != Kind::Blackhole);
@@ -287,45 +295,50 @@ impl Evaluator<'_> {
 
     /// speculate: shows all that is cheaply known in what `roots` reach, and hoists what is closed.
     pub fn prepare(&mut self, roots: &[Word]) {
+        self.prepare_on(roots, self.machine.options.tuning.fuel, FUEL_PER_STATE, 0);
+    }
+
+    /// Evaluates what a running program has left lazy so far, which may hide the shape of its state.
+    pub fn catch_up(&mut self, roots: &[Word]) {
+        self.prepare_on(roots, CATCH_UP_FUEL * self.machine.options.tuning.fuel, 2, CATCH_UP_CELLS);
+    }
+
+    /// Each thunk gets `fuel`, and all together `helpings` times that.
+    fn prepare_on(&mut self, roots: &[Word], fuel: u32, helpings: u64, mut heap_cells: usize) {
         if self.is_spent() || roots.iter().all(|&root| self.graph.is_unknown(self.graph.resolve(root))) {
             return;
         }
-        let fuel = self.machine.options.tuning.fuel;
-        let (traversal, end) = (self.graph.traversal(), self.steps + FUEL_PER_STATE * u64::from(fuel));
-        let mut pending: Vec<(Word, bool)> = roots.iter().rev().map(|&root| (root, false)).collect();
-        let mut closed = Vec::new();
-        while let Some((word, parts_done)) = pending.pop() {
+        let (traversal, end) = (self.graph.traversal(), self.steps + helpings * u64::from(fuel));
+        // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
+        let mut pending: VecDeque<Word> = roots.iter().copied().collect();
+        let mut objects = Vec::new();
+        while let Some(word) = pending.pop_front() {
             let mut word = self.graph.resolve(word);
-            if parts_done {
-                let Some(object) = self.graph.virtual_object(word) else { continue };
-                let can_close = object.header.kind() != Kind::Blackhole
-                    && BlockRef::of(object.header).is_none_or(|code| !code.hides.get());
-                if can_close && self.graph.slice(&object.parts).iter().all(|&part| self.graph.is_closed(part)) {
-                    self.graph.object_mut(word).closed = true;
-                    closed.push(word);
-                }
-                continue;
-            }
             if self.steps < end && !self.graph.met(word, traversal) {
-                if word.is_lazy() {
-                    self.evaluate_ahead(word, fuel);
-                } else if self
-                    .graph
-                    .virtual_object(word)
-                    .is_some_and(|object| object.is_thunk() && object.lookahead < MAX_LOOKAHEAD)
-                    && self.speculate(word, fuel)
-                    && self.graph.resolve(word) == word
-                {
-                    self.graph.object_mut(word).lookahead = MAX_LOOKAHEAD;
-                }
-                word = self.graph.resolve(word);
+                word = self.look_ahead(word, fuel);
             }
-            if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
+            if word.has_fields() && heap_cells > 0 {
+                heap_cells -= 1;
+                pending.extend(word.parts());
+            } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
                 self.cost += STEP_COST;
-                pending.push((word, true));
-                pending.extend(self.graph.parts(word).into_iter().rev().map(|part| (part, false)));
+                objects.push(word);
+                pending.extend(self.graph.parts(word));
             }
         }
-        closed.into_iter().rev().for_each(|word| _ = self.hoist_if_closed(word));
+        objects.iter().rev().for_each(|&object| self.graph.review_closed(object));
+        objects.into_iter().for_each(|object| _ = self.hoist_if_closed(object));
+    }
+
+    fn look_ahead(&mut self, word: Word, fuel: u32) -> Word {
+        if word.is_lazy() {
+            return self.evaluate_ahead(word, fuel);
+        }
+        let worth_it =
+            self.graph.virtual_object(word).is_some_and(|object| object.is_thunk() && object.lookahead < MAX_LOOKAHEAD);
+        if worth_it && self.speculate(word, fuel) && self.graph.resolve(word) == word {
+            self.graph.object_mut(word).lookahead = MAX_LOOKAHEAD;
+        }
+        self.graph.resolve(word)
     }
 }
