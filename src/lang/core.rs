@@ -14,6 +14,7 @@ macro_rules! index_type {
         pub struct $name(pub u32);
 
         impl $name {
+            #[allow(dead_code, reason = "some kinds are only compared")]
             pub const fn index(self) -> usize {
                 self.0 as usize
             }

@@ -23,7 +23,7 @@ mod wording;
 pub use lambda::LambdaTerm;
 pub use program::Program;
 pub use scope::Scope;
-pub use source::{Diagnostic, Sources};
+pub use source::Diagnostic;
 pub use syntax::Input;
 
 /// Runs one step of a recursive walk, on a new piece of stack if little is left.

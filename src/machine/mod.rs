@@ -31,7 +31,7 @@ mod tier;
 
 pub use error::{Fault, Outcome};
 pub use host::Host;
-pub use options::{Options, Sharing, Stats, Tuning};
+pub use options::{Options, Sharing, Stats};
 
 use crate::code::{BlockRef, Store};
 use crate::gc::{Heap, Word};

@@ -77,6 +77,7 @@ impl<'m> Evaluator<'m> {
 
     /// Compares these frames of `old` with those of the stack from `first` up.
     pub fn compare_frames(&mut self, old: &State, frames: Range<usize>, first: usize, mode: Mode) -> Outcome {
+        self.cost += 4 * STEP_COST;
         let mut comparison = Comparison {
             evaluator: self,
             old,
@@ -177,6 +178,7 @@ impl Comparison<'_, '_> {
         if new.is_lazy() && !old_is_lazy {
             new = self.evaluator.evaluate_ahead(new, self.evaluator.machine.options.tuning.fuel);
         }
+        self.evaluator.cost += 3 * STEP_COST;
         let graph = &self.evaluator.graph;
         let present = graph.virtual_object(new).cloned();
         let before = self.before(old);

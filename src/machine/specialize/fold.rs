@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 /// How many earlier states are looked at: on the trail, and among those that run the same block.
 const MAX_TRAIL: usize = 4_096;
-const MAX_CANDIDATES: usize = 64;
+const MAX_CANDIDATES: usize = 128;
 /// How many blocks back two paths must agree, for their states to be the same place in the guest.
 const CONTEXT: usize = 4;
 /// A place that recurs this often with other known data each time is a loop over that data.
@@ -128,7 +128,7 @@ impl Evaluator<'_> {
         let entry = |&index: &usize| {
             Some((index, versions[index].state.clone()?, versions[index].block, versions[index].general))
         };
-        indices.iter().rev().take(4 * MAX_CANDIDATES).filter_map(entry).collect()
+        indices.iter().rev().take(MAX_CANDIDATES).filter_map(entry).collect()
     }
 
     /// Ends or calls out of the code being written, if this state has been met before.

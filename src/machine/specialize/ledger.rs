@@ -20,8 +20,9 @@ const OVERALL_ALLOWANCE: i64 = 3_000_000;
 const SHARE_OF_WORK: u64 = 8;
 /// Savings beyond this are forgotten, so that one good closure cannot pay for any number of bad ones.
 const MAX_BALANCE: i64 = 50 * ALLOWANCE;
-/// The credit for each link of a chain replaced, and the links from which a lambda counts as a stream.
+/// The credit for each link of a chain replaced, the most links that earn it, and the links from which a lambda counts as a stream.
 const GENERATION_CREDIT: i64 = 500;
+const CREDITED_GENERATIONS: u32 = 64;
 const STREAM_GENERATIONS: u32 = 4;
 /// How many times the size of its first links a later one may be.
 const MAX_GROWTH: u32 = 4;
@@ -64,7 +65,8 @@ impl Ledger {
         // A chain whose links keep growing is copied, not replaced.
         let replaces = older.size.get() <= MAX_GROWTH * unit.early_size.get();
         if replaces {
-            self.charge(&unit.origin, -GENERATION_CREDIT * i64::from(generation - before));
+            let links = generation.min(CREDITED_GENERATIONS) - before.min(CREDITED_GENERATIONS);
+            self.charge(&unit.origin, -GENERATION_CREDIT * i64::from(links));
         }
         if !is_early {
             unit.origin.streams.set(replaces.then_some(unit.maker));
