@@ -156,7 +156,7 @@ pick n = case (if n == 0 then Nothing else Just n) of
   Just k -> pick (k - 1)
 call n = (if n == 0 then 5 else call) (n - 1)
 circle n = let x = if n == 0 then x + 1 else n in x + circle (n - 1)
-mixed n = (if n == 0 then 'a' else n) + mixed (n - 1)";
+mixed n = (if n == 0 then 'a' else n) * 2 + mixed (n - 1)";
     for (function, wanted) in [
         ("divide", "test.lz:4"),
         ("heads", "test.lz:6"),
@@ -204,8 +204,8 @@ fn limits_stop_machine_code() {
         let outcome = show(&mut load(source, options), expression);
         assert!(matches!(&outcome, Err(Error::Limit(text)) if text.contains(wanted)), "{expression}: {outcome:?}");
     };
-    for options in compiled() {
-        let (mut steps, mut memory) = (options.clone(), options);
+    for after in [0, 16] {
+        let (mut steps, mut memory) = (options(Sharing::Lazy, after), options(Sharing::Bounded, after));
         (steps.max_steps, memory.max_memory) = (Some(1_000_000), 16 << 20);
         stops(steps.clone(), "spin 0", "--max-steps");
         stops(steps, "idle 0", "--max-steps");

@@ -76,7 +76,7 @@ impl Census {
 impl Machine {
     /// Only the interpreter counts runs, so nothing is compiled from now on.
     pub fn start_census(&mut self) {
-        self.options.jit = false;
+        self.native.turn_off();
         self.census = Some(Census::default());
     }
 

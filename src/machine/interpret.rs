@@ -2,7 +2,7 @@
 
 use super::error::{Fault, Outcome};
 use super::primitives::verdict;
-use super::tier::Resume;
+use super::tier::{BILLING_PERIOD, Resume};
 use super::{Machine, number};
 use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg, Site};
 use crate::gc::{Kind, Word};
@@ -68,6 +68,9 @@ impl Machine {
                 continue;
             };
             block.runs.set(block.runs.get().saturating_add(1));
+            if block.runs.get().is_multiple_of(BILLING_PERIOD) {
+                self.charge_for_interpreting(block, body);
+            }
             self.fuel -= i64::from(body.cost);
             if body.saved > 0 {
                 self.ledger.credit(block, body.saved);

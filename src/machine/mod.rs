@@ -10,6 +10,7 @@
 //! That alone is call-by-need. Specialization adds two transitions, both in [`specialize`]: a closure called often
 //! enough is overwritten with a *hole*, and a hole that is reached gets its code by evaluating under the lambda.
 
+mod catch_up;
 pub mod census;
 mod collect;
 mod error;

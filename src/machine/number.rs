@@ -146,6 +146,9 @@ pub fn identical(a: Word, b: Word) -> bool {
 
 /// The order of two numbers; none if one is NaN.
 pub fn order(a: Word, b: Word) -> Result<Option<Ordering>, Problem> {
+    if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
+        return Ok(Some(x.cmp(&y)));
+    }
     if a.as_double().is_none() && b.as_double().is_none() {
         return Ok(Some(integer(a)?.cmp(&integer(b)?)));
     }

@@ -2,7 +2,7 @@
 
 use super::error::{Fault, Outcome};
 use super::{Machine, code_of};
-use crate::code::{BlockRef, Role};
+use crate::code::{BlockRef, Body, Role};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
@@ -15,6 +15,16 @@ const NATIVE_STACK: usize = 2 << 20;
 const SERVICE_STACK: usize = 256 << 10;
 /// What compiling one operation costs, in reductions of the interpreter.
 const COMPILE_COST: i64 = 4_000;
+
+/// After unwinding, the arguments of this many calls are caught up with, for this many attempts each.
+const AFTERMATH: u8 = 2;
+const BRIEF_CATCH_UP: u32 = 32;
+/// The attempts before a compilation and before its first run, when the interpreter has been making thunks for a long time.
+const LONG_CATCH_UP: u32 = 1 << 17;
+/// How many times as fast as the interpreter machine code roughly is.
+const SPEEDUP: i64 = 8;
+/// Interpreting specialized code is charged for once in this many runs of a block.
+pub const BILLING_PERIOD: u32 = 256;
 
 /// How the interpreter goes on after machine code.
 pub enum Resume {
@@ -37,6 +47,8 @@ pub struct Unwinding {
     pending: Option<Pending>,
     /// Frames in the form of the stack, but innermost first.
     frames: Vec<Word>,
+    /// How many more entries into machine code count as just after it.
+    aftermath: u8,
 }
 
 /// # Safety
@@ -107,15 +119,41 @@ impl Machine {
         if result == UNWINDING { self.finish_unwinding() } else { Ok(Resume::Return(result)) }
     }
 
+    /// Specialized code that runs often, but too seldom to be compiled, takes the place of general code that would be.
+    /// So its runs save much less than they were credited with, and may well cost.
+    #[cold]
+    pub(super) fn charge_for_interpreting(&self, block: BlockRef, body: &Body) {
+        if let Some(unit) = block.unit.as_ref().filter(|_| self.native.is_on()) {
+            let reductions = i64::from(BILLING_PERIOD) * (i64::from(body.saved) + i64::from(body.cost) + 1);
+            unit.origin.balance.update(|balance| balance - (reductions - reductions / SPEEDUP));
+        }
+    }
+
     /// Finds code for a block whose parameters are loaded, and makes them its arguments. Gives its subject too.
     #[inline]
     fn load_version(&mut self, block: BlockRef) -> Option<(usize, u64)> {
         let params = Some(block.params()).filter(|params| params.len() <= MAX_WORDS)?;
-        let types = params.iter().map(|reg| Type::of(self.registers[reg.index()].resolved()));
-        let entry = self.native.version(block, types)?;
+        if self.unwinding.aftermath > 0 && !matches!(block.role, Role::Then | Role::Thunk) {
+            self.unwinding.aftermath -= 1;
+            self.catch_up_with(block, BRIEF_CATCH_UP);
+        }
+        let mut types = SmallVec::<[Type; 16]>::new();
+        for reg in params {
+            let word = &mut self.registers[reg.index()];
+            *word = word.resolved();
+            types.push(Type::of(*word));
+        }
+        let entry = self.native.version(block, &types)?;
+        let is_new = !entry.is_compiled();
+        if is_new && entry.misses.get() == 0 {
+            self.catch_up_with(block, LONG_CATCH_UP);
+        }
         let code = self.code_for(&entry)?;
+        if is_new {
+            self.catch_up_with(block, LONG_CATCH_UP);
+        }
         for ((reg, &wanted), argument) in params.iter().zip(entry.types()).zip(&self.native.context.words) {
-            let word = self.registers[reg.index()].resolved();
+            let word = self.registers[reg.index()];
             argument.set(if wanted == Type::Double { word.slot(0) } else { word }.bits());
         }
         Some((code, std::ptr::from_ref::<Entry>(&entry) as u64))
@@ -176,6 +214,7 @@ impl Machine {
 
     fn finish_unwinding(&mut self) -> Outcome<Resume> {
         self.native.counts.exits += 1;
+        self.unwinding.aftermath = AFTERMATH;
         let mut frames = std::mem::take(&mut self.unwinding.frames);
         while let Some(block) = frames.pop().map(BlockRef::from_frame_word) {
             if block.role == Role::Thunk {
@@ -201,19 +240,22 @@ impl Machine {
         self.heap.next += exit.used;
         let (heap, mut arguments) = (&mut self.heap, self.native.context.words.iter());
         let mut argument = || arguments.next().map_or(0, |word| word.get());
-        let mut values = exit.slots.iter().map(|slot| match *slot {
+        let mut value = |slot: &Slot| match *slot {
             Slot::Word => Word::from_bits(argument()),
             Slot::Double => heap.double(f64::from_bits(argument())),
             Slot::Immediate(word) => word,
             // SAFETY: the operand is in a body that the running code was made from, and so keeps in place.
             Slot::Constant(address) => unsafe { *(address as *const Word) },
-        });
+        };
+        let mut slots = exit.slots.iter();
         if let Some((block, _)) = &exit.resume {
-            block.params().iter().zip(&mut values).for_each(|(reg, value)| self.registers[reg.index()] = value);
+            block.params().iter().zip(&mut slots).for_each(|(reg, slot)| self.registers[reg.index()] = value(slot));
         }
         for block in &exit.frames {
             let saved = if block.role == Role::Thunk { 0 } else { block.params().len() - 1 };
-            self.unwinding.frames.extend(values.by_ref().take(saved));
+            for slot in slots.by_ref().take(saved) {
+                self.unwinding.frames.push(value(slot));
+            }
             self.unwinding.frames.push(block.frame_word());
         }
         // SAFETY: an entry outlives its code.

@@ -127,6 +127,8 @@ pub struct Entry {
     pub target: Cell<usize>,
     pub block: BlockRef,
     pub convention: Convention,
+    /// How many of its arguments are known to be numbers.
+    pub precision: usize,
     /// How often it was wanted while it had no code.
     pub misses: Cell<u32>,
     pub compilations: Cell<u32>,

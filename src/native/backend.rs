@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{AbiParam, FuncRef, Function, InstBuilder, MemFlagsDa
 use cranelift_codegen::isa::CallConv;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Linkage, Module, default_libcall_names};
+use cranelift_module::{Linkage, Module, ModuleError, default_libcall_names};
 use std::fs::File;
 use std::io::Write;
 use std::mem::{ManuallyDrop, offset_of};
@@ -72,10 +72,10 @@ impl Backend {
             return None;
         }
         let mut flags = settings::builder();
-        let verify = if cfg!(debug_assertions) || std::env::var_os("LSM_VERIFY").is_some() { "true" } else { "false" };
-        let level = std::env::var("LSM_OPT").unwrap_or("none".into());
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        // The translator has done what pays already: Cranelift's optimizer would add time and gain nothing.
         for (name, value) in [
-            ("opt_level", &*level),
+            ("opt_level", "none"),
             ("enable_verifier", verify),
             ("enable_pinned_reg", "true"),
             ("preserve_frame_pointers", "true"),
@@ -123,11 +123,9 @@ impl Backend {
         let itself = self.module.declare_func_in_func(id, &mut self.compiler.func);
         write(&mut self.compiler.func, itself).then_some(())?;
         self.compiler.set_disasm(tracing::enabled!(tracing::Level::TRACE));
-        let defined = self.module.define_function(id, &mut self.compiler);
-        defined
-            .and_then(|()| self.module.finalize_definitions())
-            .inspect_err(|why| tracing::warn!(?why, "not compiled"))
-            .ok()?;
+        let warn = |why: &ModuleError| tracing::warn!(?why, "not compiled");
+        self.module.define_function(id, &mut self.compiler).inspect_err(warn).ok()?;
+        self.module.finalize_definitions().inspect_err(warn).ok()?;
         let compiled = self.compiler.compiled_code()?;
         let (address, size) = (self.module.get_finalized_function(id) as usize, compiled.code_buffer().len());
         compiled.vcode.iter().for_each(|text| tracing::trace!("{text}"));

@@ -16,6 +16,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+pub use translate::is_inline;
+
 /// The versions of one block. The last takes any arguments.
 const MAX_VERSIONS: usize = 4;
 /// From this compilation of an entry on, arms that have never run are compiled too.
@@ -23,12 +25,13 @@ const THOROUGH_FROM: u32 = 4;
 const MAX_COMPILATIONS: u32 = 16;
 const LARGE: u32 = 150;
 /// The more has been compiled, the hotter code must be: by one step for each so many operations, up to a limit.
-const OPERATIONS_PER_STEP: u32 = 200;
-const MAX_STEPS: u32 = 100;
+const OPERATIONS_PER_STEP: u32 = 3_000;
+const MAX_STEPS: u32 = 16;
 /// Past this many operations, little is inlined.
-const FRUGAL_FROM: u32 = 2_500;
+const FRUGAL_FROM: u32 = 1_200;
 /// All machine code is dropped once it takes this much memory.
 const MAX_CODE_BYTES: usize = 12 << 20;
+const COMPILER_STACK: usize = 4 << 20;
 
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
@@ -52,40 +55,38 @@ impl Table {
         block.feedback.compiled.get().map_or(&[], |key| &self.blocks[key].1)
     }
 
-    fn entry(&mut self, block: BlockRef, convention: Convention) -> Rc<Entry> {
+    fn object(&mut self, block: BlockRef) -> Rc<Entry> {
+        let found = self.entries(block).iter().find(|entry| entry.convention == Convention::Object).cloned();
+        found.unwrap_or_else(|| self.add(block, Convention::Object))
+    }
+
+    /// The version to call with arguments of these types.
+    fn version(&mut self, block: BlockRef, types: &[Type]) -> Rc<Entry> {
         let entries = self.entries(block);
-        let find = |wanted: &Convention| entries.iter().find(|entry| entry.convention == *wanted).cloned();
-        let versions = entries.iter().filter(|entry| entry.convention != Convention::Object).count();
+        let is_full = entries.iter().filter(|entry| entry.convention != Convention::Object).count() + 1 >= MAX_VERSIONS;
         // A large function is not compiled again only to save some tests of integers.
-        let will_do = |entry: &&Rc<Entry>, types: &[Type]| {
-            let unboxes = |(&held, &given)| held == given || given != Type::Double;
-            entry.size.get() > LARGE
-                && entry.admits(types.iter().copied())
-                && entry.types().iter().zip(types).all(unboxes)
+        let unboxes = |(&held, &given): (&Type, &Type)| held == given || given != Type::Double;
+        let will_do = |entry: &&Rc<Entry>| {
+            entry.admits(types)
+                && (is_full
+                    || entry.types() == types
+                    || entry.size.get() > LARGE && entry.types().iter().zip(types).all(unboxes))
         };
-        if let Convention::Version(types) = &convention
-            && let Some(entry) =
-                find(&convention).or_else(|| entries.iter().find(|entry| will_do(entry, types)).cloned())
-        {
-            return entry;
-        }
-        let convention = match convention {
-            Convention::Version(types) if versions + 1 >= MAX_VERSIONS => {
-                let admits = |entry: &&Rc<Entry>| entry.admits(types.iter().copied());
-                if let Some(entry) = entries.iter().filter(admits).max_by_key(|entry| entry.precision()) {
-                    return entry.clone();
-                }
-                Convention::Version(vec![Type::Any; types.len()].into())
-            }
-            other => other,
-        };
-        if let Some(entry) = find(&convention) {
-            return entry;
-        }
+        let found = entries.iter().filter(will_do).max_by_key(|entry| entry.precision).cloned();
+        found.unwrap_or_else(|| {
+            let types = types.iter().map(|&given| if is_full { Type::Any } else { given });
+            self.add(block, Convention::Version(types.collect()))
+        })
+    }
+
+    fn add(&mut self, block: BlockRef, convention: Convention) -> Rc<Entry> {
+        let types = if let Convention::Version(types) = &convention { &types[..] } else { &[] };
+        let precision = types.iter().filter(|it| it.is_number()).count();
         let entry = Rc::new(Entry {
             target: Cell::new(self.missing),
             block,
             convention,
+            precision,
             misses: Cell::new(0),
             compilations: Cell::new(0),
             size: Cell::new(0),
@@ -114,13 +115,9 @@ impl Entry {
     }
 
     #[inline]
-    fn admits(&self, given: impl Iterator<Item = Type>) -> bool {
+    fn admits(&self, given: &[Type]) -> bool {
         let Convention::Version(types) = &self.convention else { return false };
-        types.iter().zip(given).all(|(&wanted, given)| wanted == Type::Any || wanted == given)
-    }
-
-    fn precision(&self) -> usize {
-        self.types().iter().filter(|it| it.is_number()).count()
+        types.iter().zip(given).all(|(&wanted, &given)| wanted == Type::Any || wanted == given)
     }
 
     #[inline]
@@ -179,6 +176,15 @@ impl Native {
         }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.threshold != u32::MAX
+    }
+
+    /// No block is offered any more, so no machine code runs.
+    pub fn turn_off(&mut self) {
+        self.threshold = u32::MAX;
+    }
+
     /// Says whether there is a backend, after trying to make one.
     fn start(&mut self) -> bool {
         if self.backend.is_none() {
@@ -186,7 +192,7 @@ impl Native {
             self.backend = stacker::grow(COMPILER_STACK, || Backend::new(&self.context, self.server, self.perf_map));
             match &self.backend {
                 Some(backend) => self.table.missing = backend.stubs.service(Service::Enter),
-                None => self.threshold = u32::MAX,
+                None => self.turn_off(),
             }
             self.counts.compile_time += start.elapsed();
         }
@@ -200,20 +206,20 @@ impl Native {
 
     /// The version that the interpreter should use for parameters of these types, compiled or not.
     #[inline]
-    pub fn version(&mut self, block: BlockRef, types: impl Iterator<Item = Type> + Clone) -> Option<Rc<Entry>> {
-        let fits = |entry: &&Rc<Entry>| entry.is_compiled() && entry.admits(types.clone());
-        if let Some(entry) = self.table.entries(block).iter().filter(fits).max_by_key(|entry| entry.precision()) {
+    pub fn version(&mut self, block: BlockRef, types: &[Type]) -> Option<Rc<Entry>> {
+        let fits = |entry: &&Rc<Entry>| entry.is_compiled() && entry.admits(types);
+        if let Some(entry) = self.table.entries(block).iter().filter(fits).max_by_key(|entry| entry.precision) {
             return Some(entry.clone());
         }
         // Thunks and returns get hot together with the function around them, whose code will take them in.
         let patience = if matches!(block.role, Role::Thunk | Role::Then) { 3 } else { 1 };
         let hot = block.feedback.entries.get() >= self.threshold.saturating_mul(patience);
-        (hot && self.start()).then(|| self.table.entry(block, Convention::Version(types.collect())))
+        (hot && self.start()).then(|| self.table.version(block, types))
     }
 
     /// The entry for closures or thunks of this code, if it has run enough to be worth one.
     pub fn object(&mut self, block: BlockRef) -> Option<Rc<Entry>> {
-        (block.runs.get() >= self.threshold / 2).then(|| self.table.entry(block, Convention::Object))
+        (block.runs.get() >= self.threshold / 2).then(|| self.table.object(block))
     }
 
     /// Counts a call of an entry with no code, and says whether to compile it now.
@@ -323,5 +329,3 @@ impl Native {
         }
     }
 }
-
-const COMPILER_STACK: usize = 4 << 20;

@@ -6,11 +6,11 @@ use super::state::{Frame, FrameKind, State, Val};
 use crate::code::{Block, BlockRef, Exit, Feedback};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::core::Span;
-use crate::native::abi::{Cause, Context, Convention, Service, Type};
+use crate::native::abi::{Cause, Context, Entry, Service, Type};
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{BlockArg, InstBuilder, Value};
+use cranelift_codegen::ir::{self, BlockArg, InstBuilder, Value};
 use hashbrown::HashSet;
 use std::mem::offset_of;
 
@@ -92,7 +92,7 @@ impl Translator<'_, '_> {
     }
 
     /// Goes on if a word is a value or an indirection to one, and gives the value. Otherwise goes to `lazy`.
-    pub(super) fn peek(&mut self, word: Value, lazy: cranelift_codegen::ir::Block) -> Value {
+    pub(super) fn peek(&mut self, word: Value, lazy: ir::Block) -> Value {
         let (done, pointer) = (self.new_block(), self.new_block());
         let tag = self.tag_differs(word, Word::THUNK_TAG);
         self.at.ins().brif(tag, done, &[BlockArg::Value(word)], pointer, &[]);
@@ -289,7 +289,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn call_version(&mut self, mut state: State, block: BlockRef, args: Vec<Val>) {
         let types = args.iter().map(|arg| Some(arg.known_type()).filter(|it| it.is_number()).unwrap_or(Type::Any));
-        let entry = self.job.table.entry(block, Convention::Version(types.collect()));
+        let entry = self.job.table.version(block, &types.collect::<Vec<_>>());
         self.code.mentions.push(block);
         let mut argument = |(arg, &held)| match self.held_as(&mut state, arg, held) {
             double if held == Type::Double => self.double_bits(double),
@@ -301,7 +301,7 @@ impl Translator<'_, '_> {
             return self.finish_with(state, Target::Itself, unused, &args);
         }
         let subject = self.int(std::rc::Rc::as_ptr(&entry) as i64);
-        let code = self.at.ins().load(I64, TRUSTED, subject, offset_of!(crate::native::abi::Entry, target) as i32);
+        let code = self.at.ins().load(I64, TRUSTED, subject, offset_of!(Entry, target) as i32);
         self.finish_with(state, Target::At(code), subject, &args);
     }
 }

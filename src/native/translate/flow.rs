@@ -17,6 +17,8 @@ const MAX_SIZE: u32 = 600;
 const MAX_OPERATIONS: usize = 2_000;
 /// The labels of one block, past which they only get more general.
 const MAX_LABELS: usize = 3;
+/// Past this size, a block is not copied only to save some tests of integers.
+const COPYING_SIZE: u32 = 80;
 /// After this many compilations lost to its guesses, a block is compiled with none.
 const MAX_MISGUESSES: u8 = 2;
 
@@ -128,9 +130,11 @@ impl Translator<'_, '_> {
         let siblings: Vec<_> =
             (0..self.graph.labels.len()).filter(|&it| self.graph.labels[it].place == place).collect();
         let crowded = siblings.len() >= MAX_LABELS;
+        let is_small = self.size < COPYING_SIZE && !self.job.frugal;
+        let deserves_copy = |given: Type| !crowded && (given == Type::Double || given == Type::Int && is_small);
         let fits = |label: &Label| {
             label.types.iter().zip(&types).all(|(&held, &given)| match label.code {
-                Some(_) => held.join(given) == held && (crowded || held == given || !given.is_number()),
+                Some(_) => held.join(given) == held && (held == given || !deserves_copy(given)),
                 None => crowded || (held == Type::Double) == (given == Type::Double),
             })
         };

@@ -27,6 +27,8 @@ use hashbrown::HashMap;
 use state::{Frame, FrameKind, State, Val};
 use std::mem::offset_of;
 
+pub use arithmetic::is_inline;
+
 pub struct Job<'j> {
     pub entry: &'j Entry,
     pub surroundings: Surroundings<'j>,

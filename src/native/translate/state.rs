@@ -1,7 +1,7 @@
 //! What is known at one point of one path.
 
 use super::Translator;
-use crate::code::{BlockRef, Operand, Reg};
+use crate::code::{BlockRef, Op, Operand, Reg};
 use crate::gc::Word;
 use crate::native::abi::Type;
 use cranelift_codegen::ir::types::I64;
@@ -173,7 +173,7 @@ impl Translator<'_, '_> {
         self.code.sources.push(block);
         let mut changed = false;
         // The thunk of an update is meant as an object, and not as its value.
-        if !body.ops.iter().any(|op| matches!(op, crate::code::Op::Update { .. })) {
+        if !body.ops.iter().any(|op| matches!(op, Op::Update { .. })) {
             body.for_each_operand(|operand| {
                 let value = operand.word().resolved();
                 changed |= !value.is_lazy() && operand.0.replace(value) != value;
