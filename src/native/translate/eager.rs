@@ -170,6 +170,8 @@ impl Translator<'_, '_> {
         if state.trial.is_some() || !self.has_label(state, block) {
             return;
         }
+        // Abandoning one double abandons them all, so that the loop has two forms and not one for each mixture.
+        let mut fallback = args.to_vec();
         for index in 0..args.len() {
             let Val::Postponed(thunk) = args[index] else { continue };
             if !self.can_try(state, thunk) {
@@ -178,10 +180,11 @@ impl Translator<'_, '_> {
             let (paths, abandoned) = self.try_thunk(state, thunk);
             if paths.is_empty() || paths.iter().any(|path| path.2.known_type() != Type::Double) {
                 args[index] = self.finish_settling(state, thunk, paths, abandoned);
+                fallback[index] = args[index];
                 continue;
             }
             if self.open_catch(abandoned) {
-                let (mut lazy, mut args) = (state.clone(), args.to_vec());
+                let (mut lazy, mut args) = (state.clone(), fallback.clone());
                 for arg in &mut args {
                     if let Val::Postponed(thunk) = *arg {
                         *arg = self.allocate_thunk(&mut lazy, thunk);

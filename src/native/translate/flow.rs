@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 const MAX_SIZE: u32 = 600;
 const MAX_OPERATIONS: usize = 2_000;
 /// The labels of one block, past which they only get more general.
-const MAX_LABELS: usize = 3;
+const MAX_LABELS: usize = 4;
 /// Past this size, a block is not copied only to save some tests of integers.
 const COPYING_SIZE: u32 = 80;
 /// After this many compilations lost to its guesses, a block is compiled with none.
