@@ -6,6 +6,9 @@ use crate::gc::{Header, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 
+/// A specialized block counts at least one reduction for each operation past this many.
+const FREE_OPS: usize = 64;
+
 struct Draft {
     block: BlockRef,
     /// Where a `Then` receives its result.
@@ -88,8 +91,10 @@ impl Builder {
     pub fn end(&mut self, exit: Exit) {
         self.size += 1;
         let branches = matches!(exit, Exit::Switch { .. } | Exit::Compare { .. });
-        let cost = std::mem::take(&mut self.cost) + u32::from(branches);
         let (block, result) = self.current;
+        // A loop that only allocates must still come to `max_steps`, however far it is unrolled.
+        let unrolled = if block.unit.is_some() { self.ops.len().saturating_sub(FREE_OPS) as u32 } else { 0 };
+        let cost = (std::mem::take(&mut self.cost) + u32::from(branches)).max(unrolled);
         self.ended.push(Draft { block, result, ops: std::mem::take(&mut self.ops), exit, cost });
     }
 

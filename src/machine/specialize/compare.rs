@@ -205,7 +205,9 @@ impl Comparison<'_, '_> {
             && header == new_header
             && self.room > 0
             && !(both_thunks && self.has_grown(old, new))
-            && !(self.links(header) == kept_links && self.chains_differ(old, new, header))
+            && !(self.links(header) == kept_links
+                && !(both_in_heap && old.is_closure())
+                && self.chains_differ(old, new, header))
         {
             self.room = self.room.saturating_sub(if both_in_heap && old.is_closure() { CLOSURE_ROOM } else { 1 });
             if both_thunks {
@@ -288,7 +290,7 @@ impl Comparison<'_, '_> {
     /// Whether two chains of objects with this header, such as lists, differ in length or are too long to tell.
     fn chains_differ(&mut self, mut old: Word, mut new: Word, header: Header) -> bool {
         for _ in 0..SPINE {
-            self.evaluator.cost += 4 * STEP_COST;
+            self.evaluator.cost += 2 * STEP_COST;
             let (Some((_, before)), Some((_, now))) = (self.before(old), self.now(new)) else { return false };
             let is_link = |object: Option<(Header, Words)>| object.is_some_and(|object| object.0 == header);
             let links = |&(&a, &b): &(&Word, &Word)| (is_link(self.before(a)), is_link(self.now(b)));

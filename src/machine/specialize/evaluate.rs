@@ -248,8 +248,11 @@ impl<'m> Evaluator<'m> {
         self.steps += body.ops.len() as u64 / 2;
         self.copied += if block.unit.is_some() { body.ops.len() as u64 } else { 0 };
         self.machine.fuel -= i64::from(body.cost);
-        self.weight = self.weight.saturating_add(body.cost).saturating_add(body.saved);
-        if body.saved > 0 {
+        // A thunk of the heap is evaluated once in any case, so doing it here saves nothing.
+        if !self.in_heap_thunk() {
+            self.weight = self.weight.saturating_add(body.cost).saturating_add(body.saved);
+        }
+        if body.saved > 0 && self.speculation.is_none() {
             self.machine.ledger.credit(block, body.saved);
         }
         for op in &body.ops {

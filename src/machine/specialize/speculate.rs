@@ -175,7 +175,7 @@ impl Evaluator<'_> {
     fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
         let lookahead = self.graph.virtual_object(thunk).map_or(0, |object| object.lookahead);
         let (base, end, site) = (self.stack.len(), self.steps + u64::from(fuel), self.site);
-        let decisions = (self.signature, self.watch.decisions);
+        let before = (self.signature, self.watch.decisions, self.weight);
         self.speculation =
             Some(Speculation { base, end, lookahead, consumed: false, entered: Vec::new(), heap_thunks: 0 });
         std::mem::swap(&mut self.registers, &mut self.spare_registers);
@@ -185,8 +185,8 @@ impl Evaluator<'_> {
         let entered = self.speculation.take().expect("set above").entered;
         self.site = site;
         if let Step::Stuck = last {
-            // How far it got says nothing of the path, and grows with a lazy accumulator.
-            (self.signature, self.watch.decisions) = decisions;
+            // How far it got saves nothing and says nothing of the path.
+            (self.signature, self.watch.decisions, self.weight) = before;
             self.put_back(base, entered);
         }
         self.steps > end
@@ -283,7 +283,10 @@ impl Evaluator<'_> {
         // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
         // meets just as well in a thunk of its own.
         match self.hoist(thunk) {
-            Some(hoisted) if hoisted.is_lazy() && too_long => self.suspend(hoisted),
+            Some(hoisted) if hoisted.is_lazy() && too_long => {
+                self.weight = self.weight.saturating_add(self.demanded_fuel());
+                self.suspend(hoisted)
+            }
             Some(hoisted) if hoisted.is_lazy() => self.force_hoisted(hoisted),
             Some(value) => Step::Return(value),
             None => match self.graph.header(thunk).and_then(BlockRef::of).filter(|&code| self.may_copy(code)) {
