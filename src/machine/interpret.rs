@@ -49,7 +49,10 @@ impl Machine {
             block = self.poll(block)?;
         }
         block.feedback.entries.update(|entries| entries.saturating_add(1));
-        if block.feedback.entries.get() > self.native.threshold {
+        // A poll may leave no fuel, to get another at once. Machine code would then come straight back.
+        if block.feedback.entries.get() > self.native.threshold
+            && (self.fuel >= 0 || self.options.tuning.collect_always)
+        {
             block = match self.run_native(block)? {
                 Resume::Return(value) => return Ok(Next::Return(value)),
                 Resume::Poll(block) => return Ok(Next::Enter(block)),
