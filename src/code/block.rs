@@ -183,7 +183,8 @@ impl BlockRef {
     }
 
     pub fn maker(self) -> Maker {
-        Maker(self.unit.as_ref().map(|unit| unit.serial))
+        let own_kind = self.unit.as_ref().filter(|unit| unit.supersedes && Rc::ptr_eq(&unit.origin, &self.origin));
+        Maker(own_kind.map(|unit| unit.serial))
     }
 
     /// Whether it was specialized on known data, as the code for a function of a guest language is.

@@ -31,7 +31,7 @@ pub enum Reason {
     Budget,
 }
 
-/// The serial of the unit that some code is part of, unless it is source code.
+/// For a lambda inside a specialized closure of that same lambda, as in a tower, the serial of that closure's unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Maker(pub Option<u64>);
 
@@ -51,7 +51,7 @@ pub struct Unit {
     pub origin: Rc<Origin>,
     /// Weak: the code of its closure. A sample has none.
     pub root: Cell<Option<BlockRef>>,
-    /// Where the closure's old code was. The frames of a stream have one maker; each level of a tower has another.
+    /// The frames of a stream have one maker; each level of a tower has another.
     pub maker: Maker,
     /// Whether the closure was made by code specialized on known data, as a function of a guest language is.
     pub is_guest: bool,

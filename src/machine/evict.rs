@@ -65,7 +65,10 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 let less =
                     if unit.hoisting.get() == Hoisting::Everything { Hoisting::Expensive } else { Hoisting::Nothing };
                 unit.hoisting.set(less);
-                unit.origin.hoisting.set(less.min(unit.origin.hoisting.get()));
+                // The frames of a stream live by what they hoist.
+                if unit.origin.streams.get().is_none() {
+                    unit.origin.hoisting.set(less.min(unit.origin.hoisting.get()));
+                }
                 unit.forget_versions();
                 evictions += 1;
                 continue;

@@ -47,11 +47,6 @@ impl Evaluator<'_> {
             args.insert(0, callee);
             return Step::Return(self.make(adapter.header(), &args));
         }
-        if args.len() > code.arity() {
-            // f xs ys = (f xs) ys
-            let applier = self.machine.applier(args.len() - code.arity(), span);
-            self.push(applier, args.drain(code.arity()..));
-        }
         if self.hoists_work()
             && !code.hides.get()
             && args.iter().chain([&callee]).all(|&word| self.graph.is_closed(word))
@@ -60,6 +55,11 @@ impl Evaluator<'_> {
             let header = self.machine.caller(args.len() - 1, span).header();
             let thunk = self.make(header, &args);
             return self.force_closed(thunk);
+        }
+        if args.len() > code.arity() {
+            // f xs ys = (f xs) ys
+            let applier = self.machine.applier(args.len() - code.arity(), span);
+            self.push(applier, args.drain(code.arity()..));
         }
         // A trial may be dropped, and must then have made nothing hot.
         if callee.is_pointer() && self.trial_ends.is_none() {

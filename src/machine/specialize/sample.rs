@@ -61,7 +61,8 @@ impl Machine {
 
     /// Gives the code that takes over, if a loop is found, and the steps that the search took.
     fn trial(&mut self, block: BlockRef, origin: Rc<Origin>, steps: u64) -> (Option<BlockRef>, u64) {
-        if block.unit.as_ref().is_some_and(|unit| unit.is_sample) {
+        // This is a guest's own code already.
+        if block.unit.as_ref().is_some_and(|unit| unit.is_sample || unit.is_guest) {
             return (None, 0);
         }
         // It runs once, so no work of its own is worth keeping.
