@@ -201,24 +201,5 @@ impl Explorer<'_> {
 
 /// The value of a constant, unless it fails, has an effect or takes more steps than these.
 pub fn evaluate(machine: &mut Machine, word: Word, steps: u32) -> Option<Word> {
-    let is_done = machine.speculate(word, LEAST_STEPS) || {
-        forget_attempts(word.resolved());
-        machine.speculate(word, steps)
-    };
-    is_done.then(|| word.resolved())
-}
-
-/// Lets a thunk, and those that it may need, be tried again: the specializer flags each one that it gave up on.
-fn forget_attempts(thunk: Word) {
-    const MAX_SEARCHED: usize = 10_000;
-    let (mut waiting, mut seen) = (VecDeque::from([Node::Constant(thunk)]), HashSet::new());
-    while let Some(node) = waiting.pop_front().filter(|_| seen.len() < MAX_SEARCHED) {
-        match node {
-            Node::Constant(word) if word.kind() == Some(Kind::Thunk) && word.is_flagged() => {
-                word.set_header(code_of(word).header());
-            }
-            _ => {}
-        }
-        node.for_each_link(|next, _| waiting.extend(seen.insert(next).then_some(next)));
-    }
+    machine.speculate(word, steps).then(|| word.resolved())
 }

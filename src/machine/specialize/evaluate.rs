@@ -52,6 +52,8 @@ pub struct Evaluator<'m> {
     pub out: Builder,
     pub speculation: Option<Speculation>,
     pub sought: Option<Sought>,
+    /// Whether thunks that were given up on are tried again.
+    pub insists: bool,
     /// Set while a sample has found no loop yet: it gives up at this step, or at the first need to write code.
     pub trial_ends: Option<u64>,
     /// The black holes of the real stack that a trial has updated, with their headers.
@@ -92,6 +94,7 @@ impl<'m> Evaluator<'m> {
             out: Builder::new(entry, Reg(first_free)),
             speculation: None,
             sought: None,
+            insists: false,
             trial_ends: None,
             early_updates: Vec::new(),
             watch: Watch::default(),

@@ -186,6 +186,7 @@ impl Machine {
         let unit = Rc::new(Unit::new(u64::MAX, origin.clone(), Hoisting::Everything));
         let scratch = self.store.block(Role::Variant, span, origin, None);
         let mut evaluator = Evaluator::new(self, unit, scratch);
+        evaluator.insists = true;
         evaluator.evaluate_ahead(thunk, steps);
         evaluator.retire();
         self.grow_registers();

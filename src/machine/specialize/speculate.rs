@@ -167,8 +167,17 @@ impl Evaluator<'_> {
         true
     }
 
+    /// A thunk of the heap is flagged once it has been tried in vain.
+    fn is_worth_trying(&self, thunk: Word) -> bool {
+        self.insists || !thunk.is_flagged()
+    }
+
     pub fn may_enter_thunk(&self, thunk: Word, code: BlockRef) -> bool {
-        if thunk.is_pointer() { !code.origin.effectful.get() && !thunk.is_flagged() } else { self.may_copy(code) }
+        if thunk.is_pointer() {
+            !code.origin.effectful.get() && self.is_worth_trying(thunk)
+        } else {
+            self.may_copy(code)
+        }
     }
 
     /// Evaluates a thunk, if it can on `fuel`. Says whether it was the fuel that ran out.
@@ -253,7 +262,7 @@ impl Evaluator<'_> {
 
     /// Evaluates a thunk of the heap ahead of demand, unless that has been tried in vain.
     pub fn evaluate_ahead(&mut self, thunk: Word, fuel: u32) -> Word {
-        if thunk.resolved().is_lazy() && !thunk.resolved().is_flagged() {
+        if thunk.resolved().is_lazy() && self.is_worth_trying(thunk.resolved()) {
             self.speculate(thunk.resolved(), fuel);
             thunk.resolved().is_lazy().then(|| thunk.resolved().flag());
         }
