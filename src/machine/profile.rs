@@ -71,6 +71,8 @@ impl Profile {
 
 impl Machine {
     pub fn start_profile(&mut self) {
+        // Machine code polls too seldom for a sample to land where the work is.
+        self.native.turn_off();
         let now = self.reductions();
         self.profile = Some(Profile { last: now, due: now + INTERVAL, ..Profile::default() });
         self.poll_soon();

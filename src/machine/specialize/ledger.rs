@@ -36,6 +36,8 @@ const COLD_PATIENCE: i64 = 256;
 #[derive(Default)]
 pub struct Ledger {
     overall: i64,
+    /// Whether a stream has advanced since the sampler last looked.
+    pub streaming: bool,
 }
 
 impl Ledger {
@@ -69,6 +71,7 @@ impl Ledger {
             self.charge(&unit.origin, -GENERATION_CREDIT * i64::from(links));
         }
         if !is_early {
+            self.streaming |= replaces;
             unit.origin.streams.set(replaces.then_some(unit.maker));
         }
     }

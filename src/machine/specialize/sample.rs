@@ -61,8 +61,10 @@ impl Machine {
 
     /// Gives the code that takes over, if a loop is found, and the steps that the search took.
     fn trial(&mut self, block: BlockRef, origin: Rc<Origin>, steps: u64) -> (Option<BlockRef>, u64) {
-        // This is a guest's own code already.
-        if block.unit.as_ref().is_some_and(|unit| unit.is_sample || unit.is_guest) {
+        // A guest's own code needs no sample. Nor does a stream's loop, which would wrap many frames at once, unspecialized.
+        if std::mem::take(&mut self.ledger.streaming)
+            || block.unit.as_ref().is_some_and(|unit| unit.is_sample || unit.is_guest)
+        {
             return (None, 0);
         }
         // It runs once, so no work of its own is worth keeping.
