@@ -44,7 +44,18 @@ pub struct Object {
     /// Whether it is an unknown whose constructor a branch has shown.
     pub learned: bool,
     /// How far ahead of demand speculation was when it made this.
-    pub lookahead: u8,
+        pub lookahead: u8,
+    /// What stopped the last speculation of this thunk.
+    pub blocker: Option<Blocker>,
+}
+
+/// An unknown, or another thunk that one blocks. Until more is known of it, speculation would stop there again.
+#[derive(Clone, Copy, Debug)]
+pub struct Blocker {
+    /// The index of its node.
+    pub node: u32,
+    /// Whether it was evaluated already, and only its constructor or number was missing.
+    pub evaluated: bool,
 }
 
 impl Node {
@@ -57,6 +68,12 @@ impl Node {
 }
 
 impl Object {
+    /// One that is in no register, and of which nothing else has been found out.
+    #[inline]
+    pub fn new(header: Header, parts: Range<u32>) -> Object {
+        Object { header, parts, home: None, closed: false, learned: false, lookahead: 0, blocker: None }
+    }
+
     pub fn is_thunk(&self) -> bool {
         matches!(self.header.kind(), Kind::Thunk | Kind::Selector)
     }

@@ -110,9 +110,9 @@ impl Machine {
                 Exit::Compare { prim, args, then, span } => {
                     let (a, b) = (self.read(&args[0]), self.read(&args[1]));
                     block.feedback.note_operands(Site::EXIT, a, b);
-                    let decided = match (a.as_int(), b.as_int()) {
-                        (Some(x), Some(y)) => Some(verdict(*prim, Some(x.cmp(&y)))),
-                        _ => self.compare(*prim, a, b, *span)?,
+                    let decided = match number::order_of_immediates(a, b) {
+                        Some(order) => Some(verdict(*prim, Some(order))),
+                        None => self.compare(*prim, a, b, *span)?,
                     };
                     let Some(value) = decided else {
                         self.save(*then);

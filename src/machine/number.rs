@@ -38,6 +38,13 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
     matches!(prim, Prim::Add | Prim::Sub | Prim::Mul | Prim::Divide).then(|| heap.double(floating(prim, x, y)))
 }
 
+/// The order of two small integers, or of two characters.
+#[inline(always)]
+pub fn order_of_immediates(a: Word, b: Word) -> Option<Ordering> {
+    let is_char = |word: Word| word.bits() & 0xff == Word::CHAR_BYTE;
+    (a.bits() & b.bits() & 1 == 1 || is_char(a) && is_char(b)).then(|| (a.bits() as i64).cmp(&(b.bits() as i64)))
+}
+
 /// A primitive whose result is a double.
 #[inline]
 pub fn floating(prim: Prim, x: f64, y: f64) -> f64 {

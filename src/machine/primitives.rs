@@ -167,13 +167,12 @@ impl Machine {
     /// A comparison, or `None` if it is for the library to finish on the fields.
     #[inline(never)]
     pub fn compare(&self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Option<Word>> {
-        if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
-            return Ok(Some(verdict(prim, Some(x.cmp(&y)))));
+        if let Some(order) = number::order_of_immediates(a, b) {
+            return Ok(Some(verdict(prim, Some(order))));
         }
-        let order = match (a.tag(), b.tag(), a.as_char(), b.as_char()) {
-            (Some(x), Some(y), ..) if x == y && a.has_fields() => return Ok(None),
-            (Some(x), Some(y), ..) => self.compare_tags(prim, x, y),
-            (.., Some(x), Some(y)) => Some(verdict(prim, Some(x.cmp(&y)))),
+        let order = match (a.tag(), b.tag()) {
+            (Some(x), Some(y)) if x == y && a.has_fields() => return Ok(None),
+            (Some(x), Some(y)) => self.compare_tags(prim, x, y),
             _ => number::order(a, b).ok().map(|order| verdict(prim, order)),
         };
         let refusal = || Fault::error(format!("cannot compare {} with {}", self.describe(a), self.describe(b)), span);

@@ -25,6 +25,7 @@ pub fn original(root: BlockRef) -> Option<(BlockRef, Words)> {
 
 impl Evaluator<'_> {
     /// acyclic: a unit copies code only from the source and from older units.
+    #[inline]
     pub fn may_copy(&self, code: BlockRef) -> bool {
         let older = code.unit.as_ref().is_none_or(|unit| unit.serial < self.unit.serial);
         !code.origin.effectful.get() && (older || self.in_heap_thunk())
@@ -72,7 +73,7 @@ impl Evaluator<'_> {
             Some(reason) => self.emit_call(callee, args, span, reason),
             // (\xs -> e) ys = e[ys/xs]
             None => {
-                args.extend(self.graph.parts(callee));
+                self.graph.for_each_part(callee, |capture| args.push(capture));
                 self.unfold(code, args)
             }
         }
@@ -93,7 +94,7 @@ impl Evaluator<'_> {
             self.push(code, words);
             return if self.observe() { self.proceed() } else { Step::Stuck };
         }
-        self.load(code, words)
+        self.load(code, &words)
     }
 
     /// Runs a block on all its parameters. For the entry of a unit, that is a call of its closure.
@@ -107,10 +108,9 @@ impl Evaluator<'_> {
         if self.may_emit() && self.repeats(block, &args) {
             return self.emit_invoke(block, args, Reason::Repeat);
         }
-        let source = original(block).filter(|(code, _)| {
-            // A function with no captures gains nothing from its unit that its callers cannot find themselves.
-            self.may_copy(*code) && (!unit.supersedes || !self.may_copy(block))
-        });
+        // A function with no captures gains nothing from its unit that its callers cannot find themselves.
+        let prefers_source = !unit.supersedes || !self.may_copy(block);
+        let source = prefers_source.then(|| original(block)).flatten().filter(|(code, _)| self.may_copy(*code));
         let code = source.as_ref().map_or(block, |source| source.0);
         if let Some(reason) = self.obstacle(code) {
             return self.emit_invoke(block, args, reason);
@@ -122,7 +122,7 @@ impl Evaluator<'_> {
         if self.speculation.is_none() && !self.is_unfolding(block) {
             self.note_unfolding(Some(block));
         }
-        args.extend(source.into_iter().flat_map(|source| source.1));
+        source.iter().for_each(|(_, captures)| args.extend_from_slice(captures));
         self.unfold(code, args)
     }
 

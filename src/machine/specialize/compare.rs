@@ -256,14 +256,17 @@ impl Comparison<'_, '_> {
             Some(_) => {
                 let (closed, parts) = (general.iter().all(|&part| graph.is_closed(part)), graph.store(general));
                 let object = graph.object_mut(new);
-                (object.parts, object.closed) = (parts, object.closed && closed);
+                (object.parts, object.closed, object.blocker) = (parts, object.closed && closed, None);
                 // Unless it is a copy of what the program was given, it is better allocated only if it escapes.
                 if !needs_home && !object.learned {
                     object.home = None;
                 }
                 new
             }
-            None if new.is_pointer() => graph.object(header, &general, 0),
+            None if new.is_pointer() => {
+                let parts = graph.store(general);
+                graph.object(header, parts, 0)
+            }
             // A thunk that had to be allocated for another position.
             None => new,
         }

@@ -235,7 +235,7 @@ impl Evaluator<'_> {
 
     pub fn emit_compare(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Step {
         if !self.may_emit() {
-            return Step::Stuck;
+            return self.blocked_by(&args);
         }
         self.tested = args.iter().find_map(|arg| arg.as_int());
         let (args, span, result) = (self.operands(&args), self.blame(span), self.out.fresh());
@@ -269,7 +269,7 @@ impl Evaluator<'_> {
 
     pub fn emit_call(&mut self, callee: Word, mut args: Words, span: Span, reason: Reason) -> Step {
         if !self.may_emit() {
-            return Step::Stuck;
+            return self.blocked_by(&[callee]);
         }
         let (span, result) = (self.blame(span), self.out.fresh());
         self.note_kept(span, reason);
@@ -322,7 +322,10 @@ impl Evaluator<'_> {
         self.prepare(&roots);
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
             saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at], true));
-            live.iter().for_each(|reg| self.registers[reg.index()] = self.forget(self.registers[reg.index()], true));
+            for &reg in live {
+                let unknown = self.forget(self.registers[reg], true);
+                self.write(reg, unknown);
+            }
         }
     }
 
@@ -353,7 +356,7 @@ impl Evaluator<'_> {
     /// `K[case x of { C ys -> e }] = case x of { C ys -> K[e][C ys/x] }`, where each right side is a hole.
     pub fn emit_switch(&mut self, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
         if !self.may_emit() {
-            return Step::Stuck;
+            return self.blocked_by(&[subject]);
         }
         let (operand, span) = (self.operands(&[subject])[0], self.blame(span));
         let Some(before @ Node::Unknown { reg, .. }) = self.graph.node(self.graph.resolve(subject)).cloned() else {
@@ -383,7 +386,7 @@ impl Evaluator<'_> {
                 self.graph.link(subject, Word::nullary(arm.tag));
             } else {
                 let (header, parts) = (Header::con(arm.tag, arity), self.graph.store(fields.iter().copied()));
-                let object = Object { header, parts, home: Some(reg), closed: false, learned: true, lookahead: 0 };
+                let object = Object { home: Some(reg), learned: true, ..Object::new(header, parts) };
                 self.graph.replace(subject, Node::Object(object));
             }
             let outside = self.loaded_except(arm, &fields);
@@ -413,6 +416,6 @@ impl Evaluator<'_> {
     /// The parameters of an arm: its fields, and the registers for the rest.
     fn loaded_except(&self, arm: &Arm, fields: &[Word]) -> Words {
         let field = |reg: &Reg| arm.fields.iter().find(|field| field.1 == *reg).map(|field| fields[field.0]);
-        arm.block.params().iter().map(|reg| field(reg).unwrap_or_else(|| self.registers[reg.index()])).collect()
+        arm.block.params().iter().map(|reg| field(reg).unwrap_or_else(|| self.registers[*reg])).collect()
     }
 }

@@ -2,17 +2,19 @@
 
 use super::graph::{Graph, Words};
 use super::ledger::STEP_COST;
+use super::registers::Registers;
 use super::speculate::{Sought, Speculation};
 use super::watch::Watch;
 use crate::code::{
-    Arm, BlockRef, Body, Builder, Exit, Frame, Hoisting, Op, Operand, Reason, Reg, Role, Signature, Trail, Unfolding,
+    Arm, BlockRef, Body, Builder, Exit, Frame, Hoisting, Object, Op, Operand, Reason, Reg, Role, Signature, Trail, Unfolding,
     Unit,
 };
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
-use crate::machine::primitives::{NIL, tag};
-use crate::machine::{Machine, Sharing};
+use crate::machine::primitives::{NIL, tag, verdict};
+use crate::machine::{Machine, Sharing, number};
+use std::ops::Range;
 use std::rc::Rc;
 
 /// The most steps in one hole under complete sharing, between which the machine can stop the run.
@@ -28,8 +30,9 @@ const MAX_DIGITS: usize = 64;
 #[derive(Default)]
 pub struct Workspace {
     graph: Graph,
-    registers: Vec<Word>,
-    spare_registers: Vec<Word>,
+        registers: Registers,
+    spare_registers: Registers,
+    entered: Vec<(Word, Object)>,
 }
 
 pub enum Step {
@@ -46,11 +49,13 @@ pub struct Evaluator<'m> {
     pub machine: &'m mut Machine,
     pub unit: Rc<Unit>,
     pub graph: Graph,
-    pub registers: Vec<Word>,
-    pub spare_registers: Vec<Word>,
+        pub registers: Registers,
+    pub spare_registers: Registers,
     pub stack: Vec<Frame>,
     pub out: Builder,
     pub speculation: Option<Speculation>,
+    /// The thunks that it has made black holes of, as they were.
+    pub entered: Vec<(Word, Object)>,
     pub sought: Option<Sought>,
     /// Whether thunks that were given up on are tried again.
     pub insists: bool,
@@ -81,7 +86,7 @@ pub struct Evaluator<'m> {
 impl<'m> Evaluator<'m> {
     /// An evaluator that writes the body of `entry`.
     pub fn new(machine: &'m mut Machine, unit: Rc<Unit>, entry: BlockRef) -> Self {
-        let Workspace { graph, registers, spare_registers } = machine.specializer.workspaces.pop().unwrap_or_default();
+        let Workspace { graph, registers, spare_registers, entered } = machine.specializer.workspaces.pop().unwrap_or_default();
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
         Evaluator {
             funds: machine.ledger.funds(&unit.origin, machine.reductions()),
@@ -93,6 +98,7 @@ impl<'m> Evaluator<'m> {
             stack: Vec::new(),
             out: Builder::new(entry, Reg(first_free)),
             speculation: None,
+            entered,
             sought: None,
             insists: false,
             trial_ends: None,
@@ -118,16 +124,18 @@ impl<'m> Evaluator<'m> {
 
         self.unit.size.set(self.unit.size.get() + self.out.size());
         self.graph.clear();
-        let Evaluator { graph, registers, spare_registers, .. } = self;
-        self.machine.specializer.workspaces.push(Workspace { graph, registers, spare_registers });
+        let Evaluator { graph, registers, spare_registers, entered, .. } = self;
+        self.machine.specializer.workspaces.push(Workspace { graph, registers, spare_registers, entered });
         (self.machine, self.out)
     }
 
+    #[inline]
     pub fn is_complete(&self) -> bool {
         self.machine.options.sharing == Sharing::Complete
     }
 
     /// budget: whether the unit is as large as it may be, or has run out of funds.
+    #[inline]
     pub fn is_spent(&self) -> bool {
         let budget = self.machine.options.tuning.budget;
         !self.is_complete()
@@ -137,6 +145,7 @@ impl<'m> Evaluator<'m> {
                 || self.cost + STEP_COST * self.steps as i64 > self.funds)
     }
 
+    #[inline]
     pub fn may_emit(&self) -> bool {
         self.speculation.is_none() && self.trial_ends.is_none()
     }
@@ -154,44 +163,59 @@ impl<'m> Evaluator<'m> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, operand: &Operand) -> Word {
-        self.graph.resolve(operand.reg().map_or(operand.word(), |reg| self.registers[reg.index()]))
+        self.graph.resolve(operand.reg().map_or(operand.word(), |reg| self.registers[reg]))
     }
 
+    #[inline(always)]
     fn read_all(&self, operands: &[Operand]) -> Words {
-        operands.iter().map(|operand| self.read(operand)).collect()
+        let mut words = Words::new();
+        operands.iter().for_each(|operand| words.push(self.read(operand)));
+        words
+    }
+
+    #[inline(always)]
+    fn store_all(&mut self, operands: &[Operand]) -> Range<u32> {
+        let start = self.graph.words.len() as u32;
+        for operand in operands {
+            let word = self.read(operand);
+            self.graph.words.push(word);
+        }
+        start..self.graph.words.len() as u32
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, reg: Reg, word: Word) {
+        self.registers.set(reg, word);
     }
 
     #[inline]
-    pub fn write(&mut self, reg: Reg, word: Word) {
-        if reg.index() >= self.registers.len() {
-            self.registers.resize(reg.index() + 1, Word::ZERO);
-        }
-        self.registers[reg.index()] = word;
-    }
-
-    pub fn load(&mut self, block: BlockRef, words: impl IntoIterator<Item = Word>) -> Step {
-        block.params().iter().zip(words).for_each(|(&reg, word)| self.write(reg, word));
+    pub fn load(&mut self, block: BlockRef, words: &[Word]) -> Step {
+        self.registers.set_all(block.params(), words);
         Step::Run(block)
     }
 
+    #[inline]
     pub fn frame(&mut self, block: BlockRef, words: impl IntoIterator<Item = Word>) -> Frame {
         Frame { block, words: self.graph.store(words), id: self.machine.specializer.frame_id(), site: self.site }
     }
 
     pub fn loaded(&self, params: &[Reg]) -> Words {
-        params.iter().map(|reg| self.registers[reg.index()]).collect()
+        params.iter().map(|&reg| self.registers[reg]).collect()
     }
 
+    #[inline]
     pub fn push(&mut self, block: BlockRef, saved: impl IntoIterator<Item = Word>) {
         let frame = self.frame(block, saved);
         self.stack.push(frame);
     }
 
+    #[inline(always)]
     fn save(&mut self, then: Option<BlockRef>) {
-        if let Some(then) = then {
-            self.push(then, self.loaded(&then.params()[1..]));
+        if let Some(block) = then {
+            let words = self.graph.store(block.params()[1..].iter().map(|&reg| self.registers[reg]));
+            self.stack.push(Frame { block, words, id: self.machine.specializer.frame_id(), site: self.site });
         }
     }
 
@@ -199,14 +223,17 @@ impl<'m> Evaluator<'m> {
     pub fn proceed(&mut self) -> Step {
         let frame = self.stack.pop().expect("a state has a block to run");
         self.site = frame.site;
-        self.load(frame.block, Words::from_slice(self.graph.slice(&frame.words)))
+        self.registers.set_all(frame.block.params(), self.graph.slice(&frame.words));
+        Step::Run(frame.block)
     }
 
     /// The thunk that a frame updates, if it is such a frame.
+    #[inline]
     pub fn updated_by(&self, frame: &Frame) -> Option<Word> {
         (frame.block == self.machine.stubs.update).then(|| self.graph.resolve(self.graph.slice(&frame.words)[0]))
     }
 
+    #[inline(always)]
     fn resume(&mut self, value: Word) -> Step {
         let frame = self.stack.pop().expect("checked by `drive`");
         if let Some(thunk) = self.updated_by(&frame) {
@@ -214,12 +241,15 @@ impl<'m> Evaluator<'m> {
         }
         self.site = frame.site;
         // A curried function is still being unfolded while its result takes more arguments.
-        if self.speculation.is_none() && !self.unfolding.is_empty() && !self.machine.stubs.is_applier(frame.block) {
-            let depth = self.stack.len() as u32;
+        let depth = self.stack.len() as u32;
+        if self.speculation.is_none()
+            && self.unfolding.iter().any(|call| call.depth > depth)
+            && !self.machine.stubs.is_applier(frame.block)
+        {
             self.unfolding.retain(|call| call.depth <= depth);
         }
-        let saved = Words::from_slice(self.graph.slice(&frame.words));
-        self.load(frame.block, [value].into_iter().chain(saved))
+        self.registers.set_all(&frame.block.params()[1..], self.graph.slice(&frame.words));
+        self.deliver(value, Some(frame.block))
     }
 
     fn update(&mut self, thunk: Word, value: Word) -> bool {
@@ -233,6 +263,7 @@ impl<'m> Evaluator<'m> {
         true
     }
 
+    #[inline(always)]
     fn run(&mut self, block: BlockRef) -> Step {
         self.steps += 1;
         if let Some(end) = self.speculation.as_ref().map(|speculation| speculation.end).or(self.trial_ends) {
@@ -267,10 +298,12 @@ impl<'m> Evaluator<'m> {
     }
 
     /// Gives a step only if the block cannot go on.
+    #[inline(always)]
     fn execute(&mut self, op: &Op) -> Option<Step> {
         match op {
             Op::Alloc(alloc) => {
-                let object = self.make(alloc.header, &self.read_all(&alloc.parts));
+                let parts = self.store_all(&alloc.parts);
+                let object = self.make_from_stored(alloc.header, parts);
                 self.write(alloc.dst, object);
             }
             Op::Knot(allocs) => self.make_knot(allocs),
@@ -283,7 +316,7 @@ impl<'m> Evaluator<'m> {
                 let result = match self.fold_primitive(*prim, args) {
                     Some(result) => result,
                     None if self.may_emit() => self.emit_primitive(*prim, args, *span),
-                    None => return Some(Step::Stuck),
+                    None => return Some(self.blocked_by(&args)),
                 };
                 if *prim == Prim::Error {
                     return Some(self.emit_return(result));
@@ -331,6 +364,7 @@ impl<'m> Evaluator<'m> {
         }
     }
 
+    #[inline(always)]
     fn exit(&mut self, block: BlockRef, body: &Body) -> Step {
         match &body.exit {
             Exit::Return(value) => Step::Return(self.read(value)),
@@ -347,6 +381,9 @@ impl<'m> Evaluator<'m> {
             }
             Exit::Compare { prim, args, then, span } => {
                 let [a, b] = [self.read(&args[0]), self.read(&args[1])];
+                if let Some(order) = number::order_of_immediates(a, b) {
+                    return self.deliver(verdict(*prim, Some(order)), *then);
+                }
                 let decided = match (self.tag_of(a), self.tag_of(b)) {
                     (Some(x), Some(y)) if x == y && a.as_nullary().is_none() => {
                         self.save(*then);
@@ -378,18 +415,21 @@ impl<'m> Evaluator<'m> {
         }
     }
 
+    #[inline(always)]
     fn deliver(&mut self, value: Word, then: Option<BlockRef>) -> Step {
         let Some(then) = then else { return Step::Return(value) };
         self.write(then.params()[0], value);
         Step::Run(then)
     }
 
+    #[inline(always)]
     fn tag_of(&self, value: Word) -> Option<Tag> {
         let boxed = self.graph.header(value).filter(|header| header.kind() == Kind::Con);
         value.as_nullary().or(boxed.map(|header| Tag(header.payload() as u32)))
     }
 
     /// `case C xs of { .. C ys -> e .. } = e[xs/ys]`
+    #[inline(always)]
     fn switch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
         let tag = self.tag_of(subject);
         let arm = arms.iter().find(|arm| Some(arm.tag) == tag);
@@ -397,8 +437,7 @@ impl<'m> Evaluator<'m> {
         let Some(target) = target else { return self.emit_switch(subject, arms, default, span) };
         self.chosen_by_known = self.graph.is_closed(subject);
         if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
-            let fields = self.graph.parts(subject);
-            arm.fields.iter().for_each(|&(index, reg)| self.write(reg, fields[index]));
+            arm.fields.iter().for_each(|&(index, reg)| self.registers.set(reg, self.graph.field(subject, index)));
             self.speculation.iter_mut().for_each(|speculation| speculation.consumed = true);
         }
         // A thunk of the heap is evaluated only the first time that a path is taken, so it says nothing of the path.
@@ -422,12 +461,11 @@ impl<'m> Evaluator<'m> {
     }
 
     pub fn enter_thunk(&mut self, thunk: Word, code: BlockRef) -> Step {
-        let captures = self.graph.parts(thunk);
+        let mut params = code.params().iter();
+        self.graph.for_each_part(thunk, |part| params.next().into_iter().for_each(|&reg| self.registers.set(reg, part)));
         self.note_site(code.span);
         let waiting = self.stack.last().and_then(|top| self.updated_by(top));
-        if let Some(speculation) = &mut self.speculation {
-            speculation.enter(thunk, self.graph.virtual_object(thunk));
-        }
+        self.note_entered(thunk);
         match waiting.filter(|&waiting| self.speculation.is_none() && self.graph.virtual_object(waiting).is_some()) {
             Some(waiting) => self.graph.link(thunk, waiting),
             None => {
@@ -438,9 +476,10 @@ impl<'m> Evaluator<'m> {
                 self.push(self.machine.stubs.update, [thunk]);
             }
         }
-        self.load(code, captures)
+        Step::Run(code)
     }
 
+    #[inline]
     pub fn note_site(&mut self, span: Span) {
         if self.machine.is_user_source(span) {
             self.site = span;

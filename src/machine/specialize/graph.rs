@@ -1,6 +1,7 @@
 //! The values of the specializer. A word is either *known*, a real word of the heap, or the placeholder of a node.
 
-use crate::code::{BlockRef, Frame, Node, Object, Reg, State};
+use super::registers::Registers;
+use crate::code::{BlockRef, Blocker, Frame, Node, Object, Reg, State};
 use crate::gc::{Header, Kind, Word};
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -8,7 +9,10 @@ use std::ops::Range;
 
 pub type Words = SmallVec<[Word; 8]>;
 
-type Nodes = SmallVec<[Word; 32]>;
+/// The longest chain of blocked thunks that is followed.
+const MAX_BLOCKERS: usize = 256;
+
+pub type Nodes = SmallVec<[Word; 32]>;
 
 #[derive(Clone)]
 enum Slot {
@@ -57,6 +61,7 @@ impl Graph {
         (0..).zip(&self.slots).filter(|pair| is_it(pair.1)).map(|pair| Word::placeholder(pair.0)).collect()
     }
 
+    #[inline]
     pub fn add(&mut self, node: Node) -> Word {
         self.slots.push(Slot::Node(node));
         self.marks.push((Traversal(0), 0));
@@ -67,18 +72,21 @@ impl Graph {
         self.add(Node::Unknown { reg, evaluated })
     }
 
+    #[inline]
     pub fn store(&mut self, words: impl IntoIterator<Item = Word>) -> Range<u32> {
         let start = self.words.len() as u32;
         self.words.extend(words);
         start..self.words.len() as u32
     }
 
-    pub fn object(&mut self, header: Header, parts: &[Word], lookahead: u8) -> Word {
-        let closed = self.closes(header, parts);
-        let parts = self.store(parts.iter().copied());
-        self.add(Node::Object(Object { header, parts, home: None, closed, learned: false, lookahead }))
+    /// An object whose parts are stored already.
+    #[inline]
+    pub fn object(&mut self, header: Header, parts: Range<u32>, lookahead: u8) -> Word {
+        let closed = self.closes(header, self.slice(&parts));
+        self.add(Node::Object(Object { closed, lookahead, ..Object::new(header, parts) }))
     }
 
+    #[inline]
     fn closes(&self, header: Header, parts: &[Word]) -> bool {
         header.kind() != Kind::Blackhole
             && BlockRef::of(header).is_none_or(|code| !code.hides.get())
@@ -116,6 +124,7 @@ impl Graph {
         if let Node::Object(object) = self.node(word)? { Some(object) } else { None }
     }
 
+    #[inline]
     pub fn object_mut(&mut self, word: Word) -> &mut Object {
         let Slot::Node(Node::Object(object)) = &mut self.slots[index(word)] else { unreachable!("an object") };
         object
@@ -125,10 +134,12 @@ impl Graph {
         self.slots[index(word)] = Slot::Node(node);
     }
 
+    #[inline]
     pub fn link(&mut self, word: Word, target: Word) {
         self.slots[index(word)] = Slot::Link(target);
     }
 
+    #[inline]
     pub fn slice(&self, range: &Range<u32>) -> &[Word] {
         &self.words[range.start as usize..range.end as usize]
     }
@@ -145,10 +156,41 @@ impl Graph {
 
     /// The fields or captures of a resolved word that has a header.
     pub fn parts(&self, word: Word) -> Words {
-        self.virtual_object(word)
-            .map_or_else(|| word.parts().collect(), |object| Words::from_slice(self.slice(&object.parts)))
+        let mut parts = Words::new();
+        self.for_each_part(word, |part| parts.push(part));
+        parts
     }
 
+    #[inline]
+    pub fn for_each_part(&self, word: Word, visit: impl FnMut(Word)) {
+        match self.virtual_object(word) {
+            Some(object) => self.slice(&object.parts).iter().copied().for_each(visit),
+            None => word.parts().for_each(visit),
+        }
+    }
+
+    /// One field of a resolved constructor.
+    #[inline]
+    pub fn field(&self, word: Word, index: usize) -> Word {
+        self.virtual_object(word).map_or_else(|| word.slot(index), |object| self.slice(&object.parts)[index])
+    }
+
+    /// Whether speculating a resolved thunk would only stop where it stopped before.
+    pub fn is_blocked(&self, mut thunk: Word) -> bool {
+        // Blockers form no cycle as they are noted, but links may have made one since.
+        for _ in 0..MAX_BLOCKERS {
+            let Some(blocker) = self.virtual_object(thunk).and_then(|object| object.blocker) else { return false };
+            thunk = self.resolve(Word::placeholder(blocker.node));
+            match self.node(thunk) {
+                Some(Node::Unknown { evaluated, .. }) => return *evaluated == blocker.evaluated,
+                Some(Node::Object(object)) if object.is_thunk() => {}
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    #[inline]
     pub fn is_value(&self, word: Word) -> bool {
         match self.node(word) {
             Some(Node::Unknown { evaluated, .. }) => *evaluated,
@@ -157,11 +199,13 @@ impl Graph {
         }
     }
 
+    #[inline]
     pub fn is_unknown(&self, word: Word) -> bool {
         matches!(self.node(word), Some(Node::Unknown { .. }))
     }
 
     /// Whether it is sure to mention no unknown.
+    #[inline]
     pub fn is_closed(&self, word: Word) -> bool {
         self.node(self.resolve(word)).is_none_or(|node| matches!(node, Node::Object(object) if object.closed))
     }
@@ -234,23 +278,35 @@ impl Graph {
             words[next] = word;
             next += 1;
         }
+        for node in &mut nodes {
+            if let Node::Object(Object { blocker: kept @ Some(_), .. }) = node {
+                *kept = kept.and_then(|blocker| {
+                    let word = self.resolve(Word::placeholder(blocker.node));
+                    self.met(word, traversal).then(|| Blocker { node: self.marks[index(word)].1, ..blocker })
+                });
+            }
+        }
         State { nodes: nodes.into(), words: words.into_iter().map(Cell::new).collect(), frames, ..State::default() }
     }
 
     /// Copies a state in, and gives its frames. With `registers`, it is another unit's state, and what its own
     /// registers hold is given there.
-    pub fn load(&mut self, state: &State, registers: Option<&[Word]>) -> Vec<Frame> {
+    pub fn load(&mut self, state: &State, registers: Option<&Registers>) -> Vec<Frame> {
         let (first_node, first_word) = (self.slots.len() as u32, self.words.len() as u32);
         let shift = |range: &Range<u32>| range.start + first_word..range.end + first_word;
         let moved = |word: Word| word.as_placeholder().map_or(word, |at| Word::placeholder(first_node + at));
         self.words.extend(state.words.iter().map(|word| moved(word.get())));
         for node in &state.nodes {
             let word = self.add(match node {
-                Node::Object(object) => Node::Object(Object { parts: shift(&object.parts), ..*object }),
+                Node::Object(object) => Node::Object(Object {
+                    parts: shift(&object.parts),
+                    blocker: object.blocker.map(|blocker| Blocker { node: first_node + blocker.node, ..blocker }),
+                    ..*object
+                }),
                 unknown => unknown.clone(),
             });
             if let (Some(registers), Some(reg)) = (registers, node.register()) {
-                self.link(word, registers[reg.index()]);
+                self.link(word, registers[reg]);
             }
         }
         state.frames.iter().map(|frame| Frame { words: shift(&frame.words), ..*frame }).collect()

@@ -12,7 +12,7 @@
 //! | `calls` | which calls unfold |
 //! | `speculate`, `intern` | work done ahead of demand, and work done once for all calls |
 //! | `emit` | writing code for what is stuck or escapes |
-//! | `graph` | the values, and their states |
+//! | `graph`, `registers` | the values, and their states |
 //! | `compare`, `fold`, `watch` | finding loops, recursion and join points |
 //! | `rules` | the user's rewrite rules |
 //! | `sample` | specializing a loop that is already running |
@@ -28,6 +28,7 @@ mod fold;
 mod graph;
 mod intern;
 mod ledger;
+mod registers;
 mod rules;
 mod sample;
 mod speculate;
@@ -103,6 +104,7 @@ impl Specializer {
         self.states.iter().filter_map(Weak::upgrade).map(|state| state.bytes()).sum()
     }
 
+    #[inline]
     fn frame_id(&mut self) -> FrameId {
         self.frames_made = self.frames_made.wrapping_add(1);
         FrameId(self.frames_made)

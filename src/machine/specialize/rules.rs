@@ -31,8 +31,8 @@ impl Machine {
 impl Evaluator<'_> {
     /// `lhs[xs] ys = rhs[xs] ys`, by the first rule that matches.
     pub fn rewrite(&mut self, callee: Word, args: &[Word]) -> Option<Step> {
-        let open = self.unfolding.iter().filter(|call| call.root.is_none()).count();
-        if self.machine.program.core.rules.is_empty() || !self.may_emit() || self.is_spent() || open >= MAX_REWRITES {
+        let open = || self.unfolding.iter().filter(|call| call.root.is_none()).count();
+        if self.machine.program.core.rules.is_empty() || !self.may_emit() || self.is_spent() || open() >= MAX_REWRITES {
             return None;
         }
         (0..self.machine.program.core.rules.len()).find_map(|index| {
@@ -52,7 +52,7 @@ impl Evaluator<'_> {
             Some(match rule.arity {
                 0 if rhs.is_lazy() => self.force(rhs),
                 0 => Step::Return(rhs),
-                _ => self.load(code_of(rhs), bound),
+                _ => self.load(code_of(rhs), &bound),
             })
         })
     }

@@ -85,7 +85,7 @@ impl Machine {
             frames.iter().take(RECENT_FRAMES).flat_map(|frame| &frame.1).chain(&params).copied().collect();
         evaluator.catch_up(&live);
         evaluator.trial_ends = Some(evaluator.steps + steps);
-        let first = if evaluator.may_copy(block) { evaluator.load(block, params) } else { Step::Stuck };
+        let first = if evaluator.may_copy(block) { evaluator.load(block, &params) } else { Step::Stuck };
         let (last, steps) = (evaluator.drive(first), evaluator.steps);
         if !matches!(last, Step::Done) {
             // The machine still has their frames.

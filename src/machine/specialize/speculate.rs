@@ -5,12 +5,12 @@
 //! heap, where all calls of the unit share it.
 
 use super::evaluate::{Evaluator, Step};
-use super::graph::{Traversal, Words};
+use super::graph::{Nodes, Traversal, Words};
 use super::ledger::STEP_COST;
-use crate::code::{Alloc, BlockRef, Hoisting, Node, Object};
+use crate::code::{Alloc, BlockRef, Blocker, Hoisting, Node, Object};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
-use std::collections::VecDeque;
+use std::ops::Range;
 
 /// Closed work that is demanded gets this many times the fuel of a speculation, before it is left to the machine.
 const DEMANDED_FUEL: u32 = 4;
@@ -31,8 +31,8 @@ pub struct Speculation {
     pub end: u64,
     lookahead: u8,
     pub consumed: bool,
-    /// The thunks that it has made black holes of, as they were.
-    entered: Vec<(Word, Object)>,
+        /// The unknown that has stopped it.
+    blocker: Option<Word>,
     /// How many thunks of the heap it is evaluating. All that those allocate goes in the heap.
     heap_thunks: u32,
 }
@@ -50,33 +50,46 @@ pub struct InnerCall {
     pub thunks: Words,
 }
 
-impl Speculation {
-    pub fn enter(&mut self, thunk: Word, object: Option<&Object>) {
-        match object {
-            Some(object) => self.entered.push((thunk, object.clone())),
-            None => self.heap_thunks += 1,
+impl Evaluator<'_> {
+    /// Notes a thunk that is about to become a black hole, in case it must be put back.
+    #[inline]
+    pub fn note_entered(&mut self, thunk: Word) {
+        match (&mut self.speculation, self.graph.virtual_object(thunk)) {
+            (Some(_), Some(object)) => self.entered.push((thunk, object.clone())),
+            (Some(speculation), None) => speculation.heap_thunks += 1,
+            (None, _) => {}
         }
     }
-}
 
-impl Evaluator<'_> {
+    #[inline]
     pub fn in_heap_thunk(&self) -> bool {
         self.speculation.as_ref().is_some_and(|speculation| speculation.heap_thunks > 0)
     }
 
     /// Whether closed work that is demanded here should be done once for all calls, however long it is.
+    #[inline]
     pub fn hoists_work(&self) -> bool {
         self.may_emit() && self.unit.hoisting.get() >= Hoisting::Expensive && !self.is_spent()
     }
 
     pub fn make(&mut self, header: Header, parts: &[Word]) -> Word {
+        let parts = self.graph.store(parts.iter().copied());
+        self.make_from_stored(header, parts)
+    }
+
+    /// The parts are the last words of the graph.
+    #[inline]
+    pub fn make_from_stored(&mut self, header: Header, parts: Range<u32>) -> Word {
         if self.in_heap_thunk() {
-            return self.intern(header, parts);
+            let parts: Words = self.graph.words.drain(parts.start as usize..).collect();
+            return self.intern(header, &parts);
         }
         let step = |speculation: &Speculation| if speculation.consumed { CONSUMED } else { GENERATED };
         let lookahead = self.speculation.as_ref().map_or(0, |speculation| speculation.lookahead + step(speculation));
         let object = self.graph.object(header, parts, lookahead);
-        self.selectors.extend((header.kind() == Kind::Selector).then_some(object));
+        if header.kind() == Kind::Selector {
+            self.selectors.push(object);
+        }
         object
     }
 
@@ -96,7 +109,7 @@ impl Evaluator<'_> {
         }
         let parts: Vec<Words> =
             allocs.iter().map(|alloc| alloc.parts.iter().map(|part| self.read(part)).collect()).collect();
-        let members: Words = allocs.iter().map(|alloc| self.registers[alloc.dst.index()]).collect();
+        let members: Words = allocs.iter().map(|alloc| self.registers[alloc.dst]).collect();
         let closed = parts.iter().flatten().chain(&members).all(|&word| self.graph.is_closed(word));
         for (&member, parts) in members.iter().zip(parts) {
             if in_heap {
@@ -172,6 +185,7 @@ impl Evaluator<'_> {
         self.insists || !thunk.is_flagged()
     }
 
+    #[inline]
     pub fn may_enter_thunk(&self, thunk: Word, code: BlockRef) -> bool {
         if thunk.is_pointer() {
             !code.origin.effectful.get() && self.is_worth_trying(thunk)
@@ -186,29 +200,38 @@ impl Evaluator<'_> {
         let (base, end, site) = (self.stack.len(), self.steps + u64::from(fuel), self.site);
         let before = (self.signature, self.watch.decisions, self.weight);
         self.speculation =
-            Some(Speculation { base, end, lookahead, consumed: false, entered: Vec::new(), heap_thunks: 0 });
+            Some(Speculation { base, end, lookahead, consumed: false, blocker: None, heap_thunks: 0 });
+        let older = self.graph.len();
         std::mem::swap(&mut self.registers, &mut self.spare_registers);
         let first = self.force(thunk);
         let last = self.drive(first);
         std::mem::swap(&mut self.registers, &mut self.spare_registers);
-        let entered = self.speculation.take().expect("set above").entered;
+        let blocker = self.speculation.take().expect("set above").blocker;
         self.site = site;
         if let Step::Stuck = last {
             // How far it got saves nothing and says nothing of the path.
             (self.signature, self.watch.decisions, self.weight) = before;
-            self.put_back(base, entered);
+            self.put_back(base, blocker, older);
         }
+        self.entered.clear();
         self.steps > end
     }
 
     /// Undoes the unfinished part of a speculation. A thunk that had come down to another thunk stays that one.
-    fn put_back(&mut self, base: usize, entered: Vec<(Word, Object)>) {
-        for (thunk, object) in entered {
+    /// The nodes from `older` on were made by it, and may not be reached again.
+    fn put_back(&mut self, base: usize, blocker: Option<Word>, older: usize) {
+        let mut blocker = blocker.and_then(|word| {
+            Some(Blocker { node: word.as_placeholder()?, evaluated: self.graph.is_value(word) })
+        });
+        for (thunk, object) in self.entered.drain(..).rev() {
             if self.graph.resolve(thunk) == thunk {
+                let object = Object { blocker, ..object };
+                let node = thunk.as_placeholder().filter(|&node| (node as usize) < older);
+                blocker = blocker.map(|inner| node.map_or(inner, |node| Blocker { node, evaluated: false }));
                 self.graph.replace(thunk, Node::Object(object));
             }
         }
-        let waiting: Vec<_> = self.stack[base..].iter().map(|frame| self.updated_by(frame)).collect();
+        let waiting: smallvec::SmallVec<[_; 16]> = self.stack[base..].iter().map(|frame| self.updated_by(frame)).collect();
         self.stack.truncate(base);
         for pair in waiting.windows(2) {
             if let &[Some(outer), Some(inner)] = pair
@@ -241,6 +264,7 @@ impl Evaluator<'_> {
     }
 
     /// Says whether this call ends a search by `find_call`.
+    #[inline]
     pub fn is_sought(&mut self, callee: Word, args: &[Word]) -> bool {
         let Some((sought, speculation)) = self.sought.as_ref().zip(self.speculation.as_ref()) else { return false };
         if (callee, args.len()) != (sought.function, sought.count) || self.in_heap_thunk() {
@@ -257,6 +281,14 @@ impl Evaluator<'_> {
     /// Ends a speculation that needs the value of `word`.
     pub fn stuck_on(&mut self, word: Word) -> Step {
         self.push(self.machine.stubs.update, [word]);
+        self.blocked_by(&[word])
+    }
+
+    /// Ends a speculation or trial at an operation on these words.
+    pub fn blocked_by(&mut self, words: &[Word]) -> Step {
+        if let Some(speculation) = &mut self.speculation {
+            speculation.blocker = words.iter().copied().find(|&word| self.graph.is_unknown(word));
+        }
         Step::Stuck
     }
 
@@ -322,9 +354,9 @@ impl Evaluator<'_> {
         }
         let (traversal, end) = (self.graph.traversal(), self.steps + helpings * u64::from(fuel));
         // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
-        let mut pending: VecDeque<Word> = roots.iter().copied().collect();
-        let mut objects = Vec::new();
-        while let Some(word) = pending.pop_front() {
+        let (mut pending, mut objects, mut next) = (Nodes::from_slice(roots), Nodes::new(), 0);
+        while let Some(&word) = pending.get(next) {
+            next += 1;
             let mut word = self.graph.resolve(word);
             if self.steps < end && !self.graph.met(word, traversal) {
                 word = self.look_ahead(word, fuel);
@@ -335,7 +367,7 @@ impl Evaluator<'_> {
             } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
                 self.cost += STEP_COST;
                 objects.push(word);
-                pending.extend(self.graph.parts(word));
+                self.graph.for_each_part(word, |part| pending.push(part));
             }
         }
         objects.iter().rev().for_each(|&object| self.graph.review_closed(object));
@@ -348,7 +380,7 @@ impl Evaluator<'_> {
         }
         let worth_it =
             self.graph.virtual_object(word).is_some_and(|object| object.is_thunk() && object.lookahead < MAX_LOOKAHEAD);
-        if worth_it && self.speculate(word, fuel) && self.graph.resolve(word) == word {
+        if worth_it && !self.graph.is_blocked(word) && self.speculate(word, fuel) && self.graph.resolve(word) == word {
             self.graph.object_mut(word).lookahead = MAX_LOOKAHEAD;
         }
         self.graph.resolve(word)
