@@ -2,7 +2,7 @@
 
 use super::evaluate::{Evaluator, Step};
 use super::graph::Words;
-use crate::code::{BlockRef, Reason, Unfolding};
+use crate::code::{BlockRef, Body, Exit, Op, Reason, Unfolding};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use std::rc::Rc;
@@ -21,6 +21,14 @@ pub fn original(root: BlockRef) -> Option<(BlockRef, Words)> {
     let state = state.as_ref().filter(|_| root.is_root())?;
     let frame = state.frames.last()?;
     Some((frame.block, state.words_in(&frame.words).skip(root.arity()).collect()))
+}
+
+/// curry: whether specialized code does nothing but return a new closure, as `\x -> \y -> e` does. Running it needs
+/// no call, and lets one call pass all the arguments.
+fn only_curries(code: BlockRef) -> bool {
+    code.unit.is_some()
+        && matches!(code.body(), Some(Body { ops, exit: Exit::Return(result), .. })
+            if matches!(&ops[..], [Op::Alloc(made)] if made.header.kind() == Kind::Closure && result.reg() == Some(made.dst)))
 }
 
 impl Evaluator<'_> {
@@ -69,7 +77,12 @@ impl Evaluator<'_> {
         if code.is_root() {
             return self.invoke(code, args);
         }
-        match self.obstacle(code) {
+                let is_private = self.graph.virtual_object(callee).is_some_and(|closure| closure.home.is_none());
+        match self.obstacle(code).filter(|_| !only_curries(code)) {
+            Some(Reason::Acyclic) if is_private && code.unit.is_some() && self.may_emit() => {
+                self.graph.for_each_part(callee, |capture| args.push(capture));
+                self.emit_invoke(code, args, Reason::Repeat)
+            }
             Some(reason) => self.emit_call(callee, args, span, reason),
             // (\xs -> e) ys = e[ys/xs]
             None => {
@@ -106,6 +119,9 @@ impl Evaluator<'_> {
             };
         };
         if self.may_emit() && self.repeats(block, &args) {
+            if only_curries(block) {
+                return self.load(block, &args);
+            }
             return self.emit_invoke(block, args, Reason::Repeat);
         }
         // A function with no captures gains nothing from its unit that its callers cannot find themselves.

@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 
 /// Past this size, what is left of a function becomes functions of its own.
 const MAX_SIZE: u32 = 600;
-const MAX_OPERATIONS: usize = 2_000;
+const MAX_OPERATIONS: usize = 25_000;
 /// The labels of one block, past which they only get more general.
 const MAX_LABELS: usize = 4;
 /// Past this size, a block is not copied only to save some tests of integers.
