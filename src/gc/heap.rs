@@ -4,7 +4,7 @@ use super::object::{Header, Kind};
 use super::space::{Reservation, Space};
 use super::word::{Tag, Word};
 use num_bigint::{BigInt, Sign};
-use num_traits::ToPrimitive;
+
 use std::io;
 
 /// Eden's usual size: small enough to stay in the cache.
@@ -86,15 +86,31 @@ impl Heap {
         object
     }
 
-    /// Integers are boxed only if they must be, so equal ones have the same form.
     pub fn integer(&mut self, value: &BigInt) -> Word {
-        if let Some(small) = value.to_i64().and_then(Word::int) {
+        let digits = value.iter_u64_digits();
+        self.integer_with(value.sign() == Sign::Minus, digits.len(), |room| {
+            room.iter_mut().zip(digits).for_each(|(place, digit)| *place = digit);
+        })
+    }
+
+    /// An integer whose digits, least first, `write` puts in every one of `length` places. It is boxed only if it
+    /// must be, so equal integers have the same form.
+    #[inline]
+    pub fn integer_with(&mut self, negative: bool, length: usize, write: impl FnOnce(&mut [u64])) -> Word {
+        let header = |length: usize| Header::new(Kind::BigInt, 0, (length as u64) << 1 | u64::from(negative));
+        let (start, object) = (self.next, self.reserve(header(length)));
+        // SAFETY: these are the slots just reserved, which nothing else refers to.
+        let digits = unsafe { std::slice::from_raw_parts_mut((start + 8) as *mut u64, length) };
+        write(digits);
+        let length = digits.iter().rposition(|&digit| digit != 0).map_or(0, |last| last + 1);
+        let least = i128::from(digits.first().copied().unwrap_or(0));
+        let small = i64::try_from(if negative { -least } else { least }).ok().and_then(Word::int);
+        if let Some(small) = small.filter(|_| length <= 1) {
+            self.next = start;
             return small;
         }
-        let digits = value.iter_u64_digits();
-        let payload = (digits.len() as u64) << 1 | u64::from(value.sign() == Sign::Minus);
-        let object = self.reserve(Header::new(Kind::BigInt, 0, payload));
-        digits.enumerate().for_each(|(index, digit)| object.init_slot(index, Word::from_bits(digit)));
+        self.next = start + 8 + 8 * length;
+        object.set_header(header(length));
         object
     }
 

@@ -213,12 +213,25 @@ impl Word {
 
     /// An integer of any size.
     pub fn as_integer(self) -> Option<BigInt> {
-        if !self.is_boxed(Kind::BigInt) {
-            return self.as_int().map(BigInt::from);
+        self.with_digits(|negative, digits| {
+            let mut halves = vec![0; 2 * digits.len()];
+            for (pair, &digit) in halves.chunks_exact_mut(2).zip(digits) {
+                pair.copy_from_slice(&[digit as u32, (digit >> 32) as u32]);
+            }
+            BigInt::from_slice(if negative { Sign::Minus } else { Sign::Plus }, &halves)
+        })
+    }
+
+    /// Shows whether an integer of any size is negative, and its digits, least first and with no zero last.
+    #[inline]
+    pub fn with_digits<T>(self, read: impl FnOnce(bool, &[u64]) -> T) -> Option<T> {
+        if let Some(small) = self.as_int() {
+            return Some(read(small < 0, &[small.unsigned_abs()][..usize::from(small != 0)]));
         }
-        let sign = if self.header().payload() & 1 == 1 { Sign::Minus } else { Sign::Plus };
-        let digits = (0..self.header().size() - 1).map(|index| self.slot(index).bits());
-        Some(BigInt::new(sign, digits.flat_map(|digit| [digit as u32, (digit >> 32) as u32]).collect()))
+        let header = self.is_boxed(Kind::BigInt).then(|| self.header())?;
+        // SAFETY: by *Rooted*, these are the slots of a live object, and those of an integer never change.
+        let digits = unsafe { std::slice::from_raw_parts(self.slot_address(0).cast::<u64>(), header.size() - 1) };
+        Some(read(header.payload() & 1 == 1, digits))
     }
 
     /// Sets the one spare bit of a thunk's header.

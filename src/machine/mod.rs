@@ -13,6 +13,7 @@
 mod catch_up;
 pub mod census;
 mod collect;
+mod digits;
 mod error;
 mod evict;
 mod host;

@@ -1,5 +1,6 @@
 //! Arithmetic on integers of any size and on doubles.
 
+use super::digits;
 use crate::gc::{Heap, Kind, Word};
 use crate::lang::prim::Prim;
 use num_bigint::BigInt;
@@ -31,11 +32,14 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
             Prim::BitAnd => x & y,
             Prim::BitOr => x | y,
             Prim::BitXor => x ^ y,
+            Prim::Divide | Prim::Sqrt => return Some(heap.double(floating(prim, x as f64, y as f64))),
             _ => return None,
         });
     }
-    let (x, y) = (a.as_double()?, b.as_double()?);
-    matches!(prim, Prim::Add | Prim::Sub | Prim::Mul | Prim::Divide).then(|| heap.double(floating(prim, x, y)))
+    let short = |word: Word| word.as_double().or_else(|| Some(word.as_int()? as f64));
+    let (x, y) = (short(a)?, short(b)?);
+    matches!(prim, Prim::Add | Prim::Sub | Prim::Mul | Prim::Divide | Prim::Sqrt)
+        .then(|| heap.double(floating(prim, x, y)))
 }
 
 /// The order of two small integers, or of two characters.
@@ -85,6 +89,9 @@ fn integer(word: Word) -> Result<BigInt, Problem> {
 
 /// Any numeric primitive. No result may take more than `max_bytes`.
 pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) -> Result<Word, Problem> {
+    if let Some(result) = digits::apply(heap, prim, a, b) {
+        return Ok(result);
+    }
     let exact = a.as_double().is_none() && b.as_double().is_none();
     let result = match prim {
         Prim::Add | Prim::Sub | Prim::Mul | Prim::Negate | Prim::Abs if exact => {
@@ -146,18 +153,15 @@ fn integral(prim: Prim, x: BigInt, y: BigInt, max_bytes: usize) -> Result<BigInt
 pub fn identical(a: Word, b: Word) -> bool {
     match a.kind().zip(b.kind()) {
         Some((Kind::Double, Kind::Double)) => a.slot(0) == b.slot(0),
-        Some((Kind::BigInt, Kind::BigInt)) => a.as_integer() == b.as_integer(),
+        Some((Kind::BigInt, Kind::BigInt)) => digits::order(a, b) == Some(Ordering::Equal),
         _ => a == b,
     }
 }
 
 /// The order of two numbers; none if one is NaN.
 pub fn order(a: Word, b: Word) -> Result<Option<Ordering>, Problem> {
-    if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
-        return Ok(Some(x.cmp(&y)));
-    }
-    if a.as_double().is_none() && b.as_double().is_none() {
-        return Ok(Some(integer(a)?.cmp(&integer(b)?)));
+    if let Some(order) = digits::order(a, b) {
+        return Ok(Some(order));
     }
     Ok(double(a)?.partial_cmp(&double(b)?))
 }
