@@ -4,11 +4,14 @@ use super::calls::original;
 use super::evaluate::Evaluator;
 use super::graph::Words;
 use super::ledger::STEP_COST;
-use crate::code::{BlockRef, Node, Object, Reg, State};
+use crate::code::{BlockRef, Node, Object, Reg, Signature, State};
 use crate::gc::{Header, Kind, Word};
+use crate::lang::core::ConId;
 use crate::lang::with_stack;
 use crate::machine::number::identical;
+use crate::machine::primitives::tag;
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// How many pairs of objects are opened beyond those that the earlier state has outside the heap.
@@ -17,6 +20,7 @@ const ROOM: usize = 256;
 const SPINE: usize = 64;
 /// How many cells of a list that changes length stay known, as the top of a guest's stack should.
 const KEPT_CELLS: usize = 3;
+const MANY_NUMBERS: usize = 8;
 /// A closure of the heap counts as this many objects: its captures are seldom a loop's state.
 const CLOSURE_ROOM: usize = 64;
 
@@ -44,6 +48,26 @@ pub enum Mode {
     Generalize,
 }
 
+/// A way from the top of the stack to one word of a state, as a hash.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Position(Signature);
+
+impl Position {
+    fn below(mut self, index: usize) -> Position {
+        self.0.mix(index as u64 + 1);
+        self
+    }
+}
+
+/// Where two states have known numbers that the other lacks.
+#[derive(Default)]
+pub struct Numbers {
+    /// One state has an unknown there.
+    pub open: SmallVec<[Position; 4]>,
+    /// The other state has another number there.
+    pub unequal: SmallVec<[Position; 4]>,
+}
+
 pub struct Comparison<'a, 'm> {
     evaluator: &'a mut Evaluator<'m>,
     old: &'a State,
@@ -60,6 +84,8 @@ pub struct Comparison<'a, 'm> {
     in_shared_frame: bool,
     /// The header of the objects just above this position, and how many in a row have it.
     chain: (Option<Header>, usize),
+    position: Position,
+    numbers: Numbers,
 }
 
 pub struct Outcome {
@@ -67,6 +93,7 @@ pub struct Outcome {
     /// What each register of the earlier state would hold now.
     pub registers: Vec<(Reg, Word)>,
     pub invariant: bool,
+    pub numbers: Numbers,
 }
 
 impl<'m> Evaluator<'m> {
@@ -90,18 +117,22 @@ impl<'m> Evaluator<'m> {
             invariant: false,
             in_shared_frame: false,
             chain: (None, 0),
+            position: Position::default(),
+            numbers: Numbers::default(),
         };
+        let count = frames.len();
         for (index, frame) in old.frames[frames].iter().enumerate().rev() {
             let present = comparison.evaluator.stack[first + index].clone();
             comparison.in_shared_frame = present.id == frame.id;
-            for (before, at) in old.words_in(&frame.words).zip(present.words) {
+            for (offset, (before, at)) in old.words_in(&frame.words).zip(present.words).enumerate() {
+                comparison.position = Position::default().below(count - index).below(offset);
                 let word = comparison.walk(before, comparison.evaluator.graph.words[at as usize]);
                 comparison.evaluator.graph.words[at as usize] = word;
             }
         }
         let partner = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
         let registers = old.nodes.iter().zip(&comparison.partners).filter_map(partner).collect();
-        Outcome { verdict: comparison.verdict, registers, invariant: comparison.invariant }
+        Outcome { verdict: comparison.verdict, registers, invariant: comparison.invariant, numbers: comparison.numbers }
     }
 }
 
@@ -110,6 +141,17 @@ fn known_object(word: Word) -> Option<(Header, Words)> {
     let header = Some(word).filter(|word| matches!(word.kind(), Some(Kind::Con | Kind::Closure)))?.header();
     let before = BlockRef::of(header).and_then(original).map(|(code, captures)| (code.header(), captures));
     Some(before.unwrap_or_else(|| (header, word.parts().collect())))
+}
+
+/// Whether a word is a list in the heap with many numbers. Code that walks along
+/// one is a loop over data: a copy of it for each element would gain little, and be too cold to compile.
+pub fn starts_many_numbers(list: Word) -> bool {
+    let is_cell = |word: Word| word.has_fields() && word.header() == Header::con(tag(ConId::CONS), 2);
+    if !is_cell(list) || !list.slot(0).resolved().is_number() {
+        return false;
+    }
+    let cells = std::iter::successors(Some(list), |&cell| is_cell(cell).then(|| cell.slot(1).resolved()));
+    cells.take(MANY_NUMBERS).last().is_some_and(is_cell)
 }
 
 impl Comparison<'_, '_> {
@@ -135,6 +177,7 @@ impl Comparison<'_, '_> {
             Node::Unknown { evaluated, .. } => {
                 let graph = &self.evaluator.graph;
                 self.verdict.differs |= *evaluated && !graph.is_value(new);
+                self.numbers.open.extend(new.is_number().then_some(self.position));
                 self.verdict.knows_more |=
                     !graph.is_unknown(new) && graph.virtual_object(new).is_none_or(|o| !o.learned);
                 self.cut(old, new)
@@ -218,7 +261,13 @@ impl Comparison<'_, '_> {
         }
         self.verdict.differs = true;
         let graph = &self.evaluator.graph;
+        if old.is_number() && new.is_number() {
+            self.numbers.unequal.push(self.position);
+        } else if old.is_number() && graph.is_unknown(new) {
+            self.numbers.open.push(self.position);
+        }
         let is_data = graph.is_unknown(new)
+            || starts_many_numbers(old) && old.slot(1).resolved() == new
             || old.is_number() && new.is_number()
             || !both_thunks && (old_is_lazy || !graph.is_value(new))
             || object.is_some_and(|object| object.learned)
@@ -245,7 +294,11 @@ impl Comparison<'_, '_> {
         self.invariant |= !self.in_shared_frame && header.kind() == Kind::Closure;
         let chain = (Some(header), self.links(header) + 1);
         let outer = std::mem::replace(&mut self.chain, chain);
-        let general: Words = old_parts.iter().zip(&parts).map(|(&old, &new)| self.walk(old, new)).collect();
+        let (position, mut general) = (self.position, Words::new());
+        for (index, (&old, &new)) in old_parts.iter().zip(&parts).enumerate() {
+            self.position = position.below(index);
+            general.push(self.walk(old, new));
+        }
         self.chain = outer;
         let graph = &mut self.evaluator.graph;
         let unchanged = general.iter().zip(&parts).all(|(&a, &b)| graph.resolve(a) == graph.resolve(b));

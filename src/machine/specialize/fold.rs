@@ -6,7 +6,7 @@
 //!
 //! A loop or recursion whose known parts have changed goes to a *variant*, which takes those parts as parameters.
 
-use super::compare::{Mode, Verdict};
+use super::compare::{Mode, Numbers, Outcome, Verdict};
 use super::evaluate::{Evaluator, Step};
 use super::graph::Words;
 use crate::code::{BlockRef, Frame, Object, Role, Signature, State, Trail, Unfolding, Version};
@@ -22,6 +22,9 @@ const CONTEXT: usize = 4;
 const MAX_UNROLLED: usize = 48;
 /// A place with this many versions on different paths gets a general one.
 const MAX_VERSIONS: usize = 4;
+
+/// How many states must differ from the present one only by numbers that are data.
+const MIN_WITNESSES: usize = 2;
 
 /// Whether the top `count` frames of both run the same blocks.
 pub fn same_blocks(old: &[Frame], new: &[Frame], count: usize) -> bool {
@@ -41,6 +44,19 @@ fn same_way(old: &State, version: usize, signature: Signature, trail: &Option<Rc
         }
     }
     old.signature == signature
+}
+
+/// generalize: finds a state that differs only by numbers in positions where some version of this place has an
+/// unknown. A program counter is never unknown, so the states that differ in one drop out, and what they show with them.
+fn alike_but_for_data<T>(mut states: Vec<(Numbers, T)>) -> Option<T> {
+    loop {
+        let (open, before): (Vec<_>, _) =
+            (states.iter().flat_map(|state| state.0.open.clone()).collect(), states.len());
+        states.retain(|state| state.0.unequal.iter().all(|position| open.contains(position)));
+        if states.len() == before {
+            return (before >= MIN_WITNESSES).then(|| states.swap_remove(0).1);
+        }
+    }
 }
 
 impl Evaluator<'_> {
@@ -139,7 +155,7 @@ impl Evaluator<'_> {
         let trail: Vec<usize> = steps.take(MAX_TRAIL).map(|step| step.version).take_while(|&at| at >= oldest).collect();
         let (mut grown, mut unrolled, mut siblings) = (0, 0, 0);
         let mut general_case = None;
-        let mut counters = Vec::new();
+        let (mut counters, mut renumbered) = (Vec::new(), Vec::new());
         for (index, old, block, general) in candidates {
             if self.is_spent() {
                 return None;
@@ -153,8 +169,8 @@ impl Evaluator<'_> {
             {
                 continue;
             }
-            let Verdict { differs, knows_more, changed, counts, grown: has_grown, elsewhere } =
-                self.compare(&old, count, Mode::Judge).verdict;
+            let Outcome { verdict, numbers, .. } = self.compare(&old, count, Mode::Judge);
+            let Verdict { differs, knows_more, changed, counts, grown: has_grown, elsewhere } = verdict;
             let same_place = same_way(&old, index, self.signature, &self.trail);
             let reusable = !differs && (!knows_more || general || on_trail && same_place);
             if reusable
@@ -176,13 +192,18 @@ impl Evaluator<'_> {
             if on_trail && counts && !elsewhere && !has_grown {
                 counters.push((changed, old.clone(), count));
             }
+            if !elsewhere && !has_grown && !(numbers.open.is_empty() && numbers.unequal.is_empty()) {
+                renumbered.push((numbers, (old.clone(), count, on_trail)));
+            }
             if worth_a_variant && general_case.is_none() {
                 general_case = Some((old, count, on_trail));
             }
         }
         // A counter's laps may all differ. Of two, the more alike is at this same test of the guest, not at another.
         let likest = (counters.len() >= 2).then(|| counters.into_iter().min_by_key(|counter| counter.0)).flatten();
-        let (old, count, on_trail) = general_case.or(likest.map(|(_, old, count)| (old, count, true)))?;
+        let (old, count, on_trail) = general_case
+            .or(likest.map(|(_, old, count)| (old, count, true)))
+            .or_else(|| alike_but_for_data(renumbered))?;
         Some(self.variant(&old, count, on_trail))
     }
 
