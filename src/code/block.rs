@@ -20,12 +20,14 @@ pub struct Origin {
     pub span: Span,
     /// What specializing its closures has saved, less what it has cost, in reductions.
     pub balance: Cell<i64>,
-    /// The count of reductions at which its debt was last written off.
+    /// The run's work when its debt was last written off.
     pub pardoned: Cell<u64>,
     /// The maker whose closures of it form a long chain, each wrapping the last.
     pub streams: Cell<Option<Maker>>,
     /// What its new units hoist: no more than the last one that was evicted.
     pub hoisting: Cell<Hoisting>,
+    /// Whether any of its source code has become machine code.
+    pub is_compiled: Cell<bool>,
     /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
     pub effectful: Cell<bool>,
 }
@@ -39,6 +41,7 @@ impl Origin {
             pardoned: Cell::new(0),
             streams: Cell::new(None),
             hoisting: Cell::new(Hoisting::Everything),
+            is_compiled: Cell::new(false),
             effectful: Cell::new(false),
         })
     }

@@ -1,6 +1,7 @@
 //! Writes blocks forwards, then works backwards to find what is live in each and to drop unused allocations.
 
 use super::block::{BlockRef, Body, Role, Store};
+use super::feedback::Seen;
 use super::op::{Alloc, Exit, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::lang::core::Span;
@@ -68,7 +69,7 @@ impl Builder {
 
     pub fn prim(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Reg {
         let dst = self.fresh();
-        self.push(Op::Prim { dst, prim, args: args.map(Operand::from), span });
+        self.push(Op::Prim { dst, prim, args: args.map(Operand::from), span, seen: Seen::default() });
         dst
     }
 

@@ -1,7 +1,6 @@
 //! What the interpreter notes about a block for the native tier, and the way into the block's machine code.
 
 use super::block::BlockRef;
-use super::op::Reg;
 use crate::gc::Word;
 use std::cell::Cell;
 
@@ -15,6 +14,7 @@ impl Sorts {
     pub const DOUBLE: Sorts = Sorts(2);
     pub const CHAR: Sorts = Sorts(4);
     pub const OTHER: Sorts = Sorts(8);
+    pub const NUMBER: Sorts = Sorts(Sorts::INT.0 | Sorts::DOUBLE.0);
 
     #[inline]
     pub fn of(value: Word) -> Sorts {
@@ -26,24 +26,39 @@ impl Sorts {
         }
     }
 
+    pub fn among(self, other: Sorts) -> Sorts {
+        Sorts(self.0 & other.0)
+    }
+
     pub fn includes(self, other: Sorts) -> bool {
         self.0 & other.0 == other.0
     }
 }
 
-/// An operation of a block whose operands are watched. Two may share a site, which only makes both look more varied.
-#[derive(Clone, Copy)]
-pub struct Site(usize);
+/// The sorts that the two operands of one operation have had.
+#[derive(Debug, Default)]
+pub struct Seen(Cell<u8>);
 
-const SITES: usize = 16;
-
-impl Site {
-    pub const EXIT: Site = Site(0);
-
-    #[inline]
-    pub fn of(dst: Reg) -> Site {
-        Site(dst.index() % SITES)
+impl Seen {
+    #[inline(always)]
+    pub fn note(&self, a: Word, b: Word) {
+        let ints = a.bits() & b.bits() & 1 == 1;
+        let (a, b) = if ints { (Sorts::INT, Sorts::INT) } else { (Sorts::of(a), Sorts::of(b)) };
+        self.0.update(|seen| seen | a.0 | b.0 << 4);
     }
+
+    pub fn sorts(&self) -> [Sorts; 2] {
+        [Sorts(self.0.get() & 15), Sorts(self.0.get() >> 4)]
+    }
+}
+
+/// The most that an evaluation has had to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Laziness {
+    #[default]
+    Value,
+    Indirection,
+    Thunk,
 }
 
 /// Machine code reads `code` and `arity`.
@@ -61,30 +76,36 @@ pub struct Feedback {
     /// Weak: the code of the closure that the exit last called, and how many calls in a row went there.
     pub callee: Cell<Option<BlockRef>>,
     pub streak: Cell<u32>,
+    /// How many calls in a row went to closures of that code's arity.
+    pub arity_streak: Cell<u32>,
     /// How often machine code was dropped because a guess about this block kept failing.
     pub misguesses: Cell<u8>,
     /// How many pieces of machine code it has been inlined into.
     pub copies: Cell<u8>,
-    operands: [Cell<u8>; SITES],
+    /// The operands of the comparison that it ends with.
+    pub compared: Seen,
+    /// What the evaluation that it ends with has met.
+    pub laziness: Cell<Laziness>,
 }
 
 impl Feedback {
+    /// Notes a word that is about to be evaluated, and gives it resolved.
     #[inline(always)]
-    pub fn note_operands(&self, site: Site, a: Word, b: Word) {
-        let ints = a.bits() & b.bits() & 1 == 1;
-        let (a, b) = if ints { (Sorts::INT, Sorts::INT) } else { (Sorts::of(a), Sorts::of(b)) };
-        self.operands[site.0].update(|seen| seen | a.0 | b.0 << 4);
-    }
-
-    pub fn operands(&self, site: Site) -> [Sorts; 2] {
-        let seen = self.operands[site.0].get();
-        [Sorts(seen & 15), Sorts(seen >> 4)]
+    pub fn note_evaluated(&self, word: Word) -> Word {
+        if !word.is_lazy() {
+            return word;
+        }
+        let resolved = word.resolved();
+        self.laziness.update(|seen| if resolved.is_lazy() { Laziness::Thunk } else { seen.max(Laziness::Indirection) });
+        resolved
     }
 
     #[inline(always)]
     pub fn note_callee(&self, callee: Word) {
         let code = callee.is_closure().then(|| BlockRef::of(callee.header())).flatten();
-        let same = self.callee.replace(code) == code;
-        self.streak.set(if same { self.streak.get().saturating_add(1) } else { 1 });
+        let last = self.callee.replace(code);
+        let extend = |streak: &Cell<u32>, same| streak.set(if same { streak.get().saturating_add(1) } else { 1 });
+        extend(&self.streak, last == code);
+        extend(&self.arity_streak, last == code || last.map(|it| it.arity()) == code.map(|it| it.arity()));
     }
 }

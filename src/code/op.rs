@@ -1,6 +1,7 @@
 //! The instructions.
 
 use super::block::BlockRef;
+use super::feedback::Seen;
 use crate::gc::{Header, Tag, Word};
 use crate::lang::core::{Span, index_type};
 use crate::lang::prim::Prim;
@@ -57,6 +58,7 @@ pub enum Op {
         prim: Prim,
         args: [Operand; 2],
         span: Span,
+        seen: Seen,
     },
     Move {
         dst: Reg,

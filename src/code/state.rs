@@ -44,7 +44,7 @@ pub struct Object {
     /// Whether it is an unknown whose constructor a branch has shown.
     pub learned: bool,
     /// How far ahead of demand speculation was when it made this.
-        pub lookahead: u8,
+    pub lookahead: u8,
     /// What stopped the last speculation of this thunk.
     pub blocker: Option<Blocker>,
 }

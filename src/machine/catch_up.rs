@@ -3,7 +3,7 @@
 
 use super::primitives::verdict;
 use super::{Machine, number};
-use crate::code::{BlockRef, Exit, Op, Operand, Reg, Site};
+use crate::code::{BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
 use crate::native::is_inline;
@@ -61,9 +61,9 @@ impl Machine {
             for op in &body.ops {
                 registers.0.push(match op {
                     Op::Move { dst, value } => (*dst, registers.read(value)?),
-                    Op::Prim { dst, prim, args: [a, b], .. } => {
+                    Op::Prim { dst, prim, args: [a, b], seen, .. } => {
                         let (a, b) = (registers.read(a)?, registers.read(b)?);
-                        block.feedback.note_operands(Site::of(*dst), a, b);
+                        seen.note(a, b);
                         (*dst, self.short_arithmetic(*prim, a, b)?)
                     }
                     _ => return None,
@@ -85,7 +85,7 @@ impl Machine {
                 Exit::Return(value) | Exit::Eval { value, .. } => registers.read(value)?,
                 Exit::Compare { prim, args: [a, b], .. } => {
                     let (a, b) = (registers.read(a)?, registers.read(b)?);
-                    block.feedback.note_operands(Site::EXIT, a, b);
+                    block.feedback.compared.note(a, b);
                     verdict(*prim, number::order(a, b).ok()?)
                 }
                 _ => return None,

@@ -4,7 +4,7 @@ use super::error::{Fault, Outcome};
 use super::primitives::verdict;
 use super::tier::{BILLING_PERIOD, Resume};
 use super::{Machine, number};
-use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg, Site};
+use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
@@ -76,10 +76,10 @@ impl Machine {
             }
             self.fuel -= i64::from(body.cost);
             if body.saved > 0 {
-                self.ledger.credit(block, body.saved);
+                self.ledger.credit_run(block, body);
             }
             for op in &body.ops {
-                self.execute(block, op)?;
+                self.execute(op)?;
             }
             let (value, then) = match &body.exit {
                 Exit::Return(value) => return Ok(Next::Return(self.read(value))),
@@ -100,7 +100,7 @@ impl Machine {
                     };
                     continue;
                 }
-                Exit::Eval { value, then } => match self.read(value).resolved() {
+                Exit::Eval { value, then } => match block.feedback.note_evaluated(self.read(value)) {
                     thunk if thunk.is_lazy() => {
                         self.save(*then);
                         return self.enter_thunk(thunk).map(Next::Enter);
@@ -109,7 +109,7 @@ impl Machine {
                 },
                 Exit::Compare { prim, args, then, span } => {
                     let (a, b) = (self.read(&args[0]), self.read(&args[1]));
-                    block.feedback.note_operands(Site::EXIT, a, b);
+                    block.feedback.compared.note(a, b);
                     let decided = match number::order_of_immediates(a, b) {
                         Some(order) => Some(verdict(*prim, Some(order))),
                         None => self.compare(*prim, a, b, *span)?,
@@ -142,7 +142,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn execute(&mut self, block: BlockRef, op: &Op) -> Outcome<()> {
+    fn execute(&mut self, op: &Op) -> Outcome<()> {
         match op {
             Op::Alloc(alloc) => {
                 let object = self.heap.reserve(alloc.header);
@@ -158,9 +158,9 @@ impl Machine {
                     self.registers[dst.index()].init_parts(parts.iter().map(|part| self.read(part)));
                 }
             }
-            Op::Prim { dst, prim, args, span } => {
+            Op::Prim { dst, prim, args, span, seen } => {
                 let (a, b) = (self.read(&args[0]), self.read(&args[1]));
-                block.feedback.note_operands(Site::of(*dst), a, b);
+                seen.note(a, b);
                 let result = match number::quick(&mut self.heap, *prim, a, b) {
                     Some(result) => result,
                     None => self.primitive(*prim, a, b, *span)?,
@@ -275,7 +275,7 @@ impl Machine {
 
     #[cold]
     fn compare_fields(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Next> {
-        let function = self.structural(prim);
+        let function = self.globals.structural(prim);
         self.arguments.clear();
         self.arguments.extend([a, b]);
         self.call(function, span)

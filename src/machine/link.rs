@@ -22,6 +22,13 @@ pub struct Globals {
     structural: Vec<(Prim, Root)>,
 }
 
+impl Globals {
+    /// The library's function that finishes a comparison.
+    pub fn structural(&self, prim: Prim) -> Word {
+        self.structural.iter().find(|entry| entry.0 == prim).expect("Lsm.Base defines them all").1.get()
+    }
+}
+
 impl Machine {
     /// The object of a global, which may be unevaluated.
     pub fn global(&mut self, global: GlobalId) -> Word {
@@ -92,11 +99,6 @@ impl Machine {
                 self.globals.structural.push((prim, root));
             }
         }
-    }
-
-    /// The library's function that finishes a comparison.
-    pub fn structural(&self, prim: Prim) -> Word {
-        self.globals.structural.iter().find(|entry| entry.0 == prim).expect("Lsm.Base defines them all").1.get()
     }
 
     /// Empties the stack after a failure. The thunks under evaluation have dropped their captures and cannot start

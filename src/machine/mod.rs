@@ -34,6 +34,7 @@ mod tier;
 pub use error::{Fault, Outcome};
 pub use host::Host;
 pub use options::{Options, Sharing, Stats};
+pub use stubs::Stubs;
 
 use crate::code::{BlockRef, Store};
 use crate::gc::{Heap, Word};

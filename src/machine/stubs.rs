@@ -13,6 +13,7 @@ pub struct Stubs {
     /// `\x -> x`, evaluated.
     pub force: BlockRef,
     appliers: HashMap<(usize, Span), BlockRef>,
+    resumers: HashMap<(usize, Span), BlockRef>,
     callers: HashMap<(usize, Span), BlockRef>,
     adapters: HashMap<(*const Origin, usize, usize), BlockRef>,
 }
@@ -49,16 +50,34 @@ impl Stubs {
         let origin = Origin::new("force".into(), nowhere);
         let force =
             stub(store, Role::Variant, nowhere, origin, 1, None, Exit::Eval { value: value.into(), then: None });
-        Stubs { update, force, callers: HashMap::new(), appliers: HashMap::new(), adapters: HashMap::new() }
+        Stubs {
+            update,
+            force,
+            resumers: HashMap::new(),
+            callers: HashMap::new(),
+            appliers: HashMap::new(),
+            adapters: HashMap::new(),
+        }
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockRef> {
         self.appliers
             .values()
             .chain(self.adapters.values())
+            .chain(self.resumers.values())
             .chain(self.callers.values())
             .copied()
             .chain([self.update, self.force])
+    }
+
+    /// What [`Machine::applier`] has given, if it has been asked.
+    pub fn existing_applier(&self, extra: usize, span: Span) -> Option<BlockRef> {
+        self.appliers.get(&(extra, span)).copied()
+    }
+
+    /// What [`Machine::adapter`] has given, if it has been asked.
+    pub fn existing_adapter(&self, target: BlockRef, given: usize) -> Option<BlockRef> {
+        self.adapters.get(&(Rc::as_ptr(&target.origin), given, target.arity() - given)).copied()
     }
 
     pub fn is_applier(&self, block: BlockRef) -> bool {
@@ -78,6 +97,16 @@ impl Machine {
         let block = *self.stubs.appliers.entry((extra, span)).or_insert_with(|| {
             let origin = Origin::new("apply".into(), span);
             stub(&mut self.store, Role::Then, span, origin, 1 + extra, None, tail_call(0, 1..=extra, span))
+        });
+        self.grow_registers();
+        block
+    }
+
+    /// The frame `\_ f x1 .. xn -> f x1 .. xn`, for a call that waits while one of its arguments is evaluated.
+    pub fn resumer(&mut self, count: usize, span: Span) -> BlockRef {
+        let block = *self.stubs.resumers.entry((count, span)).or_insert_with(|| {
+            let origin = Origin::new("apply".into(), span);
+            stub(&mut self.store, Role::Then, span, origin, 2 + count, None, tail_call(1, 2..2 + count, span))
         });
         self.grow_registers();
         block

@@ -22,7 +22,7 @@ const BRIEF_CATCH_UP: u32 = 32;
 /// The attempts before a compilation and before its first run, when the interpreter has been making thunks for a long time.
 const LONG_CATCH_UP: u32 = 1 << 17;
 /// How many times as fast as the interpreter machine code roughly is.
-const SPEEDUP: i64 = 8;
+pub const NATIVE_SPEEDUP: i64 = 8;
 /// Interpreting specialized code is charged for once in this many runs of a block.
 pub const BILLING_PERIOD: u32 = 256;
 
@@ -110,13 +110,21 @@ impl Machine {
         let loan = if self.options.tuning.collect_always { 1 + (self.heap.collections() % 61) as i64 } else { 0 };
         self.fuel += loan;
         self.native.context.heap_limit.set(self.heap.limit);
+        let before = self.fuel;
         let result = stacker::maybe_grow(2 * SERVICE_STACK, NATIVE_STACK, || {
             let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(SERVICE_STACK);
             self.native.context.stack_limit.set(stack_position() - room.min(NATIVE_STACK));
             self.run_code(code, entry)
         });
+        self.native.counts.reductions += (before - self.fuel).max(0) as u64;
         self.fuel -= loan;
         if result == UNWINDING { self.finish_unwinding() } else { Ok(Resume::Return(result)) }
+    }
+
+    /// The reductions so far, with those of machine code counted for as much as their time.
+    pub(super) fn work(&self) -> u64 {
+        let native = self.native.counts.reductions;
+        self.reductions().saturating_sub(native - native / NATIVE_SPEEDUP as u64)
     }
 
     /// Specialized code that runs often, but too seldom to be compiled, takes the place of general code that would be.
@@ -125,7 +133,7 @@ impl Machine {
     pub(super) fn charge_for_interpreting(&self, block: BlockRef, body: &Body) {
         if let Some(unit) = block.unit.as_ref().filter(|_| self.native.is_on()) {
             let reductions = i64::from(BILLING_PERIOD) * (i64::from(body.saved) + i64::from(body.cost) + 1);
-            unit.origin.balance.update(|balance| balance - (reductions - reductions / SPEEDUP));
+            unit.origin.balance.update(|balance| balance - (reductions - reductions / NATIVE_SPEEDUP));
         }
     }
 
@@ -162,9 +170,13 @@ impl Machine {
     #[inline]
     fn code_for(&mut self, entry: &Entry) -> Option<usize> {
         if !entry.is_compiled() && self.native.is_due(entry) {
-            let (core, store) = (&self.program.core, &mut self.store);
-            let surroundings =
-                Surroundings { core, store, update: self.stubs.update, young_start: self.heap.young_start };
+            let surroundings = Surroundings {
+                core: &self.program.core,
+                store: &mut self.store,
+                stubs: &self.stubs,
+                structural: &|prim| code_of(self.globals.structural(prim)),
+                young_start: self.heap.young_start,
+            };
             let size = self.native.compile(entry, surroundings);
             if let Some(unit) = &entry.block.unit {
                 unit.origin.balance.update(|balance| balance - COMPILE_COST * i64::from(size));
@@ -332,7 +344,7 @@ impl Machine {
     fn serve_compare(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Word {
         match self.compare(prim, a, b, span) {
             Ok(Some(verdict)) => verdict,
-            Ok(None) => self.serve_apply(self.structural(prim), &[a, b], span),
+            Ok(None) => self.serve_apply(self.globals.structural(prim), &[a, b], span),
             Err(fault) => self.unwind(Pending::Fault(fault)),
         }
     }

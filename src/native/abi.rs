@@ -155,7 +155,7 @@ pub enum Cause {
     Poll,
     /// The block needs the interpreter: the heap is full, a closure is due for review, or it has an effect.
     Routine,
-    /// The block, or the arm that it takes, had never run.
+    /// The block, or the arm that it takes, had never run, or had never met a thunk.
     Cold,
     /// A guess about the block's values failed.
     Guess,

@@ -9,6 +9,8 @@ mod translate;
 
 use crate::code::{BlockRef, Role, Store};
 use crate::lang::core::Core;
+use crate::lang::prim::Prim;
+use crate::machine::Stubs;
 use abi::{Cause, Context, Convention, Entry, Server, Service, SideExit, Type};
 use backend::Backend;
 use slotmap::{DefaultKey, SlotMap};
@@ -38,6 +40,7 @@ pub struct Counts {
     pub functions: u64,
     pub versions: u64,
     pub exits: u64,
+    pub reductions: u64,
     pub compile_time: Duration,
 }
 
@@ -143,8 +146,9 @@ impl Entry {
 pub struct Surroundings<'m> {
     pub core: &'m Core,
     pub store: &'m mut Store,
-    /// The block of update frames.
-    pub update: BlockRef,
+    pub stubs: &'m Stubs,
+    /// The code of the library's function that finishes a comparison. It has no captures.
+    pub structural: &'m dyn Fn(Prim) -> BlockRef,
     pub young_start: usize,
 }
 

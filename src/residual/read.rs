@@ -289,7 +289,7 @@ impl Reader<'_> {
     fn op(&mut self, op: &Op, registers: &mut Registers) -> Option<Step> {
         match op {
             Op::Alloc(_) | Op::Knot(_) => Some(self.allocate(op.allocs(), matches!(op, Op::Knot(_)), registers)),
-            Op::Prim { dst, prim, args, span } => {
+            Op::Prim { dst, prim, args, span, .. } => {
                 let value = self.primitive(*prim, args, *span, registers);
                 let var = self.tree.fresh(self.hint(*span));
                 registers.insert(*dst, Term::Value(var));

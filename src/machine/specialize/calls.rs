@@ -2,7 +2,7 @@
 
 use super::evaluate::{Evaluator, Step};
 use super::graph::Words;
-use crate::code::{BlockRef, Body, Exit, Op, Reason, Unfolding};
+use crate::code::{BlockRef, Body, Exit, Node, Op, Reason, Unfolding};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use std::rc::Rc;
@@ -75,13 +75,17 @@ impl Evaluator<'_> {
             code = self.machine.count_call(callee);
         }
         if code.is_root() {
-            return self.invoke(code, args);
+            return self.invoke_root(code, args, Some((callee, span)));
         }
-                let is_private = self.graph.virtual_object(callee).is_some_and(|closure| closure.home.is_none());
+        let is_private = self.graph.virtual_object(callee).is_some_and(|closure| closure.home.is_none());
         match self.obstacle(code).filter(|_| !only_curries(code)) {
             Some(Reason::Acyclic) if is_private && code.unit.is_some() && self.may_emit() => {
-                self.graph.for_each_part(callee, |capture| args.push(capture));
-                self.emit_invoke(code, args, Reason::Repeat)
+                let mut words = args.clone();
+                self.graph.for_each_part(callee, |capture| words.push(capture));
+                match self.first_demand(code, &words) {
+                    Some(thunk) => self.force_before_call(thunk, callee, &args, span),
+                    None => self.emit_invoke(code, words, Reason::Repeat),
+                }
             }
             Some(reason) => self.emit_call(callee, args, span, reason),
             // (\xs -> e) ys = e[ys/xs]
@@ -111,18 +115,27 @@ impl Evaluator<'_> {
     }
 
     /// Runs a block on all its parameters. For the entry of a unit, that is a call of its closure.
-    pub fn invoke(&mut self, block: BlockRef, mut args: Words) -> Step {
-        let Some(unit) = block.unit.clone().filter(|_| block.is_root()) else {
-            return match self.obstacle(block) {
-                Some(reason) => self.emit_invoke(block, args, reason),
-                None => self.unfold(block, args),
-            };
-        };
+    pub fn invoke(&mut self, block: BlockRef, args: Words) -> Step {
+        if block.is_root() {
+            return self.invoke_root(block, args, None);
+        }
+        match self.obstacle(block) {
+            Some(reason) => self.emit_invoke(block, args, reason),
+            None => self.unfold(block, args),
+        }
+    }
+
+    /// `called` is the closure and the place of its call, unless specialized code names the root itself.
+    fn invoke_root(&mut self, block: BlockRef, mut args: Words, called: Option<(Word, Span)>) -> Step {
+        let unit = block.unit.as_ref().expect("a root has a unit");
         if self.may_emit() && self.repeats(block, &args) {
             if only_curries(block) {
                 return self.load(block, &args);
             }
-            return self.emit_invoke(block, args, Reason::Repeat);
+            return match called.zip(self.first_demand(block, &args)) {
+                Some(((callee, span), thunk)) => self.force_before_call(thunk, callee, &args, span),
+                None => self.emit_invoke(block, args, Reason::Repeat),
+            };
         }
         // A function with no captures gains nothing from its unit that its callers cannot find themselves.
         let prefers_source = !unit.supersedes || !self.may_copy(block);
@@ -133,13 +146,41 @@ impl Evaluator<'_> {
         }
         if source.is_none() && unit.supersedes && self.unit.supersedes && unit.maker == self.unit.maker {
             let generation = unit.generation.get() + u32::from(Rc::ptr_eq(&unit.origin, &self.unit.origin));
-            self.machine.ledger.inherit(&self.unit, &unit, generation);
+            self.machine.ledger.inherit(&self.unit, unit, generation);
         }
         if self.speculation.is_none() && !self.is_unfolding(block) {
             self.note_unfolding(Some(block));
         }
         source.iter().for_each(|(_, captures)| args.extend_from_slice(captures));
         self.unfold(code, args)
+    }
+
+    /// strict: the next of these words that `code` evaluates before it does anything else, if one of those that it
+    /// so evaluates is a thunk that has yet to be allocated.
+    fn first_demand(&self, code: BlockRef, words: &[Word]) -> Option<Word> {
+        if self.is_spent() || self.machine.specializer.plain || self.stack.len() > MAX_FRAMES {
+            return None;
+        }
+        let (mut block, mut first) = (code, None);
+        loop {
+            let Body { ops, exit: Exit::Eval { value, then: Some(then) }, .. } = block.body()? else { return None };
+            let reg = value.reg().filter(|&reg| ops.is_empty() && reg == then.params()[0])?;
+            let word = self.graph.resolve(words[code.params().iter().position(|&param| param == reg)?]);
+            match self.graph.node(word) {
+                _ if self.graph.is_value(word) => {}
+                Some(Node::Unknown { .. }) => first = first.or(Some(word)),
+                Some(Node::Object(object)) if object.is_thunk() => return first.or(Some(word)),
+                _ => return None,
+            }
+            block = *then;
+        }
+    }
+
+    /// `f xs = case x of _ -> f xs`
+    fn force_before_call(&mut self, thunk: Word, callee: Word, args: &[Word], span: Span) -> Step {
+        let resumer = self.machine.resumer(args.len(), span);
+        self.push(resumer, [callee].into_iter().chain(args.iter().copied()));
+        self.force(thunk)
     }
 
     fn is_unfolding(&self, root: BlockRef) -> bool {

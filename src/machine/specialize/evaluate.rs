@@ -1,13 +1,14 @@
 //! The machine's rules, on values that may be unknown. Where a rule does not apply, `emit` writes it as code.
 
+use super::compare::starts_many_numbers;
 use super::graph::{Graph, Words};
 use super::ledger::STEP_COST;
 use super::registers::Registers;
 use super::speculate::{Sought, Speculation};
 use super::watch::Watch;
 use crate::code::{
-    Arm, BlockRef, Body, Builder, Exit, Frame, Hoisting, Object, Op, Operand, Reason, Reg, Role, Signature, Trail, Unfolding,
-    Unit,
+    Arm, BlockRef, Body, Builder, Exit, Frame, Hoisting, Object, Op, Operand, Reason, Reg, Role, Signature, Trail,
+    Unfolding, Unit,
 };
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
@@ -30,7 +31,7 @@ const MAX_DIGITS: usize = 64;
 #[derive(Default)]
 pub struct Workspace {
     graph: Graph,
-        registers: Registers,
+    registers: Registers,
     spare_registers: Registers,
     entered: Vec<(Word, Object)>,
 }
@@ -49,7 +50,7 @@ pub struct Evaluator<'m> {
     pub machine: &'m mut Machine,
     pub unit: Rc<Unit>,
     pub graph: Graph,
-        pub registers: Registers,
+    pub registers: Registers,
     pub spare_registers: Registers,
     pub stack: Vec<Frame>,
     pub out: Builder,
@@ -86,10 +87,11 @@ pub struct Evaluator<'m> {
 impl<'m> Evaluator<'m> {
     /// An evaluator that writes the body of `entry`.
     pub fn new(machine: &'m mut Machine, unit: Rc<Unit>, entry: BlockRef) -> Self {
-        let Workspace { graph, registers, spare_registers, entered } = machine.specializer.workspaces.pop().unwrap_or_default();
+        let Workspace { graph, registers, spare_registers, entered } =
+            machine.specializer.workspaces.pop().unwrap_or_default();
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
         Evaluator {
-            funds: machine.ledger.funds(&unit.origin, machine.reductions()),
+            funds: machine.ledger.funds(&unit.origin, machine.work()),
             machine,
             unit,
             graph,
@@ -311,7 +313,7 @@ impl<'m> Evaluator<'m> {
             Op::Update { thunk, value } => {
                 return (!self.update(self.read(thunk), self.read(value))).then_some(Step::Stuck);
             }
-            Op::Prim { dst, prim, args, span } => {
+            Op::Prim { dst, prim, args, span, .. } => {
                 let args = [self.read(&args[0]), self.read(&args[1])];
                 let result = match self.fold_primitive(*prim, args) {
                     Some(result) => result,
@@ -387,7 +389,7 @@ impl<'m> Evaluator<'m> {
                 let decided = match (self.tag_of(a), self.tag_of(b)) {
                     (Some(x), Some(y)) if x == y && a.as_nullary().is_none() => {
                         self.save(*then);
-                        return self.call(self.machine.structural(*prim), Words::from_slice(&[a, b]), *span);
+                        return self.call(self.machine.globals.structural(*prim), Words::from_slice(&[a, b]), *span);
                     }
                     (Some(x), Some(y)) => self.machine.compare_tags(*prim, x, y),
                     _ if a.as_placeholder().or(b.as_placeholder()).is_some() => None,
@@ -438,7 +440,9 @@ impl<'m> Evaluator<'m> {
         self.chosen_by_known = self.graph.is_closed(subject);
         if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
             arm.fields.iter().for_each(|&(index, reg)| self.registers.set(reg, self.graph.field(subject, index)));
-            self.speculation.iter_mut().for_each(|speculation| speculation.consumed = true);
+            if let Some(speculation) = &mut self.speculation {
+                speculation.consumed = speculation.consumed || !starts_many_numbers(subject);
+            }
         }
         // A thunk of the heap is evaluated only the first time that a path is taken, so it says nothing of the path.
         if !self.in_heap_thunk() {
@@ -462,7 +466,8 @@ impl<'m> Evaluator<'m> {
 
     pub fn enter_thunk(&mut self, thunk: Word, code: BlockRef) -> Step {
         let mut params = code.params().iter();
-        self.graph.for_each_part(thunk, |part| params.next().into_iter().for_each(|&reg| self.registers.set(reg, part)));
+        self.graph
+            .for_each_part(thunk, |part| params.next().into_iter().for_each(|&reg| self.registers.set(reg, part)));
         self.note_site(code.span);
         let waiting = self.stack.last().and_then(|top| self.updated_by(top));
         self.note_entered(thunk);

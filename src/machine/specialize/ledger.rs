@@ -4,8 +4,9 @@
 //! of specialized code credits them with the reductions that it saved. A closure is specialized at its second call
 //! while its accounts are in funds, and after that only once it has been called enough to cover the debt.
 
-use crate::code::{BlockRef, Origin, Unit};
+use crate::code::{BlockRef, Body, Origin, Unit};
 use crate::gc::Word;
+use crate::machine::tier::NATIVE_SPEEDUP;
 use crate::machine::{Machine, Sharing, code_of};
 
 pub const UNIT_COST: i64 = 100;
@@ -16,6 +17,9 @@ pub const STEP_COST: i64 = 10;
 /// What one lambda, and all together, may spend before anything is saved.
 const ALLOWANCE: i64 = 400_000;
 const OVERALL_ALLOWANCE: i64 = 3_000_000;
+/// The same for a closure that may be interpreting what it captures. In a tower, each level that has to wait
+/// multiplies the cost of specializing the next.
+const INTERPRETER_ALLOWANCE: i64 = 4 * ALLOWANCE;
 /// Specializing may also take this share of the run's work.
 const SHARE_OF_WORK: u64 = 8;
 /// Savings beyond this are forgotten, so that one good closure cannot pay for any number of bad ones.
@@ -48,6 +52,18 @@ impl Ledger {
         }
     }
 
+    /// Credits a run in the interpreter. If the code that it replaced is machine code, it may well be a loss.
+    #[inline]
+    pub fn credit_run(&mut self, block: BlockRef, body: &Body) {
+        let Some(unit) = &block.unit else { return };
+        let (origin, saved, cost) = (&unit.origin, i64::from(body.saved), i64::from(body.cost));
+        if origin.is_compiled.get() && unit.generation.get() == 0 {
+            origin.balance.update(|balance| (balance + (saved + cost) / NATIVE_SPEEDUP - cost - 1).min(MAX_BALANCE));
+        } else {
+            self.charge(origin, -saved);
+        }
+    }
+
     #[inline]
     pub fn charge(&mut self, origin: &Origin, cost: i64) {
         origin.balance.set((origin.balance.get() - cost).min(MAX_BALANCE));
@@ -77,17 +93,17 @@ impl Ledger {
     }
 
     /// What one hole of a unit on this account may cost.
-    pub fn funds(&self, origin: &Origin, reductions: u64) -> i64 {
-        let share = (reductions / SHARE_OF_WORK) as i64;
+    pub fn funds(&self, origin: &Origin, work: u64) -> i64 {
+        let share = (work / SHARE_OF_WORK) as i64;
         let own = origin.balance.get() + 3 * ALLOWANCE + share;
         let overall = self.overall + 2 * OVERALL_ALLOWANCE + share;
         if origin.balance.get() > 0 { own } else { own.min(overall).max(MIN_FUNDS) }
     }
 
     /// How far the account of `origin` is overdrawn, or that of the run unless `origin` has earned its keep.
-    pub fn debt(&self, origin: &Origin, reductions: u64) -> i64 {
-        let own = -(origin.balance.get() + ALLOWANCE);
-        let overall = -(self.overall + OVERALL_ALLOWANCE + (reductions / SHARE_OF_WORK) as i64);
+    fn debt(&self, origin: &Origin, allowance: i64, work: u64) -> i64 {
+        let own = -(origin.balance.get() + allowance);
+        let overall = -(self.overall + OVERALL_ALLOWANCE + (work / SHARE_OF_WORK) as i64);
         if origin.balance.get() > 0 { 0 } else { own.max(overall.min(ALLOWANCE)).max(0) }
     }
 }
@@ -98,18 +114,21 @@ impl Machine {
     #[inline(never)]
     pub fn review(&mut self, closure: Word, calls: i64) {
         let code = code_of(closure);
-        let (origin, now) = (&code.origin, self.reductions());
+        let (origin, now) = (&code.origin, self.work());
         // A stream that has fallen behind cannot earn anything until it is specialized at once again.
         if origin.balance.get() < -ALLOWANCE && now > 2 * origin.pardoned.get() + PARDON_AFTER {
             origin.pardoned.set(now);
             origin.balance.set(0);
         }
-        let patience = match (self.options.sharing, self.ledger.debt(&code.origin, self.reductions())) {
+        let interprets = code.is_guest() || closure.parts().any(|capture| capture.resolved().has_fields());
+        let allowance = if interprets { INTERPRETER_ALLOWANCE } else { ALLOWANCE };
+        let patience = match (self.options.sharing, self.ledger.debt(origin, allowance, now)) {
             _ if code.origin.effectful.get() => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
             // Waiting would have each frame run the last one's code for an unknown step.
             (Sharing::Bounded, 0) if code.origin.streams.get() == Some(code.maker()) => 1,
+
             (Sharing::Bounded, 0) => self.options.tuning.heat,
             (Sharing::Bounded, debt) => COLD_PATIENCE << (2 * debt / ALLOWANCE).min(24),
         };

@@ -26,6 +26,8 @@ pub struct Sampler {
     /// The count of reductions at the next sample, and the wait before that.
     due: Option<u64>,
     interval: u64,
+    /// The run's work at the end of the last sample.
+    work_before: u64,
     /// The account of the last sample that was taken.
     last: Option<Rc<Origin>>,
 }
@@ -45,7 +47,9 @@ impl Machine {
         let first = self.options.tuning.sample_after;
         let interval = self.specializer.sampler.interval.max(first);
         let origin = Origin::new(block.origin.name.clone(), block.origin.span);
-        let (entry, steps) = self.trial(block, origin.clone(), (interval / SHARE_OF_WORK).clamp(MIN_STEPS, MAX_STEPS));
+        let work = self.work().saturating_sub(self.specializer.sampler.work_before);
+        let (entry, steps) = self.trial(block, origin.clone(), (work / SHARE_OF_WORK).clamp(MIN_STEPS, MAX_STEPS));
+        self.specializer.sampler.work_before = self.work();
         let now = self.reductions();
         let sampler = &mut self.specializer.sampler;
         let paid = sampler.last.as_ref().is_some_and(|last| last.balance.get() > 0);

@@ -31,7 +31,7 @@ pub struct Speculation {
     pub end: u64,
     lookahead: u8,
     pub consumed: bool,
-        /// The unknown that has stopped it.
+    /// The unknown that has stopped it.
     blocker: Option<Word>,
     /// How many thunks of the heap it is evaluating. All that those allocate goes in the heap.
     heap_thunks: u32,
@@ -199,8 +199,7 @@ impl Evaluator<'_> {
         let lookahead = self.graph.virtual_object(thunk).map_or(0, |object| object.lookahead);
         let (base, end, site) = (self.stack.len(), self.steps + u64::from(fuel), self.site);
         let before = (self.signature, self.watch.decisions, self.weight);
-        self.speculation =
-            Some(Speculation { base, end, lookahead, consumed: false, blocker: None, heap_thunks: 0 });
+        self.speculation = Some(Speculation { base, end, lookahead, consumed: false, blocker: None, heap_thunks: 0 });
         let older = self.graph.len();
         std::mem::swap(&mut self.registers, &mut self.spare_registers);
         let first = self.force(thunk);
@@ -220,9 +219,8 @@ impl Evaluator<'_> {
     /// Undoes the unfinished part of a speculation. A thunk that had come down to another thunk stays that one.
     /// The nodes from `older` on were made by it, and may not be reached again.
     fn put_back(&mut self, base: usize, blocker: Option<Word>, older: usize) {
-        let mut blocker = blocker.and_then(|word| {
-            Some(Blocker { node: word.as_placeholder()?, evaluated: self.graph.is_value(word) })
-        });
+        let mut blocker = blocker
+            .and_then(|word| Some(Blocker { node: word.as_placeholder()?, evaluated: self.graph.is_value(word) }));
         for (thunk, object) in self.entered.drain(..).rev() {
             if self.graph.resolve(thunk) == thunk {
                 let object = Object { blocker, ..object };
@@ -231,7 +229,8 @@ impl Evaluator<'_> {
                 self.graph.replace(thunk, Node::Object(object));
             }
         }
-        let waiting: smallvec::SmallVec<[_; 16]> = self.stack[base..].iter().map(|frame| self.updated_by(frame)).collect();
+        let waiting: smallvec::SmallVec<[_; 16]> =
+            self.stack[base..].iter().map(|frame| self.updated_by(frame)).collect();
         self.stack.truncate(base);
         for pair in waiting.windows(2) {
             if let &[Some(outer), Some(inner)] = pair

@@ -1,31 +1,17 @@
-//! Primitives and comparisons. Integers stay tagged, so that the processor's own overflow flag tells when one no
+//! Primitives. Integers stay tagged, so that the processor's own overflow flag tells when one no
 //! longer fits.
 
 use super::Translator;
-
+use super::plans::{Plan, choose};
 use super::state::{State, Val};
 use crate::code::Sorts;
 use crate::gc::{Header, Kind, Word};
-
 use crate::lang::prim::Prim;
 use crate::machine::number;
-
 use crate::native::abi::{Cause, Service, Type};
-use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Value};
-
-/// How a primitive is computed in line.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Plan {
-    Ints,
-    /// On doubles, from operands of these sorts.
-    Doubles([Sorts; 2]),
-    Chars,
-    /// An equality of two constructors, of which one has no fields.
-    Constructors,
-}
 
 /// The least and the most that an integer can be.
 #[derive(Clone, Copy)]
@@ -53,152 +39,11 @@ impl Range {
     }
 }
 
-/// Whether a primitive takes a few instructions on the operands that it usually has.
-pub fn is_inline(prim: Prim) -> bool {
-    use Prim::*;
-    matches!(prim, Add | Sub | Mul | Negate | Abs | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
-        || matches!(prim, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
-        || matches!(prim, Ord | Chr | Kind)
-}
-
-fn is_transcendental(prim: Prim) -> bool {
-    use Prim::*;
-    matches!(prim, Pow | Atan2 | Exp | Log | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh)
-}
-
 extern "C" fn transcendental(prim: usize, x: f64, y: f64) -> f64 {
     number::floating(Prim::ALL[prim], x, y)
 }
 
-fn plan(prim: Prim, sorts: [Sorts; 2]) -> Option<Plan> {
-    use Prim::*;
-    let numbers = sorts.iter().all(|&sort| sort == Sorts::INT || sort == Sorts::DOUBLE);
-    let (ints, compares) = (sorts == [Sorts::INT; 2], prim.structural().is_some());
-    match prim {
-        _ if (prim == Ord || compares) && sorts == [Sorts::CHAR; 2] => Some(Plan::Chars),
-        _ if !numbers || prim == Ord => None,
-        Divide | ToDouble | Sqrt => Some(Plan::Doubles(sorts)),
-        _ if is_transcendental(prim) => Some(Plan::Doubles(sorts)),
-        _ if ints => (compares || is_inline(prim)).then_some(Plan::Ints),
-        Add | Sub | Mul | Negate | Abs | Floor | Ceiling | Round | Truncate => Some(Plan::Doubles(sorts)),
-        _ => compares.then_some(Plan::Doubles(sorts)),
-    }
-}
-
-/// The sorts that a value is known to have, or else has been seen to.
-fn sorts(value: Val, seen: Sorts) -> Sorts {
-    match (value.constant(), value.known_type()) {
-        (Some(word), _) => Sorts::of(word),
-        (_, Type::Int) => Sorts::INT,
-        (_, Type::Double) => Sorts::DOUBLE,
-        _ if seen == Sorts::NONE => Sorts::INT,
-        _ => seen,
-    }
-}
-
-/// The plan that fits all operands so far. If there is none, one that fits some of them, and `false`.
-pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Option<(Plan, bool)> {
-    let all = [sorts(args[0], seen[0]), sorts(args[1], seen[1])];
-    let some = all.map(|sorts| [Sorts::INT, Sorts::DOUBLE, Sorts::CHAR].into_iter().find(|&it| sorts.includes(it)));
-    if matches!(prim, Prim::Eq | Prim::Ne) && all == [Sorts::OTHER; 2] {
-        let is_plain = |arg: &Val| arg.constant().and_then(Word::as_nullary).is_some();
-        return Some((Plan::Constructors, args.iter().any(is_plain) && !state.wary));
-    }
-    let exact = plan(prim, all).map(|plan| (plan, !state.wary));
-    exact.or_else(|| Some((plan(prim, [some[0]?, some[1]?])?, false)))
-}
-
 impl Translator<'_, '_> {
-    fn guard(&mut self, state: &State, condition: Value) {
-        let misguess = self.misguess(state);
-        self.require(condition, misguess);
-    }
-
-    fn guard_not(&mut self, state: &State, condition: Value) {
-        let misguess = self.misguess(state);
-        self.forbid(condition, misguess);
-    }
-
-    fn expect_int(&mut self, state: &mut State, value: Val) -> Value {
-        let word = self.word(state, value);
-        if value.known_type() != Type::Int {
-            let tag = self.at.ins().band_imm_s(word, 1);
-            self.guard(state, tag);
-            state.learn(value, Val::Word(word, Type::Int));
-        }
-        word
-    }
-
-    fn expect_char(&mut self, state: &mut State, value: Val) -> Value {
-        let word = self.word(state, value);
-        if value.constant().is_none() {
-            let differs = self.byte_differs(word, Word::CHAR_BYTE);
-            self.guard_not(state, differs);
-        }
-        word
-    }
-
-    /// A number of this sort, as a double.
-    fn expect_number(&mut self, state: &mut State, value: Val, sort: Sorts) -> Value {
-        if let Some(int) = value.constant().and_then(Word::as_int) {
-            return self.at.ins().f64const(int as f64);
-        }
-        if sort == Sorts::INT {
-            let tagged = self.expect_int(state, value);
-            let int = self.untag(tagged);
-            return self.at.ins().fcvt_from_sint(F64, int);
-        }
-        if value.known_type() == Type::Double {
-            return self.double(value);
-        }
-        let word = self.word(state, value);
-        let differs = self.tag_differs(word, Word::BOX_TAG);
-        self.guard_not(state, differs);
-        let header = self.header(word, Word::BOX_TAG);
-        let is_double = self.compare_with(IntCC::Equal, header, Header::DOUBLE.bits() as i64);
-        self.guard(state, is_double);
-        let double = self.at.ins().load(F64, TRUSTED, word, 8 - Word::BOX_TAG as i32);
-        state.learn(value, Val::Double(double, Some(word)));
-        double
-    }
-
-    /// The operands as the plan computes on them.
-    pub(super) fn operands(&mut self, state: &mut State, plan: Plan, args: [Val; 2]) -> [Value; 2] {
-        let mut expect = |index: usize| match plan {
-            Plan::Ints => self.expect_int(state, args[index]),
-            Plan::Chars => self.expect_char(state, args[index]),
-            Plan::Constructors => self.expect_constructor(state, args[index]),
-            Plan::Doubles(sorts) => self.expect_number(state, args[index], sorts[index]),
-        };
-        let first = expect(0);
-        let is_mixed = matches!(plan, Plan::Doubles([a, b]) if a != b);
-        let second = if args[0] == args[1] && !is_mixed { first } else { expect(1) };
-        if plan == Plan::Constructors && args.iter().all(|arg| !matches!(arg, Val::Immediate(_))) {
-            let either = self.at.ins().bor(first, second);
-            let is_plain = self.at.ins().band_imm_s(either, (Word::NULLARY_BYTE & !Word::CON_TAG) as i64);
-            self.guard(state, is_plain);
-        }
-        [first, second]
-    }
-
-    fn expect_constructor(&mut self, state: &mut State, value: Val) -> Value {
-        let word = self.word(state, value);
-        if value.constant().and_then(Word::tag).is_none() {
-            let (differs, checked) = (self.tag_differs(word, Word::CON_TAG), self.new_block());
-            self.require(differs, checked);
-            let differs = self.byte_differs(word, Word::NULLARY_BYTE);
-            self.guard_not(state, differs);
-            self.at.ins().jump(checked, &[]);
-            self.switch_to(checked);
-        }
-        word
-    }
-
-    fn byte_differs(&mut self, word: Value, byte: u64) -> Value {
-        let offset = self.at.ins().iadd_imm_s(word, -(byte as i64));
-        self.at.ins().band_imm_s(offset, 0xff)
-    }
-
     /// See [`Prim::Kind`].
     fn kind(&mut self, state: &mut State, value: Val) -> Val {
         let [integer, double, character, constructor, function] = [0, 1, 2, 3, 4].map(Word::small);
@@ -238,7 +83,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn untag(&mut self, tagged: Value) -> Value {
+    pub(super) fn untag(&mut self, tagged: Value) -> Value {
         self.at.ins().sshr_imm_s(tagged, 1)
     }
 
@@ -265,33 +110,24 @@ impl Translator<'_, '_> {
             Prim::Kind => return self.kind(state, args[0]),
             _ => {}
         }
-        let chosen = choose(state, prim, args, seen);
-        if let Some((plan, true)) = chosen {
-            return self.compute(state, prim, plan, args);
+        let plans = choose(state, prim, args, seen);
+        if plans.exact {
+            return self.compute(state, prim, plans.quick[0], args);
+        }
+        let (mut paths, is_open) =
+            self.try_plans(state, &plans.quick, |this, state, plan| this.compute(state, prim, plan, args));
+        if !is_open {
+            return self.merge(state, paths);
         }
         if state.trial.is_some() {
             // A trial does nothing out of line.
-            let outer = state.catch.replace(self.abandonment_catch(state));
-            let result = match chosen {
-                Some((plan, _)) => self.compute(state, prim, plan, args),
-                None => {
-                    let never = self.int(0);
-                    self.guard(state, never);
-                    Val::Word(never, Type::Evaluated)
-                }
-            };
-            state.catch = outer;
-            return result;
-        }
-        let mut paths = Vec::new();
-        if let Some((plan, _)) = chosen {
-            let catch = self.new_catch();
-            let mut quick = State { catch: Some(catch), ..state.clone() };
-            let result = self.compute(&mut quick, prim, plan, args);
-            paths.push((self.here(), quick, result));
-            if !self.open_catch(catch) {
-                return self.merge(state, paths);
+            self.abandon_trial(state);
+            if paths.is_empty() {
+                let unreached = self.new_block();
+                self.switch_to(unreached);
+                return Val::Word(self.int(0), Type::Evaluated);
             }
+            return self.merge(state, paths);
         }
         let mut slow = state.clone();
         // The result may be of any size, so no earlier test of the heap will do.
@@ -340,7 +176,7 @@ impl Translator<'_, '_> {
                 let code = self.at.ins().ushr_imm_s(a, Word::PAYLOAD_SHIFT as i64);
                 Val::Word(self.tag(code), Type::Int)
             }
-            Plan::Doubles(_) => self.on_doubles(state, prim, a, b),
+            Plan::Doubles(_) | Plan::Mixed => self.on_doubles(state, prim, a, b),
             Plan::Constructors => unreachable!("only comparisons take constructors"),
         }
     }

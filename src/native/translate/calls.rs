@@ -1,17 +1,16 @@
-//! Evaluation and calls: inlined, direct, or through the code of an unknown object.
+//! Evaluating thunks and invoking blocks: inlined, direct, or through the code of an unknown thunk.
 
 use super::Translator;
-use super::flow::{is_translatable, successors};
+use super::flow::is_translatable;
 use super::state::{Frame, FrameKind, State, Val};
-use crate::code::{Block, BlockRef, Exit, Feedback};
+use crate::code::{Block, BlockRef, Exit, Feedback, Laziness};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::core::Span;
-use crate::native::abi::{Cause, Context, Entry, Service, Type};
+use crate::native::abi::{Cause, Entry, Service, Type};
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, BlockArg, InstBuilder, Value};
-use hashbrown::HashSet;
+
 use std::mem::offset_of;
 
 /// Nothing more is inlined into a function of this size.
@@ -23,25 +22,15 @@ const TINY: u32 = 16;
 const MAX_COPIES: u8 = 3;
 /// A call is inlined only if it ran at least once in this many runs of the entry.
 const INLINED_RARITY: u32 = 8;
-/// The calls in a row that must go to one function before the next is guessed to.
-const STREAK: u32 = 100;
 
-const CODE: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, code)) as i32;
-const ARITY: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, arity)) as i32;
+/// The runs in which an evaluation must have met no thunk, before it is guessed never to.
+const EVIDENCE: u32 = 16;
+
+pub const CODE: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, code)) as i32;
 
 pub enum Target {
     Itself,
     At(Value),
-}
-
-/// The code that the call at the end of a block is likely to run, if that takes its arguments exactly.
-pub fn likely_callee(site: BlockRef, callee: Option<Word>, arguments: usize) -> Option<BlockRef> {
-    let feedback = &site.feedback;
-    let code = match callee {
-        Some(constant) => constant.is_closure().then(|| BlockRef::of(constant.header()))?,
-        None => feedback.callee.get().filter(|_| feedback.streak.get() >= STREAK.min(site.runs.get())),
-    };
-    code.filter(|code| code.arity() == arguments)
 }
 
 impl Translator<'_, '_> {
@@ -86,7 +75,7 @@ impl Translator<'_, '_> {
         };
     }
 
-    fn block_of(&mut self, header: Value) -> Value {
+    pub(super) fn block_of(&mut self, header: Value) -> Value {
         let payload = self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64);
         self.at.ins().ishl_imm_s(payload, Header::CODE_ALIGN_SHIFT as i64)
     }
@@ -125,7 +114,8 @@ impl Translator<'_, '_> {
         self.add_param(found, I64)
     }
 
-    pub(super) fn evaluate(&mut self, mut state: State, value: Val, then: Option<BlockRef>) {
+    /// Evaluates a value at the end of the block `site`.
+    pub(super) fn evaluate(&mut self, mut state: State, site: BlockRef, value: Val, then: Option<BlockRef>) {
         if value.is_evaluated() {
             return self.deliver(state, value, then, false);
         }
@@ -133,6 +123,20 @@ impl Translator<'_, '_> {
             return self.evaluate_on_trial(state, value, then);
         }
         let word = self.word(&mut state, value);
+        let laziness = site.feedback.laziness.get();
+        if laziness < Laziness::Thunk && site.runs.get() >= EVIDENCE && !self.job.thorough {
+            let unseen = self.restart(&state, Cause::Cold);
+            let ready = if laziness == Laziness::Indirection {
+                self.peek(word, unseen)
+            } else {
+                let tag = self.tag_differs(word, Word::THUNK_TAG);
+                self.require(tag, unseen);
+                word
+            };
+            let ready = Val::Word(ready, Type::Evaluated);
+            state.learn(value, ready);
+            return self.deliver(state, ready, then, false);
+        }
         self.commit_heap(&mut state);
         let lazy = self.new_block();
         let ready = Val::Word(self.peek(word, lazy), Type::Evaluated);
@@ -152,59 +156,6 @@ impl Translator<'_, '_> {
         state.restart = None;
         state.learn(value, result);
         self.deliver(state, result, then, false);
-    }
-
-    pub(super) fn call(&mut self, mut state: State, site: BlockRef, callee: Val, mut args: Vec<Val>, span: Span) {
-        let is_fixed = |code: &BlockRef| callee.constant().is_some() && code.params().len() == code.arity();
-        let likely = likely_callee(site, callee.constant(), args.len());
-        if let Some(code) = likely.filter(|code| is_fixed(code) || !state.wary || state.trial.is_some()) {
-            // Specializing a closure overwrites its captures. If it has none, its old code stays right.
-            if !is_fixed(&code) {
-                let closure = self.word(&mut state, callee);
-                let misguess = self.misguess(&state);
-                if callee.constant().is_none() {
-                    let differs = self.tag_differs(closure, Word::BOX_TAG);
-                    self.forbid(differs, misguess);
-                }
-                let header = self.header(closure, Word::BOX_TAG);
-                let same = self.compare_with(IntCC::Equal, header, code.header().bits() as i64);
-                self.require(same, misguess);
-                if code.patience.get() != i64::MAX {
-                    let due = self.restart(&state, Cause::Routine);
-                    self.count_call(closure, code, due);
-                }
-                args.extend(self.captures(closure, code));
-            }
-            self.invoke(state, code, args);
-            return self.code.mentions.push(code);
-        }
-        if state.trial.is_some() {
-            return self.abandon_trial(&state);
-        }
-        self.settle_all(&mut state, &mut args);
-        let args: Vec<_> = args.into_iter().map(|arg| self.word(&mut state, arg)).collect();
-        let closure = self.word(&mut state, callee);
-        let (found, other) = (self.new_block(), self.cold_block());
-        let differs = self.tag_differs(closure, Word::BOX_TAG);
-        self.forbid(differs, other);
-        let header = self.header(closure, Word::BOX_TAG);
-        let kind = self.at.ins().iadd_imm_s(header, -(Kind::Closure as i64));
-        let differs = self.at.ins().band_imm_s(kind, Header::KIND_MASK as i64);
-        self.forbid(differs, other);
-        let block = self.block_of(header);
-        let arity = self.at.ins().uload32(TRUSTED, block, ARITY);
-        let exact = self.compare_with(IntCC::Equal, arity, args.len() as i64);
-        self.require(exact, other);
-        let code = self.at.ins().load(I64, TRUSTED, block, CODE);
-        self.jump_with(found, &[code]);
-        self.switch_to(other);
-        self.set_context(offset_of!(Context, count), args.len() as i64);
-        self.set_context(offset_of!(Context, site), span.to_site());
-        let service = self.service(Service::Apply);
-        self.jump_with(found, &[service]);
-        self.switch_to(found);
-        let code = self.add_param(found, I64);
-        self.finish_with(state, Target::At(code), closure, &args);
     }
 
     /// Runs a block on these arguments, for the frames.
@@ -274,17 +225,7 @@ impl Translator<'_, '_> {
         let is_plentiful = block != self.job.entry.block && block.feedback.copies.get() >= MAX_COPIES;
         let room = if is_plentiful || self.job.frugal { room.min(TINY) } else { room };
         let is_common = state.runs >= self.job.entry.block.runs.get() / INLINED_RARITY;
-        if !is_common || !self.is_warm(block) || !is_translatable(block) {
-            return false;
-        }
-        let (mut size, mut seen, mut work) = (0, HashSet::new(), vec![block]);
-        while let Some(block) = work.pop().filter(|_| size <= room) {
-            if let Some(body) = block.body().filter(|_| self.is_warm(block) && seen.insert(block)) {
-                size += 1 + body.ops.len() as u32;
-                successors(body, |next| work.push(next));
-            }
-        }
-        size <= room
+        is_common && self.is_warm(block) && is_translatable(block) && self.fits_in(block, room)
     }
 
     pub(super) fn call_version(&mut self, mut state: State, block: BlockRef, args: Vec<Val>) {

@@ -1,9 +1,9 @@
 //! Comparisons, fused with the branch on their result.
 
 use super::Translator;
-use super::arithmetic::{Plan, choose};
 use super::calls::Target;
 use super::flow::shortcut;
+use super::plans::{Plan, Plans, choose};
 use super::state::{FrameKind, State, Val};
 use crate::code::{BlockRef, Sorts};
 use crate::gc::Word;
@@ -29,7 +29,7 @@ impl Translator<'_, '_> {
             return self.deliver(state, result, then, false);
         };
         // The likelier case falls through.
-        let negated = if_true.runs.get() > if_false.runs.get() && !matches!(plan, Plan::Doubles(_));
+        let negated = if_true.runs.get() > if_false.runs.get() && !matches!(plan, Plan::Doubles(_) | Plan::Mixed);
         let condition = self.test(prim, plan, operands, negated);
         let (taken, passed) = (self.branch(condition), self.here());
         for (code, holds) in [(passed, negated), (taken, !negated)] {
@@ -52,7 +52,7 @@ impl Translator<'_, '_> {
             _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
         };
         let on_words = if negated { on_words.complement() } else { on_words };
-        if let Plan::Doubles(_) = plan {
+        if let Plan::Doubles(_) | Plan::Mixed = plan {
             self.at.ins().fcmp(on_doubles, a, b)
         } else {
             self.at.ins().icmp(on_words, a, b)
@@ -93,50 +93,61 @@ impl Translator<'_, '_> {
         if let [Some(a), Some(b)] = args.map(|arg| arg.constant().and_then(Word::as_int)) {
             return self.deliver(state, Val::Immediate(verdict(prim, Some(a.cmp(&b)))), then, false);
         }
-        let (chosen, on_trial) = (choose(&state, prim, args, seen), state.trial.is_some());
-        let mut paths = Vec::new();
-        match chosen {
-            Some((plan, exact)) if exact || on_trial => {
-                let outer = state.catch;
-                state.catch = if exact { outer } else { Some(self.abandonment_catch(&state)) };
-                let operands = self.operands(&mut state, plan, args);
-                state.catch = outer;
-                if prim == Prim::Compare {
-                    let result = self.verdict(prim, plan, operands);
-                    return self.deliver(state, result, then, false);
-                }
-                return self.decide(state, prim, plan, operands, then);
-            }
-            Some((plan, _)) => {
-                let catch = self.new_catch();
-                let mut quick = State { catch: Some(catch), ..state.clone() };
-                let operands = self.operands(&mut quick, plan, args);
-                let result = self.verdict(prim, plan, operands);
-                if !self.has_catch(catch) {
-                    return self.deliver(state, result, then, false);
-                }
-                paths.push((self.here(), quick, result));
-                self.open_catch(catch);
-            }
-            None if on_trial => return self.abandon_trial(&state),
-            None => {}
+        let Plans { quick, exact, others } = choose(&state, prim, args, seen);
+        let on_trial = state.trial.is_some();
+        if on_trial && quick.is_empty() {
+            return self.abandon_trial(&state);
         }
-        let mut slow = state.clone();
-        let args = args.map(|arg| self.word(&mut slow, arg));
-        slow.push(then, FrameKind::Then);
-        self.set_context(offset_of!(Context, site), span.to_site());
-        let (target, subject) = (Target::At(self.service(Service::Compare)), self.int(prim as i64));
-        // Comparing fields is a call, and the last field's must be a tail call.
-        if slow.frames.is_empty() {
-            self.finish_with(slow, target, subject, &args);
-        } else {
-            let result = self.call_and_return(&mut slow, target, subject, &args);
-            paths.push((self.here(), slow, Val::Word(result, Type::Evaluated)));
+        if exact || on_trial {
+            let outer = state.catch;
+            state.catch = if exact { outer } else { Some(self.abandonment_catch(&state)) };
+            let operands = self.operands(&mut state, quick[0], args);
+            state.catch = outer;
+            if prim == Prim::Compare {
+                let result = self.verdict(prim, quick[0], operands);
+                return self.deliver(state, result, then, false);
+            }
+            return self.decide(state, prim, quick[0], operands, then);
+        }
+        let (mut paths, is_open) = self.try_plans(&state, &quick, |this, state, plan| {
+            let operands = this.operands(state, plan, args);
+            this.verdict(prim, plan, operands)
+        });
+        if is_open {
+            let mut slow = state.clone();
+            let words = args.map(|arg| self.word(&mut slow, arg));
+            slow.push(then, FrameKind::Then);
+            if others {
+                self.compare_fields(&slow, prim, words);
+            }
+            self.set_context(offset_of!(Context, site), span.to_site());
+            let (target, subject) = (Target::At(self.service(Service::Compare)), self.int(prim as i64));
+            // Comparing fields is a call, and the last field's must be a tail call.
+            if slow.frames.is_empty() {
+                self.finish_with(slow, target, subject, &words);
+            } else {
+                let result = self.call_and_return(&mut slow, target, subject, &words);
+                paths.push((self.here(), slow, Val::Word(result, Type::Evaluated)));
+            }
         }
         if !paths.is_empty() {
             let result = self.merge(&mut state, paths);
-            state.restart = None;
-            self.deliver(state, result, then, false);
+            state.restart = state.restart.filter(|_| !is_open);
+            self.deliver(state, result, then, others && is_open);
         }
+    }
+
+    /// Calls the library's comparison, for the frames, if both words are one constructor with fields. Otherwise goes on.
+    fn compare_fields(&mut self, state: &State, prim: Prim, [a, b]: [Value; 2]) {
+        let (code, other) = ((self.job.surroundings.structural)(prim), self.new_block());
+        for word in [a, b] {
+            let differs = self.tag_differs(word, Word::CON_TAG);
+            self.forbid(differs, other);
+        }
+        let headers = [a, b].map(|word| self.header(word, Word::CON_TAG));
+        let same = self.at.ins().icmp(IntCC::Equal, headers[0], headers[1]);
+        self.require(same, other);
+        self.enter(state.clone(), code, [a, b].map(|word| Val::Word(word, Type::Evaluated)).into());
+        self.switch_to(other);
     }
 }

@@ -4,9 +4,9 @@
 //! the thunk is allocated after all. A trial has no effect and raises no error, so only the time taken can differ.
 
 use super::Translator;
-use super::arithmetic::is_inline;
-use super::calls::likely_callee;
+use super::apply::likely_callee;
 use super::flow::successors;
+use super::plans::is_inline;
 use super::state::{State, Val};
 use crate::code::{Alloc, BlockRef, Body, Exit, Op, Operand};
 use crate::gc::{Header, Kind, Word};
@@ -79,7 +79,8 @@ impl Translator<'_, '_> {
             Exit::Invoke { block, .. } => next.push(*block),
             Exit::Call { callee, args, .. } => {
                 let constant = Some(callee.word()).filter(|word| word.is_pointer()).map(Word::resolved);
-                next.push(likely_callee(block, constant, args.len())?);
+                let code = likely_callee(block, constant).filter(|code| code.arity() >= args.len())?;
+                next.extend((code.arity() == args.len()).then_some(code));
             }
             _ => {}
         }

@@ -8,10 +8,17 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 use std::cell::Cell;
 
+/// A block shares the restart of those before it while they have had no operation. If there are this many values to
+/// hand over, it does so for this many operations, although that keeps old values alive.
+const MANY_VALUES: usize = 5;
+const REPEATED_OPERATIONS: usize = 8;
+
 /// A point from which the interpreter can take over, and the exits made for it so far.
 struct Restart {
     block: BlockRef,
     state: State,
+    /// Hands over the values, to the exit whose address it is given.
+    handover: Option<ir::Block>,
     exits: Vec<(Cause, ir::Block)>,
 }
 
@@ -24,21 +31,36 @@ pub struct Exits {
     door: Option<ir::Block>,
 }
 
+fn handed_over(state: &State, with_registers: bool) -> impl Iterator<Item = Val> {
+    state.values().skip(if with_registers { 0 } else { state.registers.len() })
+}
+
 impl Translator<'_, '_> {
     /// Marks the start of a block, whose parameters are the registers.
     pub(super) fn mark_restart(&mut self, state: &mut State, block: BlockRef) {
-        state.restart = Some(self.exits.restarts.len());
-        self.exits.restarts.push(Restart { block, state: state.clone(), exits: Vec::new() });
+        (state.restart, state.repeated, state.has_updated) = (Some(self.exits.restarts.len()), 0, false);
+        self.exits.restarts.push(Restart { block, state: state.clone(), handover: None, exits: Vec::new() });
     }
 
-    /// Leaves the current block to the interpreter, which runs it from its start.
+    /// Whether the interpreter had better take over from the last restart than from here. Exits are most of the
+    /// code, and so of the time that compiling takes.
+    pub(super) fn shares_restart(&self, state: &State) -> bool {
+        state.restart.is_some()
+            && !state.has_updated
+            && (state.repeated == 0 || state.repeated <= REPEATED_OPERATIONS && state.values().count() >= MANY_VALUES)
+    }
+
+    /// Leaves the current block to the interpreter, which runs it from its restart.
     pub(super) fn restart(&mut self, state: &State, cause: Cause) -> ir::Block {
         let index = state.restart.expect("guards are within a block");
-        let Restart { block, state, exits } = &self.exits.restarts[index];
+        let Restart { block, state, handover, exits } = &self.exits.restarts[index];
         if let Some(made) = exits.iter().find(|made| made.0 == cause) {
             return made.1;
         }
-        let exit = self.side_exit(&state.clone(), Some((*block, cause)));
+        let (block, state, handover) = (*block, state.clone(), *handover);
+        let handover = handover.unwrap_or_else(|| self.handover(&state, true));
+        let exit = self.exit_through(handover, &state, Some((block, cause)));
+        self.exits.restarts[index].handover = Some(handover);
         self.exits.restarts[index].exits.push((cause, exit));
         exit
     }
@@ -61,10 +83,6 @@ impl Translator<'_, '_> {
         *self.exits.catches[catch].insert(block)
     }
 
-    pub(super) fn has_catch(&self, catch: usize) -> bool {
-        self.exits.catches[catch].is_some()
-    }
-
     /// Moves to a catch, if anything goes there.
     pub(super) fn open_catch(&mut self, catch: usize) -> bool {
         self.exits.catches[catch].inspect(|&block| self.switch_to(block)).is_some()
@@ -72,27 +90,44 @@ impl Translator<'_, '_> {
 
     /// Ends the path, and leaves a block whose parameters are the registers to the interpreter.
     pub(super) fn leave(&mut self, state: &State, block: BlockRef, cause: Cause) {
-        let exit = self.side_exit(state, Some((block, cause)));
+        let exit = if cause == Cause::Cold && self.shares_restart(state) {
+            self.restart(state, cause)
+        } else {
+            self.side_exit(state, Some((block, cause)))
+        };
         self.at.ins().jump(exit, &[]);
     }
 
     /// Code that hands over the frames, and with `resume` the registers too.
     pub(super) fn side_exit(&mut self, state: &State, resume: Option<(BlockRef, Cause)>) -> ir::Block {
-        let (before, start) = (self.here(), self.cold_block());
+        let handover = self.handover(state, resume.is_some());
+        self.exit_through(handover, state, resume)
+    }
+
+    /// Code that passes the values of a state to the side exit in its parameter.
+    fn handover(&mut self, state: &State, with_registers: bool) -> ir::Block {
+        let (before, door, start) = (self.here(), self.door(), self.cold_block());
         self.switch_to(start);
-        let mut args = Vec::new();
-        let values = state.values().skip(if resume.is_some() { 0 } else { state.registers.len() });
-        let slots = values.map(|value| match value {
+        let mut passed = vec![state.fuel, self.add_param(start, I64)];
+        let held = |value| match value {
+            Val::Word(word, _) => Some(word),
+            Val::Double(double, _) => Some(self.double_bits(double)),
+            _ => None,
+        };
+        let args: Vec<_> = handed_over(state, with_registers).filter_map(held).collect();
+        passed.extend(self.pass(&args));
+        passed.resize(2 + REGISTER_ARGUMENTS, passed[1]);
+        self.jump_with(door, &passed);
+        self.switch_to(before);
+        start
+    }
+
+    fn exit_through(&mut self, handover: ir::Block, state: &State, resume: Option<(BlockRef, Cause)>) -> ir::Block {
+        let slots = handed_over(state, resume.is_some()).map(|value| match value {
             Val::Immediate(word) => Slot::Immediate(word),
             Val::Constant(_, address) => Slot::Constant(address),
-            Val::Word(word, _) => {
-                args.push(word);
-                Slot::Word
-            }
-            Val::Double(double, _) => {
-                args.push(self.double_bits(double));
-                Slot::Double
-            }
+            Val::Word(..) => Slot::Word,
+            Val::Double(..) => Slot::Double,
             Val::Postponed(_) => unreachable!("a postponed thunk is settled before its call"),
         });
         let exit = Box::new(SideExit {
@@ -105,14 +140,11 @@ impl Translator<'_, '_> {
             taken: Cell::new(0),
         });
         self.code.mentions.extend(exit.frames.iter().copied().chain(resume.map(|resume| resume.0)));
-        let in_registers = self.pass(&args);
-        let mut passed = vec![state.fuel, self.int(std::ptr::from_ref::<SideExit>(&exit) as i64)];
-        passed.extend(in_registers);
-        passed.resize(2 + REGISTER_ARGUMENTS, passed[1]);
-        self.code.exits.push(exit);
-        let door = self.door();
+        let (before, start) = (self.here(), self.cold_block());
         self.switch_to(start);
-        self.jump_with(door, &passed);
+        let address = self.int(std::ptr::from_ref::<SideExit>(&exit) as i64);
+        self.jump_with(handover, &[address]);
+        self.code.exits.push(exit);
         self.switch_to(before);
         start
     }

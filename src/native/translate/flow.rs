@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::state::{FrameKind, State, Val};
-use crate::code::{Arm, BlockRef, Body, Exit, Op, Reg, Site};
+use crate::code::{Arm, BlockRef, Body, Exit, Op, Reg};
 use crate::gc::{Header, Word};
 use crate::lang::prim::Prim;
 use crate::native::abi::{Cause, Type};
@@ -14,6 +14,9 @@ use std::cmp::Reverse;
 
 /// Past this size, what is left of a function becomes functions of its own.
 const MAX_SIZE: u32 = 600;
+/// From each size on, a path is left out if it ran less than once in so many runs of the entry, unless it is small.
+const SIDE_ROADS: [(u32, u32); 2] = [(40, 64), (160, 8)];
+const SMALL_SIDE_ROAD: u32 = 12;
 const MAX_OPERATIONS: usize = 25_000;
 /// The labels of one block, past which they only get more general.
 const MAX_LABELS: usize = 4;
@@ -81,6 +84,25 @@ pub fn shortcut(block: BlockRef, value_of: impl FnOnce(Reg) -> Option<Word>) -> 
 impl Translator<'_, '_> {
     pub(super) fn is_warm(&self, block: BlockRef) -> bool {
         block.body().is_some() && (self.job.thorough || block.runs.get() > 0)
+    }
+
+    /// Whether a block runs so seldom, and leads to so much, that it is better compiled apart once it is hot itself.
+    fn is_side_road(&self, block: BlockRef) -> bool {
+        let rarity = SIDE_ROADS.iter().rfind(|(size, _)| self.size >= *size).map(|&(_, rarity)| rarity);
+        rarity.is_some_and(|rarity| block.runs.get() < self.job.entry.block.runs.get() / rarity)
+            && !self.fits_in(block, SMALL_SIDE_ROAD)
+    }
+
+    /// Whether the warm blocks from this one to the end of its function have at most `room` operations.
+    pub(super) fn fits_in(&self, block: BlockRef, room: u32) -> bool {
+        let (mut size, mut seen, mut work) = (0, HashSet::new(), vec![block]);
+        while let Some(block) = work.pop().filter(|_| size <= room) {
+            if let Some(body) = block.body().filter(|_| self.is_warm(block) && seen.insert(block)) {
+                size += 1 + body.ops.len() as u32;
+                successors(body, |next| work.push(next));
+            }
+        }
+        size <= room
     }
 
     /// Counts the ways into each block that follows this one.
@@ -252,42 +274,49 @@ impl Translator<'_, '_> {
             return self.leave(&state, block, Cause::Cold);
         } else if !is_translatable(block) {
             return self.leave(&state, block, Cause::Routine);
-        } else if self.size > MAX_SIZE {
+        } else if self.size > MAX_SIZE || self.is_side_road(block) {
             let args = state.registers.iter().map(|binding| binding.1).collect();
             state.restart = None;
             return self.call_version(state, block, args);
         } else {
-            state.wary = self.job.last || block.feedback.misguesses.get() >= MAX_MISGUESSES;
+            let shares_restart = self.shares_restart(&state);
+            // Failed guesses are counted against the block of the restart.
+            state.wary =
+                self.job.last || shares_restart && state.wary || block.feedback.misguesses.get() >= MAX_MISGUESSES;
             state.runs = block.runs.get();
-            self.mark_restart(&mut state, block);
+            if !shares_restart {
+                self.mark_restart(&mut state, block);
+            }
         }
         self.adopt(block);
         let body = block.body().expect("a warm block has a body");
         tracing::trace!(?block, params = ?block.params(), runs = block.runs.get(), trial = state.trial, ?body);
         self.size += 1 + body.ops.len() as u32;
         state.owed += i64::from(body.cost);
+        state.repeated += body.ops.len();
         for op in &body.ops {
-            self.operation(&mut state, block, body, op);
+            self.operation(&mut state, body, op);
         }
         self.exit(state, block, &body.exit);
     }
 
-    fn operation(&mut self, state: &mut State, block: BlockRef, body: &Body, op: &Op) {
+    fn operation(&mut self, state: &mut State, body: &Body, op: &Op) {
         match op {
             Op::Alloc(alloc) => {
                 let object = self.object(state, body, alloc);
                 state.set(alloc.dst, object);
             }
             Op::Knot(allocs) => self.allocate_knot(state, allocs),
-            Op::Prim { dst, prim, args, .. } => {
+            Op::Prim { dst, prim, args, seen, .. } => {
                 let args = [self.read(state, &args[0]), self.read(state, &args[1])];
-                let result = self.primitive(state, *prim, args, block.feedback.operands(Site::of(*dst)));
+                let result = self.primitive(state, *prim, args, seen.sorts());
                 state.set(*dst, result);
             }
             Op::Move { dst, value } => state.set(*dst, self.read(state, value)),
             Op::Update { thunk, value } => {
                 let (thunk, value) = (self.read(state, thunk), self.read(state, value));
                 self.update(state, thunk, value, false);
+                state.has_updated = true;
             }
         }
     }
@@ -299,15 +328,10 @@ impl Translator<'_, '_> {
             Exit::Return(_) => self.deliver(state, operands[0], None, false),
             Exit::Goto(target) => self.go_to(state, target, false),
             Exit::Switch { ref arms, default, .. } => self.switch(state, operands[0], arms, default),
-            Exit::Eval { then, .. } => self.evaluate(state, operands[0], then),
-            Exit::Compare { prim, then, span, .. } => self.comparison(
-                state,
-                prim,
-                [operands[0], operands[1]],
-                block.feedback.operands(Site::EXIT),
-                then,
-                span,
-            ),
+            Exit::Eval { then, .. } => self.evaluate(state, block, operands[0], then),
+            Exit::Compare { prim, then, span, .. } => {
+                self.comparison(state, prim, [operands[0], operands[1]], block.feedback.compared.sorts(), then, span)
+            }
             Exit::Call { then, span, .. } => {
                 state.push(then, FrameKind::Then);
                 let callee = operands.remove(0);

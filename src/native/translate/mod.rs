@@ -4,6 +4,7 @@
 //! known of each register, and the frames of calls that were inlined. Paths meet at *labels*, of which a block has
 //! one for each combination of types that reaches it, up to a limit.
 
+mod apply;
 mod arithmetic;
 mod calls;
 mod compare;
@@ -11,6 +12,7 @@ mod eager;
 mod exits;
 mod flow;
 mod heap;
+mod plans;
 mod state;
 
 use super::Surroundings;
@@ -27,7 +29,7 @@ use hashbrown::HashMap;
 use state::{Frame, FrameKind, State, Val};
 use std::mem::offset_of;
 
-pub use arithmetic::is_inline;
+pub use plans::is_inline;
 
 pub struct Job<'j> {
     pub entry: &'j Entry,
@@ -114,7 +116,7 @@ impl Translator<'_, '_> {
                 let blackhole = self.int(block.blackhole.bits() as i64);
                 self.at.ins().store(TRUSTED, blackhole, subject, 0);
                 let saved = vec![Val::Word(subject, Type::Any)];
-                state.frames.push(Frame { block: self.job.surroundings.update, saved, kind: FrameKind::Update });
+                state.frames.push(Frame { block: self.job.surroundings.stubs.update, saved, kind: FrameKind::Update });
                 captures
             }
         };

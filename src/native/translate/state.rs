@@ -74,8 +74,12 @@ pub struct State {
     pub heap: Option<Value>,
     pub used: usize,
     pub heap_checked: bool,
-    /// The start of the current block, from which the interpreter can run it again.
+    /// The start of this block or an earlier one, from which the interpreter can run the path again.
     pub restart: Option<usize>,
+    /// The operations since then.
+    pub repeated: usize,
+    /// Whether one of those was an update, which a later block must not have run again.
+    pub has_updated: bool,
     /// Where a failed guess goes instead of the interpreter.
     pub catch: Option<usize>,
     /// The speculation that this path is part of.
@@ -98,6 +102,8 @@ impl State {
             used: 0,
             heap_checked: false,
             restart: None,
+            repeated: 0,
+            has_updated: false,
             catch: None,
             trial: None,
             wary: false,
@@ -171,6 +177,7 @@ impl Translator<'_, '_> {
     pub(super) fn adopt(&mut self, block: BlockRef) {
         let Some(body) = block.body() else { return };
         self.code.sources.push(block);
+        block.origin.is_compiled.update(|before| before || block.unit.is_none());
         let mut changed = false;
         // The thunk of an update is meant as an object, and not as its value.
         if !body.ops.iter().any(|op| matches!(op, Op::Update { .. })) {
