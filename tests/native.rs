@@ -124,6 +124,72 @@ fn primitives_agree_at_the_edges() {
 }
 
 #[test]
+fn one_operation_may_meet_every_sort_of_operand() {
+    let source = "
+import Data.Ord (Down (..))
+rounds = concat . replicate 40
+operands = rounds [1, 2.5, 2 ^ 70, -3, 0.25, 2 ^ 61]
+orders xs = [(compare a b, a == b, a <= b) | a <- xs, b <- take 4 xs]";
+    agreed(source, "[(a + b, a * b, a / b, a < b, floor a) | a <- operands, b <- take 6 operands]");
+    agreed(
+        source,
+        "rounds [0] >> orders \"ab\" ++ orders [1, 0.5] ++ orders [\"ab\", \"\", \"a\"] \
+         ++ orders [(1, 'a'), (1, 'b')] ++ orders [Just (Down 1), Nothing, Just (Down 2)]",
+    );
+    assert!(agreed(source, "orders (rounds [Just 1, Just 2]) ++ orders [Just 1, Just id]").contains("cannot compare"));
+}
+
+#[test]
+fn a_call_may_have_too_few_or_too_many_arguments() {
+    let source = "
+three a b c = a * 100 + b * 10 + c
+one a = if a > 4 then three a else \\b -> if b > 4 then three a b else \\c -> a - b - c
+other a = if a > 0 then one (a - 1) else three 0
+two a b = if a == b then negate else three a b
+steps f n = let g = f (n `mod` 9) in g `seq` g (n `mod` 7) 1 + g 2 3
+whole f n = f (n `mod` 9) (n `mod` 7) 1
+total use functions = sum (zipWith use functions [1 .. 3000])";
+    for functions in [
+        "repeat three",
+        "repeat one",
+        "cycle [one, other]",
+        "replicate 1000 one ++ replicate 1000 two ++ cycle [three, one, two]",
+    ] {
+        let totals = agreed(source, &format!("(total steps ({functions}), total whole ({functions}))"));
+        assert!(totals.starts_with('('), "{totals}");
+    }
+    assert!(agreed(source, "total whole (replicate 2000 one ++ [const 1])").contains("is not a function"));
+}
+
+#[test]
+fn a_thunk_may_come_where_only_values_came() {
+    let source = "
+add acc list = case list of { [] -> acc; x : rest -> let s = acc + x in s `seq` add s rest }
+forced xs = add 0 xs `seq` xs
+values = replicate 3000 1
+slow n = if n == 0 then 1 else slow (n - 1)";
+    assert_eq!(agreed(source, "add 0 (values ++ forced (map slow [1 .. 500]) ++ map slow [1 .. 500])"), "4000");
+    assert!(agreed(source, "add 0 (values ++ [error \"late\"])").contains("late"));
+}
+
+#[test]
+fn an_unrolled_recursion_becomes_machine_code() {
+    let source = "
+halves depth a b = if depth == 0 then sqrt (a * b) + b else halves (depth - 1) a m + halves (depth - 1) m b
+  where m = (a + b) / 2
+area x = halves 9 0 x
+areas n = round (sum (map area [1 .. n]))";
+    assert!(agreed(source, "areas 300").parse::<u64>().is_ok());
+    let allocated = |expression| {
+        let mut session = load(source, options(Sharing::Bounded, 100));
+        show(&mut session, expression).unwrap();
+        session.stats().allocated_bytes
+    };
+    // The interpreter would box over 2,000 doubles for each area.
+    assert!(allocated("areas 2000") - allocated("areas 1000") < 1000 * 2000);
+}
+
+#[test]
 fn a_million_calls_may_wait() {
     let source = "depth n = if n == 0 then 0 else 1 + depth (n - 1)";
     assert_eq!(agreed(source, "depth 1000000"), "1000000");

@@ -5,7 +5,18 @@ use crate::measure::{Case, assert_none};
 const FOLDER: &str = "programs/interpreters";
 
 /// These may take 1.1 times the hand-written reductions, and every other style 1.5 times.
-const PLAIN_STYLES: [&str; 6] = ["bytecode", "first-order", "fusion", "power", "shared-work", "while"];
+const PLAIN_STYLES: [&str; 10] = [
+    "bytecode",
+    "first-order",
+    "functions",
+    "fusion",
+    "higher-order",
+    "nested-loops",
+    "power",
+    "shared-work",
+    "stack-calls",
+    "while",
+];
 
 fn shortfall(case: Case) -> Option<String> {
     let bound = if PLAIN_STYLES.contains(&case.name.as_str()) { 1.1 } else { 1.5 };

@@ -28,6 +28,24 @@ fn start_up_is_linear_in_the_height() {
     let [at_10, at_20, at_50, at_100] = [10, 20, 50, 100].map(|height| start_up(height, Sharing::Bounded));
     let (low_layer, high_layer) = ((at_20 - at_10) / 10, (at_100 - at_50) / 50);
     assert!(high_layer <= low_layer + low_layer / 10, "a low layer takes {low_layer}, a high one {high_layer}");
+    assert!(high_layer < 12_000, "a layer takes {high_layer}");
+    assert!(at_10 < 15 * high_layer, "the first ten layers take {at_10}");
+}
+
+#[test]
+fn a_curried_guest_function_makes_no_closures() {
+    let source = tower().source
+        + "
+counting = let again = app2 (var 'f') (op '-' (var 'n') (lit 1)) (var 'a') in
+  letrec 'f' (lam 'n' (lam 'a' (cond (is 'n' 0) (var 'a') again))) (var 'f')";
+    for height in [1, 5] {
+        let allocated = |size: u32| {
+            let (value, stats) = evaluate(&source, &format!("tower {height} counting () {size} 7"), Sharing::Bounded);
+            assert_eq!(value, "7");
+            stats.allocated_bytes
+        };
+        assert!(allocated(200_000) < allocated(100_000) + 10_000, "at height {height}");
+    }
 }
 
 #[test]

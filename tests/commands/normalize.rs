@@ -1,8 +1,6 @@
 //! `lsm normalize`
 
-mod command;
-
-use command::{Run, lsm, write};
+use crate::command::{Run, lsm, write};
 
 fn normalize(text: &str, flags: &[&str]) -> Run {
     write("term.lam", text);

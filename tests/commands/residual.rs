@@ -1,8 +1,6 @@
 //! `lsm specialize`: a residual program runs by itself, and does what its source does.
 
-mod command;
-
-use command::{assert_has, lsm, write};
+use crate::command::{assert_has, lsm, write};
 use lsm::{Error, Options, ResidualOptions, Session};
 
 fn path(relative: &str) -> String {

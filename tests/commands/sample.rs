@@ -1,8 +1,6 @@
 //! `lsm sample`, and the sampler behind it.
 
-mod command;
-
-use command::{Run, assert_has, lsm, take, write};
+use crate::command::{Run, assert_has, lsm, take, write};
 use lsm::{Options, Session};
 
 fn sample(behavior: &str, flags: &[&str]) -> Run {

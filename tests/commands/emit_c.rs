@@ -1,8 +1,6 @@
 //! `lsm specialize --emit c`: the C compiles without warnings, and agrees with `lsm eval`.
 
-mod command;
-
-use command::{Run, assert_has, directory, lsm, write};
+use crate::command::{Run, assert_has, directory, lsm, write};
 use std::process::Command;
 
 const CALLS: usize = 60;

@@ -1,8 +1,6 @@
 //! `lsm repl`, on scripts.
 
-mod command;
-
-use command::{Run, assert_has, command, lsm_with_input, write};
+use crate::command::{Run, assert_has, command, lsm_with_input, write};
 use std::io::{BufRead, BufReader, Write};
 
 fn repl(script: &str) -> Run {
@@ -74,7 +72,7 @@ fn ctrl_c_stops_only_the_evaluation() {
     let mut errors = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     for _ in 0..3 {
         assert_eq!(errors.next().unwrap(), "started");
-        command::interrupt(&child);
+        crate::command::interrupt(&child);
         assert_eq!(errors.next().unwrap(), "interrupted");
     }
     let output = child.wait_with_output().unwrap();

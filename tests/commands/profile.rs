@@ -1,8 +1,6 @@
 //! `--profile`, `--explain` and `Debug.Trace`.
 
-mod command;
-
-use command::{assert_has, lsm, take, write};
+use crate::command::{assert_has, lsm, take, write};
 
 const INTERPRETER: &str = "\
 import Lsm

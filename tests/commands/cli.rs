@@ -1,8 +1,6 @@
 //! What the commands share: help, flags, statuses, signals and pipes.
 
-mod command;
-
-use command::{assert_has, command, lsm, write};
+use crate::command::{assert_has, command, lsm, write};
 use std::io::{BufRead, BufReader};
 
 #[test]
@@ -93,7 +91,7 @@ fn ctrl_c_gives_130() {
             let _open = child.stdin.take();
             let mut errors = BufReader::new(child.stderr.take().unwrap()).lines();
             assert_eq!(errors.next().unwrap().unwrap(), "started");
-            command::interrupt(&child);
+            crate::command::interrupt(&child);
             assert_eq!(child.wait().unwrap().code(), Some(130), "{expression} {flags:?}");
         }
     }
