@@ -14,7 +14,9 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use tracing_subscriber::EnvFilter;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 const EXAMPLES: &str = "Examples:
   lsm eval program.lz -- first second
@@ -57,9 +59,11 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let level = ["warn", "info", "debug", "trace"][usize::from(cli.verbose.min(3))];
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(format!("warn,lsm={level}")));
-    tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_ansi(false).without_time().init();
+    let level = [Level::WARN, Level::INFO, Level::DEBUG, Level::TRACE][usize::from(cli.verbose.min(3))];
+    let asked = std::env::var("RUST_LOG").ok().and_then(|targets| targets.parse().ok());
+    let filter = asked.unwrap_or_else(|| Targets::new().with_default(Level::WARN).with_target("lsm", level));
+    let log = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_ansi(false).without_time();
+    tracing_subscriber::registry().with(log).with(filter).init();
     interrupt::install();
     match cli.command.unwrap_or_else(|| Command::parse_from(["lsm", "repl"])) {
         Command::Eval(eval) => eval.run(),
