@@ -143,6 +143,13 @@ fn known_object(word: Word) -> Option<(Header, Words)> {
     Some(before.unwrap_or_else(|| (header, word.parts().collect())))
 }
 
+fn known_header(word: Word) -> Option<Header> {
+    match word.kind()? {
+        Kind::Con => Some(word.header()),
+        _ => Some(known_object(word)?.0),
+    }
+}
+
 /// Whether a word is a list in the heap with many numbers. Code that walks along
 /// one is a loop over data: a copy of it for each element would gain little, and be too cold to compile.
 pub fn starts_many_numbers(list: Word) -> bool {
@@ -339,6 +346,19 @@ impl Comparison<'_, '_> {
         graph.virtual_object(new).map(|object| (object.header, graph.parts(new))).or_else(|| known_object(new))
     }
 
+    fn header_before(&self, old: Word) -> Option<Header> {
+        match old.as_placeholder().map(|index| &self.old.nodes[index as usize]) {
+            Some(Node::Object(object)) => Some(object.header),
+            Some(Node::Unknown { .. }) => None,
+            None => known_header(old.resolved()),
+        }
+    }
+
+    fn header_now(&self, new: Word) -> Option<Header> {
+        let new = self.evaluator.graph.resolve(new);
+        self.evaluator.graph.virtual_object(new).map(|object| object.header).or_else(|| known_header(new))
+    }
+
     fn links(&self, header: Header) -> usize {
         if self.chain.0 == Some(header) { self.chain.1 } else { 0 }
     }
@@ -348,10 +368,10 @@ impl Comparison<'_, '_> {
         for _ in 0..SPINE {
             self.evaluator.cost += 2 * STEP_COST;
             let (Some((_, before)), Some((_, now))) = (self.before(old), self.now(new)) else { return false };
-            let is_link = |object: Option<(Header, Words)>| object.is_some_and(|object| object.0 == header);
-            let links = |&(&a, &b): &(&Word, &Word)| (is_link(self.before(a)), is_link(self.now(b)));
+            let is_link = |found: Option<Header>| found == Some(header);
+            let links = |&(&a, &b): &(&Word, &Word)| (is_link(self.header_before(a)), is_link(self.header_now(b)));
             let Some(pair) = before.iter().zip(&now).rfind(|pair| links(pair) != (false, false)) else { return false };
-            let is_open = pair.0.as_placeholder().is_some() && self.before(*pair.0).is_none();
+            let is_open = pair.0.as_placeholder().is_some() && self.header_before(*pair.0).is_none();
             match links(&pair) {
                 _ if is_open || pair.0.is_pointer() && pair.0 == pair.1 => return false,
                 (true, true) => (old, new) = (*pair.0, *pair.1),

@@ -192,7 +192,7 @@ impl Evaluator<'_> {
             if on_trail && counts && !elsewhere && !has_grown {
                 counters.push((changed, old.clone(), count));
             }
-            if !elsewhere && !has_grown && !(numbers.open.is_empty() && numbers.unequal.is_empty()) {
+            if !elsewhere && !has_grown && numbers.open.len() + numbers.unequal.len() > 0 {
                 renumbered.push((numbers, (old.clone(), count, on_trail)));
             }
             if worth_a_variant && general_case.is_none() {

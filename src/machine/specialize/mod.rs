@@ -120,6 +120,10 @@ impl Machine {
         crate::lang::with_stack(|| Evaluator::new(self, unit, hole).fill(hole));
         self.specializer.filling.pop();
         self.grow_registers();
+        // A stream makes much code for each byte that it allocates.
+        if self.specializer.filling.is_empty() && self.full_collection_is_due() {
+            self.poll_soon();
+        }
     }
 
     /// `specialize f`: whatever its calls and its account.
