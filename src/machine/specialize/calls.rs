@@ -109,7 +109,7 @@ impl Evaluator<'_> {
     fn unfold(&mut self, code: BlockRef, words: Words) -> Step {
         if self.speculation.is_none() && !self.is_complete() && self.watch_wants(code) {
             self.push(code, words);
-            return if self.observe() { self.proceed() } else { Step::Stuck };
+            return self.observe();
         }
         self.load(code, &words)
     }

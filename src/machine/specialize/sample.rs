@@ -92,6 +92,7 @@ impl Machine {
         let first = if evaluator.may_copy(block) { evaluator.load(block, &params) } else { Step::Stuck };
         let (last, steps) = (evaluator.drive(first), evaluator.steps);
         if !matches!(last, Step::Done) {
+            tracing::debug!(function = %block.origin.name, steps, frames = evaluator.stack.len(), "found no loop to specialize");
             // The machine still has their frames.
             evaluator.early_updates.iter().for_each(|&(thunk, header)| thunk.set_header(header));
             evaluator.retire();

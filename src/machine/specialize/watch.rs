@@ -4,8 +4,9 @@
 //! lead up to. Two of those that also end equal laps are one place in a loop. What changed between them is then
 //! made unknown, so the loop's test becomes a branch, and `fold` does the rest.
 
+use super::calls::MAX_FRAMES;
 use super::compare::{Mode, Verdict};
-use super::evaluate::Evaluator;
+use super::evaluate::{Evaluator, Step};
 use super::fold::same_blocks;
 use crate::code::{BlockRef, Signature, State};
 
@@ -16,6 +17,9 @@ const UNROLLED_OPS: u32 = 100;
 const FIRST_WINDOW: u64 = 200;
 /// This many equal laps in a row are a loop over known data, whatever else differs.
 const MAX_LAPS: u32 = 300;
+/// So are this many, if the stack is within this many frames of its limit: a recursion cannot wait for more.
+const MAX_DEEP_LAPS: u32 = 16;
+const LAST_FRAMES: usize = 100;
 /// With how many frames of its own code a frame is compared.
 const NEIGHBOURS: usize = 6;
 const MAX_SIGHTINGS: usize = 32;
@@ -60,8 +64,8 @@ impl Evaluator<'_> {
         watch.picked == Some((code, watch.decisions.recent))
     }
 
-    /// Looks at a sighting, whose call is the top frame. Says whether to go on.
-    pub fn observe(&mut self) -> bool {
+    /// Looks at a sighting, whose call is the top frame, and goes on from there.
+    pub fn observe(&mut self) -> Step {
         let lap = std::mem::take(&mut self.watch.decisions.lap);
         self.watch.streak = (lap, if self.watch.streak.0 == lap { self.watch.streak.1 + 1 } else { 0 });
         let Some(at) = self.watch.sightings.iter().position(|sighting| sighting.0 == lap) else {
@@ -70,12 +74,14 @@ impl Evaluator<'_> {
                 let state = self.state(&self.stack.clone(), false);
                 self.watch.sightings.push((lap, state));
             }
-            return true;
+            return self.proceed();
         };
         let streak = self.watch.streak.1;
+        let is_deep = self.stack.len() + LAST_FRAMES > MAX_FRAMES;
+        let enough_laps = if is_deep { MAX_DEEP_LAPS } else { MAX_LAPS };
         // Lap after lap of a helper's walk down some list is not worth a look.
-        if (4..MAX_LAPS).contains(&streak) {
-            return true;
+        if (4..enough_laps).contains(&streak) {
+            return self.proceed();
         }
         self.tidy_quietly();
         let (_, old) = self.watch.sightings.swap_remove(at);
@@ -85,9 +91,9 @@ impl Evaluator<'_> {
             .unwrap_or(1);
         let found = self.compare(&old, count, Mode::Judge);
         let Verdict { differs, elsewhere, .. } = found.verdict;
-        if !differs || elsewhere && streak < MAX_LAPS {
+        if !differs || elsewhere && streak < enough_laps {
             self.watch.sightings.push((lap, old));
-            return true;
+            return self.proceed();
         }
         // A running loop gains only if it keeps passing the same function or tree.
         let is_trial = self.trial_ends.take().is_some();
@@ -95,10 +101,16 @@ impl Evaluator<'_> {
         self.watch = Watch { window_ends: self.steps + UNROLLED_STEPS / 4, ..Watch::default() };
         if is_trial && !gains {
             self.trial_ends = Some(0);
-        } else if is_trial {
+            return Step::Stuck;
+        }
+        if is_deep {
+            // The recursion goes on with a stack of its own.
+            return self.call_variant(1, true, true);
+        }
+        if is_trial {
             self.generalize_recursion();
         }
-        self.trial_ends.is_none()
+        self.proceed()
     }
 
     /// Makes unknown what differs between frames of one recursion, so that the calls still to come use its variant.
