@@ -2,7 +2,7 @@
 
 use super::error::{Fault, Outcome};
 use super::primitives::verdict;
-use super::tier::{BILLING_PERIOD, Resume};
+use super::tier::BILLING_PERIOD;
 use super::{Machine, number};
 use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
@@ -14,6 +14,8 @@ use crate::lang::prim::Prim;
 pub enum Next {
     /// Runs the start of a function, thunk or loop, or a frame that was waiting. Its parameters are loaded.
     Enter(BlockRef),
+    /// Runs such a block, or any other, before any collection: machine code may have done some of its updates already.
+    Interpret(BlockRef),
     /// Gives a value to the top of the stack.
     Return(Word),
 }
@@ -22,12 +24,15 @@ impl Machine {
     /// Runs until the stack is empty.
     pub(super) fn run(&mut self, mut next: Next) -> Outcome<Word> {
         loop {
-            next = match next {
-                Next::Enter(block) => self.enter(block)?,
-                Next::Return(value) => match self.resume(value) {
-                    Some(block) => Next::Enter(block),
-                    None => return Ok(value),
-                },
+            if let Next::Return(value) = next {
+                let Some(block) = self.resume(value) else { return Ok(value) };
+                next = Next::Enter(block);
+            }
+            if let Next::Enter(block) = next {
+                next = self.enter(block)?;
+            }
+            if let Next::Interpret(block) = next {
+                next = self.interpret(block)?;
             }
         }
     }
@@ -53,13 +58,20 @@ impl Machine {
         if block.feedback.entries.get() > self.native.threshold
             && (self.fuel >= 0 || self.options.tuning.collect_always)
         {
-            block = match self.run_native(block)? {
-                Resume::Return(value) => return Ok(Next::Return(value)),
-                Resume::Poll(block) => return Ok(Next::Enter(block)),
-                Resume::Interpret(block) => block,
-            };
+            return self.run_native(block);
         }
-        self.interpret(block)
+        Ok(Next::Interpret(block))
+    }
+
+    /// Starts on a thunk, for the top of the stack: by its own machine code if it is hot.
+    #[inline(always)]
+    pub(super) fn evaluate(&mut self, thunk: Word) -> Outcome<Next> {
+        let is_hot =
+            BlockRef::of(thunk.header()).is_some_and(|code| code.feedback.entries.get() > self.native.threshold);
+        if is_hot && let Some(next) = self.force_natively(thunk) {
+            return next;
+        }
+        self.enter_thunk(thunk).map(Next::Enter)
     }
 
     /// Runs blocks for as long as each leads straight to the next.

@@ -142,7 +142,7 @@ impl Machine {
     pub fn force(&mut self, word: Word) -> Outcome<Word> {
         match word.resolved() {
             thunk if thunk.is_lazy() => {
-                let outcome = self.enter_thunk(thunk).and_then(|block| self.run(Next::Enter(block)));
+                let outcome = self.evaluate(thunk).and_then(|next| self.run(next));
                 self.settle(outcome)
             }
             value => Ok(value),

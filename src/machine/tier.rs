@@ -1,6 +1,7 @@
 //! The machine's side of the native tier: entering machine code, serving it, and taking its frames back.
 
 use super::error::{Fault, Outcome};
+use super::interpret::Next;
 use super::{Machine, code_of};
 use crate::code::{BlockRef, Body, Role};
 use crate::gc::Word;
@@ -26,18 +27,9 @@ pub const NATIVE_SPEEDUP: i64 = 8;
 /// Interpreting specialized code is charged for once in this many runs of a block.
 pub const BILLING_PERIOD: u32 = 256;
 
-/// How the interpreter goes on after machine code.
-pub enum Resume {
-    Return(Word),
-    /// Polls, and enters a block whose parameters are loaded.
-    Poll(BlockRef),
-    /// Runs such a block before any collection, since machine code may have done some of its updates already.
-    Interpret(BlockRef),
-}
-
 /// Why machine code is unwinding.
 enum Pending {
-    Resume(Resume),
+    Next(Next),
     Thunk(Word),
     Fault(Box<Fault>),
 }
@@ -104,8 +96,19 @@ impl Machine {
 
     /// Runs a hot block, whose parameters are loaded, as machine code if it has or deserves any.
     #[inline(never)]
-    pub(super) fn run_native(&mut self, block: BlockRef) -> Outcome<Resume> {
-        let Some((code, entry)) = self.load_version(block) else { return Ok(Resume::Interpret(block)) };
+    pub(super) fn run_native(&mut self, block: BlockRef) -> Outcome<Next> {
+        let Some((code, entry)) = self.load_version(block) else { return Ok(Next::Interpret(block)) };
+        self.call_from_interpreter(code, entry)
+    }
+
+    /// Evaluates and updates a thunk as machine code would, if it has or deserves code and no poll is due.
+    pub(super) fn force_natively(&mut self, thunk: Word) -> Option<Outcome<Next>> {
+        let code = self.object_code(code_of(thunk)).filter(|_| self.fuel >= 0 && !self.heap.is_full())?;
+        Some(self.call_from_interpreter(code, thunk.bits()))
+    }
+
+    #[inline]
+    fn call_from_interpreter(&mut self, code: usize, subject: u64) -> Outcome<Next> {
         // A machine that polls at every chance has no fuel, so it borrows a little, and a different amount each time.
         let loan = if self.options.tuning.collect_always { 1 + (self.heap.collections() % 61) as i64 } else { 0 };
         self.fuel += loan;
@@ -114,11 +117,11 @@ impl Machine {
         let result = stacker::maybe_grow(2 * SERVICE_STACK, NATIVE_STACK, || {
             let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(SERVICE_STACK);
             self.native.context.stack_limit.set(stack_position() - room.min(NATIVE_STACK));
-            self.run_code(code, entry)
+            self.run_code(code, subject)
         });
         self.native.counts.reductions += (before - self.fuel).max(0) as u64;
         self.fuel -= loan;
-        if result == UNWINDING { self.finish_unwinding() } else { Ok(Resume::Return(result)) }
+        if result == UNWINDING { self.finish_unwinding() } else { Ok(Next::Return(result)) }
     }
 
     /// The reductions so far, with those of machine code counted for as much as their time.
@@ -221,10 +224,10 @@ impl Machine {
 
     /// Unwinds, to go on at a block whose parameters are loaded.
     fn unwind_to(&mut self, block: BlockRef) -> Word {
-        self.unwind(Pending::Resume(if self.fuel < 0 { Resume::Poll(block) } else { Resume::Interpret(block) }))
+        self.unwind(Pending::Next(if self.fuel < 0 { Next::Enter(block) } else { Next::Interpret(block) }))
     }
 
-    fn finish_unwinding(&mut self) -> Outcome<Resume> {
+    fn finish_unwinding(&mut self) -> Outcome<Next> {
         self.native.counts.exits += 1;
         self.unwinding.aftermath = AFTERMATH;
         let mut frames = std::mem::take(&mut self.unwinding.frames);
@@ -241,8 +244,8 @@ impl Machine {
         }
         self.unwinding.frames = frames;
         match self.unwinding.pending.take().expect("whatever starts unwinding says why") {
-            Pending::Resume(resume) => Ok(resume),
-            Pending::Thunk(thunk) => self.enter_thunk(thunk).map(Resume::Interpret),
+            Pending::Next(next) => Ok(next),
+            Pending::Thunk(thunk) => self.enter_thunk(thunk).map(Next::Interpret),
             Pending::Fault(fault) => Err(fault),
         }
     }
@@ -273,8 +276,8 @@ impl Machine {
         // SAFETY: an entry outlives its code.
         self.native.note_exit(exit, unsafe { &*exit.entry });
         match exit.resume {
-            Some((block, Cause::Poll)) => self.unwind(Pending::Resume(Resume::Poll(block))),
-            Some((block, _)) => self.unwind(Pending::Resume(Resume::Interpret(block))),
+            Some((block, Cause::Poll)) => self.unwind(Pending::Next(Next::Enter(block))),
+            Some((block, _)) => self.unwind(Pending::Next(Next::Interpret(block))),
             None => UNWINDING,
         }
     }

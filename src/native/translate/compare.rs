@@ -3,12 +3,13 @@
 use super::Translator;
 use super::calls::Target;
 use super::flow::shortcut;
-use super::plans::{Plan, Plans, choose};
+use super::plans::{Plan, Plans, choose, sorts};
 use super::state::{FrameKind, State, Val};
 use crate::code::{BlockRef, Sorts};
-use crate::gc::Word;
+use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
+use crate::machine::number;
 use crate::machine::primitives::{truth, verdict};
 use crate::native::abi::{Context, Service, Type};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
@@ -93,6 +94,9 @@ impl Translator<'_, '_> {
         if let [Some(a), Some(b)] = args.map(|arg| arg.constant().and_then(Word::as_int)) {
             return self.deliver(state, Val::Immediate(verdict(prim, Some(a.cmp(&b)))), then, false);
         }
+        if let Some(order) = self.order_against_big(&mut state, args, seen) {
+            return self.deliver(state, Val::Immediate(verdict(prim, Some(order))), then, false);
+        }
         let Plans { quick, exact, others } = choose(&state, prim, args, seen);
         let on_trial = state.trial.is_some();
         if on_trial && quick.is_empty() {
@@ -135,6 +139,14 @@ impl Translator<'_, '_> {
             state.restart = state.restart.filter(|_| !is_open);
             self.deliver(state, result, then, others && is_open);
         }
+    }
+
+    /// Every small integer stands in the same order to a big one, such as the `minBound` that ranges look out for.
+    fn order_against_big(&mut self, state: &mut State, [a, b]: [Val; 2], seen: [Sorts; 2]) -> Option<Ordering> {
+        let big = b.constant().filter(|word| word.kind() == Some(Kind::BigInt))?;
+        (sorts(a, seen[0]) == Sorts::INT && !state.wary).then_some(())?;
+        self.expect_int(state, a);
+        number::order(Word::ZERO, big).ok()?
     }
 
     /// Calls the library's comparison, for the frames, if both words are one constructor with fields. Otherwise goes on.

@@ -47,7 +47,7 @@ pub fn is_transcendental(prim: Prim) -> bool {
 }
 
 /// The sorts that a value is known to have, or else has been seen to.
-fn sorts(value: Val, seen: Sorts) -> Sorts {
+pub fn sorts(value: Val, seen: Sorts) -> Sorts {
     match (value.constant(), value.known_type()) {
         (Some(word), _) => Sorts::of(word),
         (_, Type::Int) => Sorts::INT,
@@ -99,7 +99,7 @@ impl Translator<'_, '_> {
         self.forbid(condition, misguess);
     }
 
-    fn expect_int(&mut self, state: &mut State, value: Val) -> Value {
+    pub(super) fn expect_int(&mut self, state: &mut State, value: Val) -> Value {
         let word = self.word(state, value);
         if value.known_type() != Type::Int {
             let tag = self.at.ins().band_imm_s(word, 1);
