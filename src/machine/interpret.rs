@@ -115,7 +115,7 @@ impl Machine {
                 Exit::Eval { value, then } => match block.feedback.note_evaluated(self.read(value)) {
                     thunk if thunk.is_lazy() => {
                         self.save(*then);
-                        return self.enter_thunk(thunk).map(Next::Enter);
+                        return self.evaluate(thunk);
                     }
                     value => (value, *then),
                 },
