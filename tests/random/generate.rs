@@ -10,6 +10,9 @@
 
 use crate::term::Term;
 
+/// A term of no size may still be a call, whose arguments may be calls. Past this many names, that stops.
+const MAX_NAMES: usize = 800;
+
 const LIBRARY: &str = include_str!("library.sexp");
 
 /// Rules for any type.
@@ -241,7 +244,9 @@ impl Generator {
             }
             if rest == wanted && blanks.is_empty() {
                 uses.push(name.clone());
-            } else if rest == wanted && (size > 0 || self.random.below(2 * self.scope.len()) == 0) {
+            } else if rest == wanted
+                && (size > 0 || self.random.below(2 * self.scope.len()) == 0 && self.names_made < MAX_NAMES)
+            {
                 uses.push(format!("({name}{blanks})"));
             }
         }
