@@ -20,6 +20,7 @@ const ROOM: usize = 256;
 const SPINE: usize = 64;
 /// How many cells of a list that changes length stay known, as the top of a guest's stack should.
 const KEPT_CELLS: usize = 3;
+/// A list of numbers with this many cells is taken for data.
 const MANY_NUMBERS: usize = 8;
 /// A closure of the heap counts as this many objects: its captures are seldom a loop's state.
 const CLOSURE_ROOM: usize = 64;
@@ -150,8 +151,18 @@ fn known_header(word: Word) -> Option<Header> {
     }
 }
 
-/// Whether a word is a list in the heap with many numbers. Code that walks along
-/// one is a loop over data: a copy of it for each element would gain little, and be too cold to compile.
+/// Whether `new` is one step further along a long list of numbers. Code that walks along one is a loop over data: a
+/// copy of it for each element would gain little, and be too cold to compile. Opcodes would repeat.
+fn is_next_number(old: Word, new: Word) -> bool {
+    if !starts_many_numbers(old) || old.slot(1).resolved() != new {
+        return false;
+    }
+    let cells = std::iter::successors(Some(old), |cell| Some(cell.slot(1).resolved()));
+    let numbers: Words = cells.take(MANY_NUMBERS - 1).map(|cell| cell.slot(0).resolved()).collect();
+    numbers.iter().enumerate().all(|(index, number)| !numbers[..index].contains(number))
+}
+
+/// Whether a word is a list in the heap with many numbers.
 pub fn starts_many_numbers(list: Word) -> bool {
     let is_cell = |word: Word| word.has_fields() && word.header() == Header::con(tag(ConId::CONS), 2);
     if !is_cell(list) || !list.slot(0).resolved().is_number() {
@@ -274,7 +285,7 @@ impl Comparison<'_, '_> {
             self.numbers.open.push(self.position);
         }
         let is_data = graph.is_unknown(new)
-            || starts_many_numbers(old) && old.slot(1).resolved() == new
+            || is_next_number(old, new)
             || old.is_number() && new.is_number()
             || !both_thunks && (old_is_lazy || !graph.is_value(new))
             || object.is_some_and(|object| object.learned)
