@@ -190,6 +190,17 @@ areas n = round (sum (map area [1 .. n]))";
 }
 
 #[test]
+fn compiling_part_of_a_guest_does_not_keep_the_rest_from_being_specialized() {
+    let reductions = |expression| {
+        let mut session = load(include_str!("../programs/interpreters/functions.lz"), Options::default());
+        assert_eq!(show(&mut session, expression).unwrap(), "2054");
+        session.stats().reductions
+    };
+    let (interpreted, hand) = (reductions("result 1000"), reductions("hand 1000"));
+    assert!(interpreted < 2 * hand, "{interpreted} against {hand}");
+}
+
+#[test]
 fn a_million_calls_may_wait() {
     let source = "depth n = if n == 0 then 0 else 1 + depth (n - 1)";
     assert_eq!(agreed(source, "depth 1000000"), "1000000");

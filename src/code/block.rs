@@ -20,6 +20,8 @@ pub struct Origin {
     pub span: Span,
     /// What specializing its closures has saved, less what it has cost, in reductions.
     pub balance: Cell<i64>,
+    /// The part of that cost which was the wait for machine code, and compiling it.
+    pub warm_up: Cell<i64>,
     /// The run's work when its debt was last written off.
     pub pardoned: Cell<u64>,
     /// The maker whose closures of it form a long chain, each wrapping the last.
@@ -33,11 +35,17 @@ pub struct Origin {
 }
 
 impl Origin {
+    pub fn charge_warm_up(&self, cost: i64) {
+        self.balance.update(|balance| balance - cost);
+        self.warm_up.update(|total| total + cost);
+    }
+
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
         Rc::new(Origin {
             name,
             span,
             balance: Cell::new(0),
+            warm_up: Cell::new(0),
             pardoned: Cell::new(0),
             streams: Cell::new(None),
             hoisting: Cell::new(Hoisting::Everything),

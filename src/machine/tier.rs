@@ -136,7 +136,7 @@ impl Machine {
     pub(super) fn charge_for_interpreting(&self, block: BlockRef, body: &Body) {
         if let Some(unit) = block.unit.as_ref().filter(|_| self.native.is_on()) {
             let reductions = i64::from(BILLING_PERIOD) * (i64::from(body.saved) + i64::from(body.cost) + 1);
-            unit.origin.balance.update(|balance| balance - (reductions - reductions / NATIVE_SPEEDUP));
+            unit.origin.charge_warm_up(reductions - reductions / NATIVE_SPEEDUP);
         }
     }
 
@@ -182,7 +182,7 @@ impl Machine {
             };
             let size = self.native.compile(entry, surroundings);
             if let Some(unit) = &entry.block.unit {
-                unit.origin.balance.update(|balance| balance - COMPILE_COST * i64::from(size));
+                unit.origin.charge_warm_up(COMPILE_COST * i64::from(size));
             }
         }
         entry.is_compiled().then(|| entry.target.get())

@@ -92,12 +92,14 @@ impl Ledger {
         }
     }
 
-    /// What one hole of a unit on this account may cost.
+    /// What one hole of a unit on this account may cost. Warming up counts only against new units: a guest that had
+    /// to be interpreted from its first compilation on could never earn that back.
     pub fn funds(&self, origin: &Origin, work: u64) -> i64 {
         let share = (work / SHARE_OF_WORK) as i64;
-        let own = origin.balance.get() + 3 * ALLOWANCE + share;
+        let balance = origin.balance.get() + origin.warm_up.get();
+        let own = balance + 3 * ALLOWANCE + share;
         let overall = self.overall + 2 * OVERALL_ALLOWANCE + share;
-        if origin.balance.get() > 0 { own } else { own.min(overall).max(MIN_FUNDS) }
+        if balance > 0 { own } else { own.min(overall).max(MIN_FUNDS) }
     }
 
     /// How far the account of `origin` is overdrawn, or that of the run unless `origin` has earned its keep.
@@ -119,6 +121,7 @@ impl Machine {
         if origin.balance.get() < -ALLOWANCE && now > 2 * origin.pardoned.get() + PARDON_AFTER {
             origin.pardoned.set(now);
             origin.balance.set(0);
+            origin.warm_up.set(0);
         }
         let interprets = code.is_guest() || closure.parts().any(|capture| capture.resolved().has_fields());
         let allowance = if interprets { INTERPRETER_ALLOWANCE } else { ALLOWANCE };
