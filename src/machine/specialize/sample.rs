@@ -18,6 +18,8 @@ const RECENT_FRAMES: usize = 8;
 const SHARE_OF_WORK: u64 = 16;
 const MIN_STEPS: u64 = 3_000;
 const MAX_STEPS: u64 = 400_000;
+/// Up to this many steps, reductions of machine code earn a trial as many as the interpreter's do.
+const CHEAP_STEPS: u64 = 50_000;
 /// While samples pay, they come at least once in this many times the steps of the last trial.
 const MAX_REST: u64 = 2_000;
 
@@ -48,7 +50,8 @@ impl Machine {
         let interval = self.specializer.sampler.interval.max(first);
         let origin = Origin::new(block.origin.name.clone(), block.origin.span);
         let work = self.work().saturating_sub(self.specializer.sampler.work_before);
-        let (entry, steps) = self.trial(block, origin.clone(), (work / SHARE_OF_WORK).clamp(MIN_STEPS, MAX_STEPS));
+        let steps = (work / SHARE_OF_WORK).max((interval / SHARE_OF_WORK).min(CHEAP_STEPS));
+        let (entry, steps) = self.trial(block, origin.clone(), steps.clamp(MIN_STEPS, MAX_STEPS));
         self.specializer.sampler.work_before = self.work();
         let now = self.reductions();
         let sampler = &mut self.specializer.sampler;
