@@ -201,6 +201,13 @@ fn compiling_part_of_a_guest_does_not_keep_the_rest_from_being_specialized() {
 }
 
 #[test]
+fn a_guests_lazy_accumulator_is_kept_evaluated() {
+    let mut session = load(include_str!("../programs/interpreters/map-store.lz"), Options::default());
+    assert_eq!(show(&mut session, "result 2000000").unwrap(), show(&mut session, "hand 2000000").unwrap());
+    assert!(session.stats().allocated_bytes < 4 << 20, "{:?}", session.stats());
+}
+
+#[test]
 fn a_million_calls_may_wait() {
     let source = "depth n = if n == 0 then 0 else 1 + depth (n - 1)";
     assert_eq!(agreed(source, "depth 1000000"), "1000000");

@@ -11,10 +11,14 @@ use smallvec::SmallVec;
 
 /// The most operations in one thunk.
 const MAX_LENGTH: usize = 64;
+/// One hole may be filled for each so many attempts allowed.
+const ATTEMPTS_PER_HOLE: u32 = 1 << 13;
 
 enum Attempt {
     Value(Word),
     Needs(Word),
+    /// Its code has a hole, since nothing has demanded such a thunk yet.
+    Lacks(BlockRef),
 }
 
 struct Registers(SmallVec<[(Reg, Word); 16]>);
@@ -34,12 +38,21 @@ impl Machine {
 
     fn catch_up(&mut self, word: Word, attempts: u32) {
         let mut waiting = SmallVec::<[Word; 8]>::from_slice(&[word]);
+        let mut holes = attempts / ATTEMPTS_PER_HOLE;
         for _ in 0..attempts {
-            let Some(thunk) = waiting.pop().map(Word::resolved).filter(|word| word.is_lazy()) else { return };
+            let Some(thunk) = waiting.pop().map(Word::resolved) else { return };
+            if !thunk.is_lazy() {
+                continue;
+            }
             match self.attempt(thunk) {
                 Some(Attempt::Value(value)) => self.heap.update(thunk, value),
                 Some(Attempt::Needs(other)) => waiting.extend([thunk, other]),
-                None => return,
+                Some(Attempt::Lacks(hole)) if holes > 0 => {
+                    holes -= 1;
+                    self.fill(hole);
+                    waiting.push(thunk);
+                }
+                _ => return,
             }
         }
     }
@@ -55,7 +68,8 @@ impl Machine {
         let mut block = BlockRef::of(thunk.header())?;
         let mut registers = Registers(block.params().iter().copied().zip(thunk.parts()).collect());
         for _ in 0..MAX_LENGTH {
-            let body = block.body().filter(|body| body.ops.len() + registers.0.len() <= MAX_LENGTH)?;
+            let Some(body) = block.body() else { return Some(Attempt::Lacks(block)) };
+            (body.ops.len() + registers.0.len() <= MAX_LENGTH).then_some(())?;
             // The compiler is eager only with code that has run, and on the sorts of value that it has seen.
             block.runs.update(|runs| runs.max(1));
             for op in &body.ops {
