@@ -66,8 +66,7 @@ impl Machine {
     /// Starts on a thunk, for the top of the stack: by its own machine code if it is hot.
     #[inline(always)]
     pub(super) fn evaluate(&mut self, thunk: Word) -> Outcome<Next> {
-        let is_hot =
-            BlockRef::of(thunk.header()).is_some_and(|code| code.feedback.entries.get() > self.native.threshold);
+        let is_hot = BlockRef::of(thunk.header()).is_some_and(|code| self.native.wants_thunks(code));
         if is_hot && let Some(next) = self.force_natively(thunk) {
             return next;
         }

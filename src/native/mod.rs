@@ -25,6 +25,9 @@ const MAX_VERSIONS: usize = 4;
 /// From this compilation of an entry on, arms that have never run are compiled too.
 const THOROUGH_FROM: u32 = 4;
 const MAX_COMPILATIONS: u32 = 16;
+/// Thunks and returns get hot together with the function around them, whose code will take them in. So they wait this
+/// many times as long.
+const PART_PATIENCE: u32 = 3;
 const LARGE: u32 = 150;
 /// The more has been compiled, the hotter code must be: by one step for each so many operations, up to a limit.
 const OPERATIONS_PER_STEP: u32 = 3_000;
@@ -215,10 +218,16 @@ impl Native {
         if let Some(entry) = self.table.entries(block).iter().filter(fits).max_by_key(|entry| entry.precision) {
             return Some(entry.clone());
         }
-        // Thunks and returns get hot together with the function around them, whose code will take them in.
-        let patience = if matches!(block.role, Role::Thunk | Role::Then) { 3 } else { 1 };
+        let patience = if matches!(block.role, Role::Thunk | Role::Then) { PART_PATIENCE } else { 1 };
         let hot = block.feedback.entries.get() >= self.threshold.saturating_mul(patience);
         (hot && self.start()).then(|| self.table.version(block, types))
+    }
+
+    /// Whether the interpreter should leave thunks of this code to [`Native::object`].
+    #[inline]
+    pub fn wants_thunks(&self, code: BlockRef) -> bool {
+        let patience = if code.feedback.code.get() == 0 { PART_PATIENCE } else { 1 };
+        code.feedback.entries.get() > self.threshold.saturating_mul(patience)
     }
 
     /// The entry for closures or thunks of this code, if it has run enough to be worth one.
