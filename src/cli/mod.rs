@@ -58,6 +58,11 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    // Under a low `ulimit -s`, one large stack now saves mapping one for each frame, term or compilation.
+    stacker::maybe_grow(6 << 20, 8 << 20, run)
+}
+
+fn run() -> ExitCode {
     let cli = Cli::parse();
     let level = [Level::WARN, Level::INFO, Level::DEBUG, Level::TRACE][usize::from(cli.verbose.min(3))];
     let asked = std::env::var("RUST_LOG").ok().and_then(|targets| targets.parse().ok());

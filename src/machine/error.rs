@@ -69,6 +69,12 @@ impl Machine {
         Fault::error("this value depends on itself", blackhole_span(blackhole.header()))
     }
 
+    pub fn out_of_memory(&self, span: Span) -> Box<Fault> {
+        let megabytes = self.options.max_memory as f64 / f64::from(1 << 20);
+        let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory");
+        Box::new(Fault::Limit { message, span })
+    }
+
     pub fn is_user_source(&self, span: Span) -> bool {
         span != Span::default() && !self.program.sources.is_library(span)
     }

@@ -9,6 +9,7 @@ use super::{Machine, Outcome, Root, code_of};
 use crate::gc::Word;
 use crate::lang::LambdaTerm;
 use crate::lang::core::{ConId, Span};
+use smallvec::SmallVec;
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -32,14 +33,21 @@ struct Reader<'a> {
 }
 
 impl Machine {
-    /// Applies what is no closure to `self.arguments`. Only an inert value takes them.
+    /// Applies what is no closure to `self.arguments`.
     #[cold]
     pub(super) fn call_inert(&mut self, callee: Word, span: Span) -> Outcome<Next> {
+        let args = SmallVec::<[Word; 8]>::from_slice(&self.arguments);
+        self.apply_inert(callee, &args, span).map(Next::Return)
+    }
+
+    /// Applies what is no closure. Only an inert value takes arguments.
+    #[cold]
+    pub(super) fn apply_inert(&mut self, callee: Word, args: &[Word], span: Span) -> Outcome<Word> {
         if ![Some(tag(ConId::FREE)), Some(tag(ConId::STUCK))].contains(&callee.tag()) {
             return Err(self.not_a_function(callee, span));
         }
         let absorb = |function, &argument| self.heap.con(tag(ConId::STUCK), &[function, argument]);
-        Ok(Next::Return(self.arguments.iter().fold(callee, absorb)))
+        Ok(args.iter().fold(callee, absorb))
     }
 
     /// The beta normal form of a term. Its text must fit the memory limit as a string in the heap would.

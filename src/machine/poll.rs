@@ -34,16 +34,9 @@ impl Machine {
         self.check_interrupt()?;
         let stress = self.options.tuning.collect_always;
         if self.heap.is_full() || stress || self.full_collection_is_due() {
-            self.collect(Some(block));
-            if self.live_bytes() > self.options.max_memory {
-                return Err(self.out_of_memory(block.span));
-            }
+            self.collect_within_limit(Some(block))?;
         }
-        let limit = self.options.max_steps.map_or(u64::MAX, |steps| self.clock.start.saturating_add(steps));
-        if self.reductions() > limit {
-            let message = format!("stopped after {} reductions, the limit of --max-steps", limit - self.clock.start);
-            return Err(Box::new(Fault::Limit { message, span: block.span }));
-        }
+        let limit = self.check_steps(block.span)?;
         let limit = limit.min(self.sample_stack(block));
         block = self.sample(block);
         let now = self.reductions();
@@ -55,7 +48,42 @@ impl Machine {
         Ok(block)
     }
 
-    /// Also for a loop outside the machine, which cyclic data could keep going without one reduction.
+    fn collect_within_limit(&mut self, running: Option<BlockRef>) -> Outcome<()> {
+        self.collect(running);
+        if self.live_bytes() > self.options.max_memory {
+            return Err(self.out_of_memory(running.map_or_else(Span::default, |block| block.span)));
+        }
+        Ok(())
+    }
+
+    /// Gives the count of reductions that may not be passed.
+    fn check_steps(&self, span: Span) -> Outcome<u64> {
+        let limit = self.options.max_steps.map_or(u64::MAX, |steps| self.clock.start.saturating_add(steps));
+        if self.reductions() > limit {
+            let message = format!("stopped after {} reductions, the limit of --max-steps", limit - self.clock.start);
+            return Err(Box::new(Fault::Limit { message, span }));
+        }
+        Ok(limit)
+    }
+
+    /// For code that allocates between evaluations, where no poll would collect. Only roots stay valid.
+    #[inline]
+    pub fn make_room(&mut self) -> Outcome<()> {
+        if self.heap.is_full() { self.collect_within_limit(None) } else { Ok(()) }
+    }
+
+    /// Counts a turn of a loop between evaluations as a reduction, since cyclic data could keep it going without
+    /// any other. Only roots stay valid.
+    #[inline]
+    pub fn step_outside(&mut self) -> Outcome<()> {
+        self.check_interrupt()?;
+        self.fuel -= 1;
+        if self.fuel < 0 {
+            self.check_steps(Span::default())?;
+        }
+        self.make_room()
+    }
+
     #[inline]
     pub fn check_interrupt(&self) -> Outcome<()> {
         if self.interrupt.load(Ordering::Relaxed) {
@@ -69,11 +97,5 @@ impl Machine {
     pub(super) fn poll_soon(&mut self) {
         self.clock.deadline = self.reductions().wrapping_sub(1);
         self.fuel = -1;
-    }
-
-    pub fn out_of_memory(&self, span: Span) -> Box<Fault> {
-        let megabytes = self.options.max_memory as f64 / f64::from(1 << 20);
-        let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory");
-        Box::new(Fault::Limit { message, span })
     }
 }

@@ -308,7 +308,8 @@ impl Machine {
     fn serve_apply(&mut self, mut callee: Word, mut args: &[Word], span: Span) -> Word {
         loop {
             if !callee.is_closure() {
-                return self.unwind(Pending::Fault(self.not_a_function(callee, span)));
+                let stuck = self.apply_inert(callee, args, span);
+                return stuck.unwrap_or_else(|fault| self.unwind(Pending::Fault(fault)));
             }
             let Some((given, extra)) = args.split_at_checked(code_of(callee).arity()) else {
                 self.arguments.clear();

@@ -87,8 +87,13 @@ impl Driver<'_> {
             let print = self.machine.global(print);
             action = self.machine.apply(print, &[action])?;
         }
+        let current = self.machine.root(NIL);
         loop {
-            self.machine.check_interrupt()?;
+            current.set(action);
+            self.machine.step_outside()?;
+            action = current.get();
+            // An action must not keep alive the text that it writes.
+            current.set(NIL);
             let Some(kind) = self.classify(action) else {
                 let message = format!("expected an IO action, but found {}", self.machine.describe(action));
                 return Err(Fault::error(message, self.home).into());
@@ -182,7 +187,7 @@ fn refusal(what: &str, why: io::Error, site: Span) -> Box<Fault> {
 
 /// Takes the first character off a string.
 fn next_char(machine: &mut Machine, string: &Root) -> Outcome<Option<char>> {
-    machine.check_interrupt()?;
+    machine.step_outside()?;
     let cell = machine.force(string.get())?;
     if cell == NIL {
         return Ok(None);

@@ -33,6 +33,11 @@ pub struct Session {
     identity: std::rc::Rc<()>,
 }
 
+/// Machine code needs room on the stack, and would otherwise map some at each entry.
+fn with_native_stack<T>(evaluation: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 8 << 20, evaluation)
+}
+
 impl Session {
     /// Loads a program from a file. Its imports are found beside it.
     pub fn load(path: impl AsRef<Path>, options: Options) -> Result<Session, Error> {
@@ -105,7 +110,7 @@ impl Session {
         let word = self.word(&action);
         drop(action);
         self.machine.reset_steps();
-        let outcome = driver::run(self, word, args);
+        let outcome = with_native_stack(|| driver::run(self, word, args));
         let flushed = self.machine.host.output.flush();
         let result = self.value(outcome?);
         flushed.map(|()| result).map_err(Error::Output)
@@ -146,7 +151,7 @@ impl Session {
     /// Does one evaluation, with all of `max_steps` for it.
     pub(crate) fn attempt<T>(&mut self, work: impl FnOnce(&mut Machine) -> Outcome<T>) -> Result<T, Error> {
         self.machine.reset_steps();
-        work(&mut self.machine).map_err(|fault| self.failure(*fault))
+        with_native_stack(|| work(&mut self.machine)).map_err(|fault| self.failure(*fault))
     }
 
     pub(crate) fn source_error(&self, diagnostic: &Diagnostic) -> Error {

@@ -37,6 +37,15 @@ fn a_large_form_survives_collections() {
 }
 
 #[test]
+fn hot_code_applies_variables_in_every_tier() {
+    let term = r"let two = \f.\x.f (f x); step = \go.\b.a (b c) (go b) in two two two two step (\b.b) d";
+    let expected = format!("{}a (d c) d{}\n", "a (d c) (".repeat(65535), ")".repeat(65535));
+    for flags in [&[][..], &["--no-jit"], &["--sharing", "lazy"], &["--sharing", "lazy", "--no-jit"]] {
+        assert!(normalize(term, flags).output() == expected, "{flags:?}");
+    }
+}
+
+#[test]
 fn ten_thousand_binders() {
     let binders: String = (0..10_000).map(|level| format!("\\x{level}.")).collect();
     let flat = format!("{binders}x0 x9999\n");
