@@ -8,6 +8,7 @@
 //! `S`tream, `T`ree, `P`air, `F`unction. `r` is the type wanted, `x` and `y` are its arguments, `a` and `b` are random
 //! types, and `e` is a random type that `==` can take. So `FaLr` is a function from `a` to lists of `r`.
 
+use crate::random::Random;
 use crate::term::Term;
 
 /// A term of no size may still be a call, whose arguments may be calls. Past this many names, that stops.
@@ -135,26 +136,6 @@ const DRIVERS: &[&str] = &[
     "(each (fn ($i) (let ($f (@ $i)) (each $f (range $i (+ $i 4))))) (range 0 (div #calls 4)))",
     "(foldLeft (fn ($v $i) (seq $v (@ (mod $i 5) $i))) (@ 0 0) (range 0 #calls))",
 ];
-
-/// SplitMix64.
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (mixed ^ (mixed >> 31)) as usize % bound
-    }
-
-    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())].clone()
-    }
-
-    fn word(&mut self, words: &str) -> String {
-        self.pick(&words.split(' ').collect::<Vec<_>>()).into()
-    }
-}
 
 /// The first and second arguments of a type, empty where it has none.
 fn arguments(of: &str) -> (&str, &str) {
