@@ -22,8 +22,10 @@ mod lang;
 mod machine;
 mod native;
 mod residual;
+mod runtime;
 mod session;
+mod specialize;
 
 pub use lang::Input;
-pub use machine::{Options, Sharing, Stats};
+pub use runtime::{Options, Sharing, Stats};
 pub use session::{CType, Data, Emit, Error, Part, ResidualOptions, Sampler, Session, Value};

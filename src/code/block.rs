@@ -3,55 +3,27 @@
 
 use super::feedback::Feedback;
 use super::op::{Exit, Op, Operand, Reg};
-use super::state::State;
-use super::unit::{Hoisting, Maker, Unit};
 use crate::gc::{CodeAddress, Header, Kind, Word};
 use crate::lang::core::Span;
-use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::any::Any;
+use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::fmt;
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-/// The source lambda that some code stands for, and its account with the specializer.
+/// The source lambda that some code stands for.
 #[derive(Debug)]
 pub struct Origin {
     pub name: Rc<str>,
     pub span: Span,
-    /// What specializing its closures has saved, less what it has cost, in reductions.
-    pub balance: Cell<i64>,
-    /// The part of that cost which was the wait for machine code, and compiling it.
-    pub warm_up: Cell<i64>,
-    /// The run's work when its debt was last written off.
-    pub pardoned: Cell<u64>,
-    /// The maker whose closures of it form a long chain, each wrapping the last.
-    pub streams: Cell<Option<Maker>>,
-    /// What its new units hoist: no more than the last one that was evicted.
-    pub hoisting: Cell<Hoisting>,
-    /// Whether any of its source code has become machine code.
-    pub is_compiled: Cell<bool>,
     /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
     pub effectful: Cell<bool>,
 }
 
 impl Origin {
-    pub fn charge_warm_up(&self, cost: i64) {
-        self.balance.update(|balance| balance - cost);
-        self.warm_up.update(|total| total + cost);
-    }
-
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
-        Rc::new(Origin {
-            name,
-            span,
-            balance: Cell::new(0),
-            warm_up: Cell::new(0),
-            pardoned: Cell::new(0),
-            streams: Cell::new(None),
-            hoisting: Cell::new(Hoisting::Everything),
-            is_compiled: Cell::new(false),
-            effectful: Cell::new(false),
-        })
+        Rc::new(Origin { name, span, effectful: Cell::new(false) })
     }
 }
 
@@ -108,18 +80,10 @@ pub struct Block {
     /// The place in the source that it computes, or for a `Then` the one that it waits for.
     pub span: Span,
     pub origin: Rc<Origin>,
-    /// Absent in source code.
-    pub unit: Option<Rc<Unit>>,
-    /// What the body is specialized from. A hole has one. An entry keeps it while that costs little, so that its
-    /// body can be evicted.
-    pub state: RefCell<Option<Rc<State>>>,
+    /// What the specializer keeps about a block that it has made. Absent in source code.
+    pub notes: Option<Box<dyn Any>>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
     pub hides: Cell<bool>,
-    /// How much other units have needed this hole, and whether it is one of several arms, and has fields.
-    pub demand: Cell<u8>,
-    pub peels: Cell<bool>,
-    /// Whether a full collection has found both its body and its state to keep much alive.
-    pub doubted: Cell<bool>,
     /// The last full collection that reached it.
     pub mark: Cell<u64>,
 }
@@ -128,6 +92,11 @@ impl Block {
     #[inline]
     pub fn params(&self) -> &[Reg] {
         self.params.get().map_or(&[], |params| params)
+    }
+
+    #[inline]
+    pub fn is_specialized(&self) -> bool {
+        self.notes.is_some()
     }
 
     pub fn has_params(&self) -> bool {
@@ -193,21 +162,6 @@ impl BlockRef {
         CodeAddress(self.0.as_ptr() as usize)
     }
 
-    pub fn maker(self) -> Maker {
-        let own_kind = self.unit.as_ref().filter(|unit| unit.supersedes && Rc::ptr_eq(&unit.origin, &self.origin));
-        Maker(own_kind.map(|unit| unit.serial))
-    }
-
-    /// Whether it was specialized on known data, as the code for a function of a guest language is.
-    pub fn is_guest(self) -> bool {
-        self.unit.as_ref().is_some_and(|unit| unit.supersedes)
-    }
-
-    /// Whether it is the code of a specialized closure.
-    pub fn is_root(self) -> bool {
-        self.unit.as_ref().is_some_and(|unit| unit.root.get() == Some(self))
-    }
-
     /// The code of a closure or thunk.
     #[inline]
     pub fn of(header: Header) -> Option<BlockRef> {
@@ -266,7 +220,7 @@ pub struct Store {
 
 impl Store {
     /// A block with no parameters and no body yet.
-    pub fn block(&mut self, role: Role, span: Span, origin: Rc<Origin>, unit: Option<Rc<Unit>>) -> BlockRef {
+    pub fn block(&mut self, role: Role, span: Span, origin: Rc<Origin>, notes: Option<Box<dyn Any>>) -> BlockRef {
         let block = Box::new(Block {
             patience: Cell::new(0),
             blackhole: blackhole(span),
@@ -277,12 +231,8 @@ impl Store {
             body: UnsafeCell::new(None),
             span,
             origin,
-            unit,
-            state: RefCell::new(None),
+            notes,
             hides: Cell::new(false),
-            demand: Cell::new(0),
-            peels: Cell::new(false),
-            doubted: Cell::new(false),
             mark: Cell::new(0),
         });
         let block = BlockRef(NonNull::from(Box::leak(block)));
@@ -293,7 +243,7 @@ impl Store {
 
     pub fn fill(&mut self, block: BlockRef, body: Body) {
         assert!(block.body().is_none());
-        if block.unit.is_some() {
+        if block.is_specialized() {
             tracing::trace!("{block:?} {:?}: {body}", block.params().iter().map(|reg| reg.word()).collect::<Vec<_>>());
         }
         let mut has_pointers = false;

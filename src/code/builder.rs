@@ -2,7 +2,7 @@
 
 use super::block::{BlockRef, Body, Role, Store};
 use super::feedback::Seen;
-use super::op::{Alloc, Exit, Op, Operand, Reg};
+use super::op::{Alloc, Exit, Expect, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
@@ -50,6 +50,16 @@ impl Builder {
         self.current = (block, result);
     }
 
+    pub fn entry(&self) -> BlockRef {
+        self.ended.first().map_or(self.current.0, |draft| draft.block)
+    }
+
+    /// Ends with the current block still a hole, if it has only been started to receive a result.
+    pub fn leave_unwritten(&mut self) -> Option<(BlockRef, Reg)> {
+        let (block, result) = self.current;
+        result.filter(|_| self.ops.is_empty() && self.cost == 0).map(|result| (block, result))
+    }
+
     /// Makes the current block count as a call entered.
     pub fn count_call(&mut self) {
         self.cost += 1;
@@ -91,10 +101,10 @@ impl Builder {
 
     pub fn end(&mut self, exit: Exit) {
         self.size += 1;
-        let branches = matches!(exit, Exit::Switch { .. } | Exit::Compare { .. });
+        let branches = matches!(exit, Exit::Switch { .. } | Exit::Compare { .. } | Exit::Match { .. });
         let (block, result) = self.current;
         // A loop that only allocates must still come to `max_steps`, however far it is unrolled.
-        let unrolled = if block.unit.is_some() { self.ops.len().saturating_sub(FREE_OPS) as u32 } else { 0 };
+        let unrolled = if block.is_specialized() { self.ops.len().saturating_sub(FREE_OPS) as u32 } else { 0 };
         let cost = (std::mem::take(&mut self.cost) + u32::from(branches)).max(unrolled);
         self.ended.push(Draft { block, result, ops: std::mem::take(&mut self.ops), exit, cost });
     }
@@ -154,6 +164,17 @@ impl Live {
     fn before_exit(&mut self, exit: &mut Exit) {
         match exit {
             Exit::Goto(block) => block.params().iter().for_each(|&reg| self.add(reg)),
+            Exit::Match { checks, hit, miss } => {
+                hit.get().params().iter().chain(miss.params()).for_each(|&reg| self.add(reg));
+                for check in checks.iter().rev() {
+                    match &check.expect {
+                        Expect::Constructor(_, fields) => fields.iter().for_each(|&reg| _ = self.remove(reg)),
+                        Expect::Same(other) => self.add(*other),
+                        Expect::Constant(_) => {}
+                    }
+                    self.add(check.reg);
+                }
+            }
             Exit::Switch { arms, default, .. } => {
                 default.iter().flat_map(|block| block.params()).for_each(|&reg| self.add(reg));
                 for arm in arms {

@@ -10,12 +10,8 @@ mod builder;
 mod feedback;
 mod listing;
 mod op;
-mod state;
-mod unit;
 
 pub use block::{Block, BlockRef, Body, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
 pub use feedback::{Feedback, Laziness, Sorts};
-pub use op::{Alloc, Arm, Exit, Op, Operand, Reg};
-pub use state::{Blocker, Frame, FrameId, Node, Object, Signature, State, Trail, Unfolding};
-pub use unit::{Hoisting, Reason, Unit, Version};
+pub use op::{Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};

@@ -79,6 +79,43 @@ pub struct Arm {
     pub block: BlockRef,
 }
 
+/// One step of a guard: what the value in a register must be.
+#[derive(Debug)]
+pub struct Check {
+    pub reg: Reg,
+    pub expect: Expect,
+}
+
+#[derive(Debug)]
+pub enum Expect {
+    /// Its fields go to these registers, which are free.
+    Constructor(Tag, Box<[Reg]>),
+    /// Weak: if the object dies, nothing passes.
+    Constant(Operand),
+    Same(Reg),
+}
+
+impl Check {
+    #[inline]
+    pub fn run(&self, registers: &mut [Word]) -> bool {
+        let value = registers[self.reg.index()].resolved();
+        registers[self.reg.index()] = value;
+        match &self.expect {
+            Expect::Constructor(tag, fields) if value.tag() == Some(*tag) => {
+                fields.iter().enumerate().for_each(|(index, reg)| registers[reg.index()] = value.slot(index));
+                true
+            }
+            Expect::Constructor(..) => false,
+            Expect::Constant(constant) => value == constant.word().resolved(),
+            Expect::Same(other) => value == registers[other.index()],
+        }
+    }
+
+    pub fn constant(&self) -> Option<&Operand> {
+        if let Expect::Constant(constant) = &self.expect { Some(constant) } else { None }
+    }
+}
+
 /// Where there is a `then`, it gets the result in its first parameter, and its other parameters are kept for it.
 /// With none, the result is returned.
 #[derive(Debug)]
@@ -118,6 +155,12 @@ pub enum Exit {
         default: Option<BlockRef>,
         span: Span,
     },
+    /// A guard. It evaluates nothing, and `miss` is right for any value, so a check may always fail.
+    Match {
+        checks: Box<[Check]>,
+        hit: Cell<BlockRef>,
+        miss: BlockRef,
+    },
     Fail {
         message: Rc<str>,
         span: Span,
@@ -150,6 +193,7 @@ impl Exit {
             Exit::Call { callee, args, .. } => [callee].into_iter().chain(args).for_each(visit),
             Exit::Invoke { args, .. } => args.iter().for_each(visit),
             Exit::Compare { args, .. } => args.iter().for_each(visit),
+            Exit::Match { checks, .. } => checks.iter().filter_map(Check::constant).for_each(visit),
             Exit::Goto(_) | Exit::Fail { .. } => {}
         }
     }
@@ -165,6 +209,7 @@ impl Exit {
     pub fn for_each_block(&self, mut visit: impl FnMut(BlockRef)) {
         match self {
             Exit::Invoke { block, .. } | Exit::Goto(block) => visit(*block),
+            Exit::Match { hit, miss, .. } => [hit.get(), *miss].into_iter().for_each(&mut visit),
             Exit::Switch { arms, default, .. } => arms.iter().map(|arm| arm.block).chain(*default).for_each(&mut visit),
             _ => {}
         }

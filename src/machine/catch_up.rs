@@ -33,7 +33,7 @@ impl Registers {
 impl Machine {
     /// Evaluates what it can of a block's loaded parameters, in this many attempts on thunks for each.
     pub(super) fn catch_up_with(&mut self, block: BlockRef, attempts: u32) {
-        block.params().iter().for_each(|reg| self.catch_up(self.registers[reg.index()], attempts));
+        block.params().iter().for_each(|reg| self.catch_up(self.runtime.registers[reg.index()], attempts));
     }
 
     fn catch_up(&mut self, word: Word, attempts: u32) {
@@ -45,11 +45,11 @@ impl Machine {
                 continue;
             }
             match self.attempt(thunk) {
-                Some(Attempt::Value(value)) => self.heap.update(thunk, value),
+                Some(Attempt::Value(value)) => self.runtime.heap.update(thunk, value),
                 Some(Attempt::Needs(other)) => waiting.extend([thunk, other]),
                 Some(Attempt::Lacks(hole)) if holes > 0 => {
                     holes -= 1;
-                    self.fill(hole);
+                    self.fill(hole, false);
                     waiting.push(thunk);
                 }
                 _ => return,
@@ -60,7 +60,7 @@ impl Machine {
     fn short_arithmetic(&mut self, prim: Prim, a: Word, b: Word) -> Option<Word> {
         let is_short = |word: Word| word.as_int().is_some() || word.as_double().is_some();
         let is_cheap = is_short(a) && is_short(b) && is_inline(prim) && prim != Prim::ShiftLeft;
-        is_cheap.then(|| self.pure_primitive(prim, a, b).ok())?
+        is_cheap.then(|| self.runtime.pure_primitive(prim, a, b).ok())?
     }
 
     /// Runs the code of a thunk for as long as it only computes on numbers, evaluates and branches.

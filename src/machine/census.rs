@@ -3,10 +3,12 @@
 
 use super::Machine;
 use super::profile::{Function, function_of};
-use crate::code::{BlockRef, Exit, Op, Reason, Store};
+use crate::code::{BlockRef, Exit, Op, Store};
 use crate::gc::{Kind, Tag};
 use crate::lang::core::Span;
-use hashbrown::{HashMap, HashSet};
+use crate::specialize::Specializer;
+use crate::specialize::record::Entry;
+use hashbrown::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Object {
@@ -22,8 +24,6 @@ pub struct Work {
     /// The branches on data: by their place, and the constructor found.
     pub inspected: HashMap<(Span, Tag), u64>,
     pub allocated: HashMap<Object, u64>,
-    /// The calls that the specializer left as calls.
-    pub kept: HashSet<(Span, Reason)>,
 }
 
 #[derive(Default)]
@@ -31,6 +31,8 @@ pub struct Census {
     /// All the units that were made from a function, together.
     pub specialized: HashMap<Function, Work>,
     pub source: HashMap<Function, Work>,
+    /// How often the specializer took each of its decisions.
+    pub decisions: HashMap<Entry, u64>,
 }
 
 impl Census {
@@ -45,11 +47,10 @@ impl Census {
         if runs == 0 {
             return;
         }
-        let work = match &block.unit {
-            Some(unit) => self.specialized.entry(function_of(&unit.origin)).or_default(),
+        let work = match Specializer::owner(block) {
+            Some(owner) => self.specialized.entry(function_of(&owner)).or_default(),
             None => self.source.entry(function_of(&block.origin)).or_default(),
         };
-        work.kept.extend(block.unit.iter().flat_map(|unit| unit.kept.take()));
         work.reductions += runs * u64::from(body.cost);
         for alloc in body.ops.iter().flat_map(Op::allocs) {
             let object = match alloc.header.kind() {
@@ -78,12 +79,13 @@ impl Machine {
     pub fn start_census(&mut self) {
         self.native.turn_off();
         self.census = Some(Census::default());
+        self.specializer.record.start();
     }
 
     /// Counts the code that is still alive, and ends the census.
     pub fn finish_census(&mut self) -> Census {
         let mut census = self.census.take().unwrap_or_default();
-        self.store.blocks().iter().for_each(|&block| census.count(block));
-        census
+        self.runtime.store.blocks().iter().for_each(|&block| census.count(block));
+        Census { decisions: self.specializer.record.finish(), ..census }
     }
 }

@@ -2,9 +2,9 @@
 //! code mentions. A full one collects code too, and clears weak references.
 
 use super::Machine;
-use super::evict::CodeTracer;
 use crate::code::BlockRef;
 use crate::gc::{Collector, Generations};
+use crate::specialize::{CodeTracer, Scene};
 use std::cell::Cell;
 use std::time::Instant;
 
@@ -23,11 +23,11 @@ pub struct Schedule {
 impl Machine {
     /// Heap, stack and code; exact just after a full collection, and otherwise too high.
     pub fn live_bytes(&self) -> usize {
-        self.heap.retained_bytes() + self.stack.bytes() + self.store.bytes
+        self.runtime.heap.retained_bytes() + self.stack.bytes() + self.runtime.store.bytes
     }
 
     pub(super) fn full_collection_is_due(&self) -> bool {
-        let (live, limit) = (self.schedule.live, self.options.max_memory);
+        let (live, limit) = (self.schedule.live, self.runtime.options.max_memory);
         // Near the limit the heap grows by less, so that both copies of it together stay within twice the limit.
         self.live_bytes() > (3 * live).max(live + MIN_GROWTH).min(limit.max(live + live / 8))
             || self.native.is_overgrown()
@@ -35,54 +35,62 @@ impl Machine {
 
     /// Collects, keeping the parameters of the block that is about to run.
     pub(super) fn collect(&mut self, running: Option<BlockRef>) {
-        let stress = self.options.tuning.collect_always;
+        let stress = self.runtime.options.tuning.collect_always;
         // An old object that has died keeps alive all that it was updated with, such as the rest of a lazy list. So
         // once a young collection copies nearly as much as a full one would, it may be copying garbage.
         let is_dragging = self.schedule.copied > self.schedule.live.max(MIN_DRAG) / 2;
-        let full = self.full_collection_is_due() || is_dragging || stress && self.heap.collections() % 4 == 3;
-        self.collect_generations(running, if full { Generations::All } else { Generations::Young });
-        if !full && self.live_bytes() > self.options.max_memory {
-            self.collect_generations(running, Generations::All);
+        let full = self.full_collection_is_due() || is_dragging || stress && self.runtime.heap.collections() % 4 == 3;
+        self.collect_generations(running, if full { Generations::All } else { Generations::Young }, None);
+        if !full && self.live_bytes() > self.runtime.options.max_memory {
+            self.collect_generations(running, Generations::All, None);
         }
     }
 
     /// A full collection between evaluations.
     pub fn collect_all(&mut self) {
-        self.collect_generations(None, Generations::All);
+        self.collect_generations(None, Generations::All, None);
     }
 
-    fn collect_generations(&mut self, running: Option<BlockRef>, generations: Generations) {
-        let (start, full, mark) = (Instant::now(), generations == Generations::All, self.heap.collections() + 1);
-        let mut collector = Collector::new(&mut self.heap, generations);
+    /// A full collection that finds what only a scene can reach, and keeps that too.
+    pub(super) fn collect_around(&mut self, scene: &mut Scene) {
+        self.collect_generations(None, Generations::All, Some(scene));
+    }
+
+    fn collect_generations(&mut self, running: Option<BlockRef>, generations: Generations, mut scene: Option<&mut Scene>) {
+        let (surroundings, code) = scene.as_mut().map(|scene| scene.stake_claim()).unwrap_or_default();
+        let (start, full, mark) = (Instant::now(), generations == Generations::All, self.runtime.heap.collections() + 1);
+        let mut collector = Collector::new(&mut self.runtime.heap, generations);
         for reg in running.iter().flat_map(|block| block.params()) {
-            collector.root(Cell::from_mut(&mut self.registers[reg.index()]));
+            collector.root(Cell::from_mut(&mut self.runtime.registers[reg.index()]));
         }
+        surroundings.into_iter().for_each(|word| _ = collector.keep(word));
         let young_stack = self.stack.young_bytes();
         self.stack.trace(full, |word| {
             let word = collector.keep(word);
             (word, collector.is_young(word))
         });
-        self.roots.retain(|root| root.upgrade().inspect(|root| collector.root(root)).is_some());
-        if self.globals.retained || !full {
-            self.globals.objects.values_mut().for_each(|object| *object = collector.keep(*object));
+        self.runtime.roots.retain(|root| root.upgrade().inspect(|root| collector.root(root)).is_some());
+        if self.runtime.globals.retained || !full {
+            self.runtime.globals.objects.values_mut().for_each(|object| *object = collector.keep(*object));
         }
         let mut evictions = 0;
         if full {
-            let mut tracer = CodeTracer::new(&mut collector, mark, self.options.tuning.hoist_cap);
+            let mut tracer = CodeTracer::new(&mut collector, mark, self.runtime.options.tuning.hoist_cap);
             let frames = self.stack.frames().map(|frame| frame.0);
-            frames.chain(running).chain(self.stubs.blocks()).for_each(|block| tracer.reach(block));
-            evictions = tracer.finish();
-            self.globals.objects.retain(|_, object| collector.survivor(*object).map(|moved| *object = moved).is_some());
-            self.store.young = self.store.blocks().to_vec();
+            frames.chain(running).chain(code).chain(self.runtime.stubs.blocks()).for_each(|block| tracer.reach(block));
+            evictions = tracer.finish(&mut self.specializer.record);
+            scene.into_iter().for_each(|scene| scene.settle_claim(&mut collector));
+            self.runtime.globals.objects.retain(|_, object| collector.survivor(*object).map(|moved| *object = moved).is_some());
+            self.runtime.store.young = self.runtime.store.blocks().to_vec();
             self.specializer.sweep(&collector, mark);
-            self.census.iter_mut().for_each(|census| census.count_dead(&self.store, mark));
-            self.native.sweep(self.store.blocks(), mark);
-            self.store.sweep(mark);
-            self.store.bytes += self.specializer.bytes();
+            self.census.iter_mut().for_each(|census| census.count_dead(&self.runtime.store, mark));
+            self.native.sweep(self.runtime.store.blocks(), mark);
+            self.runtime.store.sweep(mark);
+            self.runtime.store.bytes += self.specializer.bytes();
         } else {
             self.specializer.trace_young(&mut collector);
         }
-        self.store.young.retain(|block| {
+        self.runtime.store.young.retain(|block| {
             let mut young = false;
             block.body().into_iter().for_each(|body| {
                 body.for_each_operand(|operand| {
@@ -100,9 +108,9 @@ impl Machine {
             self.schedule.live = self.live_bytes();
             self.stats.peak_live_bytes = self.stats.peak_live_bytes.max(self.schedule.live as u64);
         }
-        if self.options.tuning.collect_always {
-            self.heap.verify(full);
-            self.stack.frames().flat_map(|frame| frame.1).for_each(|&word| self.heap.verify_word(word));
+        if self.runtime.options.tuning.collect_always {
+            self.runtime.heap.verify(full);
+            self.stack.frames().flat_map(|frame| frame.1).for_each(|&word| self.runtime.heap.verify_word(word));
         }
         self.stats.collect_time += start.elapsed();
         tracing::debug!(?generations, retained = self.live_bytes(), evictions, time = ?start.elapsed(), "collected");

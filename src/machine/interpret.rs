@@ -1,13 +1,15 @@
 //! The interpreter: call-by-need, on source and specialized code alike.
 
-use super::error::{Fault, Outcome};
+use crate::runtime::{Fault, Outcome};
 use super::primitives::verdict;
-use super::tier::BILLING_PERIOD;
 use super::{Machine, number};
 use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
+
+/// The specializer is told of a block's runs once in this many.
+const BILLING_PERIOD: u32 = 32;
 
 /// What the machine does next.
 #[derive(Clone, Copy)]
@@ -39,24 +41,24 @@ impl Machine {
 
     #[inline(always)]
     fn read(&self, operand: &Operand) -> Word {
-        operand.reg().map_or(operand.word(), |reg| self.registers[reg.index()])
+        operand.reg().map_or(operand.word(), |reg| self.runtime.registers[reg.index()])
     }
 
     #[inline(always)]
     fn write(&mut self, reg: Reg, value: Word) {
-        self.registers[reg.index()] = value;
+        self.runtime.registers[reg.index()] = value;
     }
 
     /// Polls if that is due, and runs a block as machine code if it is hot.
     #[inline(always)]
     fn enter(&mut self, mut block: BlockRef) -> Outcome<Next> {
-        if self.fuel < 0 || self.heap.is_full() {
+        if self.fuel < 0 || self.runtime.heap.is_full() {
             block = self.poll(block)?;
         }
         block.feedback.entries.update(|entries| entries.saturating_add(1));
         // A poll may leave no fuel, to get another at once. Machine code would then come straight back.
         if block.feedback.entries.get() > self.native.threshold
-            && (self.fuel >= 0 || self.options.tuning.collect_always)
+            && (self.fuel >= 0 || self.runtime.options.tuning.collect_always)
         {
             return self.run_native(block);
         }
@@ -78,17 +80,14 @@ impl Machine {
     fn interpret(&mut self, mut block: BlockRef) -> Outcome<Next> {
         loop {
             let Some(body) = block.body() else {
-                self.fill(block);
+                block = self.fill(block, true);
                 continue;
             };
             block.runs.set(block.runs.get().saturating_add(1));
             if block.runs.get().is_multiple_of(BILLING_PERIOD) {
-                self.charge_for_interpreting(block, body);
+                self.specializer.note_runs(block, body, BILLING_PERIOD, self.native.is_on());
             }
             self.fuel -= i64::from(body.cost);
-            if body.saved > 0 {
-                self.ledger.credit_run(block, body);
-            }
             for op in &body.ops {
                 self.execute(op)?;
             }
@@ -96,6 +95,11 @@ impl Machine {
                 Exit::Return(value) => return Ok(Next::Return(self.read(value))),
                 Exit::Goto(target) => {
                     block = *target;
+                    continue;
+                }
+                Exit::Match { checks, hit, miss } => {
+                    let passes = checks.iter().all(|check| check.run(&mut self.runtime.registers));
+                    block = if passes { hit.get() } else { *miss };
                     continue;
                 }
                 // case C xs of { .. C ys -> e .. } = e[xs/ys]
@@ -107,7 +111,7 @@ impl Machine {
                             arm.fields.iter().for_each(|&(index, reg)| self.write(reg, subject.slot(index)));
                             arm.block
                         }
-                        None => default.ok_or_else(|| self.no_match(subject, *span))?,
+                        None => default.ok_or_else(|| self.runtime.no_match(subject, *span))?,
                     };
                     continue;
                 }
@@ -123,7 +127,7 @@ impl Machine {
                     block.feedback.compared.note(a, b);
                     let decided = match number::order_of_immediates(a, b) {
                         Some(order) => Some(verdict(*prim, Some(order))),
-                        None => self.compare(*prim, a, b, *span)?,
+                        None => self.runtime.compare(*prim, a, b, *span)?,
                     };
                     let Some(value) = decided else {
                         self.save(*then);
@@ -156,23 +160,23 @@ impl Machine {
     fn execute(&mut self, op: &Op) -> Outcome<()> {
         match op {
             Op::Alloc(alloc) => {
-                let object = self.heap.reserve(alloc.header);
+                let object = self.runtime.heap.reserve(alloc.header);
                 object.init_parts(alloc.parts.iter().map(|part| self.read(part)));
                 self.write(alloc.dst, object);
             }
             Op::Knot(allocs) => {
                 for Alloc { dst, header, .. } in allocs {
-                    let object = self.heap.reserve(*header);
+                    let object = self.runtime.heap.reserve(*header);
                     self.write(*dst, object);
                 }
                 for Alloc { dst, parts, .. } in allocs {
-                    self.registers[dst.index()].init_parts(parts.iter().map(|part| self.read(part)));
+                    self.runtime.registers[dst.index()].init_parts(parts.iter().map(|part| self.read(part)));
                 }
             }
             Op::Prim { dst, prim, args, span, seen } => {
                 let (a, b) = (self.read(&args[0]), self.read(&args[1]));
                 seen.note(a, b);
-                let result = match number::quick(&mut self.heap, *prim, a, b) {
+                let result = match number::quick(&mut self.runtime.heap, *prim, a, b) {
                     Some(result) => result,
                     None => self.primitive(*prim, a, b, *span)?,
                 };
@@ -181,7 +185,7 @@ impl Machine {
             Op::Move { dst, value } => self.write(*dst, self.read(value)),
             Op::Update { thunk, value } => {
                 let (thunk, value) = (self.read(thunk), self.read(value));
-                self.heap.update(thunk, value);
+                self.runtime.heap.update(thunk, value);
             }
         }
         Ok(())
@@ -197,13 +201,13 @@ impl Machine {
 
     #[inline(always)]
     pub(super) fn load_arguments(&mut self, params: &[Reg]) {
-        params.iter().zip(&self.arguments).for_each(|(reg, &value)| self.registers[reg.index()] = value);
+        params.iter().zip(&self.arguments).for_each(|(reg, &value)| self.runtime.registers[reg.index()] = value);
     }
 
     #[inline(always)]
     fn save(&mut self, then: Option<BlockRef>) {
         if let Some(then) = then {
-            self.stack.push(then, then.params()[1..].iter().map(|reg| self.registers[reg.index()]));
+            self.stack.push(then, then.params()[1..].iter().map(|reg| self.runtime.registers[reg.index()]));
         }
     }
 
@@ -212,14 +216,14 @@ impl Machine {
     fn resume(&mut self, value: Word) -> Option<BlockRef> {
         loop {
             let (block, saved) = self.stack.top()?;
-            if block == self.stubs.update {
-                self.heap.update(saved[0], value);
+            if block == self.runtime.stubs.update {
+                self.runtime.heap.update(saved[0], value);
                 self.stack.pop(1);
                 continue;
             }
             let params = block.params();
-            self.registers[params[0].index()] = value;
-            params[1..].iter().zip(saved).for_each(|(reg, &word)| self.registers[reg.index()] = word);
+            self.runtime.registers[params[0].index()] = value;
+            params[1..].iter().zip(saved).for_each(|(reg, &word)| self.runtime.registers[reg.index()] = word);
             self.stack.pop(params.len() - 1);
             return Some(block);
         }
@@ -230,15 +234,15 @@ impl Machine {
     #[inline(always)]
     pub(super) fn push_update(&mut self, blackhole: Word) {
         match self.stack.top() {
-            Some((block, &[waiting])) if block == self.stubs.update => self.heap.update(blackhole, waiting),
-            _ => self.stack.push(self.stubs.update, [blackhole].into_iter()),
+            Some((block, &[waiting])) if block == self.runtime.stubs.update => self.runtime.heap.update(blackhole, waiting),
+            _ => self.stack.push(self.runtime.stubs.update, [blackhole].into_iter()),
         }
     }
 
     /// Loads the captures of a thunk and drops them from it, so that they can die while it is evaluated.
     #[inline(always)]
     pub(super) fn enter_thunk(&mut self, thunk: Word) -> Outcome<BlockRef> {
-        let Some(block) = BlockRef::of(thunk.header()) else { return Err(self.needs_itself(thunk)) };
+        let Some(block) = BlockRef::of(thunk.header()) else { return Err(self.runtime.needs_itself(thunk)) };
         block.params().iter().enumerate().for_each(|(index, &reg)| self.write(reg, thunk.slot(index)));
         thunk.set_header(block.blackhole);
         self.push_update(thunk);
@@ -257,7 +261,7 @@ impl Machine {
         }
         if self.arguments.len() > arity {
             // f xs ys = (f xs) ys
-            let applier = self.applier(self.arguments.len() - arity, span);
+            let applier = self.runtime.applier(self.arguments.len() - arity, span);
             self.stack.push(applier, self.arguments.drain(arity..));
         }
         let block = self.count_call(callee);
@@ -268,25 +272,14 @@ impl Machine {
         Ok(Next::Enter(block))
     }
 
-    /// Counts a call of a closure, which may specialize it, and gives the code to run.
-    #[inline(always)]
-    pub fn count_call(&mut self, closure: Word) -> BlockRef {
-        let calls = closure.slot(0).as_int().unwrap_or(0) + 1;
-        closure.init_slot(0, Word::small(calls));
-        if calls >= super::code_of(closure).patience.get() {
-            self.review(closure, calls);
-        }
-        super::code_of(closure)
-    }
-
     pub(super) fn apply_partially(&mut self, callee: Word) -> Word {
-        let header = self.adapter(super::code_of(callee), self.arguments.len()).header();
-        self.heap.object(header, [callee].into_iter().chain(self.arguments.iter().copied()))
+        let header = self.runtime.adapter(super::code_of(callee), self.arguments.len()).header();
+        self.runtime.heap.object(header, [callee].into_iter().chain(self.arguments.iter().copied()))
     }
 
     #[cold]
     fn compare_fields(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Next> {
-        let function = self.globals.structural(prim);
+        let function = self.runtime.globals.structural(prim);
         self.arguments.clear();
         self.arguments.extend([a, b]);
         self.call(function, span)

@@ -44,20 +44,20 @@ impl Machine {
     #[cold]
     pub(super) fn apply_inert(&mut self, callee: Word, args: &[Word], span: Span) -> Outcome<Word> {
         if ![Some(tag(ConId::FREE)), Some(tag(ConId::STUCK))].contains(&callee.tag()) {
-            return Err(self.not_a_function(callee, span));
+            return Err(self.runtime.not_a_function(callee, span));
         }
-        let absorb = |function, &argument| self.heap.con(tag(ConId::STUCK), &[function, argument]);
+        let absorb = |function, &argument| self.runtime.heap.con(tag(ConId::STUCK), &[function, argument]);
         Ok(args.iter().fold(callee, absorb))
     }
 
     /// The beta normal form of a term. Its text must fit the memory limit as a string in the heap would.
     pub fn normalize(&mut self, term: &LambdaTerm) -> Outcome<String> {
-        let pending = self.root(NIL);
+        let pending = self.runtime.root(NIL);
         let reader =
             Reader { machine: self, free: &term.free, prefix: prefix(&term.free), pending, text: String::new() };
         reader
             .read(term)
-            .map_err(|fault| self.blame_otherwise(fault, self.program.core.globals[term.global.index()].span))
+            .map_err(|fault| self.runtime.blame_otherwise(fault, self.runtime.program.core.globals[term.global.index()].span))
     }
 }
 
@@ -73,9 +73,9 @@ fn prefix(free: &[Rc<str>]) -> String {
 impl Reader<'_> {
     fn read(mut self, term: &LambdaTerm) -> Outcome<String> {
         // A cyclic term needs no more evaluation. Passing each part through `id` keeps the limits in force.
-        let identity = self.machine.global(self.machine.program.base_global("id").expect("Lsm.Base defines it"));
-        let identity = self.machine.root(identity);
-        let mut args = vec![self.machine.global(term.global)];
+        let identity = self.machine.runtime.global(self.machine.runtime.program.base_global("id").expect("Lsm.Base defines it"));
+        let identity = self.machine.runtime.root(identity);
+        let mut args = vec![self.machine.runtime.global(term.global)];
         args.extend(self.variables(-(self.free.len() as i64)..0));
         let whole = self.machine.apply(identity.get(), &args)?;
         self.write(whole, Place::default(), false)?;
@@ -88,7 +88,7 @@ impl Reader<'_> {
     }
 
     fn variables(&mut self, levels: std::ops::Range<i64>) -> Vec<Word> {
-        levels.map(|level| self.machine.heap.con(tag(ConId::FREE), &[Word::small(level)])).collect()
+        levels.map(|level| self.machine.runtime.heap.con(tag(ConId::FREE), &[Word::small(level)])).collect()
     }
 
     /// Writes the binders and the head of a value, and leaves its arguments pending.
@@ -98,8 +98,8 @@ impl Reader<'_> {
             place.closers += 1;
         }
         loop {
-            if self.text.len() + place.closers as usize > self.machine.options.max_memory / CELL_BYTES {
-                return Err(self.machine.out_of_memory(Span::default()));
+            if self.text.len() + place.closers as usize > self.machine.runtime.options.max_memory / CELL_BYTES {
+                return Err(self.machine.runtime.out_of_memory(Span::default()));
             }
             if !value.is_closure() {
                 break;
@@ -124,7 +124,7 @@ impl Reader<'_> {
     }
 
     fn push(&mut self, argument: Word, place: Place) {
-        let heap = &mut self.machine.heap;
+        let heap = &mut self.machine.runtime.heap;
         let place = heap.con(tag(ConId::PAIR), &[Word::small(place.depth), Word::small(place.closers)]);
         let item = heap.con(tag(ConId::PAIR), &[argument, place]);
         self.pending.set(heap.con(tag(ConId::CONS), &[item, self.pending.get()]));

@@ -1,7 +1,7 @@
-//! What the machine does between blocks, now and then: collect, check limits, and sample the running loop.
+//! What the machine does between blocks, now and then: collect, check limits, and search for a running loop.
 
 use super::Machine;
-use super::error::{Fault, Outcome};
+use crate::runtime::{Fault, Outcome};
 use crate::code::BlockRef;
 use crate::lang::core::Span;
 use std::sync::atomic::Ordering;
@@ -32,15 +32,15 @@ impl Machine {
     #[inline(never)]
     pub(super) fn poll(&mut self, mut block: BlockRef) -> Outcome<BlockRef> {
         self.check_interrupt()?;
-        let stress = self.options.tuning.collect_always;
-        if self.heap.is_full() || stress || self.full_collection_is_due() {
+        let stress = self.runtime.options.tuning.collect_always;
+        if self.runtime.heap.is_full() || stress || self.full_collection_is_due() {
             self.collect_within_limit(Some(block))?;
         }
         let limit = self.check_steps(block.span)?;
         let limit = limit.min(self.sample_stack(block));
-        block = self.sample(block);
+        block = self.offer_running_loop(block);
         let now = self.reductions();
-        self.clock.deadline = (now + SLICE).min(limit).min(self.next_sample());
+        self.clock.deadline = (now + SLICE).min(limit).min(self.specializer.next_search(&self.runtime));
         self.fuel = self.clock.deadline as i64 - now as i64;
         if stress {
             self.poll_soon();
@@ -50,15 +50,15 @@ impl Machine {
 
     fn collect_within_limit(&mut self, running: Option<BlockRef>) -> Outcome<()> {
         self.collect(running);
-        if self.live_bytes() > self.options.max_memory {
-            return Err(self.out_of_memory(running.map_or_else(Span::default, |block| block.span)));
+        if self.live_bytes() > self.runtime.options.max_memory {
+            return Err(self.runtime.out_of_memory(running.map_or_else(Span::default, |block| block.span)));
         }
         Ok(())
     }
 
     /// Gives the count of reductions that may not be passed.
     fn check_steps(&self, span: Span) -> Outcome<u64> {
-        let limit = self.options.max_steps.map_or(u64::MAX, |steps| self.clock.start.saturating_add(steps));
+        let limit = self.runtime.options.max_steps.map_or(u64::MAX, |steps| self.clock.start.saturating_add(steps));
         if self.reductions() > limit {
             let message = format!("stopped after {} reductions, the limit of --max-steps", limit - self.clock.start);
             return Err(Box::new(Fault::Limit { message, span }));
@@ -69,7 +69,7 @@ impl Machine {
     /// For code that allocates between evaluations, where no poll would collect. Only roots stay valid.
     #[inline]
     pub fn make_room(&mut self) -> Outcome<()> {
-        if self.heap.is_full() { self.collect_within_limit(None) } else { Ok(()) }
+        if self.runtime.heap.is_full() { self.collect_within_limit(None) } else { Ok(()) }
     }
 
     /// Counts a turn of a loop between evaluations as a reduction, since cyclic data could keep it going without

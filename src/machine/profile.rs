@@ -99,14 +99,14 @@ impl Machine {
     /// came from stands on top of that.
     fn read_stack(&self, running: BlockRef, profile: &mut Profile) -> Sample {
         let mut functions = Vec::<Function>::new();
-        if running.unit.is_some() {
+        if running.is_specialized() {
             let inner =
-                profile.enclosing.entry(running.span).or_insert_with(|| enclosing(&self.program.core, running.span));
+                profile.enclosing.entry(running.span).or_insert_with(|| enclosing(&self.runtime.program.core, running.span));
             functions.extend(inner.clone().filter(|inner| inner.0 != running.origin.name));
         }
         let mut frames = self.stack.frames().map(|frame| frame.0);
         for block in [running].into_iter().chain(frames.by_ref().take(MAX_FRAMES)) {
-            let is_stub = || block == self.stubs.update || block.role == Role::Then && self.stubs.is_applier(block);
+            let is_stub = || block == self.runtime.stubs.update || block.role == Role::Then && self.runtime.stubs.is_applier(block);
             if functions.last().is_none_or(|last| last.1 != block.origin.span) && !is_stub() {
                 functions.push(function_of(&block.origin));
             }

@@ -1,9 +1,10 @@
 //! The machine's side of the native tier: entering machine code, serving it, and taking its frames back.
 
-use super::error::{Fault, Outcome};
+use crate::runtime::{Fault, Outcome};
+use crate::specialize::WarmUp;
 use super::interpret::Next;
 use super::{Machine, code_of};
-use crate::code::{BlockRef, Body, Role};
+use crate::code::{BlockRef, Role};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
@@ -14,18 +15,12 @@ use smallvec::SmallVec;
 /// The most C stack that native frames take, and what is left below them for the services.
 const NATIVE_STACK: usize = 2 << 20;
 const SERVICE_STACK: usize = 256 << 10;
-/// What compiling one operation costs, in reductions of the interpreter.
-const COMPILE_COST: i64 = 4_000;
 
 /// After unwinding, the arguments of this many calls are caught up with, for this many attempts each.
 const AFTERMATH: u8 = 2;
 const BRIEF_CATCH_UP: u32 = 32;
 /// The attempts before a compilation and before its first run, when the interpreter has been making thunks for a long time.
 const LONG_CATCH_UP: u32 = 1 << 17;
-/// How many times as fast as the interpreter machine code roughly is.
-pub const NATIVE_SPEEDUP: i64 = 8;
-/// Interpreting specialized code is charged for once in this many runs of a block.
-pub const BILLING_PERIOD: u32 = 256;
 
 /// Why machine code is unwinding.
 enum Pending {
@@ -63,10 +58,10 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
             machine.serve_apply(object, &args, span)
         }
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
-        Service::Primitive if Prim::ALL[subject as usize] == Prim::Memo => machine.memo(first, second),
-        Service::Primitive => machine.pure_primitive(Prim::ALL[subject as usize], first, second).unwrap_or(UNWINDING),
+        Service::Primitive if Prim::ALL[subject as usize] == Prim::Memo => machine.runtime.memo(first, second),
+        Service::Primitive => machine.runtime.pure_primitive(Prim::ALL[subject as usize], first, second).unwrap_or(UNWINDING),
         Service::Update => {
-            machine.heap.update(object, first);
+            machine.runtime.heap.update(object, first);
             first
         }
     };
@@ -84,13 +79,13 @@ fn stack_position() -> usize {
 impl Machine {
     #[inline]
     fn give_context(&mut self) {
-        self.native.context.heap_next.set(self.heap.next);
+        self.native.context.heap_next.set(self.runtime.heap.next);
         self.native.context.fuel.set(self.fuel);
     }
 
     #[inline]
     fn take_context(&mut self) {
-        self.heap.next = self.native.context.heap_next.get();
+        self.runtime.heap.next = self.native.context.heap_next.get();
         self.fuel = self.native.context.fuel.get();
     }
 
@@ -103,16 +98,16 @@ impl Machine {
 
     /// Evaluates and updates a thunk as machine code would, if it has or deserves code and no poll is due.
     pub(super) fn force_natively(&mut self, thunk: Word) -> Option<Outcome<Next>> {
-        let code = self.object_code(code_of(thunk)).filter(|_| self.fuel >= 0 && !self.heap.is_full())?;
+        let code = self.object_code(code_of(thunk)).filter(|_| self.fuel >= 0 && !self.runtime.heap.is_full())?;
         Some(self.call_from_interpreter(code, thunk.bits()))
     }
 
     #[inline]
     fn call_from_interpreter(&mut self, code: usize, subject: u64) -> Outcome<Next> {
         // A machine that polls at every chance has no fuel, so it borrows a little, and a different amount each time.
-        let loan = if self.options.tuning.collect_always { 1 + (self.heap.collections() % 61) as i64 } else { 0 };
+        let loan = if self.runtime.options.tuning.collect_always { 1 + (self.runtime.heap.collections() % 61) as i64 } else { 0 };
         self.fuel += loan;
-        self.native.context.heap_limit.set(self.heap.limit);
+        self.native.context.heap_limit.set(self.runtime.heap.limit);
         let before = self.fuel;
         let result = stacker::maybe_grow(2 * SERVICE_STACK, NATIVE_STACK, || {
             let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(SERVICE_STACK);
@@ -122,22 +117,6 @@ impl Machine {
         self.native.counts.reductions += (before - self.fuel).max(0) as u64;
         self.fuel -= loan;
         if result == UNWINDING { self.finish_unwinding() } else { Ok(Next::Return(result)) }
-    }
-
-    /// The reductions so far, with those of machine code counted for as much as their time.
-    pub(super) fn work(&self) -> u64 {
-        let native = self.native.counts.reductions;
-        self.reductions().saturating_sub(native - native / NATIVE_SPEEDUP as u64)
-    }
-
-    /// Specialized code that runs often, but too seldom to be compiled, takes the place of general code that would be.
-    /// So its runs save much less than they were credited with, and may well cost.
-    #[cold]
-    pub(super) fn charge_for_interpreting(&self, block: BlockRef, body: &Body) {
-        if let Some(unit) = block.unit.as_ref().filter(|_| self.native.is_on()) {
-            let reductions = i64::from(BILLING_PERIOD) * (i64::from(body.saved) + i64::from(body.cost) + 1);
-            unit.origin.charge_warm_up(reductions - reductions / NATIVE_SPEEDUP);
-        }
     }
 
     /// Finds code for a block whose parameters are loaded, and makes them its arguments. Gives its subject too.
@@ -150,7 +129,7 @@ impl Machine {
         }
         let mut types = SmallVec::<[Type; 16]>::new();
         for reg in params {
-            let word = &mut self.registers[reg.index()];
+            let word = &mut self.runtime.registers[reg.index()];
             *word = word.resolved();
             types.push(Type::of(*word));
         }
@@ -164,7 +143,7 @@ impl Machine {
             self.catch_up_with(block, LONG_CATCH_UP);
         }
         for ((reg, &wanted), argument) in params.iter().zip(entry.types()).zip(&self.native.context.words) {
-            let word = self.registers[reg.index()];
+            let word = self.runtime.registers[reg.index()];
             argument.set(if wanted == Type::Double { word.slot(0) } else { word }.bits());
         }
         Some((code, std::ptr::from_ref::<Entry>(&entry) as u64))
@@ -174,16 +153,14 @@ impl Machine {
     fn code_for(&mut self, entry: &Entry) -> Option<usize> {
         if !entry.is_compiled() && self.native.is_due(entry) {
             let surroundings = Surroundings {
-                core: &self.program.core,
-                store: &mut self.store,
-                stubs: &self.stubs,
-                structural: &|prim| code_of(self.globals.structural(prim)),
-                young_start: self.heap.young_start,
+                core: &self.runtime.program.core,
+                store: &mut self.runtime.store,
+                stubs: &self.runtime.stubs,
+                structural: &|prim| code_of(self.runtime.globals.structural(prim)),
+                young_start: self.runtime.heap.young_start,
             };
             let size = self.native.compile(entry, surroundings);
-            if let Some(unit) = &entry.block.unit {
-                unit.origin.charge_warm_up(COMPILE_COST * i64::from(size));
-            }
+            self.specializer.note_warm_up(entry.block, WarmUp::Compiled { operations: size });
         }
         entry.is_compiled().then(|| entry.target.get())
     }
@@ -224,6 +201,7 @@ impl Machine {
 
     /// Unwinds, to go on at a block whose parameters are loaded.
     fn unwind_to(&mut self, block: BlockRef) -> Word {
+        self.specializer.note_warm_up(block, WarmUp::Exit);
         self.unwind(Pending::Next(if self.fuel < 0 { Next::Enter(block) } else { Next::Interpret(block) }))
     }
 
@@ -234,9 +212,9 @@ impl Machine {
         while let Some(block) = frames.pop().map(BlockRef::from_frame_word) {
             if block.role == Role::Thunk {
                 // The thunk was never allocated, but its frame says where a failure is to be blamed.
-                let blackhole = self.heap.object(block.blackhole, []);
+                let blackhole = self.runtime.heap.object(block.blackhole, []);
                 self.push_update(blackhole);
-            } else if block == self.stubs.update {
+            } else if block == self.runtime.stubs.update {
                 self.push_update(frames.pop().expect("an update frame saves its thunk"));
             } else {
                 self.stack.push(block, frames.drain(frames.len() + 1 - block.params().len()..));
@@ -252,8 +230,8 @@ impl Machine {
 
     fn serve_exit(&mut self, exit: &SideExit) -> Word {
         self.fuel -= exit.owed;
-        self.heap.next += exit.used;
-        let (heap, mut arguments) = (&mut self.heap, self.native.context.words.iter());
+        self.runtime.heap.next += exit.used;
+        let (heap, mut arguments) = (&mut self.runtime.heap, self.native.context.words.iter());
         let mut argument = || arguments.next().map_or(0, |word| word.get());
         let mut value = |slot: &Slot| match *slot {
             Slot::Word => Word::from_bits(argument()),
@@ -264,7 +242,7 @@ impl Machine {
         };
         let mut slots = exit.slots.iter();
         if let Some((block, _)) = &exit.resume {
-            block.params().iter().zip(&mut slots).for_each(|(reg, slot)| self.registers[reg.index()] = value(slot));
+            block.params().iter().zip(&mut slots).for_each(|(reg, slot)| self.runtime.registers[reg.index()] = value(slot));
         }
         for block in &exit.frames {
             let saved = if block.role == Role::Thunk { 0 } else { block.params().len() - 1 };
@@ -288,8 +266,8 @@ impl Machine {
         }
         for (index, (reg, &held)) in entry.block.params().iter().zip(entry.types()).enumerate() {
             let word = self.native.context.word(index);
-            self.registers[reg.index()] =
-                if held == Type::Double { self.heap.double(f64::from_bits(word.bits())) } else { word };
+            self.runtime.registers[reg.index()] =
+                if held == Type::Double { self.runtime.heap.double(f64::from_bits(word.bits())) } else { word };
         }
         self.unwind_to(entry.block)
     }
@@ -321,7 +299,7 @@ impl Machine {
                 return result;
             }
             if result == UNWINDING {
-                let applier = self.applier(extra.len(), span);
+                let applier = self.runtime.applier(extra.len(), span);
                 self.unwinding.frames.extend(extra.iter().copied().chain([applier.frame_word()]));
                 return UNWINDING;
             }
@@ -341,14 +319,14 @@ impl Machine {
             return self.run_code(code, closure.bits());
         }
         let values = args.iter().copied().chain(closure.parts());
-        block.params().iter().zip(values).for_each(|(reg, value)| self.registers[reg.index()] = value);
+        block.params().iter().zip(values).for_each(|(reg, value)| self.runtime.registers[reg.index()] = value);
         self.unwind_to(block)
     }
 
     fn serve_compare(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Word {
-        match self.compare(prim, a, b, span) {
+        match self.runtime.compare(prim, a, b, span) {
             Ok(Some(verdict)) => verdict,
-            Ok(None) => self.serve_apply(self.globals.structural(prim), &[a, b], span),
+            Ok(None) => self.serve_apply(self.runtime.globals.structural(prim), &[a, b], span),
             Err(fault) => self.unwind(Pending::Fault(fault)),
         }
     }

@@ -10,7 +10,7 @@ mod translate;
 use crate::code::{BlockRef, Role, Store};
 use crate::lang::core::Core;
 use crate::lang::prim::Prim;
-use crate::machine::Stubs;
+use crate::runtime::Stubs;
 use abi::{Cause, Context, Convention, Entry, Server, Service, SideExit, Type};
 use backend::Backend;
 use slotmap::{DefaultKey, SlotMap};
@@ -140,7 +140,7 @@ impl Entry {
         };
         let letter = |it: &Type| format!("{it:?}").remove(0);
         let types: String = self.types().iter().map(letter).collect();
-        let specialized = if self.block.unit.is_some() { "*" } else { "" };
+        let specialized = if self.block.is_specialized() { "*" } else { "" };
         format!("{}{specialized}{role}[{types}]", self.block.origin.name)
     }
 }

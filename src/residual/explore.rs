@@ -1,15 +1,15 @@
 //! Does now all the specialization that calls of a function could ever ask for. Nothing here collects, so words
 //! and blocks stay valid throughout.
 
-use super::entry::{afresh, eta_reduce, original};
+use super::entry::{afresh, eta_reduce};
 use super::graph::{Boundary, Node};
-use crate::code::{BlockRef, Builder, Exit, Op, Operand, Origin, Reg};
+use crate::code::{BlockRef, Builder, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
 use crate::lang::prim::Prim;
-use crate::machine::{Machine, Sharing, code_of};
+use crate::runtime::code_of;
+use crate::specialize::{Reader, original};
 use hashbrown::{HashMap, HashSet};
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 /// The most blocks and constants in one residual program.
 pub const MAX_NODES: usize = 1_000_000;
@@ -21,8 +21,6 @@ const MAX_THUNK_DEPTH: u32 = 32;
 /// The steps that a thunk may take. Each one that does not finish halves them.
 pub const FIRST_STEPS: u32 = 1 << 23;
 const LEAST_STEPS: u32 = 1 << 10;
-/// What each source function may spend on a request, in reductions. No run is waiting to repay it.
-const GRANT: i64 = 20_000_000;
 const MAX_RESTARTS: usize = 4;
 /// The library's functions that branch on every form that a value can have.
 const SHOWING: [&str; 2] = ["showsPrec", "describe"];
@@ -35,41 +33,25 @@ enum Stop {
     Restart(Word),
 }
 
-struct Explorer<'m> {
-    machine: &'m mut Machine,
+struct Explorer<'m, 'r> {
+    reader: &'m mut Reader<'r>,
     boundary: &'m mut Boundary,
     closures: HashSet<Word>,
     thunks: HashSet<Word>,
     /// The blocks that follow the evaluation of a constant.
     waiting_for: HashMap<BlockRef, Word>,
-    granted: HashSet<*const Origin>,
-    /// The operations and holes written so far. All the units together get the budget of one.
-    size: u32,
     steps: u32,
     restarts: usize,
     changed: bool,
 }
 
 /// Gives a value that is the same as `root`, with no hole within its reach.
-pub fn explore(machine: &mut Machine, root: Word, boundary: &mut Boundary) -> Result<Word, TooLarge> {
-    // Only bounded sharing is sure to end.
-    let sharing = std::mem::replace(&mut machine.options.sharing, Sharing::Bounded);
-    let mut root = eta_reduce(machine, root);
+pub fn explore(reader: &mut Reader, root: Word, boundary: &mut Boundary) -> Result<Word, TooLarge> {
+    let mut root = eta_reduce(reader, root);
     boundary.outside.remove(&root);
-    let (closures, thunks, waiting_for, granted, size, restarts, changed) = Default::default();
-    let mut explorer = Explorer {
-        machine,
-        boundary,
-        closures,
-        thunks,
-        waiting_for,
-        granted,
-        size,
-        steps: FIRST_STEPS,
-        restarts,
-        changed,
-    };
-    let outcome = loop {
+    let (closures, thunks, waiting_for, restarts, changed) = Default::default();
+    let mut explorer = Explorer { reader, boundary, closures, thunks, waiting_for, steps: FIRST_STEPS, restarts, changed };
+    loop {
         match explorer.walk(root) {
             // Evaluating one constant may change another that the walk has passed.
             Ok(()) if std::mem::take(&mut explorer.changed) => {}
@@ -77,12 +59,10 @@ pub fn explore(machine: &mut Machine, root: Word, boundary: &mut Boundary) -> Re
             Err(Stop::Restart(fresh)) => root = fresh,
             Err(Stop::TooLarge) => break Err(TooLarge),
         }
-    };
-    machine.options.sharing = sharing;
-    outcome
+    }
 }
 
-impl Explorer<'_> {
+impl Explorer<'_, '_> {
     /// Breadth first, so that the budgets go to what is nearest the root. A block's constants come before the blocks
     /// that follow it, which can then be specialized to their values.
     fn walk(&mut self, root: Word) -> Result<(), Stop> {
@@ -116,20 +96,11 @@ impl Explorer<'_> {
     }
 
     fn fill(&mut self, block: BlockRef) {
-        if let (None, Some(unit)) = (block.body(), &block.unit) {
-            if self.granted.insert(Rc::as_ptr(&unit.origin)) {
-                unit.origin.balance.set(GRANT);
-            }
-            // With no budget, the specializer unfolds no call and takes an unevaluated constant as unknown. With any,
-            // it would wait for that constant again.
-            let (budget, before) = (self.machine.options.tuning.budget, unit.size.get());
+        if block.body().is_none() {
+            // Code that unfolds would wait for an unevaluated constant again. Other code takes it as unknown.
             let is_waiting = self.waiting_for.get(&block).is_some_and(|constant| constant.resolved().is_lazy());
-            if is_waiting || self.size > budget || self.only_makes_text(block) {
-                self.machine.options.tuning.budget = 0;
-            }
-            self.machine.fill(block);
-            self.size += unit.size.get().saturating_sub(before);
-            (self.machine.options.tuning.budget, self.changed) = (budget, true);
+            self.reader.fill(block, !is_waiting && !self.only_makes_text(block));
+            self.changed = true;
         }
         if let Some(Exit::Eval { value, then: Some(then) }) = block.body().map(|body| &body.exit) {
             self.waiting_for.extend(value.reg().is_none().then(|| (*then, value.word())));
@@ -140,15 +111,13 @@ impl Explorer<'_> {
     fn only_makes_text(&self, hole: BlockRef) -> bool {
         let fails = |op: &Op| matches!(op, Op::Prim { prim: Prim::Error, .. });
         let makes_text = |block: BlockRef| {
-            SHOWING.contains(&&*block.origin.name) && !self.machine.is_user_source(block.origin.span)
+            SHOWING.contains(&&*block.origin.name) && !self.reader.runtime.is_user_source(block.origin.span)
                 || block.body().is_some_and(|body| body.ops.iter().any(fails))
         };
-        hole.state.borrow().iter().flat_map(|state| &state.frames).any(|frame| makes_text(frame.block))
+        Reader::pending(hole).into_iter().any(makes_text)
     }
 
     fn restart(&mut self, root: Word, block: BlockRef) -> Option<Word> {
-        let serial = |block: BlockRef| block.unit.as_ref().map(|unit| unit.serial);
-        let own = serial(block).filter(|&own| root.is_closure() && Some(own) == serial(code_of(root)))?;
         let (callee, args) = match &block.body()?.exit {
             Exit::Call { callee, args, .. } if callee.word().resolved().is_closure() => {
                 (code_of(callee.word().resolved()), args)
@@ -157,9 +126,9 @@ impl Explorer<'_> {
             _ => return None,
         };
         let is_told = args.iter().any(|arg| arg.word().is_pointer() && !arg.word().resolved().is_number());
-        (is_told && serial(callee)? > own && self.restarts < MAX_RESTARTS).then_some(())?;
+        (is_told && root.is_closure() && Reader::is_too_old(code_of(root), block, callee) && self.restarts < MAX_RESTARTS).then_some(())?;
         self.restarts += 1;
-        afresh(self.machine, root)
+        afresh(self.reader, root)
     }
 
     /// Specialized code may allocate a thunk that is already being evaluated, and update it later. Source cannot say
@@ -168,14 +137,14 @@ impl Explorer<'_> {
         block.body()?.ops.iter().find(|op| {
             matches!(op, Op::Update { .. }) || op.allocs().iter().any(|alloc| alloc.header.kind() == Kind::Blackhole)
         })?;
-        let root = block.unit.as_ref()?.root.get().filter(|root| !self.boundary.reverted.contains_key(root))?;
+        let root = Reader::root_of(block).filter(|root| !self.boundary.reverted.contains_key(root))?;
         let (code, captures) = original(root)?;
-        let entry = self.machine.store.block(root.role, root.span, root.origin.clone(), None);
+        let entry = self.reader.runtime.store.block(root.role, root.span, root.origin.clone(), None);
         entry.set_params(root.params().into());
         let args = root.params().iter().map(|reg| reg.word()).chain(captures).map(Operand::from).collect();
         let mut builder = Builder::new(entry, Reg(root.arity() as u32));
         builder.end(Exit::Invoke { block: code, args, then: None });
-        builder.finish(&mut self.machine.store, 0);
+        builder.finish(&mut self.reader.runtime.store, 0);
         self.boundary.reverted.insert(root, entry);
         self.changed = true;
         Some(())
@@ -184,7 +153,7 @@ impl Explorer<'_> {
     fn try_thunk(&mut self, word: Word, depth: u32) -> Word {
         if word.is_lazy() && self.thunks.len() < MAX_THUNKS && self.thunks.insert(word) && depth <= MAX_THUNK_DEPTH {
             self.changed = true;
-            if evaluate(self.machine, word, self.steps).is_none() {
+            if self.reader.evaluate(word, self.steps).is_none() {
                 self.steps = LEAST_STEPS.max(self.steps / 2);
             }
         }
@@ -194,12 +163,7 @@ impl Explorer<'_> {
     fn specialize(&mut self, word: Word) {
         if word.is_closure() && self.closures.len() < MAX_CLOSURES && self.closures.insert(word) {
             self.changed = true;
-            self.machine.specialize_on_request(word);
+            self.reader.specialize(word);
         }
     }
-}
-
-/// The value of a constant, unless it fails, has an effect or takes more steps than these.
-pub fn evaluate(machine: &mut Machine, word: Word, steps: u32) -> Option<Word> {
-    machine.speculate(word, steps).then(|| word.resolved())
 }

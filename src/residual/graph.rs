@@ -38,6 +38,10 @@ impl Node {
             }
             Node::Code(block) => {
                 let Some(body) = block.body() else { return };
+                // A guard only finds a shorter way to what the code behind it does.
+                if let Exit::Match { miss, .. } = body.exit {
+                    return visit(Node::Code(miss), Link::Tail);
+                }
                 body.for_each_operand(|operand| constant(operand.word()));
                 let made = body.ops.iter().flat_map(Op::allocs).filter_map(|alloc| BlockRef::of(alloc.header));
                 made.for_each(|code| visit(Node::Code(code), Link::Nested));

@@ -42,7 +42,7 @@ pub fn specialize(machine: &mut Machine, root: Word, target: Target) -> Result<T
     outside.retain(|_, function| target == Target::Lazy || &*function.name == names::spelling(Prim::Error).name);
     let mut boundary = Boundary { outside, reverted: HashMap::new(), enters_thunks: true, max_nodes: usize::MAX };
     let too_large = |_| Diagnostic::new(format!("the residual has more than {} parts", explore::MAX_NODES), None);
-    let root = explore::explore(machine, root, &mut boundary).map_err(too_large)?;
+    let root = machine.with_reader(|reader| explore::explore(reader, root, &mut boundary)).map_err(too_large)?;
     let (mut tree, open_thunk) = read::read(machine, root, &boundary);
     if let Some(span) = open_thunk {
         return Err(Diagnostic::new("cannot print a value that is handed on while it is being evaluated", Some(span)));

@@ -344,7 +344,7 @@ impl Reader<'_> {
                 let args = self.operands(&registers, args);
                 self.enter(*block, args)
             }
-            Exit::Goto(block) => self.jump(*block, &registers),
+            Exit::Goto(block) | Exit::Match { miss: block, .. } => self.jump(*block, &registers),
             Exit::Compare { prim, args, span, .. } => self.primitive(*prim, args, *span, &registers),
             Exit::Switch { subject, arms, default, span } => {
                 self.visit(*span);

@@ -1,7 +1,7 @@
 //! Reports what specialization removed from a run, and what it left.
 
 use super::Session;
-use crate::code::Reason;
+use crate::specialize::record::{Decision, Reason};
 use crate::gc::Tag;
 use crate::lang::core::{ConId, Core, Span};
 use crate::machine::census::{Census, Object, Work};
@@ -126,17 +126,22 @@ impl Report<'_> {
         let mut lines: Vec<String> = (!all.is_empty()).then(|| "The hottest code:".into()).into_iter().collect();
         for (((name, span), work), form) in all.into_iter().take(MAX_FUNCTIONS) {
             lines.push(format!("  {}  {name} ({}), {form}", self.percent(work.reductions), self.session.place(*span)));
-            lines.extend([self.inspections(work), self.allocations(work), self.kept_calls(work)].concat());
+            lines.extend([self.inspections(work), self.allocations(work), self.kept_calls(*span)].concat());
         }
         lines
     }
 
     fn rules(&self) -> Vec<String> {
-        let fired = self.session.machine.fired_rules();
+        let mut fired = BTreeMap::new();
+        for (entry, count) in &self.census.decisions {
+            if let Decision::Rewrote(index) = entry.decision {
+                fired.entry(index).or_insert((&self.core.rules[index].name, 0)).1 += count;
+            }
+        }
         let heading = (!fired.is_empty()).then(|| "RULES that fired:".into());
         heading
             .into_iter()
-            .chain(fired.iter().map(|(name, count)| format!("  {} × {name:?}", figure(*count))))
+            .chain(fired.values().map(|(name, count)| format!("  {} × {name:?}", figure(*count))))
             .collect()
     }
 
@@ -173,9 +178,9 @@ impl Report<'_> {
     }
 
     /// The user's own calls come first.
-    fn kept_calls(&self, work: &Work) -> Vec<String> {
+    fn kept_calls(&self, function: Span) -> Vec<String> {
         let machine = &self.session.machine;
-        let mut calls: Vec<(Span, Reason)> = work.kept.iter().copied().collect();
+        let mut calls: Vec<(Span, Reason)> = self.census.decisions.keys().filter(|entry| entry.function.1 == function).filter_map(|entry| if let Decision::Kept(reason) = entry.decision { Some((entry.place, reason)) } else { None }).collect();
         calls.sort_by_key(|&(span, reason)| (!machine.is_user_source(span), span.start, span.end, reason as u8));
         let rows = calls.into_iter().map(|(span, reason)| {
             format!("`{}` at {}; {}", machine.program.sources.excerpt(span), self.session.place(span), describe(reason))

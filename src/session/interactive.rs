@@ -31,7 +31,7 @@ impl Session {
         if self.attempt(|machine| machine.force(word))? == UNIT {
             return Ok(());
         }
-        let print = self.machine.global(self.machine.program.base_global("print").expect("Lsm.Base defines it"));
+        let print = self.machine.runtime.global(self.machine.runtime.program.base_global("print").expect("Lsm.Base defines it"));
         let print = self.value(print);
         let action = self.apply(&print, &[result])?;
         self.run(action, &[])

@@ -81,7 +81,6 @@ impl Session {
     }
 
     fn tree(&mut self, value: &Value, target: Target) -> Result<Tree, Error> {
-        self.machine.prefer_plain_residuals();
         let word = self.word(value);
         let word = self.attempt(|machine| machine.force(word))?;
         let tree = residual::specialize(&mut self.machine, word, target);

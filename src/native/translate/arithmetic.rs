@@ -7,7 +7,7 @@ use super::state::{State, Val};
 use crate::code::Sorts;
 use crate::gc::{Header, Kind, Word};
 use crate::lang::prim::Prim;
-use crate::machine::number;
+use crate::runtime::number;
 use crate::native::abi::{Cause, Service, Type};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};

@@ -6,11 +6,11 @@ use super::flow::shortcut;
 use super::plans::{Plan, Plans, choose, sorts};
 use super::state::{FrameKind, State, Val};
 use crate::code::{BlockRef, Sorts};
-use crate::gc::{Kind, Word};
+use crate::gc::{Header, Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
-use crate::machine::number;
-use crate::machine::primitives::{truth, verdict};
+use crate::runtime::number;
+use crate::runtime::primitives::{truth, verdict};
 use crate::native::abi::{Context, Service, Type};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -157,8 +157,9 @@ impl Translator<'_, '_> {
             self.forbid(differs, other);
         }
         let headers = [a, b].map(|word| self.header(word, Word::CON_TAG));
-        let same = self.at.ins().icmp(IntCC::Equal, headers[0], headers[1]);
-        self.require(same, other);
+        let differences = self.at.ins().bxor(headers[0], headers[1]);
+        let differs = self.at.ins().ushr_imm_s(differences, Header::PAYLOAD_SHIFT as i64);
+        self.forbid(differs, other);
         self.enter(state.clone(), code, [a, b].map(|word| Val::Word(word, Type::Evaluated)).into());
         self.switch_to(other);
     }

@@ -11,6 +11,7 @@ mod compare;
 mod eager;
 mod exits;
 mod flow;
+mod guards;
 mod heap;
 mod plans;
 mod state;

@@ -177,7 +177,6 @@ impl Translator<'_, '_> {
     pub(super) fn adopt(&mut self, block: BlockRef) {
         let Some(body) = block.body() else { return };
         self.code.sources.push(block);
-        block.origin.is_compiled.update(|before| before || block.unit.is_none());
         let mut changed = false;
         // The thunk of an update is meant as an object, and not as its value.
         if !body.ops.iter().any(|op| matches!(op, Op::Update { .. })) {

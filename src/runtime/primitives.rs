@@ -2,12 +2,11 @@
 
 use super::error::{Fault, Outcome};
 use super::number::{self, Problem};
-use super::{Machine, Sharing};
+use super::Runtime;
 use crate::gc::{Kind, Tag, Word};
 use crate::lang::core::{ConId, Constructor, Span};
 use crate::lang::prim::Prim;
 use std::cmp::Ordering;
-use std::io::Write;
 
 pub const fn tag(con: ConId) -> Tag {
     Tag(con.0)
@@ -47,33 +46,7 @@ const CATEGORIES: [&str; 30] = [
     "Sc", "Sk", "So", "Zs", "Zl", "Zp", "Cc", "Cf", "Cs", "Co", "Cn",
 ];
 
-impl Machine {
-    /// Any primitive but a comparison.
-    #[inline(never)]
-    pub fn primitive(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Word> {
-        match prim {
-            Prim::Error => Err(Fault::error(read_text(b), Span::from_site(a.as_int().unwrap_or(0)))),
-            Prim::Trace => {
-                let _ = self.host.output.flush();
-                let _ = writeln!(self.host.errors, "{}", read_text(a));
-                Ok(UNIT)
-            }
-            Prim::ReadInput => {
-                let line = self.host.read_line().map_err(|why| Fault::error(format!("standard input: {why}"), span))?;
-                self.checked_text(&line, span)
-            }
-            Prim::Specialize => {
-                if self.options.sharing != Sharing::Lazy && a.is_closure() {
-                    self.specialize_on_request(a);
-                }
-                Ok(a)
-            }
-            Prim::Dynamic => Ok(a),
-            Prim::Memo => Ok(self.memo(a, b)),
-            _ => self.pure_primitive(prim, a, b).map_err(|problem| self.explain(problem, span)),
-        }
-    }
-
+impl Runtime {
     /// See [`Prim::Memo`].
     pub fn memo(&mut self, cell: Word, argument: Word) -> Word {
         let last = cell.slot(1).resolved();
@@ -192,7 +165,7 @@ impl Machine {
     }
 
     #[cold]
-    fn explain(&self, problem: Problem, span: Span) -> Box<Fault> {
+    pub fn explain(&self, problem: Problem, span: Span) -> Box<Fault> {
         match problem {
             Problem::Operand(found, wanted) => {
                 Fault::error(format!("expected {wanted}, but found {}", self.describe(found)), span)

@@ -1,17 +1,17 @@
 //! `{-# RULES #-}`. A rule is tried at each call that the specializer is about to unfold. An argument matches an
 //! inner call if it *comes down to* that call by known steps, so how the program was abstracted does not matter.
 
-use super::evaluate::{Evaluator, Step};
-use super::graph::Words;
+use super::speculate::Purpose;
+use super::{Evaluator, Step};
 use crate::gc::{Header, Word};
 use crate::lang::core::{GlobalId, Literal, Rule, RulePattern};
-use crate::machine::number::identical;
-use crate::machine::primitives::{read_text, tag};
-use crate::machine::{Machine, code_of};
-use std::rc::Rc;
-
-/// How many right sides may be open inside each other. This cuts off rules that loop.
-const MAX_REWRITES: usize = 32;
+use crate::runtime::code_of;
+use crate::runtime::number::identical;
+use crate::runtime::primitives::{NIL, read_text, tag};
+use crate::specialize::generalize::evidence::plain;
+use crate::specialize::policy::MAX_REWRITES;
+use crate::specialize::record::Decision;
+use crate::specialize::state::Words;
 
 #[derive(Default)]
 struct Match {
@@ -20,35 +20,25 @@ struct Match {
     consumed: Words,
 }
 
-impl Machine {
-    /// The name of each rule that has fired, and how often.
-    pub fn fired_rules(&self) -> Vec<(Rc<str>, u64)> {
-        let counts = self.program.core.rules.iter().zip(&self.specializer.fired);
-        counts.filter(|pair| *pair.1 > 0).map(|(rule, &count)| (rule.name.clone(), count)).collect()
-    }
-}
-
 impl Evaluator<'_> {
     /// `lhs[xs] ys = rhs[xs] ys`, by the first rule that matches.
     pub fn rewrite(&mut self, callee: Word, args: &[Word]) -> Option<Step> {
-        let open = || self.unfolding.iter().filter(|call| call.root.is_none()).count();
-        if self.machine.program.core.rules.is_empty() || !self.may_emit() || self.is_spent() || open() >= MAX_REWRITES {
+        let open = || self.path.unfolding.iter().filter(|call| call.root.is_none()).count();
+        if self.runtime.program.core.rules.is_empty() || !self.may_emit() || self.is_spent() || open() >= MAX_REWRITES {
             return None;
         }
-        (0..self.machine.program.core.rules.len()).find_map(|index| {
-            let rule = &self.machine.program.core.rules[index];
+        (0..self.runtime.program.core.rules.len()).find_map(|index| {
+            let rule = &self.runtime.program.core.rules[index];
             let rule = (rule.args.len() <= args.len() && self.is_global(callee, rule.head)).then(|| rule.clone())?;
             let (matched, extra) = args.split_at(rule.args.len());
             let bound = self.bind(&rule, matched, extra)?;
-            let fired = &mut self.machine.specializer.fired;
-            fired.resize(fired.len().max(index + 1), 0);
-            fired[index] += 1;
+            self.record(rule.span, Decision::Rewrote(index));
             if !extra.is_empty() {
-                let applier = self.machine.applier(extra.len(), rule.span);
+                let applier = self.runtime.applier(extra.len(), rule.span);
                 self.push(applier, extra.iter().copied());
             }
             self.note_unfolding(None);
-            let rhs = self.machine.global(rule.rhs).resolved();
+            let rhs = self.runtime.global(rule.rhs).resolved();
             Some(match rule.arity {
                 0 if rhs.is_lazy() => self.force(rhs),
                 0 => Step::Return(rhs),
@@ -58,7 +48,7 @@ impl Evaluator<'_> {
     }
 
     fn is_global(&self, word: Word, global: GlobalId) -> bool {
-        self.machine.linked(global).is_some_and(|object| object.resolved() == word)
+        self.runtime.linked(global).is_some_and(|object| object.resolved() == word)
     }
 
     /// The rule's parameters, unless something else needs an inner call: then its work would be done twice.
@@ -88,10 +78,10 @@ impl Evaluator<'_> {
         match pattern {
             RulePattern::Param(index) => {
                 let first = *found.bound[*index].get_or_insert(word);
-                identical(self.graph.resolve(first), self.graph.resolve(word))
+                identical(plain(self.graph.resolve(first)), plain(self.graph.resolve(word)))
             }
             RulePattern::Call(global, patterns) if !patterns.is_empty() => {
-                let Some(function) = self.machine.linked(*global).map(Word::resolved) else { return false };
+                let Some(function) = self.runtime.linked(*global).map(Word::resolved) else { return false };
                 let call = self.find_call(word, function, patterns.len());
                 found.consumed.extend(call.iter().flat_map(|call| call.thunks.iter().copied()));
                 call.is_some_and(|call| self.match_all(patterns, &call.args, found))
@@ -120,12 +110,12 @@ impl Evaluator<'_> {
     }
 
     fn known_form(&mut self, word: Word) -> Word {
-        self.prepare(&[word]);
-        self.graph.resolve(word)
+        self.prepare(&[word], Purpose::Escape);
+        plain(self.graph.resolve(word))
     }
 
     /// Whether a list of the heap, with at least this many cells, has no more.
     fn ends_after(&self, list: Word, cells: usize) -> bool {
-        (0..cells).fold(list, |cell, _| cell.slot(1).resolved()) == crate::machine::primitives::NIL
+        (0..cells).fold(list, |cell, _| cell.slot(1).resolved()) == NIL
     }
 }

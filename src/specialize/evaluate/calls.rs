@@ -1,32 +1,20 @@
 //! Which calls unfold. Most do: loops are found later, at their branches. The rest stay calls, for a [`Reason`].
 
-use super::evaluate::{Evaluator, Step};
-use super::graph::Words;
-use crate::code::{BlockRef, Body, Exit, Node, Op, Reason, Unfolding};
+use super::speculate::Purpose;
+use super::{Evaluator, Step};
+use crate::code::{BlockRef, Body, Exit, Op, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
+use crate::specialize::policy::{DEMAND_TO_FILL, MANY, MAX_FRAMES, ROOM, STEP};
+use crate::specialize::record::Reason;
+use crate::specialize::state::{Node, Start, State, Unfolding, Words};
+use crate::specialize::unit::{Link, Specialized, Subject, Unit, is_root, original};
 use std::rc::Rc;
-
-/// depth: the most holes that may wait on each other, and the most frames that a state may have.
-const MAX_WAITING_HOLES: usize = 256;
-pub const MAX_FRAMES: usize = 400;
-const DEMAND_TO_FILL: u8 = 16;
-/// A unit this large no longer copies a function of this size for a call that tells it nothing.
-const CROWDED_UNIT: u32 = 300;
-const LARGE_FUNCTION: u32 = 30;
-
-/// The code and captures that a closure had before it was specialized, if they are still kept.
-pub fn original(root: BlockRef) -> Option<(BlockRef, Words)> {
-    let state = root.state.borrow();
-    let state = state.as_ref().filter(|_| root.is_root())?;
-    let frame = state.frames.last()?;
-    Some((frame.block, state.words_in(&frame.words).skip(root.arity()).collect()))
-}
 
 /// curry: whether specialized code does nothing but return a new closure, as `\x -> \y -> e` does. Running it needs
 /// no call, and lets one call pass all the arguments.
 fn only_curries(code: BlockRef) -> bool {
-    code.unit.is_some()
+    code.is_specialized()
         && matches!(code.body(), Some(Body { ops, exit: Exit::Return(result), .. })
             if matches!(&ops[..], [Op::Alloc(made)] if made.header.kind() == Kind::Closure && result.reg() == Some(made.dst)))
 }
@@ -35,12 +23,13 @@ impl Evaluator<'_> {
     /// acyclic: a unit copies code only from the source and from older units.
     #[inline]
     pub fn may_copy(&self, code: BlockRef) -> bool {
-        let older = code.unit.as_ref().is_none_or(|unit| unit.serial < self.unit.serial);
+        let older = code.unit().is_none_or(|unit| unit.serial < self.unit.serial);
         !code.origin.effectful.get() && (older || self.in_heap_thunk())
     }
 
     pub fn call(&mut self, callee: Word, mut args: Words, span: Span) -> Step {
         self.note_site(span);
+        self.decide(callee);
         let Some(header) = self.graph.header(callee).filter(|header| header.kind() == Kind::Closure) else {
             return self.emit_call(callee, args, span, Reason::Unknown);
         };
@@ -52,7 +41,7 @@ impl Evaluator<'_> {
             return step;
         }
         if args.len() < code.arity() {
-            let adapter = self.machine.adapter(code, args.len());
+            let adapter = self.runtime.adapter(code, args.len());
             args.insert(0, callee);
             return Step::Return(self.make(adapter.header(), &args));
         }
@@ -61,25 +50,27 @@ impl Evaluator<'_> {
             && args.iter().chain([&callee]).all(|&word| self.graph.is_closed(word))
         {
             args.insert(0, callee);
-            let header = self.machine.caller(args.len() - 1, span).header();
+            let header = self.runtime.caller(args.len() - 1, span).header();
             let thunk = self.make(header, &args);
             return self.force_closed(thunk);
         }
         if args.len() > code.arity() {
             // f xs ys = (f xs) ys
-            let applier = self.machine.applier(args.len() - code.arity(), span);
+            let applier = self.runtime.applier(args.len() - code.arity(), span);
             self.push(applier, args.drain(code.arity()..));
         }
-        // A trial may be dropped, and must then have made nothing hot.
-        if callee.is_pointer() && self.trial_ends.is_none() {
-            code = self.machine.count_call(callee);
+        if callee.is_pointer() && self.search.is_none() {
+            code = self.specializer.count_call(self.runtime, callee);
+        } else if callee.is_pointer() && callee.slot(0) == Word::ZERO {
+            // A search may be dropped, and must then have made nothing hot. It notes only that there was a call.
+            callee.init_slot(0, Word::small(1));
         }
-        if code.is_root() {
+        if is_root(code) {
             return self.invoke_root(code, args, Some((callee, span)));
         }
         let is_private = self.graph.virtual_object(callee).is_some_and(|closure| closure.home.is_none());
         match self.obstacle(code).filter(|_| !only_curries(code)) {
-            Some(Reason::Acyclic) if is_private && code.unit.is_some() && self.may_emit() => {
+            Some(Reason::Acyclic) if is_private && code.is_specialized() && self.may_emit() => {
                 let mut words = args.clone();
                 self.graph.for_each_part(callee, |capture| words.push(capture));
                 match self.first_demand(code, &words) {
@@ -99,7 +90,7 @@ impl Evaluator<'_> {
     fn obstacle(&self, code: BlockRef) -> Option<Reason> {
         match () {
             () if !self.may_copy(code) => Some(Reason::Acyclic),
-            () if self.speculation.is_some() => None,
+            () if self.ahead.speculation.is_some() => None,
             () if self.is_spent() => Some(Reason::Budget),
             () if self.stack.len() > MAX_FRAMES => Some(Reason::Depth),
             () => None,
@@ -107,27 +98,33 @@ impl Evaluator<'_> {
     }
 
     fn unfold(&mut self, code: BlockRef, words: Words) -> Step {
-        if self.speculation.is_none() && !self.is_complete() && self.watch_wants(code) {
+        if self.ahead.speculation.is_none() && !self.is_complete() && self.may_be_loop(code) {
             self.push(code, words);
-            return self.observe();
+            return self.watch_call().unwrap_or_else(|| self.proceed());
         }
         self.load(code, &words)
     }
 
     /// Runs a block on all its parameters. For the entry of a unit, that is a call of its closure.
     pub fn invoke(&mut self, block: BlockRef, args: Words) -> Step {
-        if block.is_root() {
+        if is_root(block) {
             return self.invoke_root(block, args, None);
         }
-        match self.obstacle(block) {
-            Some(reason) => self.emit_invoke(block, args, reason),
-            None => self.unfold(block, args),
+        // Like the function itself, its loops know nothing that this unit cannot find in the source.
+        let is_plain_loop = block.role == Role::Variant && block.unit().is_some_and(|unit| unit.subject == Subject::Function);
+        match (self.obstacle(block), is_plain_loop.then(|| block.state()).flatten()) {
+            (Some(reason), _) => self.emit_invoke(block, args, reason),
+            (None, Some(state)) if !self.in_heap_thunk() => {
+                self.load(block, &args);
+                self.adopt(&state)
+            }
+            (None, _) => self.unfold(block, args),
         }
     }
 
     /// `called` is the closure and the place of its call, unless specialized code names the root itself.
     fn invoke_root(&mut self, block: BlockRef, mut args: Words, called: Option<(Word, Span)>) -> Step {
-        let unit = block.unit.as_ref().expect("a root has a unit");
+        let unit = block.unit().expect("a root has a unit");
         if self.may_emit() && self.repeats(block, &args) {
             if only_curries(block) {
                 return self.load(block, &args);
@@ -138,27 +135,34 @@ impl Evaluator<'_> {
             };
         }
         // A function with no captures gains nothing from its unit that its callers cannot find themselves.
-        let prefers_source = !unit.supersedes || !self.may_copy(block);
+        let prefers_source = !unit.knows_captures() || !self.may_copy(block);
         let source = prefers_source.then(|| original(block)).flatten().filter(|(code, _)| self.may_copy(*code));
         let code = source.as_ref().map_or(block, |source| source.0);
         if let Some(reason) = self.obstacle(code) {
             return self.emit_invoke(block, args, reason);
         }
-        if source.is_none() && unit.supersedes && self.unit.supersedes && unit.maker == self.unit.maker {
-            let generation = unit.generation.get() + u32::from(Rc::ptr_eq(&unit.origin, &self.unit.origin));
-            self.machine.ledger.inherit(&self.unit, unit, generation);
+        if source.is_none() && unit.knows_captures() && self.unit.knows_captures() && unit.maker == self.unit.maker {
+            self.succeed(unit);
         }
-        if self.speculation.is_none() && !self.is_unfolding(block) {
+        if self.ahead.speculation.is_none() && !self.is_unfolding(block) {
             self.note_unfolding(Some(block));
         }
         source.iter().for_each(|(_, captures)| args.extend_from_slice(captures));
         self.unfold(code, args)
     }
 
+    /// Makes this unit the next link of an older one's chain, unless it has a longer one.
+    fn succeed(&self, older: &Unit) {
+        let (own, theirs) = (self.unit.link.get(), older.link.get());
+        let succeeds_own_kind = own.succeeds_own_kind || theirs.succeeds_own_kind || Rc::ptr_eq(&older.origin, &self.unit.origin);
+        let is_longer = self.writes_entry && (theirs.generation, theirs.merit) > (own.generation, own.merit);
+        self.unit.link.set(Link { succeeds_own_kind, ..if is_longer { theirs } else { own } });
+    }
+
     /// strict: the next of these words that `code` evaluates before it does anything else, if one of those that it
     /// so evaluates is a thunk that has yet to be allocated.
     fn first_demand(&self, code: BlockRef, words: &[Word]) -> Option<Word> {
-        if self.is_spent() || self.machine.specializer.plain || self.stack.len() > MAX_FRAMES {
+        if self.is_spent() || self.specializer.reading.is_some() || self.stack.len() > MAX_FRAMES {
             return None;
         }
         let (mut block, mut first) = (code, None);
@@ -168,7 +172,7 @@ impl Evaluator<'_> {
             let word = self.graph.resolve(words[code.params().iter().position(|&param| param == reg)?]);
             match self.graph.node(word) {
                 _ if self.graph.is_value(word) => {}
-                Some(Node::Unknown { .. }) => first = first.or(Some(word)),
+                Some(Node::Unknown(_)) => first = first.or(Some(word)),
                 Some(Node::Object(object)) if object.is_thunk() => return first.or(Some(word)),
                 _ => return None,
             }
@@ -178,18 +182,18 @@ impl Evaluator<'_> {
 
     /// `f xs = case x of _ -> f xs`
     fn force_before_call(&mut self, thunk: Word, callee: Word, args: &[Word], span: Span) -> Step {
-        let resumer = self.machine.resumer(args.len(), span);
+        let resumer = self.runtime.resumer(args.len(), span);
         self.push(resumer, [callee].into_iter().chain(args.iter().copied()));
         self.force(thunk)
     }
 
     fn is_unfolding(&self, root: BlockRef) -> bool {
-        self.unfolding.iter().any(|call| call.root == Some(root))
+        self.path.unfolding.iter().any(|call| call.root == Some(root))
     }
 
     pub fn note_unfolding(&mut self, root: Option<BlockRef>) {
-        let waiting = self.stack.iter().rposition(|frame| !self.machine.stubs.is_applier(frame.block));
-        self.unfolding.push(Unfolding { root, depth: waiting.map_or(0, |index| index as u32 + 1) });
+        let waiting = self.stack.iter().rposition(|frame| !self.runtime.stubs.is_applier(frame.block));
+        self.path.unfolding.push(Unfolding { root, depth: waiting.map_or(0, |index| index as u32 + 1) });
     }
 
     /// repeat: whether a call of a specialized closure is better left to the closure's own code.
@@ -197,17 +201,17 @@ impl Evaluator<'_> {
     /// A closure that specialized code made is a function of some guest language. Its recursion stays a call, so
     /// that its code has each of its branches once, and a tower's levels do not grow with their height.
     fn repeats(&mut self, root: BlockRef, args: &[Word]) -> bool {
-        let unit = root.unit.as_ref().expect("a root has a unit");
+        let unit = root.unit().expect("a root has a unit");
         let is_own = unit.serial == self.unit.serial;
         let recurs = is_own || self.is_unfolding(root);
-        let crowds = !unit.supersedes && unit.size.get() > LARGE_FUNCTION && self.unit.size.get() > CROWDED_UNIT;
-        let is_guest = unit.is_guest || self.machine.specializer.plain;
+        let crowds = !unit.knows_captures() && unit.size.get() as usize > MANY && self.unit.size.get() as usize > ROOM;
+        let is_guest = unit.is_guest_function || self.specializer.reading.is_some();
         if self.is_complete() || !(recurs && is_guest || crowds || is_own && !self.stack_is_dead()) {
             return false;
         }
-        self.prepare(args);
-        let tells = |&arg: &Word| if is_guest { self.holds_known_data(arg, 3) } else { self.has_known_shape(arg) };
-        is_own && unit.is_guest || !args.iter().any(tells)
+        self.prepare(args, Purpose::Escape);
+        let mut tells = |&arg: &Word| if is_guest { self.holds_known_data(arg) } else { self.has_known_shape(arg) };
+        is_own && unit.is_guest_function || !args.iter().any(&mut tells)
     }
 
     fn has_known_shape(&self, word: Word) -> bool {
@@ -216,11 +220,11 @@ impl Evaluator<'_> {
             || self.graph.virtual_object(word).is_some_and(|object| !object.is_lazy() && !object.learned)
     }
 
-    fn holds_known_data(&self, word: Word, depth: u32) -> bool {
-        let word = self.graph.resolve(word);
-        let inside = || self.graph.parts(word).iter().any(|&part| self.holds_known_data(part, depth - 1));
-        let built = self.graph.virtual_object(word).is_some_and(|object| !object.is_lazy() && !object.learned);
-        self.graph.is_closed(word) || depth > 0 && built && inside()
+    fn holds_known_data(&mut self, word: Word) -> bool {
+        let (nodes, _) = self.graph.reach(&[word], |object| !object.is_lazy() && !object.learned);
+        let built = nodes.into_iter().filter(|&node| self.has_known_shape(node));
+        let mut parts = built.flat_map(|node| self.graph.parts(node)).chain([word]);
+        parts.any(|part| self.graph.is_closed(part))
     }
 
     /// Meets a hole of another unit, whose parameters are loaded.
@@ -230,21 +234,30 @@ impl Evaluator<'_> {
     /// at the second demand if known data chose it, as a guest's syntax does, and much later if it only peels a
     /// constructor off an open argument, as each frame of a stream does.
     pub fn enter_hole(&mut self, hole: BlockRef) -> Step {
-        let filling = &self.machine.specializer.filling;
-        if filling.contains(&hole) || filling.len() >= MAX_WAITING_HOLES {
+        let filling = &self.specializer.filling;
+        if filling.contains(&hole) || filling.len() >= ROOM {
             return self.leave(hole, Reason::Depth);
         }
-        let state = hole.state.borrow().clone().expect("a hole has a state");
-        let demand = if hole.peels.get() && !self.chosen_by_known { 1 } else { DEMAND_TO_FILL / 2 };
-        hole.demand.set(hole.demand.get().saturating_add(demand));
-        if hole.demand.get() >= DEMAND_TO_FILL || self.in_heap_thunk() {
-            self.machine.fill(hole);
+        let (notes, state) = hole.notes().zip(hole.state()).expect("a hole has a state");
+        // What it guards on is for the values that really arrive to choose.
+        if matches!(state.start, Start::Dispatch(_)) && !self.in_heap_thunk() {
+            return self.adopt(&state);
+        }
+        let demand = if notes.peels.get() && !self.chosen_by_known { 1 } else { DEMAND_TO_FILL / 2 };
+        notes.demand.update(|before| before.saturating_add(demand));
+        if notes.demand.get() >= DEMAND_TO_FILL || self.in_heap_thunk() {
+            self.specializer.fill(self.runtime, hole, false);
             return Step::Run(hole);
         }
-        self.cost += super::ledger::STEP_COST * state.nodes.len() as i64;
+        self.adopt(&state)
+    }
+
+    /// Runs the state of another unit's block, whose parameters are loaded.
+    fn adopt(&mut self, state: &State) -> Step {
+        self.meter.cost += STEP * state.nodes.len() as i64;
         let site = self.site;
-        for mut frame in self.graph.load(&state, Some(&self.registers)) {
-            frame.id = self.machine.specializer.frame_id();
+        for mut frame in self.graph.load(state, Some(&self.registers)) {
+            frame.id = self.specializer.frame_id();
             frame.site = if frame.site == Span::default() { site } else { frame.site };
             self.stack.push(frame);
         }

@@ -54,7 +54,7 @@ pub struct Tuning {
     pub fuel: u32,
     /// The operations that one unit may hold.
     pub budget: u32,
-    /// The reductions before a running loop is first sampled.
+    /// The reductions before the first search for a running loop.
     pub sample_after: u64,
     /// The bytes that one specialization may keep alive by itself.
     pub hoist_cap: usize,

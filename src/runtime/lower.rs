@@ -1,7 +1,7 @@
 //! From core expressions to blocks, with flat closures: an object captures exactly its free variables.
 
 use super::primitives::{NIL, tag};
-use super::{Machine, Sharing};
+use super::{Runtime, Sharing};
 use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Op, Operand, Origin, Reg, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
@@ -40,7 +40,7 @@ struct Function {
 }
 
 pub struct Lowering<'m> {
-    machine: &'m mut Machine,
+    runtime: &'m mut Runtime,
     core: &'m Core,
     functions: Vec<Function>,
     labels: HashMap<LabelId, BlockRef>,
@@ -49,8 +49,8 @@ pub struct Lowering<'m> {
 }
 
 impl<'m> Lowering<'m> {
-    pub fn new(machine: &'m mut Machine, core: &'m Core) -> Self {
-        Lowering { machine, core, functions: Vec::new(), labels: HashMap::new(), knots: HashMap::new() }
+    pub fn new(runtime: &'m mut Runtime, core: &'m Core) -> Self {
+        Lowering { runtime, core, functions: Vec::new(), labels: HashMap::new(), knots: HashMap::new() }
     }
 
     fn function(&mut self) -> &mut Function {
@@ -63,7 +63,7 @@ impl<'m> Lowering<'m> {
 
     fn block(&mut self, role: Role, span: Span) -> BlockRef {
         let origin = self.function().entry.origin.clone();
-        self.machine.store.block(role, span, origin, None)
+        self.runtime.store.block(role, span, origin, None)
     }
 
     /// Writes the body of `entry`, and gives the registers that an object of that code must capture.
@@ -91,7 +91,7 @@ impl<'m> Lowering<'m> {
         let Function { mut builder, captures, .. } = self.functions.pop().expect("pushed above");
         let unused: Vec<_> = (0..extra).map(|_| builder.fresh()).collect();
         entry.set_params(arguments.chain(captures.iter().map(|capture| capture.1)).chain(unused).collect());
-        builder.finish(&mut self.machine.store, 0);
+        builder.finish(&mut self.runtime.store, 0);
         captures.iter().map(|capture| capture.0.word()).collect()
     }
 
@@ -101,7 +101,7 @@ impl<'m> Lowering<'m> {
         let is_param =
             |expr: ExprId, param: &LocalId| matches!(self.core.expr(expr), Expr::Local(local) if local == param);
         let Expr::App(head, args) = self.core.expr(body) else { return None };
-        if self.machine.options.sharing == Sharing::Lazy || !params.iter().any(|param| is_param(*head, param)) {
+        if self.runtime.options.sharing == Sharing::Lazy || !params.iter().any(|param| is_param(*head, param)) {
             return None;
         }
         args.iter().copied().find(|&arg| {
@@ -159,7 +159,7 @@ impl<'m> Lowering<'m> {
     fn object(&mut self, header: Header, parts: Vec<Word>) -> Word {
         let is_value = header.pointer_tag() != Word::THUNK_TAG;
         if is_value && parts.iter().all(|part| part.as_placeholder().is_none()) {
-            return self.machine.heap.object(header, parts);
+            return self.runtime.heap.object(header, parts);
         }
         let reg = self.builder().alloc(header, parts);
         if is_value { self.value_in(reg) } else { reg.word() }
@@ -172,11 +172,11 @@ impl<'m> Lowering<'m> {
         }
         match self.core.expr(expr) {
             Expr::Local(local) => self.local(*local),
-            Expr::Global(global) => self.machine.global_object(self.core, *global),
-            Expr::Literal(Literal::Integer(value)) => self.machine.heap.integer(value),
-            Expr::Literal(Literal::Double(value)) => self.machine.heap.double(*value),
+            Expr::Global(global) => self.runtime.global_object(self.core, *global),
+            Expr::Literal(Literal::Integer(value)) => self.runtime.heap.integer(value),
+            Expr::Literal(Literal::Double(value)) => self.runtime.heap.double(*value),
             Expr::Literal(Literal::Char(value)) => Word::char(*value),
-            Expr::Literal(Literal::Text(text)) => self.machine.text(text),
+            Expr::Literal(Literal::Text(text)) => self.runtime.text(text),
             Expr::Con(con, fields) if fields.is_empty() => Word::nullary(tag(*con)),
             Expr::List(items) => items.iter().rfold(NIL, |rest, &item| {
                 let item = with_stack(|| self.delay(item));
@@ -202,7 +202,7 @@ impl<'m> Lowering<'m> {
             }
             Expr::Lam { name: label, params, .. } => {
                 let role = Role::Function { arity: params.len() as u32 };
-                let entry = self.machine.store.block(role, span, Origin::new(label.clone(), span), None);
+                let entry = self.runtime.store.block(role, span, Origin::new(label.clone(), span), None);
                 let captures = self.define(entry, expr, name.map(Expr::Local).as_ref(), 0);
                 self.sized(entry, captures)
             }
@@ -228,7 +228,7 @@ impl<'m> Lowering<'m> {
         let mut builder = Builder::new(failing, Reg(0));
         let message = format!("an expression may use at most {} local variables", Header::MAX_SLOTS - 1).into();
         builder.end(Exit::Fail { message, span: entry.span });
-        builder.finish(&mut self.machine.store, 0);
+        builder.finish(&mut self.runtime.store, 0);
         (failing.header(), Vec::new())
     }
 

@@ -1,20 +1,26 @@
 //! Small blocks that make partial applications ordinary closures, and all stack frames ordinary blocks.
 
-use super::Machine;
+use super::Runtime;
 use crate::code::{BlockRef, Builder, Exit, Op, Origin, Reg, Role, Store, blackhole_span};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use hashbrown::HashMap;
 use std::rc::Rc;
 
+/// The blocks that do nothing but apply one parameter to those after it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Call {
+    Applier,
+    Resumer,
+    Caller,
+}
+
 pub struct Stubs {
     /// `\value thunk -> (thunk := value; value)`
     pub update: BlockRef,
     /// `\x -> x`, evaluated.
     pub force: BlockRef,
-    appliers: HashMap<(usize, Span), BlockRef>,
-    resumers: HashMap<(usize, Span), BlockRef>,
-    callers: HashMap<(usize, Span), BlockRef>,
+    calls: HashMap<(Call, usize, Span), BlockRef>,
     adapters: HashMap<(*const Origin, usize, usize), BlockRef>,
 }
 
@@ -50,38 +56,25 @@ impl Stubs {
         let origin = Origin::new("force".into(), nowhere);
         let force =
             stub(store, Role::Variant, nowhere, origin, 1, None, Exit::Eval { value: value.into(), then: None });
-        Stubs {
-            update,
-            force,
-            resumers: HashMap::new(),
-            callers: HashMap::new(),
-            appliers: HashMap::new(),
-            adapters: HashMap::new(),
-        }
+        Stubs { update, force, calls: HashMap::new(), adapters: HashMap::new() }
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockRef> {
-        self.appliers
-            .values()
-            .chain(self.adapters.values())
-            .chain(self.resumers.values())
-            .chain(self.callers.values())
-            .copied()
-            .chain([self.update, self.force])
+        self.calls.values().chain(self.adapters.values()).copied().chain([self.update, self.force])
     }
 
-    /// What [`Machine::applier`] has given, if it has been asked.
+    /// What [`Runtime::applier`] has given, if it has been asked.
     pub fn existing_applier(&self, extra: usize, span: Span) -> Option<BlockRef> {
-        self.appliers.get(&(extra, span)).copied()
+        self.calls.get(&(Call::Applier, extra, span)).copied()
     }
 
-    /// What [`Machine::adapter`] has given, if it has been asked.
+    /// What [`Runtime::adapter`] has given, if it has been asked.
     pub fn existing_adapter(&self, target: BlockRef, given: usize) -> Option<BlockRef> {
         self.adapters.get(&(Rc::as_ptr(&target.origin), given, target.arity() - given)).copied()
     }
 
     pub fn is_applier(&self, block: BlockRef) -> bool {
-        block.unit.is_none() && self.appliers.get(&(block.params().len() - 1, block.span)) == Some(&block)
+        !block.is_specialized() && self.existing_applier(block.params().len() - 1, block.span) == Some(block)
     }
 
     /// Whether this is the code of a partial application, whose captures are a function and its first arguments.
@@ -91,35 +84,30 @@ impl Stubs {
     }
 }
 
-impl Machine {
-    /// The frame `\f x1 .. xn -> f x1 .. xn`, for the arguments that a function had no room for.
-    pub fn applier(&mut self, extra: usize, span: Span) -> BlockRef {
-        let block = *self.stubs.appliers.entry((extra, span)).or_insert_with(|| {
-            let origin = Origin::new("apply".into(), span);
-            stub(&mut self.store, Role::Then, span, origin, 1 + extra, None, tail_call(0, 1..=extra, span))
+impl Runtime {
+    fn call_stub(&mut self, call: Call, count: usize, span: Span) -> BlockRef {
+        let block = *self.stubs.calls.entry((call, count, span)).or_insert_with(|| {
+            let (role, callee) = (if call == Call::Caller { Role::Thunk } else { Role::Then }, usize::from(call == Call::Resumer));
+            let exit = tail_call(callee, callee + 1..=callee + count, span);
+            stub(&mut self.store, role, span, Origin::new("apply".into(), span), callee + 1 + count, None, exit)
         });
         self.grow_registers();
         block
+    }
+
+    /// The frame `\f x1 .. xn -> f x1 .. xn`, for the arguments that a function had no room for.
+    pub fn applier(&mut self, extra: usize, span: Span) -> BlockRef {
+        self.call_stub(Call::Applier, extra, span)
     }
 
     /// The frame `\_ f x1 .. xn -> f x1 .. xn`, for a call that waits while one of its arguments is evaluated.
     pub fn resumer(&mut self, count: usize, span: Span) -> BlockRef {
-        let block = *self.stubs.resumers.entry((count, span)).or_insert_with(|| {
-            let origin = Origin::new("apply".into(), span);
-            stub(&mut self.store, Role::Then, span, origin, 2 + count, None, tail_call(1, 2..2 + count, span))
-        });
-        self.grow_registers();
-        block
+        self.call_stub(Call::Resumer, count, span)
     }
 
     /// The code of the thunk `f x1 .. xn`, which captures a value `f` and the arguments.
     pub fn caller(&mut self, count: usize, span: Span) -> BlockRef {
-        let block = *self.stubs.callers.entry((count, span)).or_insert_with(|| {
-            let origin = Origin::new("apply".into(), span);
-            stub(&mut self.store, Role::Thunk, span, origin, 1 + count, None, tail_call(0, 1..=count, span))
-        });
-        self.grow_registers();
-        block
+        self.call_stub(Call::Caller, count, span)
     }
 
     /// The code `\ys -> f xs ys`, which captures a function `f` of code `target` and `given` arguments `xs`.

@@ -1,19 +1,19 @@
 //! Writes code for what is stuck on an unknown, and allocates the objects that escape into that code.
 
-use super::evaluate::{Evaluator, Step};
-use super::graph::{Graph, Words};
-use super::ledger::{HOLE_COST, STEP_COST};
-use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Frame, Node, Object, Op, Operand, Reason, Reg, Role, State};
+use super::graph::Snapshot;
+use super::speculate::Purpose;
+use super::{Evaluator, Step};
+use crate::code::{Alloc, Arm, BlockRef, Exit, Op, Operand, Reg, Role};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::core::{ConId, Span};
+use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
-use crate::machine::primitives::tag;
-
-/// The most nodes in a state. Past that, its objects are allocated and forgotten.
-const MAX_NODES: usize = 2_000;
-/// The most calls for which a unit remembers why they stayed.
-const MAX_KEPT: usize = 64;
+use crate::specialize::generalize::evidence::{Witness, plain};
+use crate::specialize::generalize::shapes::Source;
+use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
+use crate::specialize::record::{Decision, Reason};
+use crate::specialize::state::{Frame, Node, Object, Start, State, Unknown, Words};
+use crate::specialize::unit::{Notes, Specialized};
 
 fn to_operands(words: &[Word]) -> Box<[Operand]> {
     words.iter().map(|&word| word.into()).collect()
@@ -22,7 +22,7 @@ fn to_operands(words: &[Word]) -> Box<[Operand]> {
 /// Whether a thunk's code is too plain to gain from a copy: a few blocks, with no call and no allocation.
 fn is_plain(code: BlockRef) -> bool {
     let mut pending = Vec::from([code]);
-    for _ in 0..8 {
+    for _ in 0..FEW {
         let Some(block) = pending.pop() else { return true };
         let Some(body) = block.body() else { return false };
         if matches!(body.exit, Exit::Call { .. } | Exit::Invoke { .. })
@@ -38,7 +38,7 @@ fn is_plain(code: BlockRef) -> bool {
 impl Evaluator<'_> {
     /// The registers and constants that hold these words from here on.
     pub fn operands(&mut self, words: &[Word]) -> Words {
-        self.prepare(words);
+        self.prepare(words, Purpose::Escape);
         self.operands_as_they_are(words)
     }
 
@@ -63,7 +63,7 @@ impl Evaluator<'_> {
 
     fn operand(&mut self, word: Word, allocs: &mut Vec<Alloc>) -> Word {
         let word = self.graph.resolve(word);
-        let Some(node) = self.graph.node(word) else { return word };
+        let Some(node) = self.graph.node(word) else { return plain(word) };
         if let Some(reg) = node.register() {
             return reg.word();
         }
@@ -72,7 +72,7 @@ impl Evaluator<'_> {
         let header = object.header;
         if object.is_thunk() {
             // Anyone may now evaluate it, so nothing more is known of it.
-            self.graph.replace(word, Node::Unknown { reg: dst, evaluated: false });
+            self.graph.replace(word, Node::Unknown(Unknown::new(dst, false)));
         } else {
             object.home = Some(dst);
         }
@@ -81,7 +81,7 @@ impl Evaluator<'_> {
                 Some(code) => self.abstraction(code, &parts, allocs),
                 None => (header, parts.iter().map(|&part| self.operand(part, allocs)).collect()),
             });
-        self.cost += STEP_COST * (2 + parts.len() as i64);
+        self.meter.cost += STEP * (2 + parts.len() as i64);
         allocs.push(Alloc { dst, header, parts: to_operands(&parts) });
         dst.word()
     }
@@ -93,9 +93,9 @@ impl Evaluator<'_> {
         let parts = || parts.iter().map(|&part| self.graph.resolve(part));
         let opaque =
             |word: Word| self.graph.is_unknown(word) || self.graph.virtual_object(word).is_some_and(|o| o.learned);
-        let plain =
-            header.kind() == Kind::Thunk && parts().all(|part| opaque(part) || part.is_number()) && is_plain(code);
-        !(plain || code.unit.is_some() && parts().all(opaque))
+        let is_trivial =
+            header.kind() == Kind::Thunk && parts().all(|part| opaque(part) || plain(part).is_number()) && is_plain(code);
+        !(is_trivial || code.is_specialized() && parts().all(opaque))
     }
 
     /// The header and captures of a new closure or thunk, whose code is a hole that knows all that `parts` say.
@@ -112,48 +112,61 @@ impl Evaluator<'_> {
         }
         let args: Words = (0..code.arity()).map(|_| self.graph.unknown(self.out.fresh(), false)).collect();
         let frame = self.frame(code, args.iter().chain(parts).copied());
-        let mut state = self.state(&[frame], true);
-        state.unfolding.iter_mut().for_each(|call| call.depth = 0);
+        let mut state = self.snapshot(&[frame], true).state;
+        state.path = self.path.clone();
+        state.path.unfolding.iter_mut().for_each(|call| call.depth = 0);
         // The arguments are the first nodes of the state, and so the first parameters.
         let captures = state.renumber().into_iter().skip(code.arity()).map(Reg::word).collect();
         let hole =
-            self.machine.store.block(code.role, self.blame(code.span), code.origin.clone(), Some(self.unit.clone()));
+            self.runtime.store.block(code.role, self.blame(code.span), code.origin.clone(), Some(Notes::blank(self.unit.clone())));
         hole.hides.set(code.hides.get());
         self.attach(hole, None, state);
         (hole.header(), captures)
     }
 
     /// What `frames` would go on to do.
-    pub fn state(&mut self, frames: &[Frame], nested: bool) -> State {
+    pub fn snapshot(&mut self, frames: &[Frame], nested: bool) -> Snapshot {
         let owned: Words = frames.iter().filter_map(|frame| self.updated_by(frame)).collect();
-        let state = self.graph.snapshot(frames, nested, |blackhole| owned.contains(&blackhole));
-        self.cost += STEP_COST * state.nodes.len() as i64;
-        State {
-            signature: self.signature,
-            tested: self.tested,
-            trail: self.trail.clone(),
-            unfolding: self.unfolding[..].into(),
-            ..state
-        }
+        let owns = |blackhole| owned.contains(&blackhole);
+        let snapshot = self.graph.snapshot(frames, nested, owns, &mut self.unit.evidence.borrow_mut());
+        self.meter.cost += STEP * (snapshot.state.nodes.len() + frames.len()) as i64;
+        snapshot
+    }
+
+    /// What the top `count` frames would go on to do.
+    pub fn snapshot_top(&mut self, count: usize) -> Snapshot {
+        let stack = std::mem::take(&mut self.stack);
+        let snapshot = self.snapshot(&stack[stack.len() - count..], false);
+        self.stack = stack;
+        snapshot
+    }
+
+    pub fn block(&mut self, role: Role, span: Span) -> BlockRef {
+        let notes = Notes::blank(self.unit.clone());
+        self.runtime.store.block(role, self.blame(span), self.unit.origin.clone(), Some(notes))
     }
 
     /// Makes a new block the hole for a state.
     pub fn attach(&mut self, hole: BlockRef, result: Option<Reg>, state: State) {
-        self.cost += HOLE_COST;
+        self.meter.cost += HOLE;
         self.unit.size.set(self.unit.size.get() + 1);
-        hole.set_params(result.into_iter().chain(state.registers()).collect());
-        let store = &mut self.machine.store;
+        hole.set_params(result.into_iter().chain(state.registers().filter(|&reg| Some(reg) != result)).collect());
+        let store = &mut self.runtime.store;
         store.registers = hole.params().iter().fold(store.registers, |most, reg| most.max(reg.index() + 1));
-        hole.state.replace(Some(self.machine.register_state(state)));
+        hole.set_state(Some(self.specializer.register_state(self.runtime, state)));
     }
 
-    /// A hole that runs `block` on `words`, with the stack as it is.
-    fn continuation(&mut self, role: Role, result: Option<Reg>, block: BlockRef, words: Words) -> BlockRef {
+    /// The state that runs `block` on `words`, with the stack as it is.
+    pub fn state_before(&mut self, block: BlockRef, words: Words, start: Start) -> State {
         self.push(block, words);
-        let stack = std::mem::take(&mut self.stack);
-        let (state, hole) = (self.state(&stack, false), self.block(role, block.span));
-        self.stack = stack;
+        let state = self.snapshot_top(self.stack.len()).state;
         self.stack.pop();
+        State { path: self.path.clone(), start, ..state }
+    }
+
+    /// A hole for such a state.
+    pub fn continuation(&mut self, role: Role, result: Option<Reg>, block: BlockRef, words: Words) -> BlockRef {
+        let (state, hole) = (self.state_before(block, words, Start::Compare), self.block(role, block.span));
         self.attach(hole, result, state);
         hole
     }
@@ -173,7 +186,7 @@ impl Evaluator<'_> {
         }
         thunk.flag();
         self.release_selectors(thunk);
-        let (result, force) = (self.out.fresh(), self.machine.stubs.force);
+        let (result, force) = (self.out.fresh(), self.runtime.stubs.force);
         let hole = (!self.stack_is_dead())
             .then(|| self.continuation(Role::Then, Some(result), force, Words::from_slice(&[thunk])));
         self.out.end(Exit::Eval { value: thunk.into(), then: hole });
@@ -189,11 +202,11 @@ impl Evaluator<'_> {
     /// Puts selectors of unknowns in the heap before other code runs, since only there can the collector take the
     /// field and let the rest of the subject die.
     fn release_selectors(&mut self, evaluating: Word) {
-        for selector in std::mem::take(&mut self.selectors) {
+        for selector in std::mem::take(&mut self.ahead.selectors) {
             if self.graph.resolve(selector) == selector && self.graph.kind(selector) == Some(Kind::Selector) {
                 let subject = self.graph.resolve(self.graph.parts(selector)[0]);
                 if self.graph.virtual_object(subject).is_some_and(Object::is_lazy) || subject == evaluating {
-                    self.selectors.push(selector);
+                    self.ahead.selectors.push(selector);
                 } else {
                     self.operands(&[selector]);
                 }
@@ -214,7 +227,9 @@ impl Evaluator<'_> {
     }
 
     pub fn emit_return(&mut self, value: Word) -> Step {
-        let value = self.operands(&[value])[0].into();
+        self.prepare(&[value], Purpose::Escape);
+        self.note_shape(value, Source::Result(self.path.variant));
+        let value = self.operands_as_they_are(&[value])[0].into();
         self.out.end(Exit::Return(value));
         Step::Done
     }
@@ -237,7 +252,6 @@ impl Evaluator<'_> {
         if !self.may_emit() {
             return self.blocked_by(&args);
         }
-        self.tested = args.iter().find_map(|arg| arg.as_int());
         let (args, span, result) = (self.operands(&args), self.blame(span), self.out.fresh());
         self.call_out(result, span, |then| Exit::Compare { prim, args: [args[0].into(), args[1].into()], then, span })
     }
@@ -249,21 +263,14 @@ impl Evaluator<'_> {
         self.release_selectors(thunk);
         let value = self.operands_as_they_are(&[thunk])[0];
         let thunk = self.graph.resolve(thunk);
-        let unknown = self.graph.node(thunk).and_then(Node::register).filter(|_| self.graph.is_unknown(thunk));
-        let result = unknown.unwrap_or_else(|| self.out.fresh());
+        let unknown = if let Some(&Node::Unknown(unknown)) = self.graph.node(thunk) { Some(unknown) } else { None };
+        let result = unknown.map_or_else(|| self.out.fresh(), |unknown| unknown.reg);
         match self.call_out(result, self.site, |then| Exit::Eval { value: value.into(), then }) {
-            Step::Return(_) if unknown.is_some() => {
-                self.graph.replace(thunk, Node::Unknown { reg: result, evaluated: true });
+            Step::Return(_) if let Some(unknown) = unknown => {
+                self.graph.replace(thunk, Node::Unknown(Unknown { evaluated: true, ..unknown }));
                 Step::Return(thunk)
             }
             other => other,
-        }
-    }
-
-    fn note_kept(&mut self, span: Span, reason: Reason) {
-        let mut kept = self.unit.kept.borrow_mut();
-        if kept.len() < MAX_KEPT && !kept.contains(&(span, reason)) {
-            kept.push((span, reason));
         }
     }
 
@@ -272,10 +279,14 @@ impl Evaluator<'_> {
             return self.blocked_by(&[callee]);
         }
         let (span, result) = (self.blame(span), self.out.fresh());
-        self.note_kept(span, reason);
+        self.record(span, Decision::Kept(reason));
         self.release_selectors(Word::ZERO);
         args.insert(0, callee);
-        let words = self.operands(&args);
+        self.prepare(&args, Purpose::Escape);
+        if reason == Reason::Unknown {
+            (0..).zip(&args).for_each(|(at, &arg)| self.note_shape(arg, Source::Argument(self.path.variant, Reg(at))));
+        }
+        let words = self.operands_as_they_are(&args);
         self.call_out(result, span, |then| Exit::Call {
             callee: words[0].into(),
             args: to_operands(&words[1..]),
@@ -288,7 +299,8 @@ impl Evaluator<'_> {
         if !self.may_emit() {
             return Step::Stuck;
         }
-        self.note_kept(self.site, reason);
+        self.record(self.site, Decision::Kept(reason));
+        self.calls_itself(block);
         let args = self.operands(&args);
         self.emit_jump(block, &args)
     }
@@ -308,10 +320,10 @@ impl Evaluator<'_> {
     }
 
     /// A new unknown that holds the value of `word`.
-    pub fn forget(&mut self, word: Word, evaluated: bool) -> Word {
+    fn forget(&mut self, word: Word) -> Word {
         let (value, dst) = (self.operands_as_they_are(&[word])[0].into(), self.out.fresh());
         self.out.push(Op::Move { dst, value });
-        self.graph.unknown(dst, evaluated && self.graph.is_value(self.graph.resolve(word)))
+        self.graph.unknown(dst, self.graph.is_value(self.graph.resolve(word)))
     }
 
     /// Does before a branch what its arms would each do. Past a size, the state is allocated and forgotten.
@@ -319,31 +331,26 @@ impl Evaluator<'_> {
         let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none());
         let saved: Vec<usize> = frames.flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
         let roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
-        self.prepare(&roots);
+        self.prepare(&roots, Purpose::State);
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
-            saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at], true));
+            saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at]));
             for &reg in live {
-                let unknown = self.forget(self.registers[reg], true);
+                let unknown = self.forget(self.registers[reg]);
                 self.write(reg, unknown);
             }
         }
     }
 
-    /// How many frames are above the topmost one that holds `subject` inside a constructor of these arms.
-    fn frames_above_wrapper(&mut self, subject: Word, arms: &[Arm]) -> Option<usize> {
-        let is_matched = |header: Header| arms.iter().any(|arm| header == Header::con(arm.tag, header.slots()));
-        let constructors = &self.machine.program.core.constructors;
-        let counts =
-            arms.iter().filter(|arm| constructors[arm.tag.0 as usize].arity > 0).count() == 1 && arms.len() == 2;
-        let wraps = |graph: &Graph, object: &Object| {
-            let parts = graph.slice(&object.parts);
-            // A guest's stack, a parser's input and a tree that is being taken apart all gain from their continuation.
-            is_matched(object.header)
-                && parts.last().is_some_and(|&part| graph.resolve(part) == subject)
-                && (counts || !object.learned && arms.len() > 1)
-                && (object.header != Header::con(tag(ConId::CONS), 2) || graph.is_closed(parts[0]))
+    /// keep pace: in a chain of units, how many frames are above one that has yet to come to this same branch.
+    ///
+    /// In `f (a (C t)) (b (C t))`, `b` has not taken its step when `a` branches on `t`. Moved into the arms, which are
+    /// left to the next unit of the chain, it would fall one step further behind with each.
+    fn frames_above_laggard(&mut self, subject: Word, arms: &[Arm]) -> Option<usize> {
+        let wraps = |graph: &super::graph::Graph, object: &Object| {
+            arms.iter().any(|arm| object.header == Header::con(arm.tag, object.header.slots()))
+                && graph.slice(&object.parts).iter().any(|&part| graph.resolve(part) == subject)
         };
-        if !self.graph.objects().any(|object| wraps(&self.graph, object)) {
+        if !self.unit.link.get().succeeds_own_kind || !self.graph.objects().any(|object| wraps(&self.graph, object)) {
             return None;
         }
         (0..self.stack.len()).find(|&above| {
@@ -354,12 +361,12 @@ impl Evaluator<'_> {
     }
 
     /// `K[case x of { C ys -> e }] = case x of { C ys -> K[e][C ys/x] }`, where each right side is a hole.
-    pub fn emit_switch(&mut self, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
+    pub fn emit_switch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
         if !self.may_emit() {
             return self.blocked_by(&[subject]);
         }
         let (operand, span) = (self.operands(&[subject])[0], self.blame(span));
-        let Some(before @ Node::Unknown { reg, .. }) = self.graph.node(self.graph.resolve(subject)).cloned() else {
+        let Some(&Node::Unknown(before)) = self.graph.node(self.graph.resolve(subject)) else {
             self.out.end(Exit::Switch { subject: operand.into(), arms: Box::default(), default: None, span });
             return Step::Done;
         };
@@ -370,47 +377,38 @@ impl Evaluator<'_> {
         live.sort_unstable();
         live.dedup();
         self.prepare_state(&live);
-        // keep pace: in `f (a (Next dt t)) (b (Next dt t))`, `b` has yet to take its step when `a` branches on `t`.
-        // Inside the arms it would take that step again in each, and fall one further behind with every frame.
-        if let Some(above) = self.frames_above_wrapper(subject, arms) {
-            let block = self.branch_alone(arms, default, span, &live);
-            self.push(block, [subject].into_iter().chain(self.loaded(&live)));
-            return self.call_variant(above + 1, false, false);
+        // A block that does nothing but branch can be run again.
+        if block.body().is_some_and(|body| body.ops.is_empty()) {
+            if let Some(above) = self.frames_above_laggard(subject, arms) {
+                self.push(block, self.loaded(block.params()));
+                return self.split(above + 1);
+            }
+            if let Some(step) = self.promote(block, subject, arms) {
+                return step;
+            }
         }
         let several = arms.len() + default.iter().len() > 1;
         let arms = arms.iter().map(|arm| {
-            let arity = self.machine.program.core.constructors[arm.tag.0 as usize].arity;
+            let arity = self.runtime.program.core.constructors[arm.tag.0 as usize].arity;
             let regs: Vec<Reg> = (0..arity).map(|_| self.out.fresh()).collect();
-            let fields: Words = regs.iter().map(|&reg| self.graph.unknown(reg, false)).collect();
+            let fields: Words = regs.iter().map(|&reg| self.graph.add(Node::Unknown(Unknown { stored: before.stored, ..Unknown::new(reg, false) }))).collect();
             if arity == 0 {
                 self.graph.link(subject, Word::nullary(arm.tag));
             } else {
                 let (header, parts) = (Header::con(arm.tag, arity), self.graph.store(fields.iter().copied()));
-                let object = Object { home: Some(reg), learned: true, ..Object::new(header, parts) };
+                let object = Object { home: Some(before.reg), learned: true, witness: Witness::DECIDED, ..Object::new(header, parts) };
                 self.graph.replace(subject, Node::Object(object));
             }
             let outside = self.loaded_except(arm, &fields);
             let block = self.continuation(Role::Inner, None, arm.block, outside);
-            block.peels.set(several && arity > 0);
-            self.graph.replace(subject, before.clone());
+            block.notes().into_iter().for_each(|notes| notes.peels.set(several && arity > 0));
+            self.graph.replace(subject, Node::Unknown(before));
             Arm { tag: arm.tag, fields: regs.into_iter().enumerate().collect(), block }
         });
         let arms = arms.collect();
         let default = default.map(|block| self.continuation(Role::Inner, None, block, self.loaded(block.params())));
         self.out.end(Exit::Switch { subject: operand.into(), arms, default, span });
         Step::Done
-    }
-
-    /// A block that is only this branch. Its parameters are the subject, and then `live`.
-    fn branch_alone(&mut self, arms: &[Arm], default: Option<BlockRef>, span: Span, live: &[Reg]) -> BlockRef {
-        let fields = arms.iter().flat_map(|arm| arm.fields.iter().map(|field| field.1));
-        let subject = Reg(fields.chain(live.iter().copied()).map(|reg| reg.0 + 1).max().unwrap_or(0));
-        let block = self.machine.store.block(Role::Variant, span, self.unit.origin.clone(), None);
-        block.set_params([subject].into_iter().chain(live.iter().copied()).collect());
-        let mut builder = Builder::new(block, Reg(subject.0 + 1));
-        builder.end(Exit::Switch { subject: subject.word().into(), arms: arms.into(), default, span });
-        builder.finish(&mut self.machine.store, 0);
-        block
     }
 
     /// The parameters of an arm: its fields, and the registers for the rest.

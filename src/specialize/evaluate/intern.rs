@@ -7,6 +7,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
 
+/// The size of the table.
 const CAPACITY: usize = 1 << 13;
 
 struct Entry {

@@ -4,33 +4,51 @@
 //! error, an effect or the end of the fuel puts the thunk back as it was. *Hoisting* puts a closed object in the
 //! heap, where all calls of the unit share it.
 
-use super::evaluate::{Evaluator, Step};
-use super::graph::{Nodes, Traversal, Words};
-use super::ledger::STEP_COST;
-use crate::code::{Alloc, BlockRef, Blocker, Hoisting, Node, Object};
+use super::graph::{Nodes, Traversal};
+use super::registers::Registers;
+use super::{Evaluator, Step};
+use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
+use crate::specialize::generalize::evidence::plain;
+use crate::specialize::policy::{DEMANDED_FUEL, FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
+use crate::specialize::state::{Blocker, Node, Object, Words};
+use crate::specialize::unit::Hoisting;
 use std::ops::Range;
 
-/// Closed work that is demanded gets this many times the fuel of a speculation, before it is left to the machine.
-const DEMANDED_FUEL: u32 = 4;
-/// A thunk that speculation made is speculated in turn, up to this total. One that only generates adds much to
-/// it; one that consumes a constructor, as the update of an environment does, adds little.
-const MAX_LOOKAHEAD: u8 = 96;
-const GENERATED: u8 = 48;
-const CONSUMED: u8 = 1;
-/// credit: all the speculation for one state may take this many times the fuel of one.
-const FUEL_PER_STATE: u64 = 16;
-/// Catching up gives each thunk this many times the fuel, and looks into this many constructors of the heap.
-const CATCH_UP_FUEL: u32 = 20;
-const CATCH_UP_CELLS: usize = 64;
+/// What the evaluator needs for work ahead of demand.
+#[derive(Default)]
+pub struct Ahead {
+    pub speculation: Option<Speculation>,
+    spare_registers: Registers,
+    /// The thunks that the speculation has made black holes of, as they were.
+    entered: Vec<(Word, Object)>,
+    sought: Option<Sought>,
+    /// Whether thunks that were given up on are tried again.
+    pub insists: bool,
+    /// The selectors that are not in the heap yet.
+    pub selectors: Vec<Word>,
+    /// How many thunks of the heap have been given their values.
+    pub evaluated_in_heap: u64,
+}
+
+/// Which closed objects are hoisted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// All, since they would be allocated otherwise.
+    Escape,
+    /// Not those with a computed number, of which nothing could be noted in the heap.
+    State,
+}
 
 pub struct Speculation {
     /// The height of the stack at its start, and the step at which it gives up.
     pub base: usize,
     pub end: u64,
     lookahead: u8,
-    pub consumed: bool,
+    /// The nodes before this one were there at its start, and whether it has taken anything apart that was.
+    older: usize,
+    consumed: bool,
     /// The unknown that has stopped it.
     blocker: Option<Word>,
     /// How many thunks of the heap it is evaluating. All that those allocate goes in the heap.
@@ -54,16 +72,27 @@ impl Evaluator<'_> {
     /// Notes a thunk that is about to become a black hole, in case it must be put back.
     #[inline]
     pub fn note_entered(&mut self, thunk: Word) {
-        match (&mut self.speculation, self.graph.virtual_object(thunk)) {
-            (Some(_), Some(object)) => self.entered.push((thunk, object.clone())),
+        match (&mut self.ahead.speculation, self.graph.virtual_object(thunk)) {
+            (Some(speculation), Some(object)) => {
+                speculation.lookahead = speculation.lookahead.max(object.lookahead);
+                self.ahead.entered.push((thunk, object.clone()));
+            }
             (Some(speculation), None) => speculation.heap_thunks += 1,
             (None, _) => {}
         }
     }
 
+    /// Notes a constructor that is being taken apart.
+    #[inline]
+    pub fn note_consumed(&mut self, subject: Word) {
+        if let Some(speculation) = &mut self.ahead.speculation {
+            speculation.consumed |= subject.as_placeholder().is_none_or(|node| (node as usize) < speculation.older);
+        }
+    }
+
     #[inline]
     pub fn in_heap_thunk(&self) -> bool {
-        self.speculation.as_ref().is_some_and(|speculation| speculation.heap_thunks > 0)
+        self.ahead.speculation.as_ref().is_some_and(|speculation| speculation.heap_thunks > 0)
     }
 
     /// Whether closed work that is demanded here should be done once for all calls, however long it is.
@@ -81,30 +110,30 @@ impl Evaluator<'_> {
     #[inline]
     pub fn make_from_stored(&mut self, header: Header, parts: Range<u32>) -> Word {
         if self.in_heap_thunk() {
-            let parts: Words = self.graph.words.drain(parts.start as usize..).collect();
+            let parts: Words = self.graph.words.drain(parts.start as usize..).map(plain).collect();
             return self.intern(header, &parts);
         }
-        let step = |speculation: &Speculation| if speculation.consumed { CONSUMED } else { GENERATED };
-        let lookahead = self.speculation.as_ref().map_or(0, |speculation| speculation.lookahead + step(speculation));
+        let deeper = |it: &Speculation| it.lookahead.saturating_add(if it.consumed { 1 } else { LOOKAHEAD / 2 });
+        let lookahead = self.ahead.speculation.as_ref().map_or(0, deeper);
         let object = self.graph.object(header, parts, lookahead);
         if header.kind() == Kind::Selector {
-            self.selectors.push(object);
+            self.ahead.selectors.push(object);
         }
         object
     }
 
     fn intern(&mut self, header: Header, parts: &[Word]) -> Word {
-        self.cost += STEP_COST;
+        self.meter.cost += STEP;
         match header.kind() {
-            Kind::Blackhole => self.machine.heap.object(header, []),
-            _ => self.machine.specializer.interned.object(&mut self.machine.heap, header, parts),
+            Kind::Blackhole => self.runtime.heap.object(header, []),
+            _ => self.specializer.interned.object(&mut self.runtime.heap, header, parts),
         }
     }
 
     pub fn make_knot(&mut self, allocs: &[Alloc]) {
         let in_heap = self.in_heap_thunk();
         for alloc in allocs {
-            let object = if in_heap { self.machine.heap.reserve(alloc.header) } else { self.make(alloc.header, &[]) };
+            let object = if in_heap { self.runtime.heap.reserve(alloc.header) } else { self.make(alloc.header, &[]) };
             self.write(alloc.dst, object);
         }
         let parts: Vec<Words> =
@@ -113,7 +142,7 @@ impl Evaluator<'_> {
         let closed = parts.iter().flatten().chain(&members).all(|&word| self.graph.is_closed(word));
         for (&member, parts) in members.iter().zip(parts) {
             if in_heap {
-                member.init_parts(parts);
+                member.init_parts(parts.into_iter().map(plain));
             } else {
                 let parts = self.graph.store(parts);
                 let object = self.graph.object_mut(member);
@@ -126,7 +155,7 @@ impl Evaluator<'_> {
     pub fn hoist(&mut self, word: Word) -> Option<Word> {
         let word = self.graph.resolve(word);
         if word.as_placeholder().is_none() {
-            return Some(word);
+            return Some(plain(word));
         }
         let (nodes, _) = self.graph.reach(&[word], |_| true);
         let can_move =
@@ -140,10 +169,10 @@ impl Evaluator<'_> {
 
     fn hoist_within(&mut self, word: Word, traversal: Traversal) -> Word {
         let word = self.graph.resolve(word);
-        let Some(header) = self.graph.virtual_object(word).map(|object| object.header) else { return word };
+        let Some(header) = self.graph.virtual_object(word).map(|object| object.header) else { return plain(word) };
         if !self.graph.meet(word, traversal) {
             // It is part of itself, so it needs its address before its parts.
-            let object = self.machine.heap.reserve(header);
+            let object = self.runtime.heap.reserve(header);
             self.graph.link(word, object);
             return object;
         }
@@ -163,26 +192,31 @@ impl Evaluator<'_> {
     pub fn hoist_if_closed(&mut self, word: Word) -> Word {
         let allowed = self.unit.hoisting.get() == Hoisting::Everything && self.graph.is_closed(word);
         // A thunk that a speculation has entered must stay as it is, in case it is put back.
-        if allowed && self.speculation.is_none() { self.hoist(word).unwrap_or(word) } else { word }
+        if allowed && self.ahead.speculation.is_none() { self.hoist(word).unwrap_or(word) } else { word }
     }
 
     /// Gives a thunk of the heap its value, where no code may be written.
     pub fn update_in_heap(&mut self, thunk: Word, value: Word) -> bool {
-        let allowed = thunk.as_placeholder().is_none() && (self.in_heap_thunk() || self.speculation.is_none());
-        let Some(value) = allowed.then(|| self.hoist(value)).flatten() else { return false };
+        if thunk.as_placeholder().is_some() {
+            return false;
+        }
+        if self.ahead.speculation.is_none() {
+            return self.postpone_update(thunk, value);
+        }
+        let Some(value) = self.in_heap_thunk().then(|| self.hoist(value)).flatten() else { return false };
         // A black hole that specialized code made has no frame.
         let had_frame = thunk.kind() != Some(Kind::Blackhole);
-        self.speculation.iter_mut().for_each(|speculation| speculation.heap_thunks -= u32::from(had_frame));
+        self.ahead.speculation.iter_mut().for_each(|speculation| speculation.heap_thunks -= u32::from(had_frame));
         if thunk.is_lazy() {
-            self.early_updates.extend(self.speculation.is_none().then(|| (thunk, thunk.header())));
-            self.machine.heap.update(thunk, value);
+            self.ahead.evaluated_in_heap += 1;
+            self.runtime.heap.update(thunk, value);
         }
         true
     }
 
     /// A thunk of the heap is flagged once it has been tried in vain.
     fn is_worth_trying(&self, thunk: Word) -> bool {
-        self.insists || !thunk.is_flagged()
+        self.ahead.insists || !thunk.is_flagged()
     }
 
     #[inline]
@@ -197,23 +231,22 @@ impl Evaluator<'_> {
     /// Evaluates a thunk, if it can on `fuel`. Says whether it was the fuel that ran out.
     fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
         let lookahead = self.graph.virtual_object(thunk).map_or(0, |object| object.lookahead);
-        let (base, end, site) = (self.stack.len(), self.steps + u64::from(fuel), self.site);
-        let before = (self.signature, self.watch.decisions, self.weight);
-        self.speculation = Some(Speculation { base, end, lookahead, consumed: false, blocker: None, heap_thunks: 0 });
-        let older = self.graph.len();
-        std::mem::swap(&mut self.registers, &mut self.spare_registers);
+        let (base, end, site) = (self.stack.len(), self.meter.steps + u64::from(fuel), self.site);
+        let (weight, older) = (self.meter.weight, self.graph.len());
+        self.ahead.speculation = Some(Speculation { base, end, lookahead, older, consumed: false, blocker: None, heap_thunks: 0 });
+        std::mem::swap(&mut self.registers, &mut self.ahead.spare_registers);
         let first = self.force(thunk);
         let last = self.drive(first);
-        std::mem::swap(&mut self.registers, &mut self.spare_registers);
-        let blocker = self.speculation.take().expect("set above").blocker;
+        std::mem::swap(&mut self.registers, &mut self.ahead.spare_registers);
+        let blocker = self.ahead.speculation.take().expect("set above").blocker;
         self.site = site;
         if let Step::Stuck = last {
-            // How far it got saves nothing and says nothing of the path.
-            (self.signature, self.watch.decisions, self.weight) = before;
+            // How far it got saves nothing.
+            self.meter.weight = weight;
             self.put_back(base, blocker, older);
         }
-        self.entered.clear();
-        self.steps > end
+        self.ahead.entered.clear();
+        self.meter.steps > end
     }
 
     /// Undoes the unfinished part of a speculation. A thunk that had come down to another thunk stays that one.
@@ -221,7 +254,7 @@ impl Evaluator<'_> {
     fn put_back(&mut self, base: usize, blocker: Option<Word>, older: usize) {
         let mut blocker = blocker
             .and_then(|word| Some(Blocker { node: word.as_placeholder()?, evaluated: self.graph.is_value(word) }));
-        for (thunk, object) in self.entered.drain(..).rev() {
+        for (thunk, object) in self.ahead.entered.drain(..).rev() {
             if self.graph.resolve(thunk) == thunk {
                 let object = Object { blocker, ..object };
                 let node = thunk.as_placeholder().filter(|&node| (node as usize) < older);
@@ -246,16 +279,16 @@ impl Evaluator<'_> {
 
     /// The call of `function` on `count` arguments that a word is, or would make next.
     pub fn find_call(&mut self, word: Word, function: Word, count: usize) -> Option<InnerCall> {
-        self.sought = Some(Sought { function, count, found: None });
+        self.ahead.sought = Some(Sought { function, count, found: None });
         if self.graph.virtual_object(self.graph.resolve(word)).is_some_and(Object::is_thunk) {
-            self.speculate(self.graph.resolve(word), self.machine.options.tuning.fuel);
+            self.speculate(self.graph.resolve(word), self.runtime.options.tuning.fuel);
         }
-        self.sought.take()?.found.or_else(|| {
+        self.ahead.sought.take()?.found.or_else(|| {
             let word = self.graph.resolve(word);
             self.graph
                 .header(word)
                 .and_then(BlockRef::of)
-                .filter(|&code| code.arity() > 0 && self.machine.stubs.is_adapter(code))?;
+                .filter(|&code| code.arity() > 0 && self.runtime.stubs.is_adapter(code))?;
             let parts = self.graph.parts(word);
             (self.graph.resolve(parts[0]) == function)
                 .then(|| InnerCall { args: parts[1..].into(), thunks: Words::new() })
@@ -265,13 +298,13 @@ impl Evaluator<'_> {
     /// Says whether this call ends a search by `find_call`.
     #[inline]
     pub fn is_sought(&mut self, callee: Word, args: &[Word]) -> bool {
-        let Some((sought, speculation)) = self.sought.as_ref().zip(self.speculation.as_ref()) else { return false };
+        let Some((sought, speculation)) = self.ahead.sought.as_ref().zip(self.ahead.speculation.as_ref()) else { return false };
         if (callee, args.len()) != (sought.function, sought.count) || self.in_heap_thunk() {
             return false;
         }
         let thunks = self.stack[speculation.base..].iter().map(|frame| self.updated_by(frame)).collect::<Option<_>>();
         let found = thunks.map(|thunks| InnerCall { args: args.into(), thunks });
-        self.sought.as_mut().is_some_and(|sought| {
+        self.ahead.sought.as_mut().is_some_and(|sought| {
             sought.found = found;
             sought.found.is_some()
         })
@@ -279,13 +312,13 @@ impl Evaluator<'_> {
 
     /// Ends a speculation that needs the value of `word`.
     pub fn stuck_on(&mut self, word: Word) -> Step {
-        self.push(self.machine.stubs.update, [word]);
+        self.push(self.runtime.stubs.update, [word]);
         self.blocked_by(&[word])
     }
 
-    /// Ends a speculation or trial at an operation on these words.
+    /// Ends a speculation or search at an operation on these words.
     pub fn blocked_by(&mut self, words: &[Word]) -> Step {
-        if let Some(speculation) = &mut self.speculation {
+        if let Some(speculation) = &mut self.ahead.speculation {
             speculation.blocker = words.iter().copied().find(|&word| self.graph.is_unknown(word));
         }
         Step::Stuck
@@ -301,7 +334,7 @@ impl Evaluator<'_> {
     }
 
     fn demanded_fuel(&self) -> u32 {
-        DEMANDED_FUEL * self.machine.options.tuning.fuel
+        DEMANDED_FUEL * self.runtime.options.tuning.fuel
     }
 
     /// Demands a thunk of the heap. If it is long, the machine evaluates it, and the rest is a hole behind that.
@@ -315,16 +348,20 @@ impl Evaluator<'_> {
 
     /// Demands a closed thunk that is not in the heap.
     pub fn force_closed(&mut self, thunk: Word) -> Step {
+        self.decide(thunk);
         let too_long = self.speculate(thunk, self.demanded_fuel());
         let thunk = self.graph.resolve(thunk);
         if self.graph.is_value(thunk) {
             return Step::Return(thunk);
         }
+        if too_long {
+            self.note_fed(thunk);
+        }
         // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
         // meets just as well in a thunk of its own.
         match self.hoist(thunk) {
             Some(hoisted) if hoisted.is_lazy() && too_long => {
-                self.weight = self.weight.saturating_add(self.demanded_fuel());
+                self.meter.weight = self.meter.weight.saturating_add(self.demanded_fuel());
                 self.suspend(hoisted)
             }
             Some(hoisted) if hoisted.is_lazy() => self.force_hoisted(hoisted),
@@ -336,41 +373,56 @@ impl Evaluator<'_> {
         }
     }
 
+    /// All that goes into real closed work has decided something.
+    fn note_fed(&mut self, thunk: Word) {
+        for node in self.graph.reach(&[thunk], |_| true).0 {
+            self.decide(node);
+            if self.graph.virtual_object(node).is_some() {
+                self.graph.for_each_part(node, |part| self.unit.evidence.borrow_mut().pin(self.graph.resolve(part)));
+            }
+        }
+    }
+
     /// speculate: shows all that is cheaply known in what `roots` reach, and hoists what is closed.
-    pub fn prepare(&mut self, roots: &[Word]) {
-        self.prepare_on(roots, self.machine.options.tuning.fuel, FUEL_PER_STATE, 0);
+    pub fn prepare(&mut self, roots: &[Word], purpose: Purpose) {
+        self.prepare_on(roots, purpose, self.runtime.options.tuning.fuel, 0);
     }
 
     /// Evaluates what a running program has left lazy so far, which may hide the shape of its state.
     pub fn catch_up(&mut self, roots: &[Word]) {
-        self.prepare_on(roots, CATCH_UP_FUEL * self.machine.options.tuning.fuel, 2, CATCH_UP_CELLS);
+        self.prepare_on(roots, Purpose::State, FUEL_PER_STATE * self.runtime.options.tuning.fuel, MANY);
     }
 
-    /// Each thunk gets `fuel`, and all together `helpings` times that.
-    fn prepare_on(&mut self, roots: &[Word], fuel: u32, helpings: u64, mut heap_cells: usize) {
+    /// Each thunk gets `fuel`. It looks into this many constructors of the heap too.
+    fn prepare_on(&mut self, roots: &[Word], purpose: Purpose, fuel: u32, mut heap_cells: usize) {
         if self.is_spent() || roots.iter().all(|&root| self.graph.is_unknown(self.graph.resolve(root))) {
             return;
         }
-        let (traversal, end) = (self.graph.traversal(), self.steps + helpings * u64::from(fuel));
+        let (traversal, end) = (self.graph.traversal(), self.meter.steps + u64::from(FUEL_PER_STATE * self.runtime.options.tuning.fuel));
         // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
         let (mut pending, mut objects, mut next) = (Nodes::from_slice(roots), Nodes::new(), 0);
         while let Some(&word) = pending.get(next) {
             next += 1;
             let mut word = self.graph.resolve(word);
-            if self.steps < end && !self.graph.met(word, traversal) {
+            if self.meter.steps < end && !self.graph.met(word, traversal) {
                 word = self.look_ahead(word, fuel);
             }
             if word.has_fields() && heap_cells > 0 {
                 heap_cells -= 1;
                 pending.extend(word.parts());
             } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
-                self.cost += STEP_COST;
+                self.meter.cost += STEP;
                 objects.push(word);
                 self.graph.for_each_part(word, |part| pending.push(part));
             }
         }
-        objects.iter().rev().for_each(|&object| self.graph.review_closed(object));
-        objects.into_iter().for_each(|object| _ = self.hoist_if_closed(object));
+        objects.iter().rev().for_each(|&object| self.graph.review(object));
+        for object in objects {
+            let varies = self.graph.virtual_object(self.graph.resolve(object)).is_some_and(|object| object.varies);
+            if purpose == Purpose::Escape || !varies {
+                self.hoist_if_closed(object);
+            }
+        }
     }
 
     fn look_ahead(&mut self, word: Word, fuel: u32) -> Word {
@@ -378,9 +430,9 @@ impl Evaluator<'_> {
             return self.evaluate_ahead(word, fuel);
         }
         let worth_it =
-            self.graph.virtual_object(word).is_some_and(|object| object.is_thunk() && object.lookahead < MAX_LOOKAHEAD);
+            self.graph.virtual_object(word).is_some_and(|object| object.is_thunk() && object.lookahead < LOOKAHEAD);
         if worth_it && !self.graph.is_blocked(word) && self.speculate(word, fuel) && self.graph.resolve(word) == word {
-            self.graph.object_mut(word).lookahead = MAX_LOOKAHEAD;
+            self.graph.object_mut(word).lookahead = LOOKAHEAD;
         }
         self.graph.resolve(word)
     }

@@ -1,13 +1,13 @@
 //! Gives each global that a program can reach its object in the heap.
 
 use super::lower::Lowering;
-use super::{Machine, Root};
-use crate::code::{BlockRef, Builder, Exit, Origin, Reg, Role, blackhole_span};
+use super::{Runtime, Root};
+use crate::code::{BlockRef, Origin, Role};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::core::{Core, Expr, GlobalId, Span};
+use crate::lang::core::{Core, Expr, GlobalId};
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 
 #[derive(Default)]
 pub struct Globals {
@@ -16,7 +16,7 @@ pub struct Globals {
     /// Makes `objects` strong, for a session that may name any global at any time.
     pub retained: bool,
     /// For each failure since `recover`, the code of the thunks that it left unfinished. It dies with the last.
-    failures: Vec<Weak<Origin>>,
+    pub failures: Vec<Weak<Origin>>,
     /// Made, but with no code yet.
     unwritten: Vec<(GlobalId, BlockRef)>,
     structural: Vec<(Prim, Root)>,
@@ -29,7 +29,7 @@ impl Globals {
     }
 }
 
-impl Machine {
+impl Runtime {
     /// The object of a global, which may be unevaluated.
     pub fn global(&mut self, global: GlobalId) -> Word {
         let core = std::mem::take(&mut self.program.core);
@@ -74,18 +74,6 @@ impl Machine {
         self.globals.objects.remove(&global);
     }
 
-    /// Drops retained globals, to be made afresh, if a failure has spoiled any: if they lead to a thunk that it left
-    /// unfinished, or hold most of the memory allowed. It may collect.
-    pub fn recover(&mut self) {
-        let failures = std::mem::take(&mut self.globals.failures);
-        if !failures.is_empty() {
-            self.collect_all();
-            if failures.iter().any(|code| code.strong_count() > 0) || self.live_bytes() > self.options.max_memory / 2 {
-                self.globals.objects.clear();
-            }
-        }
-    }
-
     /// The globals that have an object now.
     pub fn linked_globals(&self) -> impl Iterator<Item = (GlobalId, Word)> {
         self.globals.objects.iter().map(|(&global, &object)| (global, object))
@@ -99,26 +87,5 @@ impl Machine {
                 self.globals.structural.push((prim, root));
             }
         }
-    }
-
-    /// Empties the stack after a failure. The thunks under evaluation have dropped their captures and cannot start
-    /// again, so they now fail, and globals are made afresh when next named, or for retained ones as `recover` decides.
-    pub(super) fn abandon_stack(&mut self) {
-        let updates = self.stack.frames().filter(|frame| frame.0 == self.stubs.update);
-        let waiting: Vec<Word> = updates.map(|(_, saved)| saved[0]).collect();
-        self.stack.clear();
-        let span = waiting.last().map_or_else(Span::default, |outermost| blackhole_span(outermost.header()));
-        let origin = Origin::new("failed".into(), span);
-        if self.globals.retained {
-            self.globals.failures.push(Rc::downgrade(&origin));
-        } else {
-            self.globals.objects.clear();
-        }
-        self.specializer.forget();
-        let failing = self.store.block(Role::Thunk, span, origin, None);
-        let mut builder = Builder::new(failing, Reg(0));
-        builder.end(Exit::Fail { message: "an earlier evaluation of this value did not finish".into(), span });
-        builder.finish(&mut self.store, 0);
-        waiting.into_iter().for_each(|blackhole| blackhole.set_header(failing.header()));
     }
 }

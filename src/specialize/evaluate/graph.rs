@@ -1,16 +1,14 @@
 //! The values of the specializer. A word is either *known*, a real word of the heap, or the placeholder of a node.
 
 use super::registers::Registers;
-use crate::code::{BlockRef, Blocker, Frame, Node, Object, Reg, State};
+use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
+use crate::specialize::generalize::evidence::{Evidence, Witness, is_computed, plain};
+use crate::specialize::policy::ROOM;
+use crate::specialize::state::{Blocker, Frame, Node, Object, State, Unknown, Words};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::ops::Range;
-
-pub type Words = SmallVec<[Word; 8]>;
-
-/// The longest chain of blocked thunks that is followed.
-const MAX_BLOCKERS: usize = 256;
 
 pub type Nodes = SmallVec<[Word; 32]>;
 
@@ -29,6 +27,19 @@ pub struct Graph {
     /// For each node, the last traversal that met it and a number that the traversal gave it.
     marks: Vec<(Traversal, u32)>,
     traversals: u32,
+}
+
+pub struct Snapshot {
+    pub state: State,
+    /// The word of the graph for each of its nodes.
+    pub origins: Nodes,
+}
+
+impl Snapshot {
+    /// The word of the graph for a word of the state.
+    pub fn origin(&self, word: Word) -> Word {
+        word.as_placeholder().map_or(word, |index| self.origins[index as usize])
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +80,7 @@ impl Graph {
     }
 
     pub fn unknown(&mut self, reg: Reg, evaluated: bool) -> Word {
-        self.add(Node::Unknown { reg, evaluated })
+        self.add(Node::Unknown(Unknown::new(reg, evaluated)))
     }
 
     #[inline]
@@ -93,11 +104,31 @@ impl Graph {
             && parts.iter().all(|&part| self.is_closed(part))
     }
 
-    /// Notes that an object is closed, if its parts have become so.
-    pub fn review_closed(&mut self, word: Word) {
+    /// Brings an object's flags up to date with its parts.
+    pub fn review(&mut self, word: Word) {
         let word = self.resolve(word);
-        if self.virtual_object(word).is_some_and(|object| self.closes(object.header, self.slice(&object.parts))) {
-            self.object_mut(word).closed = true;
+        let Some(object) = self.virtual_object(word) else { return };
+        let parts = self.slice(&object.parts);
+        let closed = object.closed || self.closes(object.header, parts);
+        let varies = |&part: &Word| {
+            let part = self.resolve(part);
+            self.virtual_object(part).map_or_else(|| is_computed(part), |object| object.varies)
+        };
+        let varies = !object.is_lazy() && parts.iter().any(varies);
+        let object = self.object_mut(word);
+        (object.closed, object.varies) = (closed, varies);
+    }
+
+    /// Notes that a resolved word has been branched on, called or evaluated.
+    #[inline]
+    pub fn decide(&mut self, word: Word, evidence: &std::cell::RefCell<Evidence>) {
+        if let Some(Slot::Node(node)) = word.as_placeholder().map(|at| &mut self.slots[at as usize]) {
+            let witness = std::mem::replace(node.witness_mut(), Witness::DECIDED);
+            if witness != Witness::NONE && witness != Witness::DECIDED {
+                evidence.borrow_mut().decide(witness);
+            }
+        } else if word.has_fields() {
+            word.flag();
         }
     }
 
@@ -178,11 +209,11 @@ impl Graph {
     /// Whether speculating a resolved thunk would only stop where it stopped before.
     pub fn is_blocked(&self, mut thunk: Word) -> bool {
         // Blockers form no cycle as they are noted, but links may have made one since.
-        for _ in 0..MAX_BLOCKERS {
+        for _ in 0..ROOM {
             let Some(blocker) = self.virtual_object(thunk).and_then(|object| object.blocker) else { return false };
             thunk = self.resolve(Word::placeholder(blocker.node));
             match self.node(thunk) {
-                Some(Node::Unknown { evaluated, .. }) => return *evaluated == blocker.evaluated,
+                Some(Node::Unknown(unknown)) => return unknown.evaluated == blocker.evaluated,
                 Some(Node::Object(object)) if object.is_thunk() => {}
                 _ => return false,
             }
@@ -193,7 +224,7 @@ impl Graph {
     #[inline]
     pub fn is_value(&self, word: Word) -> bool {
         match self.node(word) {
-            Some(Node::Unknown { evaluated, .. }) => *evaluated,
+            Some(Node::Unknown(unknown)) => unknown.evaluated,
             Some(Node::Object(object)) => !object.is_lazy(),
             None => !word.is_lazy(),
         }
@@ -201,7 +232,7 @@ impl Graph {
 
     #[inline]
     pub fn is_unknown(&self, word: Word) -> bool {
-        matches!(self.node(word), Some(Node::Unknown { .. }))
+        matches!(self.node(word), Some(Node::Unknown(_)))
     }
 
     /// Whether it is sure to mention no unknown.
@@ -240,33 +271,44 @@ impl Graph {
         (found, traversal)
     }
 
-    /// Copies what `frames` reach into a state. `owns` says whether a black hole's update frame is among them. A
-    /// `nested` state is for a thunk or closure: it takes an object as a register or as parts, never both.
-    pub fn snapshot(&mut self, frames: &[Frame], nested: bool, owns: impl Fn(Word) -> bool) -> State {
+    /// Copies what `frames` reach into a state, and gives it witnesses that the graph shares. `owns` says whether a
+    /// black hole's update frame is among them. A `nested` state is for a thunk or closure: it takes an object as a
+    /// register or as parts, never both.
+    pub fn snapshot(
+        &mut self,
+        frames: &[Frame],
+        nested: bool,
+        owns: impl Fn(Word) -> bool,
+        evidence: &mut Evidence,
+    ) -> Snapshot {
         let traversal = self.traversal();
-        let (mut words, mut nodes) = (Vec::with_capacity(32), Vec::with_capacity(8));
-        let append = |words: &mut Vec<Word>, parts: &[Word]| {
-            words.extend(parts);
-            (words.len() - parts.len()) as u32..words.len() as u32
+        let (mut places, mut nodes, mut origins) = (Vec::with_capacity(32), Vec::with_capacity(8), Nodes::new());
+        let append = |places: &mut Vec<u32>, parts: &Range<u32>| {
+            places.extend(parts.clone());
+            (places.len() - parts.len()) as u32..places.len() as u32
         };
-        let frames = frames
-            .iter()
-            .map(|frame| Frame { words: append(&mut words, self.slice(&frame.words)), ..*frame })
-            .collect();
-        let mut next = 0;
-        while let Some(&word) = words.get(next) {
-            let mut word = self.resolve(word);
-            if word.as_placeholder().is_some() {
+        let frames = frames.iter().map(|frame| Frame { words: append(&mut places, &frame.words), ..*frame }).collect();
+        let mut words = Vec::with_capacity(32);
+        while let Some(&place) = places.get(words.len()) {
+            let mut word = self.resolve(self.words[place as usize]);
+            if word.as_int().is_some() {
+                word = evidence.trace(word);
+                self.words[place as usize] = word;
+            } else if word.as_placeholder().is_some() {
                 if self.meet(word, traversal) {
                     self.marks[index(word)].1 = nodes.len() as u32;
-                    nodes.push(match self.node(word).expect("a placeholder") {
+                    let is_foreign = !owns(word);
+                    let Slot::Node(node) = &mut self.slots[index(word)] else { unreachable!("the word is resolved") };
+                    evidence.watch(node.witness_mut());
+                    origins.push(word);
+                    nodes.push(match &*node {
                         Node::Object(object @ Object { home: Some(reg), .. })
-                            if nested && object.learned || object.header.kind() == Kind::Blackhole && !owns(word) =>
+                            if nested && object.learned || object.header.kind() == Kind::Blackhole && is_foreign =>
                         {
-                            Node::Unknown { reg: *reg, evaluated: !object.is_lazy() }
+                            Node::Unknown(Unknown::new(*reg, !object.is_lazy()))
                         }
                         Node::Object(object) => Node::Object(Object {
-                            parts: append(&mut words, self.slice(&object.parts)),
+                            parts: append(&mut places, &object.parts),
                             home: object.home.filter(|_| !nested),
                             ..*object
                         }),
@@ -275,8 +317,7 @@ impl Graph {
                 }
                 word = Word::placeholder(self.marks[index(word)].1);
             }
-            words[next] = word;
-            next += 1;
+            words.push(Cell::new(word));
         }
         for node in &mut nodes {
             if let Node::Object(Object { blocker: kept @ Some(_), .. }) = node {
@@ -286,20 +327,22 @@ impl Graph {
                 });
             }
         }
-        State { nodes: nodes.into(), words: words.into_iter().map(Cell::new).collect(), frames, ..State::default() }
+        Snapshot { state: State { nodes: nodes.into(), words: words.into(), frames, ..State::default() }, origins }
     }
 
-    /// Copies a state in, and gives its frames. With `registers`, it is another unit's state, and what its own
-    /// registers hold is given there.
+    /// Copies a state in, and gives its frames. With `registers`, it is another unit's state: what its own
+    /// registers hold is given there, and its witnesses mean nothing here.
     pub fn load(&mut self, state: &State, registers: Option<&Registers>) -> Vec<Frame> {
         let (first_node, first_word) = (self.slots.len() as u32, self.words.len() as u32);
         let shift = |range: &Range<u32>| range.start + first_word..range.end + first_word;
-        let moved = |word: Word| word.as_placeholder().map_or(word, |at| Word::placeholder(first_node + at));
+        let known = |word: Word| if registers.is_some() { plain(word) } else { word };
+        let moved = |word: Word| word.as_placeholder().map_or_else(|| known(word), |at| Word::placeholder(first_node + at));
         self.words.extend(state.words.iter().map(|word| moved(word.get())));
         for node in &state.nodes {
             let word = self.add(match node {
                 Node::Object(object) => Node::Object(Object {
                     parts: shift(&object.parts),
+                    witness: if registers.is_some() { Witness::NONE } else { object.witness },
                     blocker: object.blocker.map(|blocker| Blocker { node: first_node + blocker.node, ..blocker }),
                     ..*object
                 }),

@@ -1,6 +1,6 @@
 //! Run-time failures, and where in the user's source to blame them.
 
-use super::Machine;
+use super::Runtime;
 use crate::code::blackhole_span;
 use crate::gc::{Kind, Word};
 use crate::lang::core::{ConId, Span};
@@ -29,7 +29,7 @@ impl Fault {
     }
 }
 
-impl Machine {
+impl Runtime {
     /// A value in a few words, without evaluating any of it.
     pub fn describe(&self, value: Word) -> String {
         if let Some(tag) = value.tag() {
@@ -88,12 +88,5 @@ impl Machine {
             *span = home;
         }
         fault
-    }
-
-    /// Moves the blame from the library to the innermost computation of the user's that waits on the stack.
-    pub(super) fn blame(&self, fault: &mut Fault) {
-        let (Fault::Error { span, .. } | Fault::Limit { span, .. }) = fault else { return };
-        let waiting = self.stack.frames().map(|(block, saved)| self.frame_span(block, saved));
-        *span = [*span].into_iter().chain(waiting).find(|&span| self.is_user_source(span)).unwrap_or(*span);
     }
 }

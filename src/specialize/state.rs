@@ -1,35 +1,41 @@
 //! A suspended computation in which some values are unknown: what a hole is specialized from.
 
-use super::block::BlockRef;
-use super::op::Reg;
-use crate::gc::{Header, Kind, Word};
+use super::generalize::evidence::Witness;
+use super::generalize::promote::Dispatch;
+use super::generalize::versions::VersionId;
+use crate::code::{BlockRef, Reg};
+use crate::gc::{Collector, Header, Kind, Word};
 use crate::lang::core::{Span, index_type};
+use smallvec::SmallVec;
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub type Words = SmallVec<[Word; 8]>;
+
 index_type!(/** Tells a frame that is still on the stack from a later one of the same code. */ FrameId);
-
-/// A hash of the decisions taken on known data on the way to a state. It tells a program counter, whose every
-/// value leads another way, from a loop counter, whose values all lead the same way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Signature(pub u64);
-
-impl Signature {
-    pub fn mix(&mut self, decision: u64) {
-        self.0 = (self.0.rotate_left(29) ^ decision).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-}
 
 /// Something that is not in the heap. A placeholder word is the index of one; any other word is *known*.
 #[derive(Clone, Debug)]
 pub enum Node {
-    /// Whatever this register holds when the code runs.
-    Unknown {
-        reg: Reg,
-        evaluated: bool,
-    },
+    Unknown(Unknown),
     Object(Object),
+}
+
+/// Whatever a register holds when the code runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Unknown {
+    pub reg: Reg,
+    pub evaluated: bool,
+    /// Whether it stands for something that was known, and was put aside before it had decided anything.
+    pub stored: bool,
+    pub witness: Witness,
+}
+
+impl Unknown {
+    pub fn new(reg: Reg, evaluated: bool) -> Unknown {
+        Unknown { reg, evaluated, stored: false, witness: Witness::NONE }
+    }
 }
 
 /// An object that is allocated only if it escapes. A black hole is a thunk whose update frame is on the stack.
@@ -41,12 +47,15 @@ pub struct Object {
     pub home: Option<Reg>,
     /// Whether it mentions no unknown. This is a guide, and is checked before the object is hoisted.
     pub closed: bool,
+    /// Whether it holds a number that was computed, and so may be another at the next lap.
+    pub varies: bool,
     /// Whether it is an unknown whose constructor a branch has shown.
     pub learned: bool,
     /// How far ahead of demand speculation was when it made this.
     pub lookahead: u8,
     /// What stopped the last speculation of this thunk.
     pub blocker: Option<Blocker>,
+    pub witness: Witness,
 }
 
 /// An unknown, or another thunk that one blocks. Until more is known of it, speculation would stop there again.
@@ -61,9 +70,19 @@ pub struct Blocker {
 impl Node {
     pub fn register(&self) -> Option<Reg> {
         match self {
-            Node::Unknown { reg, .. } => Some(*reg),
+            Node::Unknown(unknown) => Some(unknown.reg),
             Node::Object(object) => object.home,
         }
+    }
+
+    pub fn witness(&self) -> Witness {
+        let (Node::Unknown(Unknown { witness, .. }) | Node::Object(Object { witness, .. })) = self;
+        *witness
+    }
+
+    pub fn witness_mut(&mut self) -> &mut Witness {
+        let (Node::Unknown(Unknown { witness, .. }) | Node::Object(Object { witness, .. })) = self;
+        witness
     }
 }
 
@@ -71,7 +90,17 @@ impl Object {
     /// One that is in no register, and of which nothing else has been found out.
     #[inline]
     pub fn new(header: Header, parts: Range<u32>) -> Object {
-        Object { header, parts, home: None, closed: false, learned: false, lookahead: 0, blocker: None }
+        Object {
+            header,
+            parts,
+            home: None,
+            closed: false,
+            varies: false,
+            learned: false,
+            lookahead: 0,
+            blocker: None,
+            witness: Witness::NONE,
+        }
     }
 
     pub fn is_thunk(&self) -> bool {
@@ -99,16 +128,30 @@ pub struct State {
     pub words: Box<[Cell<Word>]>,
     /// The stack, bottom first, and last the block to run.
     pub frames: Box<[Frame]>,
-    pub signature: Signature,
-    /// The known integer that the last test compared with an unknown.
-    pub tested: Option<i64>,
-    /// The states of the unit that led to this one.
+    pub path: Path,
+    pub start: Start,
+}
+
+/// What the fill of a hole does first.
+#[derive(Clone, Copy, Default)]
+pub enum Start {
+    /// Looks for a version of the unit that is like this state.
+    #[default]
+    Compare,
+    /// Runs it as it is. It may be a version itself.
+    Run(Option<VersionId>),
+    /// Looks at the value that it is about to branch on.
+    Dispatch(Dispatch),
+}
+
+/// How the unit came to a state.
+#[derive(Clone, Default)]
+pub struct Path {
+    /// The versions that led here.
     pub trail: Option<Rc<Trail>>,
-    pub unfolding: Box<[Unfolding]>,
-    /// Whether it was compared with the unit's other states already, and is to be run as it is.
-    pub settled: bool,
-    /// Its place among the unit's versions, if it has one.
-    pub version: Option<usize>,
+    pub unfolding: Vec<Unfolding>,
+    /// The variant that it is within, whose result it is computing.
+    pub variant: Option<VersionId>,
 }
 
 /// A call that is being unfolded.
@@ -120,10 +163,9 @@ pub struct Unfolding {
     pub depth: u32,
 }
 
-/// A list of states, newest first. It keeps nothing in the heap alive.
+/// A list of versions, newest first. It keeps nothing in the heap alive.
 pub struct Trail {
-    pub version: usize,
-    pub signature: Signature,
+    pub version: VersionId,
     pub up: Option<Rc<Trail>>,
 }
 
@@ -141,6 +183,12 @@ impl State {
         self.words[range.start as usize..range.end as usize].iter().map(Cell::get)
     }
 
+    /// The node that a word stands for, unless it is known.
+    #[inline]
+    pub fn node(&self, word: Word) -> Option<&Node> {
+        word.as_placeholder().map(|index| &self.nodes[index as usize])
+    }
+
     /// The registers that it reads, in the order of its nodes.
     pub fn registers(&self) -> impl Iterator<Item = Reg> + '_ {
         self.nodes.iter().filter_map(Node::register)
@@ -149,7 +197,7 @@ impl State {
     /// Numbers its registers from zero, and gives what they were.
     pub fn renumber(&mut self) -> Vec<Reg> {
         let registers = self.nodes.iter_mut().filter_map(|node| match node {
-            Node::Unknown { reg, .. } => Some(reg),
+            Node::Unknown(unknown) => Some(&mut unknown.reg),
             Node::Object(object) => object.home.as_mut(),
         });
         registers.enumerate().map(|(index, reg)| std::mem::replace(reg, Reg(index as u32))).collect()
@@ -158,9 +206,18 @@ impl State {
     pub fn blocks(&self) -> impl Iterator<Item = BlockRef> + '_ {
         let objects = self.nodes.iter().filter_map(|node| match node {
             Node::Object(object) => BlockRef::of(object.header),
-            Node::Unknown { .. } => None,
+            Node::Unknown(_) => None,
         });
         self.frames.iter().map(|frame| frame.block).chain(objects)
+    }
+
+    /// As a weak reference: whether all that it mentions has outlived a collection. If so, it is brought up to date.
+    pub fn survives(&self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) -> bool {
+        let lives = self.words.iter().all(|word| collector.survivor(word.get()).is_some()) && self.blocks().all(is_live);
+        if lives {
+            self.words.iter().for_each(|word| word.update(|old| collector.survivor(old).unwrap_or(old)));
+        }
+        lives
     }
 
     /// Roughly the memory that it takes.

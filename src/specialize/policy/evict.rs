@@ -5,15 +5,17 @@
 //! - What only the *body* keeps alive is hoisted work, which call-by-need would not have kept. If that is large, the
 //!   body is evicted, and the unit hoists less from then on.
 
-use crate::code::{BlockRef, Hoisting, State};
-use crate::gc::{Collector, Word};
+use super::PAST_BYTES;
+use crate::code::{BlockRef, Body, Check, Exit};
+use crate::gc::{Collector, Tag, Word};
+use crate::specialize::record::{Decision, Record};
+use crate::specialize::state::State;
+use crate::specialize::unit::{Hoisting, Specialized};
 use hashbrown::HashSet;
 use std::collections::VecDeque;
 
-/// The bytes of past that a function may keep.
-const PAST_CAP: usize = 2048;
-/// The data of all bodies together may be this many times the cap for one, or as much as the rest of the program if more.
-const OVERALL_CAPS: usize = 2;
+/// What a guard expects in place of an object that has died.
+const NOTHING: Word = Word::nullary(Tag(u32::MAX));
 
 pub struct CodeTracer<'c, 'h> {
     collector: &'c mut Collector<'h>,
@@ -22,11 +24,13 @@ pub struct CodeTracer<'c, 'h> {
     reached: Vec<BlockRef>,
     /// Entries with both a body and a state, outermost first. Those inside a body that passed need no probe.
     undecided: VecDeque<(BlockRef, bool)>,
+    /// Blocks that end in a guard. What is behind one lives only if all the objects that it expects do.
+    guards: Vec<BlockRef>,
 }
 
 impl<'c, 'h> CodeTracer<'c, 'h> {
     pub fn new(collector: &'c mut Collector<'h>, mark: u64, hoist_cap: usize) -> Self {
-        CodeTracer { collector, mark, hoist_cap, reached: Vec::new(), undecided: VecDeque::new() }
+        CodeTracer { collector, mark, hoist_cap, reached: Vec::new(), undecided: VecDeque::new(), guards: Vec::new() }
     }
 
     pub fn reach(&mut self, block: BlockRef) {
@@ -36,12 +40,14 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
     }
 
     /// Traces all that has been reached, and gives the number of evictions.
-    pub fn finish(mut self) -> u64 {
+    pub fn finish(mut self, record: &mut Record) -> u64 {
         self.drain(false);
-        let mut room = (OVERALL_CAPS * self.hoist_cap).max(self.collector.copied_bytes());
+        // All bodies together may keep as much as two, or as the rest of the program.
+        let mut room = (2 * self.hoist_cap).max(self.collector.copied_bytes());
         let mut evictions = 0;
         while let Some((entry, passed)) = self.undecided.pop_front() {
-            let Some(unit) = &entry.unit else { continue };
+            let Some(notes) = entry.notes() else { continue };
+            let unit = &notes.unit;
             // With nothing hoisted, a body is large only by its code, which the budget bounds.
             let exempt = passed || unit.hoisting.get() == Hoisting::Nothing;
 
@@ -49,11 +55,11 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 if exempt {
                     Some(0)
                 } else {
-                    tracer.probe(Probe::of_body(entry), tracer.hoist_cap).filter(|&data| data <= room.max(PAST_CAP))
+                    tracer.probe(Probe::of_body(entry), tracer.hoist_cap).filter(|&data| data <= room.max(PAST_BYTES))
                 }
             };
             // When both are large they may share the cause. A new body gets the benefit of the doubt once.
-            let state_first = self.past_is_small(entry) || probe_body(&self).is_none() && entry.doubted.replace(true);
+            let state_first = self.past_is_small(entry) || probe_body(&self).is_none() && notes.doubted.replace(true);
             if state_first {
                 self.keep_state(entry);
                 self.drain(false);
@@ -61,15 +67,16 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             let size = probe_body(&self);
             if size.is_none() && state_first {
                 tracing::info!(function = %unit.origin.name, "evicted");
+                record.add(&unit.origin, entry.span, Decision::Evicted);
                 entry.evict();
                 let less =
                     if unit.hoisting.get() == Hoisting::Everything { Hoisting::Expensive } else { Hoisting::Nothing };
                 unit.hoisting.set(less);
                 // The frames of a stream live by what they hoist.
-                if unit.origin.streams.get().is_none() {
-                    unit.origin.hoisting.set(less.min(unit.origin.hoisting.get()));
+                if unit.account.stream.get().is_none() {
+                    unit.account.hoisting.set(less.min(unit.account.hoisting.get()));
                 }
-                unit.forget_versions();
+                unit.start_afresh();
                 evictions += 1;
                 continue;
             }
@@ -80,14 +87,18 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 self.keep_state(entry);
                 self.drain(false);
             } else if !state_first {
-                entry.state.take();
+                entry.set_state(None);
             }
+        }
+        for (checks, hit, miss) in self.guards.iter().filter_map(|block| guard(block.body()?)) {
+            checks.iter().filter_map(Check::constant).for_each(|constant| constant.0.set(NOTHING));
+            hit.set(miss);
         }
         evictions
     }
 
     fn past_is_small(&self, entry: BlockRef) -> bool {
-        self.probe(Probe::of_state(entry), PAST_CAP).is_some()
+        self.probe(Probe::of_state(entry), PAST_BYTES).is_some()
     }
 
     fn drain(&mut self, passed: bool) {
@@ -96,11 +107,11 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             while let Some(code) = self.collector.reached_code.pop() {
                 self.reach(BlockRef::at(code));
             }
-            if self.reached.is_empty() {
+            if self.reached.is_empty() && !self.pass_guards() {
                 return;
             }
             while let Some(block) = self.reached.pop() {
-                match (block.body().is_some(), block.state.borrow().is_some()) {
+                match (block.body().is_some(), block.state().is_some()) {
                     (true, true) => self.undecided.push_back((block, passed)),
                     (true, false) => self.keep_body(block),
                     (false, _) => self.keep_state(block),
@@ -109,15 +120,33 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         }
     }
 
+    /// Reaches what is behind the guards whose objects have been kept, and says whether there were any.
+    fn pass_guards(&mut self) -> bool {
+        let lives = |check: &Check| check.constant().is_none_or(|it| self.collector.survivor(it.word()).is_some());
+        let can_pass = |block: &mut BlockRef| block.body().and_then(guard).is_some_and(|it| it.0.iter().all(lives));
+        let passed: Vec<BlockRef> = self.guards.extract_if(.., can_pass).collect();
+        passed.iter().filter_map(|block| block.body()).for_each(|body| self.keep_all_of(body));
+        !passed.is_empty()
+    }
+
     fn keep_body(&mut self, block: BlockRef) {
-        if let Some(body) = block.body() {
-            body.for_each_operand(|operand| self.collector.root(&operand.0));
-            body.for_each_block(|next| self.reach(next));
+        match block.body() {
+            Some(Body { exit: Exit::Match { miss, .. }, .. }) => {
+                self.guards.push(block);
+                self.reach(*miss);
+            }
+            Some(body) => self.keep_all_of(body),
+            None => {}
         }
     }
 
+    fn keep_all_of(&mut self, body: &Body) {
+        body.for_each_operand(|operand| self.collector.root(&operand.0));
+        body.for_each_block(|next| self.reach(next));
+    }
+
     fn keep_state(&mut self, block: BlockRef) {
-        if let Some(state) = &*block.state.borrow() {
+        if let Some(state) = block.state() {
             state.words.iter().for_each(|word| self.collector.root(word));
             state.blocks().for_each(|next| self.reach(next));
         }
@@ -136,11 +165,11 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                     probe.blocks.extend(BlockRef::of(object.header()));
                 }
             } else if let Some(block) = probe.blocks.pop() {
-                if block.unit.is_some() && block.mark.get() != self.mark && seen.insert(block.address().0 as u64) {
+                if block.is_specialized() && block.mark.get() != self.mark && seen.insert(block.address().0 as u64) {
                     code += block.bytes();
                     probe.add_body(block);
                     if probe.follows_past || block.body().is_none() {
-                        block.state.borrow().iter().for_each(|state| probe.add_state(state));
+                        block.state().iter().for_each(|state| probe.add_state(state));
                     }
                 }
             } else {
@@ -149,6 +178,11 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         }
         None
     }
+}
+
+/// A block that ends in a guard does nothing else.
+fn guard(body: &Body) -> Option<(&[Check], &std::cell::Cell<BlockRef>, BlockRef)> {
+    if let Exit::Match { checks, hit, miss } = &body.exit { Some((checks, hit, *miss)) } else { None }
 }
 
 #[derive(Default)]
@@ -168,7 +202,7 @@ impl Probe {
 
     fn of_state(entry: BlockRef) -> Probe {
         let mut probe = Probe { follows_past: true, ..Probe::default() };
-        entry.state.borrow().iter().for_each(|state| probe.add_state(state));
+        entry.state().iter().for_each(|state| probe.add_state(state));
         probe
     }
 

@@ -1,0 +1,50 @@
+//! What the machine does once an evaluation has failed.
+
+use super::Machine;
+use crate::code::{Builder, Exit, Origin, Reg, Role, blackhole_span};
+use crate::gc::Word;
+use crate::lang::core::Span;
+use crate::runtime::Fault;
+use std::rc::Rc;
+
+impl Machine {
+    /// Moves the blame from the library to the innermost computation of the user's that waits on the stack.
+    pub(super) fn blame(&self, fault: &mut Fault) {
+        let (Fault::Error { span, .. } | Fault::Limit { span, .. }) = fault else { return };
+        let waiting = self.stack.frames().map(|(block, saved)| self.runtime.frame_span(block, saved));
+        *span = [*span].into_iter().chain(waiting).find(|&span| self.runtime.is_user_source(span)).unwrap_or(*span);
+    }
+
+    /// Empties the stack after a failure. The thunks under evaluation have dropped their captures and cannot start
+    /// again, so they now fail, and globals are made afresh when next named, or for retained ones as `recover` decides.
+    pub(super) fn abandon_stack(&mut self) {
+        let updates = self.stack.frames().filter(|frame| frame.0 == self.runtime.stubs.update);
+        let waiting: Vec<Word> = updates.map(|(_, saved)| saved[0]).collect();
+        self.stack.clear();
+        let span = waiting.last().map_or_else(Span::default, |outermost| blackhole_span(outermost.header()));
+        let origin = Origin::new("failed".into(), span);
+        if self.runtime.globals.retained {
+            self.runtime.globals.failures.push(Rc::downgrade(&origin));
+        } else {
+            self.runtime.globals.objects.clear();
+        }
+        self.specializer.forget();
+        let failing = self.runtime.store.block(Role::Thunk, span, origin, None);
+        let mut builder = Builder::new(failing, Reg(0));
+        builder.end(Exit::Fail { message: "an earlier evaluation of this value did not finish".into(), span });
+        builder.finish(&mut self.runtime.store, 0);
+        waiting.into_iter().for_each(|blackhole| blackhole.set_header(failing.header()));
+    }
+
+    /// Drops retained globals, to be made afresh, if a failure has spoiled any: if they lead to a thunk that it left
+    /// unfinished, or hold most of the memory allowed. It may collect.
+    pub fn recover(&mut self) {
+        let failures = std::mem::take(&mut self.runtime.globals.failures);
+        if !failures.is_empty() {
+            self.collect_all();
+            if failures.iter().any(|code| code.strong_count() > 0) || self.live_bytes() > self.runtime.options.max_memory / 2 {
+                self.runtime.globals.objects.clear();
+            }
+        }
+    }
+}

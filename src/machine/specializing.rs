@@ -1,0 +1,71 @@
+//! The machine's side of the specializer: reaching a hole, counting a call, and handing over a running loop.
+
+use super::Machine;
+use crate::code::BlockRef;
+use crate::gc::Word;
+use crate::runtime::{Runtime, code_of};
+use crate::specialize::{Reader, Scene, Specializer};
+
+impl Machine {
+    /// Tells the specializer the time, lets it work, and counts its reductions as the machine's.
+    fn consult<T>(&mut self, work: impl FnOnce(&mut Specializer, &mut Runtime) -> T) -> T {
+        self.specializer.set_clock(self.reductions(), self.native.counts.reductions);
+        let result = work(&mut self.specializer, &mut self.runtime);
+        self.fuel -= self.specializer.take_reductions() as i64;
+        result
+    }
+
+    /// Gives the block to run for a hole. If the machine has `arrived` there, its parameters are loaded.
+    #[inline(never)]
+    pub(super) fn fill(&mut self, hole: BlockRef, arrived: bool) -> BlockRef {
+        let block = self.consult(|specializer, runtime| specializer.fill(runtime, hole, arrived));
+        // A stream makes much code for each byte that it allocates.
+        if self.full_collection_is_due() {
+            self.poll_soon();
+        }
+        block
+    }
+
+    /// Counts a call of a closure, which may specialize it, and gives the code to run.
+    #[inline(always)]
+    pub(super) fn count_call(&mut self, closure: Word) -> BlockRef {
+        if Specializer::is_due(closure) {
+            self.review(closure);
+        }
+        code_of(closure)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn review(&mut self, closure: Word) {
+        self.consult(|specializer, runtime| specializer.review(runtime, closure));
+    }
+
+    /// Specializes for people to read. Nothing is collected meanwhile.
+    pub fn with_reader<T>(&mut self, work: impl FnOnce(&mut Reader) -> T) -> T {
+        self.consult(|specializer, runtime| work(&mut Reader::new(runtime, specializer)))
+    }
+
+    /// Gives the block to run in place of this one, whose parameters are loaded. It may collect.
+    pub(super) fn offer_running_loop(&mut self, block: BlockRef) -> BlockRef {
+        let (reductions, live_bytes) = (self.reductions(), self.live_bytes());
+        if reductions < self.specializer.next_search(&self.runtime) {
+            return block;
+        }
+        self.specializer.set_clock(reductions, self.native.counts.reductions);
+        let frames = self.stack.frames().map(|frame| frame.0);
+        let Some(wish) = self.specializer.wish_to_search(block, frames, reductions, live_bytes) else { return block };
+        let params = block.params().iter().map(|reg| self.runtime.registers[reg.index()]).collect();
+        let frames = self.stack.frames().take(wish.frames).map(|(then, saved)| (then, saved.into())).collect();
+        let mut scene = Scene { block, params, frames, owned: Vec::new() };
+        scene.frames.iter().for_each(|(_, saved)| self.stack.pop(saved.len()));
+        if wish.ownership {
+            self.collect_around(&mut scene);
+        }
+        self.consult(|specializer, runtime| specializer.take_over(runtime, &scene, &wish, reductions)).unwrap_or_else(|| {
+            scene.frames.iter().rev().for_each(|(then, saved)| self.stack.push(*then, saved.iter().copied()));
+            block.params().iter().zip(scene.params).for_each(|(reg, word)| self.runtime.registers[reg.index()] = word);
+            block
+        })
+    }
+}

@@ -1,0 +1,223 @@
+//! Evaluation under lambdas: the machine's rules, on values that may be unknown.
+//!
+//! | file | job |
+//! |---|---|
+//! | `reduce` | the reduction rules |
+//! | `calls` | which calls unfold |
+//! | `speculate`, `intern` | work done ahead of demand, and work done once for all calls |
+//! | `emit` | writing code for what is stuck or escapes |
+//! | `graph`, `registers` | the values, and their states |
+//! | `rules` | the user's rewrite rules |
+
+mod calls;
+mod emit;
+pub mod graph;
+pub mod intern;
+mod reduce;
+mod registers;
+mod rules;
+pub mod speculate;
+
+use super::Specializer;
+use super::generalize::promote::Arrival;
+use super::generalize::takeover::Search;
+use super::generalize::watch::Watch;
+use super::policy::ledger::{Merit, Ticks, compile_estimate};
+use super::policy::{FEW, STEP};
+use super::record::Decision;
+use super::state::{Frame, Node, Path, Start};
+use super::unit::{Link, Specialized, Subject, Unit, is_root};
+use crate::code::{BlockRef, Builder, Reg, Role};
+use crate::gc::{Kind, Word};
+use crate::lang::core::Span;
+use crate::runtime::{Runtime, Sharing};
+use graph::Graph;
+use registers::Registers;
+use speculate::Ahead;
+use std::rc::Rc;
+
+/// Buffers that outlive one hole.
+#[derive(Default)]
+pub struct Workspace {
+    graph: Graph,
+    registers: Registers,
+    ahead: Ahead,
+}
+
+pub enum Step {
+    /// Runs a block, whose parameters are loaded.
+    Run(BlockRef),
+    Return(Word),
+    /// The code being written has ended.
+    Done,
+    /// Something must be written as code, where that is not allowed.
+    Stuck,
+}
+
+/// The work of one evaluator.
+#[derive(Default)]
+pub struct Meter {
+    pub steps: u64,
+    /// The reductions of source code that it stands for.
+    pub weight: u32,
+    /// What it has cost apart from its steps, and what it may.
+    pub cost: Ticks,
+    funds: Ticks,
+}
+
+impl Meter {
+    fn spent(&self) -> Ticks {
+        self.cost + STEP * self.steps as i64
+    }
+}
+
+/// Writes the body of one hole.
+pub struct Evaluator<'a> {
+    pub runtime: &'a mut Runtime,
+    pub specializer: &'a mut Specializer,
+    pub unit: Rc<Unit>,
+    pub out: Builder,
+    writes_entry: bool,
+
+    pub graph: Graph,
+    pub registers: Registers,
+    pub stack: Vec<Frame>,
+    /// The innermost call in the user's own source.
+    pub site: Span,
+    pub path: Path,
+    /// Whether the last branch taken was on something closed.
+    chosen_by_known: bool,
+
+    pub ahead: Ahead,
+    pub meter: Meter,
+    pub watch: Watch,
+    /// Present while it looks for a running loop, and may write nothing.
+    pub search: Option<Search>,
+    /// Present if the machine is waiting at this hole.
+    pub arrival: Option<Arrival>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(runtime: &'a mut Runtime, specializer: &'a mut Specializer, unit: Rc<Unit>, entry: BlockRef) -> Self {
+        let Workspace { graph, registers, ahead } = specializer.workspaces.pop().unwrap_or_default();
+        let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
+        let funds = match specializer.reading {
+            Some(reading) => reading.funds,
+            None => specializer.ledger.funds(&unit.account, unit.subject == Subject::Takeover),
+        };
+        Evaluator {
+            // The estimate for the whole unit is counted afresh as it grows.
+            meter: Meter { funds: funds + compile_estimate(unit.size.get(), unit.weight.get()), ..Meter::default() },
+            runtime,
+            specializer,
+            unit,
+            out: Builder::new(entry, Reg(first_free)),
+            writes_entry: is_root(entry),
+            graph,
+            registers,
+            stack: Vec::new(),
+            site: Span::default(),
+            path: Path::default(),
+            chosen_by_known: false,
+            ahead,
+            watch: Watch::default(),
+            search: None,
+            arrival: None,
+        }
+    }
+
+    /// Gives the block to run: the hole, or one that is right only for the values that have `arrived`.
+    pub fn fill(mut self, hole: BlockRef, arrived: bool) -> BlockRef {
+        let mut state = hole.state().expect("a hole has a state");
+        self.stack = self.graph.load(&state, None);
+        self.ahead.selectors = self.graph.of_kind(Kind::Selector);
+        self.path = state.path.clone();
+        self.site = self.stack.last().map_or(self.site, |frame| frame.site);
+        if arrived {
+            let real = |(index, node): (u32, &Node)| Some((Word::placeholder(index), self.runtime.registers[node.register()?.index()]));
+            self.arrival = Some(Arrival::new(hole, state.start, (0..).zip(&state.nodes).filter_map(real).collect()));
+        }
+        if let Role::Function { .. } = hole.role {
+            self.out.count_call();
+        }
+        let mut folded = None;
+        match state.start {
+            Start::Compare if !self.is_complete() => match self.reuse_version(hole) {
+                Ok(step) => folded = Some(step),
+                Err(version) => state = version.unwrap_or(state),
+            },
+            Start::Run(Some(version)) => self.descend(version),
+            _ => {}
+        }
+        let first = folded.unwrap_or_else(|| self.proceed());
+        self.drive(first);
+        let written = self.out.entry();
+        // Only an entry can be evicted, and only a root is unfolded in its original form.
+        hole.set_state((written != hole || !matches!(hole.role, Role::Inner | Role::Then)).then_some(state));
+        self.finish();
+        written
+    }
+
+    /// Pays for the work, and gives the code written to its blocks.
+    pub fn finish(self) {
+        let (unit, size, weight, writes_entry) = (self.unit.clone(), self.out.size(), self.meter.weight, self.writes_entry);
+        let before = compile_estimate(unit.size.get(), unit.weight.get());
+        unit.size.update(|total| total + size);
+        unit.weight.update(|total| total + u64::from(weight));
+        unit.account.expect(compile_estimate(unit.size.get(), unit.weight.get()) - before);
+        let (runtime, specializer, out) = self.retire();
+        out.finish(&mut runtime.store, weight);
+        if writes_entry {
+            let (link, merit) = (unit.link.get(), Merit::of(weight, size));
+            let improves = link.merit.is_some_and(|last| merit > last);
+            let generation = link.generation + u32::from(improves);
+            unit.link.set(Link { generation, merit: Some(merit), ..link });
+            if link.succeeds_own_kind && specializer.ledger.extend_chain(&unit.account, generation) && generation as usize >= FEW {
+                unit.account.stream.set(Some(unit.maker));
+                specializer.schedule.streaming = true;
+            }
+        }
+    }
+
+    /// Pays for the work, and drops the rest.
+    pub fn retire(mut self) -> (&'a mut Runtime, &'a mut Specializer, Builder) {
+        self.specializer.ledger.charge(&self.unit.account, self.meter.spent());
+        self.graph.clear();
+        self.ahead.selectors.clear();
+        self.ahead.insists = false;
+        let Evaluator { graph, registers, ahead, .. } = self;
+        self.specializer.workspaces.push(Workspace { graph, registers, ahead });
+        (self.runtime, self.specializer, self.out)
+    }
+
+    #[inline]
+    pub fn is_complete(&self) -> bool {
+        self.runtime.options.sharing == Sharing::Complete && self.specializer.reading.is_none()
+    }
+
+    /// budget: whether the unit is as large as it may be, or has run out of funds.
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.has_spent_a_part(1)
+    }
+
+    /// Whether it would be spent with only one in so many parts of its budget.
+    #[inline]
+    pub fn has_spent_a_part(&self, parts: u32) -> bool {
+        let size = self.unit.size.get() + self.out.size();
+        let compiling = compile_estimate(size, self.unit.weight.get() + u64::from(self.meter.weight));
+        !self.is_complete()
+            && self.search.is_none()
+            && (size * parts > self.runtime.options.tuning.budget
+                || (self.meter.spent() + compiling) * i64::from(parts) > self.meter.funds)
+    }
+
+    #[inline]
+    pub fn may_emit(&self) -> bool {
+        self.ahead.speculation.is_none() && self.search.is_none()
+    }
+
+    pub fn record(&mut self, span: Span, decision: Decision) {
+        self.specializer.record.add(&self.unit.origin, span, decision);
+    }
+}

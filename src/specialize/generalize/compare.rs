@@ -1,0 +1,477 @@
+//! How far apart two states are, and their most specific generalization. Nothing here changes anything.
+//!
+//! Where two states differ, what matters is whether the older one's part has decided something:
+//!
+//! | the older part | the newer | the difference is |
+//! |---|---|---|
+//! | has decided nothing, or is a computed number that is no key | anything else | *free*: a parameter |
+//! | a tag, flag, literal or thunk, or an unknown that was branched on | another | *near*: worth a few versions |
+//! | an object that was made, or a constant | another object, or a constant of the same shape | *far*: worth many |
+//! | a constant, or a key number | one of another shape, another number | *hard*: another place in the guest |
+//!
+//! A structure that has grown is far at most, whatever differs inside it.
+
+use super::evidence::{Evidence, has_decided, is_computed, plain};
+use crate::code::{BlockRef, Reg};
+use crate::gc::{Header, Kind, Word};
+use crate::lang::with_stack;
+use crate::runtime::number::identical;
+use crate::specialize::policy::{MANY, MAX_NODES};
+use crate::specialize::state::{Frame, Node, Object, State, Unknown, Words};
+use crate::specialize::unit::original;
+use hashbrown::HashMap;
+use std::cell::Cell;
+
+/// The differences of each kind. One of a kind outweighs any number of the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Distance {
+    pub hard: u32,
+    pub far: u32,
+    pub near: u32,
+    pub free: u32,
+}
+
+impl Distance {
+    /// Whether the two agree on all that has decided something.
+    pub fn is_same_key(self) -> bool {
+        self.hard + self.far + self.near == 0
+    }
+}
+
+/// Why a known part is forgotten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// It is a number, and has changed.
+    Counts,
+    /// It has changed without deciding anything.
+    Stored,
+    /// It has grown.
+    Grows,
+    /// It has been one thing after another.
+    Varies,
+}
+
+/// A known part that the generalization lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Loss {
+    pub cause: Cause,
+    /// The header of the part, and of the object that holds it.
+    pub part: Option<Header>,
+    pub holder: Option<Header>,
+}
+
+/// What to compare, and how.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub old: &'a State,
+    pub new: &'a State,
+    /// How many frames from the top. They run the same blocks in both.
+    pub frames: usize,
+    pub evidence: &'a Evidence,
+    /// Whether the old state has had no chance to decide anything, so that every object counts as if it had.
+    pub untried: bool,
+}
+
+#[derive(Default)]
+pub struct Comparison {
+    pub distance: Distance,
+    /// If the code of the old state can run the new one: the word of the new for each of its registers.
+    pub bindings: Option<Vec<(Reg, Word)>>,
+    /// Whether something that has decided is the same in both.
+    pub shares_key: bool,
+    /// Whether a chain of objects goes on where the old one ended.
+    pub is_longer: bool,
+    /// The objects compared.
+    pub work: usize,
+    outgrown: Vec<(Word, Word)>,
+}
+
+pub struct Generalization {
+    pub state: State,
+    /// The word of the new state for each of its registers, in order.
+    pub arguments: Words,
+    pub losses: Vec<Loss>,
+}
+
+impl Question<'_> {
+    /// Stops at the first hard difference.
+    pub fn compare(self) -> Comparison {
+        Walk::new(self, true).judge()
+    }
+
+    pub fn compare_in_full(self) -> Comparison {
+        Walk::new(self, false).judge()
+    }
+
+    /// The most specific state that both are instances of, but for what has grown or has decided nothing.
+    pub fn generalize(self) -> Generalization {
+        let mut walk = Walk::new(self, false);
+        walk.found.outgrown = self.compare_in_full().outgrown;
+        walk.built = Some(Built::default());
+        let frames = walk.frames();
+        let Built { nodes, words, arguments, losses } = walk.built.expect("set above");
+        let words = words.into_iter().map(Cell::new).collect();
+        let state = State { nodes: nodes.into(), words, frames: frames.into(), ..State::default() };
+        Generalization { state, arguments, losses }
+    }
+}
+
+/// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
+fn open(state: &State, word: Word) -> Option<(Header, Words)> {
+    match (state.node(word), word.kind()) {
+        (Some(Node::Object(object)), _) => Some((object.header, state.words_in(&object.parts).collect())),
+        (_, Some(Kind::Con | Kind::Closure)) => {
+            let before = BlockRef::of(word.header()).and_then(original).map(|(code, parts)| (code.header(), parts));
+            Some(before.unwrap_or_else(|| (word.header().unflagged(), word.parts().collect())))
+        }
+        _ => None,
+    }
+}
+
+fn header_of(state: &State, word: Word) -> Option<Header> {
+    object(state, word).map(|object| object.header).or_else(|| word.is_pointer().then(|| word.header().unflagged()))
+}
+
+fn object(state: &State, word: Word) -> Option<&Object> {
+    if let Node::Object(object) = state.node(word)? { Some(object) } else { None }
+}
+
+fn is_value(state: &State, word: Word) -> bool {
+    match state.node(word) {
+        Some(Node::Unknown(unknown)) => unknown.evaluated,
+        Some(Node::Object(object)) => !object.is_lazy(),
+        None => !word.is_lazy(),
+    }
+}
+
+/// Whether it is a constructor or closure that the specializer knew without branching on an unknown.
+fn is_built(state: &State, word: Word) -> bool {
+    match state.node(word) {
+        Some(Node::Object(object)) => !object.is_lazy() && !object.learned,
+        Some(Node::Unknown(_)) => false,
+        None => word.tag().is_some() || word.is_closure(),
+    }
+}
+
+/// How many objects with the header of this one it leads to, through others with that header.
+fn spine(state: &State, word: Word) -> usize {
+    let (header, mut pending, mut size) = (header_of(state, word), vec![word], 0);
+    while let Some((_, parts)) = pending.pop().and_then(|word| open(state, word)).filter(|_| size < MAX_NODES) {
+        size += 1;
+        pending.extend(parts.into_iter().map(Word::resolved).filter(|&part| header_of(state, part) == header));
+    }
+    size
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    Equal,
+    /// The same objects, with other things at the leaves.
+    Alike,
+    Unlike,
+}
+
+#[derive(Default)]
+struct Built {
+    nodes: Vec<Node>,
+    words: Vec<Word>,
+    arguments: Words,
+    losses: Vec<Loss>,
+}
+
+impl Built {
+    fn register(&mut self, argument: Word) -> Reg {
+        self.arguments.push(argument);
+        Reg(self.arguments.len() as u32 - 1)
+    }
+
+    fn add(&mut self, node: Node) -> Word {
+        self.nodes.push(node);
+        Word::placeholder(self.nodes.len() as u32 - 1)
+    }
+
+    fn reserve(&mut self, count: usize) -> std::ops::Range<u32> {
+        self.words.resize(self.words.len() + count, Word::ZERO);
+        (self.words.len() - count) as u32..self.words.len() as u32
+    }
+}
+
+/// Where a pair of words is.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    holder: Option<Header>,
+    /// Whether it is inside something that has decided nothing, and has the same shape in both.
+    idle: bool,
+}
+
+struct Walk<'a> {
+    question: Question<'a>,
+    is_hasty: bool,
+    found: Comparison,
+    covers: bool,
+    /// The differences between key numbers, which are hard unless something has grown.
+    keys: u32,
+    /// What stands in the new state for each node of the old.
+    partners: Vec<Option<Word>>,
+    /// The thunks of the new state that have been kept. None may be kept twice.
+    kept_thunks: Words,
+    results: HashMap<(Word, Word), Word>,
+    built: Option<Built>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(question: Question<'a>, is_hasty: bool) -> Walk<'a> {
+        Walk {
+            question,
+            is_hasty,
+            found: Comparison::default(),
+            covers: true,
+            keys: 0,
+            partners: vec![None; question.old.nodes.len()],
+            kept_thunks: Words::new(),
+            results: HashMap::new(),
+            built: None,
+        }
+    }
+
+    fn judge(mut self) -> Comparison {
+        self.frames();
+        let Distance { hard, far, .. } = &mut self.found.distance;
+        *(if self.found.outgrown.is_empty() { hard } else { far }) += self.keys;
+        let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
+        let bindings = self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
+        Comparison { bindings, ..self.found }
+    }
+
+    /// From the top down, since that is where another place shows first.
+    fn frames(&mut self) -> Vec<Frame> {
+        let Question { old, new, frames, .. } = self.question;
+        let mut general = Vec::new();
+        for (before, now) in old.frames.iter().rev().zip(new.frames.iter().rev()).take(frames) {
+            let words = self.built.as_mut().map(|built| built.reserve(now.words.len()));
+            self.pairs(old.words_in(&before.words).zip(new.words_in(&now.words)), words.clone(), Place::default());
+            general.extend(words.map(|words| Frame { words, ..*now }));
+        }
+        general.reverse();
+        general
+    }
+
+    fn pairs(&mut self, pairs: impl Iterator<Item = (Word, Word)>, into: Option<std::ops::Range<u32>>, place: Place) {
+        for (index, (old, new)) in pairs.enumerate() {
+            if self.is_hasty && self.found.distance.hard > 0 {
+                return;
+            }
+            let general = self.pair(old.resolved(), new.resolved(), place);
+            if let Some((built, into)) = self.built.as_mut().zip(into.as_ref()) {
+                built.words[into.start as usize + index] = general;
+            }
+        }
+    }
+
+    fn has_decided(&self, old: Word) -> bool {
+        match self.question.old.node(old) {
+            _ if self.question.untried => true,
+            Some(node) => self.question.evidence.is_decided(node.witness()),
+            None => !old.is_pointer() || has_decided(old),
+        }
+    }
+
+    /// Compares one position, and gives what the generalization has there.
+    fn pair(&mut self, old: Word, new: Word, place: Place) -> Word {
+        let (before, now) = (self.question.old.node(old), self.question.new.node(new));
+        if before.is_none() && identical(plain(old), plain(new)) {
+            self.found.shares_key |= has_decided(old);
+            return new;
+        }
+        // A register or a thunk is one thing, and can stand for only one.
+        if let Some(index) = old.as_placeholder()
+            && (before.and_then(Node::register).is_some() || !is_value(self.question.old, old))
+        {
+            self.covers &= self.partners[index as usize].replace(new).is_none_or(|other| plain(other) == plain(new));
+        }
+        if let Some(&result) = self.results.get(&(old, new)) {
+            return result;
+        }
+        self.found.work += 1;
+        match (before, now) {
+            (Some(Node::Unknown(unknown)), _) => {
+                self.covers &= !unknown.evaluated || is_value(self.question.new, new);
+                let would_gain = !unknown.stored && !self.question.untried && self.has_decided(old);
+                self.found.distance.near += u32::from(would_gain && is_built(self.question.new, new));
+                self.parameter(old, new, unknown.stored)
+            }
+            (_, Some(Node::Unknown(unknown))) => {
+                self.found.distance.free += 1;
+                self.covers = false;
+                self.parameter(old, new, unknown.stored)
+            }
+            _ if plain(old).is_number() || plain(new).is_number() => self.numbers(old, new, place),
+            _ => with_stack(|| self.objects(old, new, place)),
+        }
+    }
+
+    fn parameter(&mut self, old: Word, new: Word, stored: bool) -> Word {
+        let evaluated = is_value(self.question.old, old) && is_value(self.question.new, new);
+        let result = self.built.as_mut().map_or(new, |built| {
+            let reg = built.register(new);
+            built.add(Node::Unknown(Unknown { stored, ..Unknown::new(reg, evaluated) }))
+        });
+        self.results.insert((old, new), result);
+        result
+    }
+
+    fn forget(&mut self, old: Word, new: Word, cause: Cause, place: Place) -> Word {
+        self.covers = false;
+        if let Some(built) = &mut self.built {
+            built.losses.push(Loss { cause, part: header_of(self.question.new, new), holder: place.holder });
+        }
+        self.parameter(old, new, cause == Cause::Stored)
+    }
+
+    fn is_key(&self, old: Word, new: Word) -> bool {
+        self.question.evidence.is_key(old) || self.question.evidence.is_key(new)
+    }
+
+    /// One of the two is a number.
+    fn numbers(&mut self, old: Word, new: Word, place: Place) -> Word {
+        let both = plain(old).is_number() && plain(new).is_number();
+        let is_lazy = !is_value(self.question.old, old) || !is_value(self.question.new, new);
+        // Of a small integer inside a constant, nothing has been noted.
+        let is_unwitnessed = old.as_int().is_some() && !is_computed(old);
+        if both && self.is_key(old, new) {
+            self.keys += 1;
+        } else if place.idle || is_lazy || both && !is_unwitnessed && (is_computed(old) || is_computed(new)) {
+            self.found.distance.free += 1;
+        } else {
+            self.found.distance.near += 1;
+        }
+        self.forget(old, new, Cause::Counts, place)
+    }
+
+    fn objects(&mut self, old: Word, new: Word, mut place: Place) -> Word {
+        let Question { old: earlier, new: later, .. } = self.question;
+        let (before, now) = (object(earlier, old), object(later, new));
+        let (both_constant, is_open) = (old.is_pointer() && new.is_pointer(), now.map(|now| now.header.kind()));
+        if self.built.is_some() && self.found.outgrown.contains(&(old, new)) {
+            return self.forget(old, new, Cause::Grows, place);
+        }
+        if !place.idle && is_open != Some(Kind::Blackhole) && (both_constant || !self.has_decided(old)) {
+            let has_decided = self.has_decided(old);
+            match self.likeness(old, new, has_decided) {
+                Likeness::Equal if both_constant => return new,
+                Likeness::Unlike if !has_decided => {
+                    self.found.distance.free += 1;
+                    return self.forget(old, new, Cause::Stored, place);
+                }
+                _ if !has_decided => place.idle = true,
+                likeness => {
+                    let Distance { hard, far, .. } = &mut self.found.distance;
+                    *(if likeness == Likeness::Unlike { hard } else { far }) += 1;
+                    return self.forget(old, new, Cause::Varies, place);
+                }
+            }
+        }
+        let is_lazy = now.is_some_and(Object::is_lazy);
+        match open(earlier, old).zip(open(later, new)) {
+            Some(((header, old_parts), (new_header, parts)))
+                if (header == new_header || [header, new_header].map(Header::kind) == [Kind::Blackhole; 2])
+                    && !(is_lazy && self.kept_thunks.contains(&new)) =>
+            {
+                self.kept_thunks.extend(is_lazy.then_some(new));
+                self.found.shares_key |= !place.idle && header.kind() != Kind::Blackhole;
+                self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
+            }
+            _ => {
+                let is_dynamic = |object: &Object| object.learned || object.header.kind() == Kind::Blackhole;
+                let both_made = is_built(earlier, old) && is_built(later, new);
+                let distance = &mut self.found.distance;
+                if place.idle || before.into_iter().chain(now).any(is_dynamic) {
+                    distance.free += 1;
+                } else if both_made && old.as_nullary().or(new.as_nullary()).is_none() {
+                    distance.far += 1;
+                } else {
+                    distance.near += 1;
+                }
+                let grows = old.as_nullary().is_some() && place.holder.is_some() && place.holder == header_of(later, new);
+                self.found.is_longer |= grows;
+                self.forget(old, new, if grows { Cause::Grows } else { Cause::Varies }, place)
+            }
+        }
+    }
+
+    /// Compares the parts of two objects with one header.
+    fn descend(
+        &mut self,
+        [old, new]: [Word; 2],
+        header: Header,
+        parts: impl ExactSizeIterator<Item = (Word, Word)>,
+        place: Place,
+    ) -> Word {
+        let (before, now) = (object(self.question.old, old), object(self.question.new, new));
+        let [old_home, new_home] = [before, now].map(|object| object.is_none_or(|object| object.home.is_some()));
+        // A black hole in a register must be updated there. A value may just as well be allocated again.
+        let has_home = match header.kind() {
+            Kind::Blackhole => old_home || new_home,
+            _ => before.is_some() && old_home && new_home,
+        };
+        self.covers &= has_home == (before.is_some() && old_home);
+        let into = self.built.as_mut().map(|built| built.reserve(parts.len()));
+        let result = self.built.as_mut().zip(into.clone()).map_or(new, |(built, parts)| {
+            let home = has_home.then(|| built.register(new));
+            let learned = has_home && [before, now].iter().all(|object| object.is_some_and(|object| object.learned));
+            let lookahead = now.map_or(0, |object| object.lookahead);
+            built.add(Node::Object(Object { home, learned, lookahead, ..Object::new(header, parts) }))
+        });
+        self.results.insert((old, new), result);
+        let (outside, keys) = (self.found.distance, self.keys);
+        self.pairs(parts, into, Place { holder: Some(header), ..place });
+        let Distance { hard, far, .. } = self.found.distance;
+        if (hard, far, self.keys) != (outside.hard, outside.far, keys)
+            && place.holder != Some(header)
+            && self.built.is_none()
+            && spine(self.question.new, new) > spine(self.question.old, old)
+        {
+            (self.found.distance, self.keys) = (Distance { far: outside.far + 1, ..outside }, keys);
+            self.found.outgrown.push((old, new));
+        }
+        result
+    }
+
+    /// Compares two small structures. With `where_decided`, only the parts of the old one that have, and large ones
+    /// are alike if they start so.
+    fn likeness(&mut self, old: Word, new: Word, where_decided: bool) -> Likeness {
+        let Question { old: earlier, new: later, .. } = self.question;
+        let (mut pairs, mut next, mut likeness) = (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
+        let mut room = MANY + earlier.nodes.len();
+        while let Some(&(old, new, matters)) = pairs.get(next) {
+            next += 1;
+            let matters = matters && (!where_decided || self.has_decided(old));
+            let is_leaf = |state, word| !is_built(state, word) || word.as_nullary().is_some() && old.as_nullary().is_some() == new.as_nullary().is_some();
+            let is_top = next == 1;
+            if old.as_placeholder().is_none() && identical(plain(old), plain(new)) || !matters && likeness != Likeness::Equal {
+                continue;
+            }
+            if !where_decided && !is_top && new.is_pointer() && has_decided(old) {
+                return Likeness::Unlike;
+            }
+            match open(earlier, old).zip(open(later, new)) {
+                Some((before, now)) if before.0 == now.0 && (is_top || is_value(later, new)) => {
+                    self.found.work += 1;
+                    let Some(left) = room.checked_sub(1) else {
+                        return if where_decided { Likeness::Alike } else { Likeness::Unlike };
+                    };
+                    room = left;
+                    for (old, new) in before.1.into_iter().map(Word::resolved).zip(now.1.into_iter().map(Word::resolved)) {
+                        if !pairs.iter().any(|pair| (pair.0, pair.1) == (old, new)) {
+                            pairs.push((old, new, matters));
+                        }
+                    }
+                }
+                _ if !where_decided && (is_top || plain(old).is_number() && self.is_key(old, new)) => return Likeness::Unlike,
+                _ if !matters || is_leaf(earlier, old) || is_leaf(later, new) => likeness = Likeness::Alike,
+                _ => return Likeness::Unlike,
+            }
+        }
+        likeness
+    }
+}

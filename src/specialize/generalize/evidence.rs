@@ -1,0 +1,191 @@
+//! Which known parts have *decided* something. Those are the key of the code, and the rest may become its parameters.
+//!
+//! | part | has decided something once it is | and that is noted in |
+//! |---|---|---|
+//! | a node | branched on, called or evaluated | its witness |
+//! | a constructor of the heap | branched on | the flag of its header |
+//! | a closure of the heap | called | its count of calls |
+//! | an integer | found equal to another, itself or after additions | its witness |
+//!
+//! A lookup by a program counter or an address ends by finding it equal to something. The test of a loop's counter
+//! only ever finds it unequal, until the loop is over.
+
+use crate::gc::{Kind, Word};
+use crate::specialize::state::State;
+
+/// A place in a unit's evidence. A state shares its witnesses with all that follows it, and so learns its future.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Witness(u32);
+
+impl Witness {
+    /// For what has decided nothing, and is in no state.
+    pub const NONE: Witness = Witness(0);
+    pub const DECIDED: Witness = Witness(1);
+}
+
+/// A small known integer with its witness, as one word: 32 bits of value, whether it was computed, and the witness.
+/// It is an immediate to all that only moves it, and must be made [`plain`] before it reaches the heap or code.
+#[derive(Clone, Copy)]
+struct Traced(u64);
+
+impl Traced {
+    const BYTE: u64 = 0x1e;
+    const COMPUTED: u64 = 1 << 31;
+    const WITNESSES: usize = 1 << 23;
+
+    #[inline]
+    fn of(word: Word) -> Option<Traced> {
+        (word.bits() & 0xff == Traced::BYTE).then_some(Traced(word.bits()))
+    }
+
+    fn witness(self) -> Witness {
+        Witness((self.0 & (Traced::COMPUTED - 1)) as u32 >> Word::PAYLOAD_SHIFT)
+    }
+}
+
+/// A word without its witness.
+#[inline]
+pub fn plain(word: Word) -> Word {
+    Traced::of(word).map_or(word, |traced| Word::small(traced.0 as i64 >> 32))
+}
+
+/// Whether this is a number that may have come from arithmetic, and so may take any number of values. One that the
+/// program spells out has only so many.
+#[inline]
+pub fn is_computed(word: Word) -> bool {
+    match (Traced::of(word), word.as_int()) {
+        (Some(traced), _) => traced.0 & Traced::COMPUTED != 0,
+        (_, Some(int)) => i32::try_from(int).is_err(),
+        _ => word.is_number(),
+    }
+}
+
+/// Whether an object of the heap has decided something.
+pub fn has_decided(object: Word) -> bool {
+    match object.kind() {
+        Some(Kind::Con) => object.is_flagged(),
+        Some(Kind::Closure) => object.slot(0) != Word::ZERO,
+        _ => false,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    decided: bool,
+    /// The terms of a sum or difference.
+    terms: [Witness; 2],
+    /// Whether it is a fixed step from its first term.
+    steps: bool,
+}
+
+const FRESH: Entry = Entry { decided: false, terms: [Witness::NONE; 2], steps: false };
+
+#[derive(Default)]
+pub struct Evidence {
+    entries: Vec<Entry>,
+}
+
+impl Evidence {
+    fn add(&mut self, entry: Entry) -> Witness {
+        if self.entries.is_empty() {
+            self.entries.reserve(32);
+            self.entries.extend([FRESH, Entry { decided: true, ..FRESH }]);
+        }
+        if self.entries.len() == Traced::WITNESSES {
+            return Witness::DECIDED;
+        }
+        self.entries.push(entry);
+        Witness(self.entries.len() as u32 - 1)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.entries[..])
+    }
+
+    /// Makes sure that what a node decides from now on is noted.
+    #[inline]
+    pub fn watch(&mut self, witness: &mut Witness) {
+        if *witness == Witness::NONE {
+            *witness = self.add(FRESH);
+        }
+    }
+
+    /// The same for every part of a state.
+    pub fn watch_all(&mut self, state: &mut State) {
+        state.nodes.iter_mut().for_each(|node| self.watch(node.witness_mut()));
+        state.words.iter().for_each(|word| word.set(self.trace(word.get())));
+    }
+
+    fn traced(&mut self, word: Word, computed: u64, entry: Entry) -> Word {
+        let Some(value) = word.as_int().and_then(|int| i32::try_from(int).ok()) else { return word };
+        let witness = u64::from(self.add(entry).0) << Word::PAYLOAD_SHIFT;
+        Word::from_bits((value as u64) << 32 | computed | witness | Traced::BYTE)
+    }
+
+    /// Gives a plain integer a witness. Any other word stays as it is.
+    #[inline]
+    pub fn trace(&mut self, word: Word) -> Word {
+        if word.as_int().is_some() { self.traced(word, 0, FRESH) } else { word }
+    }
+
+    /// Traces the result of arithmetic. A sum or difference is given its terms, since it and they fix each other.
+    pub fn compute(&mut self, result: Word, terms: Option<[Word; 2]>) -> Word {
+        let terms = terms.unwrap_or([Word::ZERO; 2]).map(|term| Traced::of(term).map_or(Witness::NONE, Traced::witness));
+        self.traced(result, Traced::COMPUTED, Entry { decided: false, terms, steps: terms[1] == Witness::NONE })
+    }
+
+    pub fn is_decided(&self, witness: Witness) -> bool {
+        witness == Witness::DECIDED || self.entries.get(witness.0 as usize).is_some_and(|entry| entry.decided)
+    }
+
+    pub fn decide(&mut self, witness: Witness) {
+        let mut pending = smallvec::SmallVec::<[Witness; 8]>::from_slice(&[witness]);
+        while let Some(witness) = pending.pop() {
+            if witness != Witness::NONE && !self.is_decided(witness) {
+                let entry = &mut self.entries[witness.0 as usize];
+                entry.decided = true;
+                pending.extend(entry.terms);
+            }
+        }
+    }
+
+    /// Notes that the very value of an integer has mattered.
+    #[inline]
+    pub fn pin(&mut self, word: Word) {
+        Traced::of(word).into_iter().for_each(|traced| self.decide(traced.witness()));
+    }
+
+    /// Whether an integer is pinned, or is one step from one that is, as a return address is.
+    pub fn is_key(&self, word: Word) -> bool {
+        let entry = Traced::of(word).map(|traced| self.entries[traced.witness().0 as usize]);
+        entry.is_some_and(|entry| entry.decided || entry.steps && self.is_decided(entry.terms[0]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn step(evidence: &mut Evidence, from: Word) -> Word {
+        evidence.compute(Word::small(plain(from).as_int().unwrap() + 1), Some([from, Word::small(1)]))
+    }
+
+    #[test]
+    fn a_traced_integer_is_an_immediate_with_its_value() {
+        let mut evidence = Evidence::default();
+        for value in [0, -1, 7, i64::from(i32::MIN), i64::from(i32::MAX), 1 << 40] {
+            let traced = evidence.trace(Word::small(value));
+            assert_eq!(plain(traced), Word::small(value));
+            assert!(!traced.is_pointer() && traced.as_placeholder().is_none());
+        }
+    }
+
+    #[test]
+    fn a_pin_goes_back_all_the_way_and_forward_one_step() {
+        let mut evidence = Evidence::default();
+        let mut numbers = vec![evidence.trace(Word::small(0))];
+        (0..4).for_each(|at| numbers.push(step(&mut evidence, numbers[at])));
+        evidence.pin(numbers[2]);
+        assert_eq!(Vec::from_iter(numbers.iter().map(|&it| evidence.is_key(it))), [true, true, true, true, false]);
+    }
+}

@@ -1,0 +1,19 @@
+//! Generalization: what a unit forgets so that its code is finite, and how it gets back what it needs again.
+//!
+//! | file | job |
+//! |---|---|
+//! | `evidence` | which known parts have decided something |
+//! | `compare` | how far apart two states are, and what they have in common: a pure function |
+//! | `versions` | join points, loops and recursion, found at branches on unknowns |
+//! | `watch` | loops that take no such branch |
+//! | `shapes`, `promote` | remembering what escaped, and guarding on it when it comes back |
+//! | `takeover`, `ownership` | loops that are running already |
+
+pub mod compare;
+pub mod evidence;
+pub mod ownership;
+pub mod promote;
+pub mod shapes;
+pub mod takeover;
+pub mod versions;
+pub mod watch;

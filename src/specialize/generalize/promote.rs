@@ -1,0 +1,198 @@
+//! Gets back what was forgotten. A hole is filled while the machine waits at it, so the real value of an unknown is
+//! at hand. Where code is about to branch on one that has a shape which the unit let escape, it guards on that shape:
+//!
+//! `K[case x of alts] = if x is (C ys) then K[case C ys of alts] else K[case x of alts]`
+//!
+//! Both sides are holes, so the guards of a place grow with the shapes that really come there, and end in the plain
+//! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
+
+use super::evidence::{Witness, has_decided, plain};
+use super::shapes::{root, says_much};
+use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
+use crate::gc::{Tag, Word};
+use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::policy::{MANY, STEP};
+use crate::specialize::record::Decision;
+use crate::specialize::state::{Node, Object, Start, State, Unknown};
+use crate::specialize::unit::Specialized;
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// The guards that a value has failed on its way to a branch.
+#[derive(Clone, Copy, Default)]
+pub struct Dispatch {
+    guards: u8,
+    /// Whether one was for an object that is no shape, on the guess that it would come again.
+    has_guessed: bool,
+}
+
+/// The machine's arrival at the hole that is being filled.
+pub struct Arrival {
+    hole: BlockRef,
+    /// Present until the branch is written, if the hole is for one.
+    dispatch: Option<Dispatch>,
+    /// The real values of its unknowns.
+    values: Vec<(Word, Word)>,
+}
+
+impl Arrival {
+    pub fn new(hole: BlockRef, start: Start, values: Vec<(Word, Word)>) -> Arrival {
+        Arrival { hole, dispatch: if let Start::Dispatch(dispatch) = start { Some(dispatch) } else { None }, values }
+    }
+}
+
+enum Plan {
+    /// Guards on a part of a shape.
+    Shape(Rc<State>, Word),
+    /// Guards on the value itself.
+    Value,
+    /// Goes on with the value known, this once, and leaves the choice to the next.
+    Once,
+}
+
+/// How many checks a part of a shape makes, if a value passes them all.
+fn fit(shape: &State, part: Word, value: Word) -> Option<usize> {
+    let (mut pending, mut seen, mut checks) = (vec![(part, value)], Vec::new(), 0);
+    while let Some((part, value)) = pending.pop() {
+        let value = value.resolved();
+        match shape.node(part) {
+            Some(Node::Unknown(_)) => continue,
+            Some(Node::Object(_)) if let Some(&(_, first)) = seen.iter().find(|it: &&(Word, Word)| it.0 == part) => {
+                (first == value).then_some(())?;
+            }
+            Some(Node::Object(object)) => {
+                (value.has_fields() && value.header().unflagged() == object.header).then_some(())?;
+                seen.push((part, value));
+                pending.extend(shape.words_in(&object.parts).zip(value.parts()));
+            }
+            None => (plain(part).resolved() == value).then_some(())?,
+        }
+        checks += 1;
+    }
+    Some(checks)
+}
+
+fn tag_of(shape: &State, part: Word) -> Option<Tag> {
+    match shape.node(part) {
+        Some(Node::Object(object)) => Some(Tag(object.header.payload() as u32)),
+        _ => part.tag(),
+    }
+}
+
+/// A shape, and each constructor inside it.
+fn parts(shape: &State) -> impl Iterator<Item = Word> {
+    let constant = Some(root(shape)).filter(|word| word.is_pointer());
+    (0..shape.nodes.len() as u32).map(Word::placeholder).chain(constant).filter(|&part| says_much(shape, part))
+}
+
+impl Evaluator<'_> {
+    /// Does something better than the branch of `block` on an unknown, if its value may allow that.
+    pub fn promote(&mut self, block: BlockRef, subject: Word, arms: &[Arm]) -> Option<Step> {
+        let arrival = self.arrival.as_mut()?;
+        let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
+        let value = arrival.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved());
+        let has_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity > 0;
+        if !self.unit.versions.borrow().has_calls || !arms.iter().any(has_fields) || self.has_spent_a_part(2) {
+            return None;
+        }
+        let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
+        let plan = self.plan(subject, value, arms, dispatch.unwrap_or_default())?;
+        let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
+        let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
+        let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
+        let mut checks = Vec::new();
+        let known = match plan {
+            Plan::Once => {
+                let demand = &hole.notes()?.demand;
+                demand.set(demand.get().checked_add(1)?);
+                let once = self.block(Role::Inner, hole.span);
+                once.set_params(hole.params().into());
+                self.out = Builder::new(once, self.out.next_reg());
+                self.graph.link(subject, value);
+                self.catch_up(&[value]);
+                return Some(Step::Run(block));
+            }
+            Plan::Value => {
+                next.has_guessed |= value.has_fields();
+                self.expect(&State::default(), value, unknown, &mut checks)
+            }
+            Plan::Shape(shape, part) => self.expect(&shape, part, unknown, &mut checks),
+        };
+        value.tag().into_iter().for_each(|tag| self.record(self.site, Decision::Promoted(tag)));
+        let state = self.state_before(block, self.loaded(block.params()), Start::Dispatch(next));
+        let miss = self.block(Role::Inner, block.span);
+        self.attach(miss, None, state);
+        self.graph.link(subject, known);
+        let hit = Cell::new(self.continuation(Role::Inner, None, block, self.loaded(block.params())));
+        self.out.end(Exit::Match { checks: checks.into(), hit, miss });
+        Some(Step::Done)
+    }
+
+    /// Leaves the branch to a hole of its own.
+    fn await_value(&mut self, block: BlockRef) -> Step {
+        let state = self.state_before(block, self.loaded(block.params()), Start::Dispatch(Dispatch::default()));
+        if let Some((then, result)) = self.out.leave_unwritten() {
+            self.attach(then, Some(result), state);
+        } else {
+            let hole = self.block(Role::Inner, block.span);
+            self.attach(hole, None, state);
+            self.out.end(Exit::Goto(hole));
+        }
+        Step::Done
+    }
+
+    fn plan(&mut self, subject: Word, value: Word, arms: &[Arm], dispatch: Dispatch) -> Option<Plan> {
+        (usize::from(dispatch.guards) < MANY).then_some(())?;
+        let (evidence, shapes) = (self.unit.evidence.borrow(), self.unit.shapes.borrow());
+        let (mut best, mut holds_key) = (None, false);
+        for shape in shapes.all() {
+            self.meter.cost += STEP;
+            for part in parts(shape).filter(|&part| arms.iter().any(|arm| Some(arm.tag) == tag_of(shape, part))) {
+                holds_key |= shape.words.iter().any(|word| has_decided(word.get()) || evidence.is_key(word.get()));
+                if let Some(checks) = fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it > *most)) {
+                    best = Some((checks, Plan::Shape(shape.clone(), part)));
+                }
+            }
+        }
+        // The plain branch would end the guards, and lose the key of all that is yet to come back.
+        let stays_open = holds_key && matches!(self.graph.node(subject), Some(Node::Unknown(it)) if it.stored);
+        match best {
+            Some((_, plan)) => Some(plan),
+            None if stays_open => Some(if value.is_pointer() { Plan::Once } else { Plan::Value }),
+            // The specializer has met this very object before, so it recurs.
+            None => (has_decided(value) && !dispatch.has_guessed).then_some(Plan::Value),
+        }
+    }
+
+    /// Writes the checks for a part of a shape, and gives what is known of a value that passes them.
+    fn expect(&mut self, shape: &State, part: Word, subject: Unknown, checks: &mut Vec<Check>) -> Word {
+        let first = self.graph.store([Word::ZERO]).start;
+        let mut pending = std::collections::VecDeque::from([(part, subject.reg, first)]);
+        let mut seen: Vec<(Word, Reg, Word)> = Vec::new();
+        while let Some((part, reg, place)) = pending.pop_front() {
+            self.graph.words[place as usize] = match shape.node(part) {
+                Some(Node::Unknown(leaf)) => self.graph.add(Node::Unknown(Unknown { stored: leaf.stored, ..Unknown::new(reg, false) })),
+                Some(Node::Object(_)) if let Some(&(_, home, known)) = seen.iter().find(|it| it.0 == part) => {
+                    checks.push(Check { reg, expect: Expect::Same(home) });
+                    known
+                }
+                Some(Node::Object(object)) => {
+                    let fields: Box<[Reg]> = object.parts.clone().map(|_| self.out.fresh()).collect();
+                    let parts = self.graph.store(fields.iter().map(|_| Word::ZERO));
+                    let inner = shape.words_in(&object.parts).zip(&fields).zip(parts.clone());
+                    pending.extend(inner.map(|((part, &reg), place)| (part, reg, place)));
+                    checks.push(Check { reg, expect: Expect::Constructor(Tag(object.header.payload() as u32), fields) });
+                    let witness = if seen.is_empty() { Witness::DECIDED } else { Witness::NONE };
+                    let known = self.graph.add(Node::Object(Object { home: Some(reg), witness, ..Object::new(object.header, parts) }));
+                    seen.push((part, reg, known));
+                    known
+                }
+                None => {
+                    checks.push(Check { reg, expect: Expect::Constant(plain(part).resolved().into()) });
+                    part
+                }
+            };
+        }
+        self.graph.words[first as usize]
+    }
+}

@@ -1,0 +1,135 @@
+//! What a unit knew of the values that it has let escape: the results of its calls, and what it passed for unknowns.
+//!
+//! A *shape* is a tree of constructors with constants and unknowns for leaves. It is kept as a state of one word, so
+//! that shapes are compared and generalized as states are.
+
+use super::compare::{Comparison, Generalization, Question};
+use super::evidence::plain;
+use super::versions::VersionId;
+use crate::code::{BlockRef, Reg};
+use crate::gc::{Collector, Kind, Word};
+use crate::lang::core::Span;
+use crate::specialize::evaluate::Evaluator;
+use crate::specialize::evaluate::graph::Nodes;
+use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
+use crate::specialize::state::{Frame, FrameId, Node, Object, State, Unknown};
+use crate::specialize::unit::Subject;
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// Where a value went. Only shapes from one source are generalized together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// Out of a variant, or of the unit's entry.
+    Result(Option<VersionId>),
+    Argument(Option<VersionId>, Reg),
+}
+
+/// All weak.
+#[derive(Default)]
+pub struct Shapes(Vec<(Source, Rc<State>)>);
+
+impl Shapes {
+    pub fn all(&self) -> impl Iterator<Item = &Rc<State>> {
+        self.0.iter().map(|shape| &shape.1)
+    }
+
+    pub fn sweep(&mut self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) {
+        self.0.retain(|shape| shape.1.survives(collector, &is_live));
+    }
+}
+
+/// The word that a shape describes.
+pub fn root(shape: &State) -> Word {
+    shape.words[0].get()
+}
+
+/// Whether a part of a shape says more than a branch on it would.
+pub fn says_much(shape: &State, part: Word) -> bool {
+    match shape.node(part) {
+        Some(Node::Object(object)) => shape.words_in(&object.parts).any(|it| !matches!(shape.node(it), Some(Node::Unknown(_)))),
+        _ => part.has_fields(),
+    }
+}
+
+impl Evaluator<'_> {
+    /// The shape of a word, with the word of the graph for each of its nodes.
+    fn shape_of(&mut self, word: Word) -> (State, Nodes) {
+        let (mut words, mut nodes, mut origins) = (vec![word], Vec::new(), Nodes::new());
+        let mut next = 0;
+        while let Some(&word) = words.get(next) {
+            let word = self.unit.evidence.borrow_mut().trace(self.graph.resolve(word));
+            let object = self.graph.virtual_object(word);
+            let object = object.filter(|it| it.header.kind() == Kind::Con && !it.learned && nodes.len() < MANY);
+            // A boxed number is another object each time.
+            let is_constant = word.as_placeholder().is_none() && !(word.is_pointer() && word.is_number());
+            words[next] = match origins.iter().position(|&origin| origin == word) {
+                _ if is_constant => word,
+                Some(index) if matches!(nodes[index], Node::Object(_)) => Word::placeholder(index as u32),
+                _ => {
+                    let start = words.len() as u32;
+                    words.extend(object.iter().flat_map(|object| self.graph.slice(&object.parts)));
+                    let stored = matches!(self.graph.node(word), Some(Node::Unknown(it)) if it.stored);
+                    let leaf = Node::Unknown(Unknown { stored, ..Unknown::new(Reg(nodes.len() as u32), false) });
+                    nodes.push(object.map_or(leaf, |it| Node::Object(Object::new(it.header, start..words.len() as u32))));
+                    origins.push(word);
+                    Word::placeholder(nodes.len() as u32 - 1)
+                }
+            };
+            next += 1;
+        }
+        self.meter.cost += STEP * nodes.len() as i64;
+        let frame = Frame { block: self.runtime.stubs.force, words: 0..1, id: FrameId(0), site: Span::default() };
+        let words = words.into_iter().map(Cell::new).collect();
+        (State { nodes: nodes.into(), words, frames: Box::new([frame]), ..State::default() }, origins)
+    }
+
+    /// Remembers what is known of a value that is about to escape.
+    pub fn note_shape(&mut self, word: Word, source: Source) {
+        let mut pending = Nodes::from_slice(&[word]);
+        for _ in 0..MANY {
+            let Some(word) = pending.pop().map(|word| self.graph.resolve(word)) else { return };
+            // What a running loop passes on of the old heap, it will meet only once more.
+            let is_passing = word.is_pointer() && self.unit.subject == Subject::Takeover && !matches!(source, Source::Result(_));
+            if self.graph.kind(word) != Some(Kind::Con) || is_passing || self.is_complete() {
+                continue;
+            }
+            let (shape, origins) = self.shape_of(word);
+            if says_much(&shape, root(&shape)) {
+                // What a wider shape leaves open can be found again by a shape of its own.
+                let open = self.add_shape(shape, source).into_iter().filter_map(Word::as_placeholder);
+                pending.extend(open.map(|index| origins[index as usize]).filter(|&part| part != word));
+            }
+        }
+    }
+
+    /// Gives the parts of the shape that are lost, if it is merged with another.
+    fn add_shape(&mut self, mut shape: State, source: Source) -> Vec<Word> {
+        let (evidence, mut shapes) = (self.unit.evidence.borrow(), self.unit.shapes.borrow_mut());
+        let (mut near, mut nearest, mut lost) = (0, None, Vec::new());
+        for (index, (_, old)) in shapes.0.iter().enumerate().filter(|(_, old)| old.0 == source) {
+            let question = Question { old, new: &shape, frames: 1, evidence: &evidence, untried: true };
+            let Comparison { distance, bindings, is_longer, work, .. } = question.compare();
+            self.meter.cost += STEP * (1 + work as i64);
+            if let Some(bindings) = bindings {
+                return bindings.into_iter().map(|binding| plain(binding.1)).collect();
+            }
+            if distance.hard + distance.far == 0 {
+                near += 1;
+                if distance.is_same_key() || is_longer || near >= FEW {
+                    nearest = nearest.or(Some(index));
+                }
+            }
+        }
+        if let Some(index) = nearest {
+            let (_, old) = shapes.0.remove(index);
+            let question = Question { old: &old, new: &shape, frames: 1, evidence: &evidence, untried: true };
+            let Generalization { state, arguments, .. } = question.generalize();
+            (shape, lost) = (state, arguments.to_vec());
+        }
+        if shapes.0.len() < ROOM && says_much(&shape, root(&shape)) {
+            shapes.0.push((source, self.specializer.register_state(self.runtime, shape)));
+        }
+        lost
+    }
+}

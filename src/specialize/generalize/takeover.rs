@@ -1,0 +1,141 @@
+//! Specializes a loop that is already running, such as an interpreter that was called once on a program.
+//!
+//! Now and then the specializer takes the machine's own state, in which everything is known, and *searches*: it runs
+//! the state, writing nothing, until the watch finds a loop. If that has a key, what changes becomes unknown, and the
+//! code for it *takes over* from the machine's stack. If not, the search is dropped, and the machine goes on as it was.
+
+use super::ownership::Scene;
+use super::watch::Watch;
+use crate::code::{BlockRef, Role};
+use crate::gc::Word;
+use crate::runtime::{Runtime, Sharing};
+use crate::specialize::Specializer;
+use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::policy::ledger::Ticks;
+use crate::specialize::policy::schedule::Ownership;
+use crate::specialize::policy::{FEW, MAX_FRAMES, SHARE, STEP};
+use crate::specialize::record::Decision;
+use crate::specialize::unit::{Notes, Specialized, Subject, Unit};
+use std::rc::Rc;
+
+pub struct Search {
+    /// The step at which it gives up.
+    pub end: u64,
+    /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
+    updates: Vec<(Word, Word)>,
+    /// Whether knowing the owners of thunks could be had, and has not been.
+    lacks_ownership: bool,
+}
+
+/// What the specializer needs of the machine for a search.
+pub struct Wish {
+    pub frames: usize,
+    pub ownership: bool,
+    steps: u64,
+    can_afford_ownership: bool,
+}
+
+fn has_taken_over(block: BlockRef) -> bool {
+    block.unit().is_some_and(|unit| unit.subject == Subject::Takeover)
+}
+
+impl Specializer {
+    /// The count of reductions at which `wish_to_search` wants to be called.
+    pub fn next_search(&self, runtime: &Runtime) -> u64 {
+        if runtime.options.sharing == Sharing::Bounded { self.schedule.due(runtime.options.tuning.sample_after) } else { u64::MAX }
+    }
+
+    /// Asked before `block` runs, under these frames.
+    pub fn wish_to_search(
+        &mut self,
+        block: BlockRef,
+        frames: impl Iterator<Item = BlockRef>,
+        reductions: u64,
+        live_bytes: usize,
+    ) -> Option<Wish> {
+        let is_done = |block: BlockRef| block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function);
+        let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block))?;
+        // Frames that have taken over have nothing more to gain. The rest leave room for a recursion.
+        let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| has_taken_over(block) || !has_taken_over(frame)).count();
+        let collecting = Ticks((live_bytes / size_of::<Word>()) as i64);
+        let can_afford_ownership = collecting < STEP * steps as i64 + self.ledger.now / SHARE;
+        let ownership = self.schedule.ownership == Ownership::Wanted;
+        Some(Wish { frames, ownership, steps, can_afford_ownership })
+    }
+
+    /// The last unit that took over, so that a loop which was left is only entered again; or else a new one.
+    fn unit_for(&mut self, runtime: &mut Runtime, scene: &Scene) -> Rc<Unit> {
+        let fits = |unit: &Rc<Unit>| {
+            !has_taken_over(scene.block) && scene.owned.is_empty() && (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize
+        };
+        self.last_takeover.clone().filter(fits).unwrap_or_else(|| {
+            let unit = Unit::new(self.next_serial(), scene.block.origin.clone(), Rc::default(), Subject::Takeover);
+            self.register_unit(runtime, unit)
+        })
+    }
+
+    /// Gives the code that does what the scene would, if it has a loop that gains.
+    pub fn take_over(&mut self, runtime: &mut Runtime, scene: &Scene, wish: &Wish, reductions: u64) -> Option<BlockRef> {
+        let unit = self.unit_for(runtime, scene);
+        let notes = Some(Notes::blank(unit.clone()));
+        let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
+        entry.set_params(Box::default());
+        let before = std::mem::replace(&mut self.schedule.ownership, if wish.ownership { Ownership::Tried } else { Ownership::Unasked });
+        let lacks_ownership = before == Ownership::Unasked && wish.can_afford_ownership;
+        let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
+        evaluator.search = Some(Search { end: wish.steps, updates: Vec::new(), lacks_ownership });
+        let first = evaluator.enter_scene(scene);
+        let start = evaluator.meter.steps;
+        evaluator.search.iter_mut().for_each(|search| search.end += start);
+        evaluator.watch = Watch::within(start, wish.steps);
+        let found = matches!(evaluator.drive(first), Step::Done);
+        tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = wish.steps, owned = scene.owned.len(), "searched");
+        if found {
+            evaluator.finish();
+            self.last_takeover = Some(unit);
+            self.schedule.ownership = Ownership::Unasked;
+        } else {
+            // Searches are paid for by waiting.
+            (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
+            evaluator.retire();
+        }
+        self.schedule.rest(reductions + self.reductions, self.ledger.now, runtime.options.tuning.sample_after, found);
+        runtime.grow_registers();
+        found.then_some(entry)
+    }
+}
+
+impl Evaluator<'_> {
+    /// Lets code be written for a loop that has been found. A search goes on to that only if the loop has a key.
+    pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
+        let Some(search) = &self.search else { return true };
+        // A lazy producer can become part of the loop, if nothing else reads it.
+        if search.lacks_ownership && reads_heap_lazily {
+            self.specializer.schedule.ownership = Ownership::Wanted;
+            return false;
+        }
+        if !has_key {
+            return false;
+        }
+        for (thunk, value) in self.search.take().into_iter().flat_map(|search| search.updates) {
+            match self.hoist(value) {
+                Some(value) => self.runtime.heap.update(thunk, value),
+                None => self.emit_update(thunk, value),
+            }
+        }
+        tracing::info!(function = %self.unit.origin.name, "took over a running loop");
+        self.record(self.site, Decision::TookOver);
+        (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
+        true
+    }
+
+    pub fn postpone_update(&mut self, blackhole: Word, value: Word) -> bool {
+        self.search.as_mut().map(|search| search.updates.push((blackhole, value))).is_some()
+    }
+
+    /// The value that a search has for a black hole. A thunk of the heap must not see it, since that outlives the search.
+    pub fn postponed_value(&self, blackhole: Word) -> Option<Word> {
+        let updates = &self.search.as_ref().filter(|_| !self.in_heap_thunk())?.updates;
+        updates.iter().find(|update| update.0 == blackhole).map(|update| self.graph.resolve(update.1))
+    }
+}

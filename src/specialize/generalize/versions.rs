@@ -1,0 +1,335 @@
+//! Looks for code that the unit has already. A state with the key of an earlier one is
+//!
+//! - a *join point*, if that was met on another path;
+//! - a *loop*, if it was met on the way here with the same stack;
+//! - a *recursion*, if it was met on the way here and the stack has grown under it.
+//!
+//! Where the two differ, the jump goes to a *variant*: new code for their generalization.
+
+use super::compare::{Comparison, Distance, Generalization, Question};
+use super::shapes::Source;
+use crate::code::{BlockRef, Reg, Role};
+use crate::gc::{Collector, Word};
+use crate::lang::core::index_type;
+use crate::specialize::evaluate::graph::Snapshot;
+use crate::specialize::evaluate::speculate::Purpose;
+use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
+use crate::specialize::record::Decision;
+use crate::specialize::state::{Frame, Node, Object, Path, Start, State, Trail, Unfolding, Words};
+use crate::specialize::unit::Specialized;
+use hashbrown::HashMap;
+use std::rc::Rc;
+
+index_type!(/** A version of one unit. Later ones have larger numbers. */ VersionId);
+
+/// A state that the unit has been in, and the block that does what it does.
+#[derive(Clone)]
+pub struct Version {
+    pub id: VersionId,
+    pub state: Rc<State>,
+    pub block: BlockRef,
+    /// Whether it is a variant, and so has forgotten only what was seen to change.
+    pub is_general: bool,
+}
+
+/// All weak.
+#[derive(Default)]
+pub struct Versions {
+    /// By the block that they run next.
+    by_block: HashMap<BlockRef, Vec<Version>>,
+    count: u32,
+    /// Whether any is a variant, or the unit calls itself in another way. Only then is anything forgotten.
+    pub has_calls: bool,
+    /// Whether any starts with a call.
+    pub has_loop_heads: bool,
+}
+
+impl Versions {
+    pub fn forget(&mut self) {
+        self.by_block.clear();
+    }
+
+    pub fn has_any_at(&self, block: BlockRef) -> bool {
+        self.by_block.contains_key(&block)
+    }
+
+    /// Newest first.
+    pub fn at(&self, block: BlockRef) -> Vec<Version> {
+        self.by_block.get(&block).into_iter().flat_map(|found| found.iter().rev().take(ROOM)).cloned().collect()
+    }
+
+    fn next_id(&mut self) -> VersionId {
+        self.count += 1;
+        VersionId(self.count)
+    }
+
+    fn add(&mut self, version: Version) {
+        let next = version.state.frames.last().expect("a state has a block").block;
+        self.has_calls |= version.is_general;
+        self.by_block.entry(next).or_default().push(version);
+    }
+
+    pub fn sweep(&mut self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) {
+        self.by_block.retain(|_, versions| {
+            versions.retain(|version| is_live(version.block) && version.state.survives(collector, &is_live));
+            !versions.is_empty()
+        });
+    }
+}
+
+/// Whether the top `count` frames of both run the same blocks.
+fn same_blocks(old: &[Frame], new: &[Frame], count: usize) -> bool {
+    count <= old.len().min(new.len())
+        && old.iter().rev().zip(new.iter().rev()).take(count).all(|(a, b)| a.block == b.block)
+}
+
+/// The versions that are like the present state, and the nearest of them.
+#[derive(Default)]
+struct Likes {
+    near: usize,
+    far: usize,
+    all: usize,
+    nearest: Option<(Distance, Version, usize, bool)>,
+}
+
+impl Likes {
+    fn add(&mut self, distance: Distance, version: Version, frames: usize, on_trail: bool) {
+        self.all += 1;
+        self.far += usize::from(distance.hard == 0);
+        self.near += usize::from(distance.hard + distance.far == 0);
+        // Of those that differ in something that has decided, the oldest shows best what keeps changing.
+        let rank = |it: Distance| if it.is_same_key() { it } else { Distance { near: it.near.min(1), free: 0, ..it } };
+        if self.nearest.as_ref().is_none_or(|nearest| rank(distance) <= rank(nearest.0)) {
+            self.nearest = Some((distance, version, frames, on_trail));
+        }
+    }
+
+    /// generalize: at once for the same key, and otherwise once there are too many that differ no more than this.
+    fn are_one_place(&self, is_pressed: bool) -> bool {
+        self.nearest.as_ref().is_some_and(|nearest| nearest.0.is_same_key())
+            || self.near >= FEW
+            || self.far >= MANY
+            || is_pressed && self.all >= MANY
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn ask<T>(&self, old: &State, new: &State, frames: usize, answer: impl FnOnce(Question) -> T) -> T {
+        answer(Question { old, new, frames, evidence: &self.unit.evidence.borrow(), untried: false })
+    }
+
+    /// Compares the top `frames` frames of both, and pays for it.
+    pub fn compare(&mut self, old: &State, new: &State, frames: usize, in_full: bool) -> Comparison {
+        let found = self.ask(old, new, frames, |it| if in_full { it.compare_in_full() } else { it.compare() });
+        self.meter.cost += STEP * (1 + found.work as i64);
+        found
+    }
+
+    /// Ends or calls out of the code of a hole, if its state is like one that was met before. If not, gives the state
+    /// as the version that it has become.
+    pub fn reuse_version(&mut self, hole: BlockRef) -> Result<Step, Option<Rc<State>>> {
+        self.tidy(self.stack.len());
+        let mut now = self.snapshot_top(self.stack.len()).state;
+        if let Some(step) = self.fold(&now, hole.role) {
+            return Ok(step);
+        }
+        if self.out.size() > 0 {
+            return Err(None);
+        }
+        let id = self.unit.versions.borrow_mut().next_id();
+        (now.path, now.start) = (self.path.clone(), Start::Run(Some(id)));
+        let state = self.specializer.register_state(self.runtime, now);
+        self.unit.versions.borrow_mut().add(Version { id, state: state.clone(), block: hole, is_general: false });
+        self.descend(id);
+        Err(Some(state))
+    }
+
+    /// Brings the top `count` frames to the form in which they are compared.
+    pub fn tidy(&mut self, count: usize) {
+        let roots = self.saved_words(&self.stack[self.stack.len() - count..], false);
+        self.prepare(&roots, Purpose::State);
+        if count < self.stack.len() {
+            return;
+        }
+        let (_, reached) = self.graph.reach(&roots, |_| true);
+        let mut stack = std::mem::take(&mut self.stack);
+        stack.retain(|frame| {
+            let is_private = |thunk| self.graph.virtual_object(thunk).is_some_and(|object| object.home.is_none());
+            !self.updated_by(frame).is_some_and(|thunk| is_private(thunk) && !self.graph.met(thunk, reached))
+        });
+        self.stack = stack;
+    }
+
+    pub fn saved_words(&self, frames: &[Frame], with_updates: bool) -> Vec<Word> {
+        let frames = frames.iter().filter(|frame| with_updates || self.updated_by(frame).is_none());
+        frames.flat_map(|frame| self.graph.slice(&frame.words)).copied().collect()
+    }
+
+    pub fn descend(&mut self, version: VersionId) {
+        self.path.trail = Some(Rc::new(Trail { version, up: self.path.trail.take() }));
+    }
+
+    /// Notes a call that stays, in case it is of this unit's own code.
+    pub fn calls_itself(&self, callee: BlockRef) {
+        self.unit.versions.borrow_mut().has_calls |= callee.unit().is_some_and(|unit| Rc::ptr_eq(unit, &self.unit));
+    }
+
+    /// The versions that run the same block next.
+    pub fn candidates(&self) -> Vec<Version> {
+        self.stack.last().map_or_else(Vec::new, |frame| self.unit.versions.borrow().at(frame.block))
+    }
+
+    /// A rule that loops must not become a loop.
+    pub fn has_rewritten_since(&self, old: &State) -> bool {
+        let rewrites = |calls: &[Unfolding]| calls.iter().filter(|call| call.root.is_none()).count();
+        rewrites(&old.path.unfolding) < rewrites(&self.path.unfolding)
+    }
+
+    fn fold(&mut self, now: &State, role: Role) -> Option<Step> {
+        let (mut likes, is_pressed) = (Likes::default(), self.has_spent_a_part(2));
+        let mut trail = self.path.trail.clone();
+        for version in self.candidates() {
+            if self.is_spent() {
+                return None;
+            }
+            while let Some(later) = trail.take_if(|step| step.version > version.id) {
+                trail = later.up.clone();
+            }
+            let on_trail = trail.as_ref().is_some_and(|step| step.version == version.id);
+            // The code of a small thunk is better copied than jumped to.
+            if !on_trail && matches!(role, Role::Thunk | Role::Function { .. }) || self.has_rewritten_since(&version.state) {
+                continue;
+            }
+            let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
+            let Comparison { distance, bindings, .. } = self.compare(&version.state, now, frames, is_pressed);
+            if bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len() {
+                return self.enter_version(&version, on_trail);
+            }
+            likes.add(distance, version, frames, on_trail);
+        }
+        let (_, old, frames, on_trail) = likes.are_one_place(is_pressed).then_some(likes.nearest)??;
+        Some(self.generalize(&old.state, frames, on_trail))
+    }
+
+    /// All the frames for a loop or a join. For a recursion, those that the earlier state has since used up. A variant
+    /// can be called from anywhere.
+    fn frames_to_compare(&self, old: &Version, on_trail: bool) -> Option<usize> {
+        let frames = &old.state.frames;
+        let shared = frames.iter().zip(&self.stack).take_while(|(a, b)| a.id == b.id).count();
+        let count = match self.stack.len().checked_sub(frames.len())? {
+            0 => frames.len(),
+            _ if on_trail => frames.len() - shared,
+            _ => old.is_general.then_some(frames.len())?,
+        };
+        (count > 0 && same_blocks(frames, &self.stack, count)).then_some(count)
+    }
+
+    /// The top `count` frames, once the thunks that they share with the rest are allocated, so that the two can part.
+    fn separate(&mut self, count: usize) -> Snapshot {
+        let (below, above) = self.stack.split_at(self.stack.len() - count);
+        if !below.is_empty() {
+            let (below, above) = (self.saved_words(below, true), self.saved_words(above, true));
+            let (mut shared, _) = self.graph.reach(&above, |_| true);
+            let (_, from_below) = self.graph.reach(&below, |_| true);
+            shared.retain(|&mut node| {
+                self.graph.met(node, from_below) && self.graph.virtual_object(node).is_some_and(Object::is_lazy)
+            });
+            self.operands_as_they_are(&shared);
+        }
+        self.snapshot_top(count)
+    }
+
+    /// The operands for these words of a snapshot, as the parameters of `target`. None if that has allocated a thunk
+    /// of the snapshot: it is then another state, and must be compared again.
+    fn pass(&mut self, now: &Snapshot, arguments: &[(Reg, Word)], target: &State, id: VersionId) -> Option<Words> {
+        let words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
+        for (&(reg, _), &word) in arguments.iter().zip(&words) {
+            self.hoist_if_closed(word);
+            if target.nodes.iter().any(|node| matches!(node, Node::Unknown(it) if it.reg == reg)) {
+                self.note_shape(word, Source::Argument(Some(id), reg));
+            }
+        }
+        let operands = self.operands_as_they_are(&words);
+        let is_as_it_was = |(node, &word): (&Node, &Word)| match node {
+            Node::Object(before) if before.is_lazy() => {
+                self.graph.resolve(word) == word && self.graph.virtual_object(word).is_some_and(|it| it.home == before.home)
+            }
+            _ => true,
+        };
+        now.state.nodes.iter().zip(&now.origins).all(is_as_it_was).then_some(operands)
+    }
+
+    /// Runs the top frames by the code of a version, unless allocating its arguments spoils the likeness.
+    pub fn enter_version(&mut self, version: &Version, is_call: bool) -> Option<Step> {
+        let count = version.state.frames.len();
+        loop {
+            let now = self.separate(count);
+            let bindings = self.compare(&version.state, &now.state, count, true).bindings?;
+            if let Some(operands) = self.pass(&now, &bindings, &version.state, version.id) {
+                let argument = |reg| bindings.iter().position(|pair| pair.0 == reg).map_or(Word::ZERO, |at| operands[at]);
+                let args: Words = version.block.params().iter().copied().map(argument).collect();
+                return Some(self.hand_over(version.block, &args, count, is_call));
+            }
+        }
+    }
+
+    fn hand_over(&mut self, block: BlockRef, args: &[Word], count: usize, is_call: bool) -> Step {
+        self.stack.truncate(self.stack.len() - count);
+        if is_call && !matches!(block.role, Role::Function { .. }) {
+            self.out.count_call();
+        }
+        self.calls_itself(block);
+        self.emit_jump(block, args)
+    }
+
+    /// variant: runs the top `count` frames by code for what they have in common with `old`.
+    pub fn generalize(&mut self, old: &State, count: usize, is_call: bool) -> Step {
+        loop {
+            let now = self.separate(count);
+            let Generalization { mut state, arguments, losses } = self.ask(old, &now.state, count, |it| it.generalize());
+            losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
+            for known in self.candidates() {
+                if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
+                    let Comparison { bindings, distance, .. } = self.compare(&known.state, &state, count, false);
+                    if bindings.is_some()
+                        && distance.is_same_key()
+                        && let Some(step) = self.enter_version(&known, is_call)
+                    {
+                        return step;
+                    }
+                }
+            }
+            let id = self.unit.versions.borrow_mut().next_id();
+            let arguments: Vec<_> = (0..).map(Reg).zip(arguments).collect();
+            if let Some(operands) = self.pass(&now, &arguments, &state, id) {
+                self.unit.evidence.borrow_mut().watch_all(&mut state);
+                return self.call_variant(id, state, &operands, true, is_call);
+            }
+        }
+    }
+
+    /// Runs the top `count` frames by a new block of their own, which knows all that is known here.
+    pub fn split(&mut self, count: usize) -> Step {
+        let mut state = self.separate(count).state;
+        let args: Words = state.renumber().into_iter().map(Reg::word).collect();
+        let id = self.unit.versions.borrow_mut().next_id();
+        self.call_variant(id, state, &args, false, false)
+    }
+
+    fn call_variant(&mut self, id: VersionId, mut state: State, args: &[Word], is_general: bool, is_call: bool) -> Step {
+        let count = state.frames.len();
+        let below = (self.stack.len() - count) as u32;
+        let variant = if below > 0 { Some(id) } else { self.path.variant };
+        (state.path, state.start) = (Path { variant, ..self.path.clone() }, Start::Run(Some(id)));
+        state.path.unfolding.iter_mut().for_each(|call| call.depth = call.depth.saturating_sub(below));
+        let block = self.block(Role::Variant, state.frames[count - 1].block.span);
+        self.attach(block, None, state);
+        let state = block.state().expect("just attached");
+        self.unit.versions.borrow_mut().add(Version { id, state, block, is_general });
+        let has_calls = self.unit.versions.borrow().has_calls;
+        let step = self.hand_over(block, args, count, is_call);
+        self.unit.versions.borrow_mut().has_calls = has_calls;
+        step
+    }
+}

@@ -1,0 +1,291 @@
+//! The specializer: evaluation under lambdas, one hole at a time.
+//!
+//! Specializing a closure takes constant time: its code becomes a *hole*, whose [`State`] is the old code applied to
+//! unknown arguments. When a hole is reached, an [`Evaluator`] runs its state. What depends only on known data is
+//! done now. What depends on an unknown is written as code. At a branch on an unknown, each arm becomes a new hole,
+//! with the whole stack in its state, so code grows only where real calls go, and a `case` or an application around a
+//! branch moves into its arms.
+//!
+//! | part | job |
+//! |---|---|
+//! | [`evaluate`] | evaluation under lambdas |
+//! | [`generalize`] | what is forgotten so that the code is finite, and what is got back |
+//! | [`policy`] | what is worth doing, and every threshold |
+//! | [`state`], [`unit`], [`record`] | what is kept between holes |
+//!
+//! Nothing here collects, fails or has an effect: each of those is left as code, for the machine to run.
+
+mod evaluate;
+mod generalize;
+mod policy;
+mod reading;
+pub mod record;
+mod state;
+mod unit;
+
+pub use generalize::compare::{Cause, Loss};
+pub use generalize::ownership::Scene;
+pub use policy::evict::CodeTracer;
+pub use policy::ledger::Ticks;
+pub use reading::Reader;
+pub use unit::original;
+
+use crate::code::{BlockRef, Body, Origin, Reg, Role};
+use crate::gc::{Collector, Word};
+use crate::lang::core::Span;
+use crate::runtime::{Runtime, Sharing, code_of};
+use evaluate::{Evaluator, Workspace, intern};
+use policy::ledger::Ledger;
+use policy::schedule::Schedule;
+use policy::{COMPILE, HOLE, NATIVE_SPEEDUP};
+use record::{Decision, Record};
+use state::{Frame, FrameId, Node, Start, State, Unknown};
+use std::cell::Cell;
+use std::rc::{Rc, Weak};
+use unit::{Maker, Notes, Serial, Specialized, Subject, Unit, is_root};
+
+/// All that the specializer has made, for the collector. Every reference is weak.
+#[derive(Default)]
+struct Inventory {
+    units: Vec<Weak<Unit>>,
+    states: Vec<Weak<State>>,
+    /// The states that may mention young objects.
+    young: Vec<Weak<State>>,
+    units_made: u64,
+    frames_made: u32,
+}
+
+#[derive(Default)]
+pub struct Specializer {
+    inventory: Inventory,
+    interned: intern::Table,
+    ledger: Ledger,
+    schedule: Schedule,
+    last_takeover: Option<Rc<Unit>>,
+    /// The holes being filled, each waiting for the next.
+    filling: Vec<BlockRef>,
+    workspaces: Vec<Workspace>,
+    /// Present while a [`Reader`] is at work.
+    reading: Option<reading::Terms>,
+    /// Those that it has done since the machine last took them.
+    reductions: u64,
+    pub record: Record,
+}
+
+/// What machine code has cost on behalf of a block.
+pub enum WarmUp {
+    /// It was left, for want of code.
+    Exit,
+    Compiled { operations: u32 },
+}
+
+/// The machine's side.
+impl Specializer {
+    /// Tells the time: these reductions have been done, of which so many by machine code.
+    pub fn set_clock(&mut self, reductions: u64, native: u64) {
+        self.ledger.now = Ticks(reductions.saturating_sub(native) as i64 + native as i64 / NATIVE_SPEEDUP);
+    }
+
+    pub fn take_reductions(&mut self) -> u64 {
+        std::mem::take(&mut self.reductions)
+    }
+
+    pub fn units_made(&self) -> u64 {
+        self.inventory.units_made
+    }
+
+    /// Gives a hole its body, and gives the block to run. If the machine has `arrived` there with its parameters
+    /// loaded, that may be another one with the same parameters. Never collects, fails or changes a register.
+    #[inline(never)]
+    pub fn fill(&mut self, runtime: &mut Runtime, hole: BlockRef, arrived: bool) -> BlockRef {
+        let unit = hole.unit().expect("only units have holes").clone();
+        self.filling.push(hole);
+        let block = crate::lang::with_stack(|| Evaluator::new(runtime, self, unit, hole).fill(hole, arrived));
+        self.filling.pop();
+        runtime.grow_registers();
+        block
+    }
+
+    /// Counts a call of a closure, and says whether it is due for [`Specializer::review`].
+    #[inline(always)]
+    pub fn is_due(closure: Word) -> bool {
+        let calls = closure.slot(0).as_int().unwrap_or(0) + 1;
+        closure.init_slot(0, Word::small(calls));
+        calls >= code_of(closure).patience.get()
+    }
+
+    /// Counts a call of a closure, which may specialize it, and gives the code to run.
+    fn count_call(&mut self, runtime: &mut Runtime, closure: Word) -> BlockRef {
+        if Specializer::is_due(closure) {
+            self.review(runtime, closure);
+        }
+        code_of(closure)
+    }
+
+    /// Decides whether to specialize a closure whose calls have reached the patience of its code.
+    #[cold]
+    #[inline(never)]
+    pub fn review(&mut self, runtime: &mut Runtime, closure: Word) {
+        let (code, calls) = (code_of(closure), closure.slot(0).as_int().unwrap_or(0));
+        let account = self.ledger.account(&code.origin);
+        let needed = match (runtime.options.sharing, self.ledger.rent(&account)) {
+            _ if code.origin.effectful.get() => i64::MAX,
+            (Sharing::Lazy, _) => i64::MAX,
+            (Sharing::Complete, _) => 1,
+            // Waiting would have each frame of a stream run the last one's code for an unknown step.
+            (Sharing::Bounded, 0) if account.stream.get() == Some(Maker::of(code)) => 1,
+            (Sharing::Bounded, rent) => runtime.options.tuning.heat + rent,
+        };
+        // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.
+        code.patience.set(if needed == i64::MAX { needed } else { needed.min(2 * calls) });
+        if calls >= needed {
+            self.specialize(runtime, closure);
+        } else if needed > runtime.options.tuning.heat && needed < i64::MAX {
+            self.record.add(&code.origin, code.origin.span, Decision::Refused);
+        }
+    }
+
+    /// `specialize f`: whatever its calls and its account.
+    pub fn request(&mut self, runtime: &mut Runtime, closure: Word) {
+        let code = code_of(closure);
+        if !is_root(code) && !code.origin.effectful.get() {
+            self.specialize(runtime, closure);
+        }
+    }
+
+    /// Credits runs of a block in the interpreter. If the code that it replaced would be `compiled`, they may well cost.
+    pub fn note_runs(&mut self, block: BlockRef, body: &Body, runs: u32, compiled: bool) {
+        let Some(unit) = block.unit() else { return };
+        let (runs, cost) = (i64::from(runs), i64::from(body.cost));
+        let replaced = Ticks(runs * (cost + i64::from(body.saved))) / if compiled { NATIVE_SPEEDUP } else { 1 };
+        match replaced - Ticks(runs * cost) {
+            saving if saving >= Ticks::ZERO => self.ledger.charge(&unit.account, -saving),
+            saving => unit.account.charge_warm_up(-saving),
+        }
+    }
+
+    pub fn note_warm_up(&mut self, block: BlockRef, warm_up: WarmUp) {
+        block.unit().into_iter().for_each(|unit| {
+            unit.account.charge_warm_up(match warm_up {
+                WarmUp::Exit => HOLE,
+                WarmUp::Compiled { operations } => COMPILE * i64::from(operations),
+            });
+        });
+    }
+
+    /// The function whose unit a block is part of.
+    pub fn owner(block: BlockRef) -> Option<Rc<Origin>> {
+        block.unit().map(|unit| unit.origin.clone())
+    }
+}
+
+/// The collector's side.
+impl Specializer {
+    /// Drops all that could lead new code to a thunk whose evaluation was abandoned.
+    pub fn forget(&mut self) {
+        (self.interned, self.last_takeover) = Default::default();
+    }
+
+    pub fn trace_young(&mut self, collector: &mut Collector) {
+        self.inventory.young.retain(|state| {
+            let Some(state) = state.upgrade() else { return false };
+            state.words.iter().for_each(|word| collector.root(word));
+            state.words.iter().any(|word| collector.is_young(word.get()))
+        });
+        self.interned.trace_young(collector);
+    }
+
+    /// Updates or clears the weak references, once a full collection has traced all else.
+    pub fn sweep(&mut self, collector: &Collector, mark: u64) {
+        let is_live = |block: BlockRef| block.mark.get() == mark;
+        let Inventory { units, states, young, .. } = &mut self.inventory;
+        units.retain(|unit| {
+            let Some(unit) = unit.upgrade() else { return false };
+            unit.versions.borrow_mut().sweep(collector, is_live);
+            unit.shapes.borrow_mut().sweep(collector, is_live);
+            unit.root.set(unit.root.get().filter(|&root| is_live(root)));
+            true
+        });
+        self.interned.sweep(collector, is_live);
+        self.ledger.sweep();
+        // An old indirection that was cut out may have led to a young object.
+        states.retain(|state| state.strong_count() > 0);
+        young.clone_from(states);
+    }
+
+    /// Roughly the memory in what outlived the last full collection, but for blocks.
+    pub fn bytes(&self) -> usize {
+        let states = self.inventory.states.iter().filter_map(Weak::upgrade).map(|state| state.bytes());
+        let units = self.inventory.units.iter().filter_map(Weak::upgrade).map(|unit| unit.evidence.borrow().bytes());
+        states.chain(units).sum()
+    }
+}
+
+impl Specializer {
+    /// `f = \xs -> f xs`, where the right side is a hole and the `f` in it is the old code and captures.
+    fn specialize(&mut self, runtime: &mut Runtime, closure: Word) {
+        let code = code_of(closure);
+        let arity = code.arity() as u32;
+        tracing::info!(function = %code.origin.name, "specialized");
+        self.record.add(&code.origin, code.origin.span, Decision::Specialized);
+        let subject = if closure.parts().len() > 0 { Subject::Closure } else { Subject::Function };
+        let function = if runtime.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
+        let unit = Unit {
+            maker: Maker::of(code),
+            is_guest_function: function.unit().is_some_and(|unit| unit.knows_captures()),
+            ..Unit::new(self.next_serial(), code.origin.clone(), self.ledger.account(&code.origin), subject)
+        };
+        self.ledger.charge(&unit.account, HOLE);
+        let unit = self.register_unit(runtime, unit);
+        let root = runtime.store.block(code.role, code.span, code.origin.clone(), Some(Notes::blank(unit.clone())));
+        unit.root.set(Some(root));
+        root.set_params((0..arity).map(Reg).collect());
+        root.patience.set(i64::MAX);
+        let words: Box<[_]> = (0..arity).map(Word::placeholder).chain(closure.parts()).map(Cell::new).collect();
+        let frame = Frame { block: code, words: 0..words.len() as u32, id: self.frame_id(), site: Span::default() };
+        let nodes = (0..arity).map(|index| Node::Unknown(Unknown::new(Reg(index), false))).collect();
+        let state = State { nodes, words, frames: Box::new([frame]), start: Start::Run(None), ..State::default() };
+        root.set_state(Some(self.register_state(runtime, state)));
+        closure.set_header(root.header());
+    }
+
+    fn next_serial(&self) -> Serial {
+        Serial(self.inventory.units_made)
+    }
+
+    #[inline]
+    fn frame_id(&mut self) -> FrameId {
+        self.inventory.frames_made = self.inventory.frames_made.wrapping_add(1);
+        FrameId(self.inventory.frames_made)
+    }
+
+    fn register_unit(&mut self, runtime: &mut Runtime, unit: Unit) -> Rc<Unit> {
+        let unit = Rc::new(unit);
+        self.inventory.units_made += 1;
+        runtime.store.bytes += size_of::<Unit>();
+        self.inventory.units.push(Rc::downgrade(&unit));
+        unit
+    }
+
+    fn register_state(&mut self, runtime: &mut Runtime, state: State) -> Rc<State> {
+        let state = Rc::new(state);
+        runtime.store.bytes += state.bytes();
+        self.inventory.states.push(Rc::downgrade(&state));
+        if state.words.iter().any(|word| runtime.heap.is_young(word.get())) {
+            self.inventory.young.push(Rc::downgrade(&state));
+        }
+        state
+    }
+
+    /// Evaluates a thunk in place if that takes at most `steps`, with no collection, failure or effect.
+    fn speculate(&mut self, runtime: &mut Runtime, thunk: Word, steps: u32) {
+        let (origin, span) = (Origin::new("speculation".into(), Span::default()), Span::default());
+        let unit = Rc::new(Unit::new(Serial(u64::MAX), origin.clone(), Rc::default(), Subject::Function));
+        let scratch = runtime.store.block(Role::Variant, span, origin, None);
+        let mut evaluator = Evaluator::new(runtime, self, unit, scratch);
+        evaluator.ahead.insists = true;
+        evaluator.evaluate_ahead(thunk, steps);
+        evaluator.retire();
+        runtime.grow_registers();
+    }
+}

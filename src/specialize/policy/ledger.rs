@@ -1,0 +1,124 @@
+//! Rent before you buy: what specializing has cost and saved, and what it may spend next.
+//!
+//! Each source lambda has an account, and so has the run. While both are in funds a closure is specialized as soon as
+//! it is called again. After that it must first be called often enough to work off the debt.
+
+use super::{ALLOWANCE, COMPILE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
+use crate::code::Origin;
+use crate::specialize::unit::{Hoisting, Maker};
+use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
+use hashbrown::HashMap;
+use std::cell::Cell;
+use std::rc::{Rc, Weak};
+
+/// An amount of time, counted so that runs repeat: one is a reduction in the interpreter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Add, AddAssign, Sub, Neg, Mul, Div)]
+pub struct Ticks(pub i64);
+
+impl Ticks {
+    pub const ZERO: Ticks = Ticks(0);
+}
+
+/// What compiling code of this size will cost, over what compiling the `weight` reductions that it replaces would.
+pub fn compile_estimate(size: u32, weight: u64) -> Ticks {
+    let size = i64::from(size);
+    COMPILE * size * size / (weight as i64).max(size).max(1)
+}
+
+/// What one run of specialized code gains over the compiled code that it replaces, in reductions of machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Merit(i64);
+
+impl Merit {
+    pub fn of(weight: u32, size: u32) -> Merit {
+        Merit(i64::from(weight) - NATIVE_SPEEDUP * i64::from(size))
+    }
+}
+
+#[derive(Default)]
+pub struct Account {
+    /// What its units have saved, less what writing them has cost.
+    balance: Cell<Ticks>,
+    /// What compiling them is expected to cost. That comes much later, when it is too late to write less.
+    expected: Cell<Ticks>,
+    /// What waiting for machine code, leaving it and compiling it has cost in fact.
+    warm_up: Cell<Ticks>,
+    /// The most generations of any chain of its units.
+    longest_chain: Cell<u32>,
+    /// The maker whose closures of this lambda form that chain, while it grows.
+    pub stream: Cell<Option<Maker>>,
+    /// What its new units hoist: no more than the last one that was evicted.
+    pub hoisting: Cell<Hoisting>,
+}
+
+impl Account {
+    pub fn expect(&self, cost: Ticks) {
+        self.expected.update(|expected| expected + cost);
+    }
+
+    pub fn charge_warm_up(&self, cost: Ticks) {
+        self.warm_up.update(|warm_up| warm_up + cost);
+    }
+
+    fn standing(&self) -> Ticks {
+        self.balance.get() - self.expected.get().max(self.warm_up.get())
+    }
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    /// The time that the run has taken, as the machine last told it.
+    pub now: Ticks,
+    overall: Ticks,
+    /// By lambda. The weak reference keeps its address from being used again.
+    accounts: HashMap<*const Origin, (Weak<Origin>, Rc<Account>)>,
+}
+
+impl Ledger {
+    pub fn account(&mut self, origin: &Rc<Origin>) -> Rc<Account> {
+        self.accounts.entry(Rc::as_ptr(origin)).or_insert_with(|| (Rc::downgrade(origin), Rc::default())).1.clone()
+    }
+
+    pub fn sweep(&mut self) {
+        self.accounts.retain(|_, (origin, _)| origin.strong_count() > 0);
+    }
+
+    /// A saving is a negative cost. Only so much is remembered that one good closure cannot pay for any number of bad.
+    #[inline]
+    pub fn charge(&mut self, account: &Account, cost: Ticks) {
+        let most = OVERDRAFT + account.expected.get().max(account.warm_up.get());
+        account.balance.update(|balance| (balance - cost).min(most));
+        self.overall = (self.overall - cost).min(OVERDRAFT);
+    }
+
+    /// A chain in which each unit replaces the last, and gains more than that one did, spares call-by-need a walk
+    /// that grows without bound. So while its longest chain grows, a lambda owes nothing. Says whether that one did.
+    pub fn extend_chain(&mut self, account: &Account, generation: u32) -> bool {
+        let is_longest = account.longest_chain.replace(generation.max(account.longest_chain.get())) < generation;
+        if is_longest {
+            self.charge(account, account.balance.get().min(Ticks::ZERO));
+            account.expected.set(Ticks::ZERO);
+            account.warm_up.set(Ticks::ZERO);
+        }
+        is_longest
+    }
+
+    fn share(&self) -> Ticks {
+        self.now / SHARE
+    }
+
+    /// What the holes of a unit on this account may still cost. One that runs in place of the whole stack has been
+    /// paid for by waiting, whatever else the run has lost.
+    pub fn funds(&self, account: &Account, is_takeover: bool) -> Ticks {
+        let own = account.balance.get() - account.expected.get();
+        let overall = if is_takeover || own > Ticks::ZERO { own } else { own.min(self.overall + OVERDRAFT) };
+        overall + OVERDRAFT + self.share()
+    }
+
+    /// How many more calls than usual a closure on this account needs before it is specialized.
+    pub fn rent(&self, account: &Account) -> i64 {
+        let own = account.standing();
+        let funds = (own + ALLOWANCE).min(self.overall + OVERDRAFT) + self.share();
+        if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
+    }
+}

@@ -1,0 +1,71 @@
+//! What is worth specializing, and for how long. Every threshold of the specializer is here, but for those of
+//! [`Tuning`](crate::runtime::Tuning), which tests push to extremes. None of them changes a result.
+
+pub mod evict;
+pub mod ledger;
+pub mod schedule;
+
+use ledger::Ticks;
+
+// Prices. A tick is the time of one reduction in the interpreter.
+
+/// Evaluating one block, or copying or comparing one node.
+pub const STEP: Ticks = Ticks(10);
+/// Making a hole or a unit, and collecting it later; also one exit from machine code.
+pub const HOLE: Ticks = Ticks(150);
+/// Compiling one operation, and the memory that its machine code takes.
+pub const COMPILE: Ticks = Ticks(4_000);
+/// How many reductions machine code does in a tick.
+pub const NATIVE_SPEEDUP: i64 = 8;
+
+// Rent before you buy.
+
+/// What one lambda may lose before its closures have to earn their units: too little for a user to notice.
+pub const ALLOWANCE: Ticks = Ticks(1_000_000);
+/// The same for the whole run, and for the holes of a lambda's units. A unit that stops halfway is the worst buy.
+pub const OVERDRAFT: Ticks = Ticks(4_000_000);
+/// Beyond those, specializing may take one part in this many of the time that has passed. It is also the debt that
+/// one call of a closure works off, so a lambda loses no more than this many ticks a call.
+pub const SHARE: i64 = 16;
+
+// How much evidence is enough.
+
+/// Versions of one place that differ in small things, such as a tag or a flag. Each more would double the code
+/// after it.
+pub const FEW: usize = 8;
+/// Versions of one place that differ in large things, such as a piece of a constant: more than a guest has places
+/// that look alike, so this is a loop over data. Also the cases of one guard, and the size of a small thing.
+pub const MANY: usize = 48;
+/// The most that one search looks at: versions, shapes, links of a chain, objects of the heap.
+pub const ROOM: usize = 256;
+/// The steps for which a known loop is unrolled before the watch starts, enough for any lookup in a guest's tables.
+pub const UNROLLED_STEPS: u64 = 2_000;
+/// The steps that writing one operation counts as, so that a loop which leaves code is unrolled less.
+pub const STEPS_PER_OPERATION: u64 = 40;
+/// The steps that the search for a running loop may take even early in a run: some laps of a large guest loop.
+pub const SEARCH_STEPS: u64 = 32_000;
+
+// Work ahead of demand.
+
+/// All the speculation for one state gets this many times the fuel of one thunk.
+pub const FUEL_PER_STATE: u32 = 16;
+/// Closed work that is demanded gets this many times that fuel, and is then left to the machine, which is faster.
+pub const DEMANDED_FUEL: u32 = 4;
+/// How many thunks deep speculation goes while each takes apart what was there, as the update of an environment does.
+/// A thunk that only generates may go on for ever, and counts for half of this.
+pub const LOOKAHEAD: u8 = 96;
+/// The most digits of an integer that is worked on ahead of demand. Beyond, one step could take any time.
+pub const MAX_DIGITS: usize = 64;
+/// The demands after which another unit's hole is filled, and no longer taken over. One that known data chose counts
+/// for half of this: the levels of a tower then share their work, and a stream fills no hole of its dead frames.
+pub const DEMAND_TO_FILL: u8 = 16;
+
+// Sizes.
+
+/// The most frames and nodes of a state, which is copied at every branch. No longer block than that is unfolded.
+pub const MAX_FRAMES: usize = 400;
+pub const MAX_NODES: usize = 2_000;
+/// How many right sides of rules may be open inside each other. This cuts off rules that loop.
+pub const MAX_REWRITES: usize = 32;
+/// The bytes of its past that a specialized function may keep, so that its body can still be evicted.
+pub const PAST_BYTES: usize = 2_048;

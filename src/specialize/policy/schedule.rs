@@ -1,0 +1,61 @@
+//! When to search for a running loop, and for how long.
+
+use super::ledger::Ticks;
+use super::{SEARCH_STEPS, SHARE, STEP};
+
+/// Whether the next search should be told which objects only the running code can reach. That takes a full collection.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Ownership {
+    #[default]
+    Unasked,
+    Wanted,
+    /// It was told, in vain, and is to make do without.
+    Tried,
+}
+
+/// Counts are of reductions.
+#[derive(Default)]
+pub struct Schedule {
+    /// When the machine next asks, unless that is the first time.
+    due: Option<u64>,
+    /// When the last search ended, and how long to wait after it.
+    searched: u64,
+    searched_at: Ticks,
+    rest: u64,
+    /// The same wait for a search in code that has taken over already.
+    long_rest: u64,
+    pub ownership: Ownership,
+    /// Whether a stream has advanced since the machine last asked.
+    pub streaming: bool,
+}
+
+impl Schedule {
+    pub fn due(&self, first: u64) -> u64 {
+        self.due.unwrap_or(first)
+    }
+
+    /// The steps that a search may take now, if one is due. Code that has taken over is only looked in on, to notice
+    /// soon when the machine has left it.
+    pub fn steps(&mut self, reductions: u64, now: Ticks, has_taken_over: bool) -> Option<u64> {
+        let waited = reductions - self.searched;
+        // A loop over a stream would wrap many frames at once, each before the last is specialized.
+        if std::mem::take(&mut self.streaming) || has_taken_over && waited < self.long_rest {
+            self.due = Some(reductions + self.rest.max(waited / SHARE as u64));
+            return None;
+        }
+        let earned = ((now - self.searched_at) / SHARE).0 / STEP.0;
+        Some((earned as u64).max(if has_taken_over { 0 } else { waited.min(SEARCH_STEPS) }))
+    }
+
+    /// The wait doubles with each search that finds nothing.
+    pub fn rest(&mut self, reductions: u64, now: Ticks, first: u64, found: bool) {
+        self.rest = if found { first } else { 2 * self.rest.max(first) };
+        self.long_rest = 2 * self.long_rest.max(SHARE as u64 * SEARCH_STEPS * STEP.0 as u64);
+        self.long_rest = self.long_rest.min(reductions.max(SHARE as u64 * SEARCH_STEPS * STEP.0 as u64));
+        let wait = if self.ownership == Ownership::Wanted { first } else { self.rest };
+        self.due = Some(reductions + wait);
+        if self.ownership != Ownership::Wanted {
+            (self.searched, self.searched_at) = (reductions, now);
+        }
+    }
+}

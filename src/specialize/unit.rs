@@ -1,0 +1,173 @@
+//! A unit: all the code specialized from one closure, or from one running loop.
+
+use super::generalize::evidence::Evidence;
+use super::generalize::shapes::Shapes;
+use super::generalize::versions::Versions;
+use super::policy::ledger::{Account, Merit};
+use super::state::State;
+use crate::code::{Block, BlockRef, Origin};
+use crate::gc::Word;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+/// Units are numbered as they are made, and copy code only from older ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Serial(pub u64);
+
+/// Which work that needs no argument a unit does once for all its calls. Each eviction moves it down a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hoisting {
+    Nothing,
+    /// Only what proves too long to do while specializing.
+    Expensive,
+    #[default]
+    Everything,
+}
+
+/// For a lambda inside a specialized closure of that same lambda, that closure's unit. The frames of a stream have
+/// one maker; each level of a tower has another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Maker(Option<Serial>);
+
+impl Maker {
+    pub fn of(code: BlockRef) -> Maker {
+        let is_own_kind = |unit: &&Rc<Unit>| unit.knows_captures() && Rc::ptr_eq(&unit.origin, &code.origin);
+        Maker(code.unit().filter(is_own_kind).map(|unit| unit.serial))
+    }
+}
+
+/// What a unit was specialized from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    /// A closure with no captures. Other units gain nothing from its code that they cannot find themselves.
+    Function,
+    Closure,
+    /// The machine's own stack.
+    Takeover,
+}
+
+/// Where a unit stands in a chain of units that each unfold the last, as the frames of a stream do.
+#[derive(Clone, Copy, Default)]
+pub struct Link {
+    /// How many of those before it gained more than their predecessor.
+    pub generation: u32,
+    /// That of its own entry, or until that is written, of its predecessor's.
+    pub merit: Option<Merit>,
+    /// Whether one of those is of its own lambda.
+    pub succeeds_own_kind: bool,
+}
+
+pub struct Unit {
+    pub serial: Serial,
+    pub origin: Rc<Origin>,
+    pub account: Rc<Account>,
+    pub subject: Subject,
+    /// Weak: the code of its closure.
+    pub root: Cell<Option<BlockRef>>,
+    pub maker: Maker,
+    /// Whether its closure was made by code specialized on known data, as a function of a guest is.
+    pub is_guest_function: bool,
+    pub link: Cell<Link>,
+    pub hoisting: Cell<Hoisting>,
+    /// The operations that it holds, and the reductions of source code that they stand for.
+    pub size: Cell<u32>,
+    pub weight: Cell<u64>,
+    pub evidence: RefCell<Evidence>,
+    pub versions: RefCell<Versions>,
+    pub shapes: RefCell<Shapes>,
+}
+
+impl Unit {
+    pub fn new(serial: Serial, origin: Rc<Origin>, account: Rc<Account>, subject: Subject) -> Unit {
+        // Code that takes over runs once, so no work of its own is worth keeping.
+        let hoisting = if subject == Subject::Takeover { Hoisting::Nothing } else { account.hoisting.get() };
+        Unit {
+            serial,
+            origin,
+            account,
+            subject,
+            root: Cell::new(None),
+            maker: Maker::default(),
+            is_guest_function: false,
+            link: Cell::default(),
+            hoisting: Cell::new(hoisting),
+            size: Cell::new(0),
+            weight: Cell::new(0),
+            evidence: RefCell::default(),
+            versions: RefCell::default(),
+            shapes: RefCell::default(),
+        }
+    }
+
+    pub fn knows_captures(&self) -> bool {
+        self.subject == Subject::Closure
+    }
+
+    /// Keeps new code from jumping into code that is being evicted.
+    pub fn start_afresh(&self) {
+        self.versions.borrow_mut().forget();
+        self.shapes.take();
+        self.size.set(0);
+        self.weight.set(0);
+    }
+}
+
+/// What the specializer keeps about a block that it has made.
+pub struct Notes {
+    pub unit: Rc<Unit>,
+    /// What the body is specialized from. A hole has one. An entry keeps it while that costs little, so that its
+    /// body can be evicted.
+    pub state: RefCell<Option<Rc<State>>>,
+    /// How much this hole has been needed without being filled.
+    pub demand: Cell<u8>,
+    /// Whether it is one of several arms, and has fields.
+    pub peels: Cell<bool>,
+    /// Whether a full collection has found both its body and its state to keep much alive.
+    pub doubted: Cell<bool>,
+}
+
+impl Notes {
+    pub fn blank(unit: Rc<Unit>) -> Box<dyn Any> {
+        Box::new(Notes { unit, state: RefCell::new(None), demand: Cell::new(0), peels: false.into(), doubted: false.into() })
+    }
+}
+
+/// A block as the specializer sees it. Source code has no notes.
+pub trait Specialized {
+    fn notes(&self) -> Option<&Notes>;
+
+    #[inline]
+    fn unit(&self) -> Option<&Rc<Unit>> {
+        self.notes().map(|notes| &notes.unit)
+    }
+
+    #[inline]
+    fn state(&self) -> Option<Rc<State>> {
+        self.notes()?.state.borrow().clone()
+    }
+
+    fn set_state(&self, state: Option<Rc<State>>) {
+        self.notes().expect("only specialized code has a state").state.replace(state);
+    }
+}
+
+impl Specialized for Block {
+    #[inline]
+    fn notes(&self) -> Option<&Notes> {
+        self.notes.as_ref()?.downcast_ref()
+    }
+}
+
+/// Whether this is the code of a specialized closure.
+#[inline]
+pub fn is_root(block: BlockRef) -> bool {
+    block.unit().is_some_and(|unit| unit.root.get() == Some(block))
+}
+
+/// The code and captures that a closure had before it was specialized to this block, if they are still kept.
+pub fn original(root: BlockRef) -> Option<(BlockRef, smallvec::SmallVec<[Word; 8]>)> {
+    let state = is_root(root).then(|| root.state())??;
+    let frame = state.frames.last()?;
+    Some((frame.block, state.words_in(&frame.words).skip(root.arity()).collect()))
+}
