@@ -17,6 +17,7 @@
 
 mod evaluate;
 mod generalize;
+mod listing;
 mod policy;
 mod reading;
 pub mod record;

@@ -22,10 +22,11 @@ use super::Specializer;
 use super::generalize::promote::Arrival;
 use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
+use super::listing::Listing;
 use super::policy::ledger::{Merit, Ticks, compile_estimate};
 use super::policy::{FEW, STEP};
 use super::record::Decision;
-use super::state::{Frame, Node, Path, Start};
+use super::state::{Frame, Node, Path, Start, State};
 use super::unit::{Link, Specialized, Subject, Unit, is_root};
 use crate::code::{BlockRef, Builder, Reg, Role};
 use crate::gc::{Kind, Word};
@@ -215,6 +216,10 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn may_emit(&self) -> bool {
         self.ahead.speculation.is_none() && self.search.is_none()
+    }
+
+    pub fn trace(&self, what: &str, state: &State) {
+        tracing::trace!("{what} {}", Listing { state, core: &self.runtime.program.core, evidence: &self.unit.evidence.borrow() });
     }
 
     pub fn record(&mut self, span: Span, decision: Decision) {

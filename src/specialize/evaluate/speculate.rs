@@ -14,7 +14,11 @@ use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::{DEMANDED_FUEL, FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use crate::specialize::unit::Hoisting;
+use smallvec::SmallVec;
 use std::ops::Range;
+
+/// The lookahead of a thunk that has been speculated in vain.
+const GIVEN_UP: u8 = u8::MAX;
 
 /// What the evaluator needs for work ahead of demand.
 #[derive(Default)]
@@ -23,6 +27,8 @@ pub struct Ahead {
     spare_registers: Registers,
     /// The thunks that the speculation has made black holes of, as they were.
     entered: Vec<(Word, Object)>,
+    /// The same for all the speculations for one state, if they may have to be undone.
+    undo: Option<Vec<(Word, Object)>>,
     sought: Option<Sought>,
     /// Whether thunks that were given up on are tried again.
     pub insists: bool,
@@ -74,8 +80,9 @@ impl Evaluator<'_> {
     pub fn note_entered(&mut self, thunk: Word) {
         match (&mut self.ahead.speculation, self.graph.virtual_object(thunk)) {
             (Some(speculation), Some(object)) => {
-                speculation.lookahead = speculation.lookahead.max(object.lookahead);
+                speculation.lookahead = speculation.lookahead.max(object.lookahead.min(LOOKAHEAD));
                 self.ahead.entered.push((thunk, object.clone()));
+                self.ahead.undo.iter_mut().for_each(|undo| undo.push((thunk, object.clone())));
             }
             (Some(speculation), None) => speculation.heap_thunks += 1,
             (None, _) => {}
@@ -230,10 +237,9 @@ impl Evaluator<'_> {
 
     /// Evaluates a thunk, if it can on `fuel`. Says whether it was the fuel that ran out.
     fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
-        let lookahead = self.graph.virtual_object(thunk).map_or(0, |object| object.lookahead);
         let (base, end, site) = (self.stack.len(), self.meter.steps + u64::from(fuel), self.site);
         let (weight, older) = (self.meter.weight, self.graph.len());
-        self.ahead.speculation = Some(Speculation { base, end, lookahead, older, consumed: false, blocker: None, heap_thunks: 0 });
+        self.ahead.speculation = Some(Speculation { base, end, lookahead: 0, older, consumed: false, blocker: None, heap_thunks: 0 });
         std::mem::swap(&mut self.registers, &mut self.ahead.spare_registers);
         let first = self.force(thunk);
         let last = self.drive(first);
@@ -394,28 +400,23 @@ impl Evaluator<'_> {
     }
 
     /// Each thunk gets `fuel`. It looks into this many constructors of the heap too.
-    fn prepare_on(&mut self, roots: &[Word], purpose: Purpose, fuel: u32, mut heap_cells: usize) {
+    fn prepare_on(&mut self, roots: &[Word], purpose: Purpose, fuel: u32, heap_cells: usize) {
         if self.is_spent() || roots.iter().all(|&root| self.graph.is_unknown(self.graph.resolve(root))) {
             return;
         }
-        let (traversal, end) = (self.graph.traversal(), self.meter.steps + u64::from(FUEL_PER_STATE * self.runtime.options.tuning.fuel));
-        // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
-        let (mut pending, mut objects, mut next) = (Nodes::from_slice(roots), Nodes::new(), 0);
-        while let Some(&word) = pending.get(next) {
-            next += 1;
-            let mut word = self.graph.resolve(word);
-            if self.meter.steps < end && !self.graph.met(word, traversal) {
-                word = self.look_ahead(word, fuel);
+        let older = self.graph.len();
+        let objects = loop {
+            self.ahead.undo = (purpose == Purpose::State).then(Vec::new);
+            let (objects, endless) = self.look_through(roots, fuel, heap_cells);
+            let Some(undo) = self.ahead.undo.take().filter(|_| !endless.is_empty()) else { break objects };
+            // A structure that does not end is kept as it was. Cut at any other place, it would differ at each lap.
+            for (index, (thunk, object)) in undo.into_iter().enumerate().rev() {
+                if thunk.as_placeholder().is_some_and(|node| (node as usize) < older) {
+                    let lookahead = if endless.iter().any(|it| it.contains(&index)) { GIVEN_UP } else { object.lookahead };
+                    self.graph.replace(thunk, Node::Object(Object { lookahead, ..object }));
+                }
             }
-            if word.has_fields() && heap_cells > 0 {
-                heap_cells -= 1;
-                pending.extend(word.parts());
-            } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
-                self.meter.cost += STEP;
-                objects.push(word);
-                self.graph.for_each_part(word, |part| pending.push(part));
-            }
-        }
+        };
         objects.iter().rev().for_each(|&object| self.graph.review(object));
         for object in objects {
             let varies = self.graph.virtual_object(self.graph.resolve(object)).is_some_and(|object| object.varies);
@@ -425,6 +426,38 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Speculates what `roots` reach. Gives the objects found, and the entries of `undo` for each speculation that
+    /// began a structure which proved to have no end in sight.
+    fn look_through(&mut self, roots: &[Word], fuel: u32, mut heap_cells: usize) -> (Nodes, Vec<Range<usize>>) {
+        let end = self.meter.steps + u64::from(FUEL_PER_STATE * self.runtime.options.tuning.fuel);
+        let logged = |this: &Self| this.ahead.undo.as_ref().map_or(0, Vec::len);
+        let (traversal, mut objects, mut endless) = (self.graph.traversal(), Nodes::new(), Vec::new());
+        // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
+        let mut pending: SmallVec<[(Word, Option<Range<usize>>); 32]> = roots.iter().map(|&root| (root, None)).collect();
+        let mut next = 0;
+        while let Some((word, mut beginning)) = pending.get(next).cloned() {
+            next += 1;
+            let (mut word, before) = (self.graph.resolve(word), logged(self));
+            let is_far = self.graph.virtual_object(word).is_some_and(|it| it.is_thunk() && it.lookahead >= LOOKAHEAD);
+            if self.meter.steps < end && !is_far && !self.graph.met(word, traversal) {
+                word = self.look_ahead(word, fuel);
+                beginning = beginning.or(Some(before..logged(self)).filter(|it| !it.is_empty()));
+            } else if is_far && self.graph.virtual_object(word).is_some_and(|it| it.lookahead != GIVEN_UP) {
+                endless.extend(beginning.clone());
+            }
+            if word.has_fields() && heap_cells > 0 {
+                heap_cells -= 1;
+                pending.extend(word.parts().map(|part| (part, None)));
+            } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
+                self.meter.cost += STEP;
+                objects.push(word);
+                let beginning = beginning.filter(|_| self.graph.kind(word) == Some(Kind::Con));
+                self.graph.for_each_part(word, |part| pending.push((part, beginning.clone())));
+            }
+        }
+        (objects, endless)
+    }
+
     fn look_ahead(&mut self, word: Word, fuel: u32) -> Word {
         if word.is_lazy() {
             return self.evaluate_ahead(word, fuel);
@@ -432,7 +465,7 @@ impl Evaluator<'_> {
         let worth_it =
             self.graph.virtual_object(word).is_some_and(|object| object.is_thunk() && object.lookahead < LOOKAHEAD);
         if worth_it && !self.graph.is_blocked(word) && self.speculate(word, fuel) && self.graph.resolve(word) == word {
-            self.graph.object_mut(word).lookahead = LOOKAHEAD;
+            self.graph.object_mut(word).lookahead = GIVEN_UP;
         }
         self.graph.resolve(word)
     }

@@ -11,7 +11,7 @@
 //!
 //! A structure that has grown is far at most, whatever differs inside it.
 
-use super::evidence::{Evidence, has_decided, is_computed, plain};
+use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
@@ -151,6 +151,11 @@ fn is_built(state: &State, word: Word) -> bool {
         Some(Node::Unknown(_)) => false,
         None => word.tag().is_some() || word.is_closure(),
     }
+}
+
+/// Whether an object of the heap is only a tag on some numbers.
+pub fn is_box(word: Word) -> bool {
+    word.has_fields() && word.parts().all(|part| part.resolved().is_number())
 }
 
 /// How many objects with the header of this one it leads to, through others with that header.
@@ -336,11 +341,9 @@ impl<'a> Walk<'a> {
     fn numbers(&mut self, old: Word, new: Word, place: Place) -> Word {
         let both = plain(old).is_number() && plain(new).is_number();
         let is_lazy = !is_value(self.question.old, old) || !is_value(self.question.new, new);
-        // Of a small integer inside a constant, nothing has been noted.
-        let is_unwitnessed = old.as_int().is_some() && !is_computed(old);
-        if both && self.is_key(old, new) {
+        if (both || is_lazy) && self.is_key(old, new) {
             self.keys += 1;
-        } else if place.idle || is_lazy || both && !is_unwitnessed && (is_computed(old) || is_computed(new)) {
+        } else if place.idle || is_lazy || both && (is_computed(old) || is_computed(new)) {
             self.found.distance.free += 1;
         } else {
             self.found.distance.near += 1;
@@ -351,7 +354,8 @@ impl<'a> Walk<'a> {
     fn objects(&mut self, old: Word, new: Word, mut place: Place) -> Word {
         let Question { old: earlier, new: later, .. } = self.question;
         let (before, now) = (object(earlier, old), object(later, new));
-        let (both_constant, is_open) = (old.is_pointer() && new.is_pointer(), now.map(|now| now.header.kind()));
+        let is_open = now.map(|now| now.header.kind());
+        let both_constant = old.is_pointer() && new.is_pointer() && !(is_box(old) && is_box(new) && old.tag() == new.tag());
         if self.built.is_some() && self.found.outgrown.contains(&(old, new)) {
             return self.forget(old, new, Cause::Grows, place);
         }
@@ -415,12 +419,13 @@ impl<'a> Walk<'a> {
             _ => before.is_some() && old_home && new_home,
         };
         self.covers &= has_home == (before.is_some() && old_home);
+        let witness = if self.has_decided(old) { Witness::DECIDED } else { Witness::NONE };
         let into = self.built.as_mut().map(|built| built.reserve(parts.len()));
         let result = self.built.as_mut().zip(into.clone()).map_or(new, |(built, parts)| {
             let home = has_home.then(|| built.register(new));
             let learned = has_home && [before, now].iter().all(|object| object.is_some_and(|object| object.learned));
             let lookahead = now.map_or(0, |object| object.lookahead);
-            built.add(Node::Object(Object { home, learned, lookahead, ..Object::new(header, parts) }))
+            built.add(Node::Object(Object { home, learned, lookahead, witness, ..Object::new(header, parts) }))
         });
         self.results.insert((old, new), result);
         let (outside, keys) = (self.found.distance, self.keys);
@@ -451,7 +456,7 @@ impl<'a> Walk<'a> {
             if old.as_placeholder().is_none() && identical(plain(old), plain(new)) || !matters && likeness != Likeness::Equal {
                 continue;
             }
-            if !where_decided && !is_top && new.is_pointer() && has_decided(old) {
+            if !where_decided && !is_top && new.is_pointer() && has_decided(old) && !is_box(old) {
                 return Likeness::Unlike;
             }
             match open(earlier, old).zip(open(later, new)) {

@@ -6,8 +6,9 @@
 //! Both sides are holes, so the guards of a place grow with the shapes that really come there, and end in the plain
 //! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
 
+use super::compare::is_box;
 use super::evidence::{Witness, has_decided, plain};
-use super::shapes::{root, says_much};
+use super::shapes::{Source, holds_key, root, says_much};
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -46,6 +47,8 @@ enum Plan {
     Shape(Rc<State>, Word),
     /// Guards on the value itself.
     Value,
+    /// Guards on its constructor alone, so that other values can still have guards of their own.
+    Tag,
     /// Goes on with the value known, this once, and leaves the choice to the next.
     Once,
 }
@@ -72,6 +75,21 @@ fn fit(shape: &State, part: Word, value: Word) -> Option<usize> {
     Some(checks)
 }
 
+/// Whether a value has the constructor of a part of a shape, and for fields no numbers where that has objects.
+fn resembles(shape: &State, part: Word, value: Word) -> bool {
+    let Some(Node::Object(object)) = shape.node(part) else { return false };
+    let agree = |(part, field): (Word, Word)| tag_of(shape, part).is_none() || field.is_lazy() || field.tag().is_some();
+    value.tag() == tag_of(shape, part) && shape.words_in(&object.parts).zip(value.parts().map(Word::resolved)).all(agree)
+}
+
+/// The shape of all values with the constructor of this one.
+fn only_constructor(value: Word) -> State {
+    let count = value.parts().len() as u32;
+    let fields = (0..count).map(|index| Node::Unknown(Unknown::new(Reg(index), false)));
+    let nodes = [Node::Object(Object::new(value.header().unflagged(), 1..1 + count))].into_iter().chain(fields).collect();
+    State { nodes, words: (0..=count).map(Word::placeholder).map(Cell::new).collect(), ..State::default() }
+}
+
 fn tag_of(shape: &State, part: Word) -> Option<Tag> {
     match shape.node(part) {
         Some(Node::Object(object)) => Some(Tag(object.header.payload() as u32)),
@@ -96,7 +114,7 @@ impl Evaluator<'_> {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
-        let plan = self.plan(subject, value, arms, dispatch.unwrap_or_default())?;
+        let plan = self.plan(value, arms, dispatch.unwrap_or_default())?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
         let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
@@ -115,6 +133,10 @@ impl Evaluator<'_> {
             Plan::Value => {
                 next.has_guessed |= value.has_fields();
                 self.expect(&State::default(), value, unknown, &mut checks)
+            }
+            Plan::Tag => {
+                let shape = only_constructor(value);
+                self.expect(&shape, root(&shape), unknown, &mut checks)
             }
             Plan::Shape(shape, part) => self.expect(&shape, part, unknown, &mut checks),
         };
@@ -141,26 +163,32 @@ impl Evaluator<'_> {
         Step::Done
     }
 
-    fn plan(&mut self, subject: Word, value: Word, arms: &[Arm], dispatch: Dispatch) -> Option<Plan> {
+    fn plan(&mut self, value: Word, arms: &[Arm], dispatch: Dispatch) -> Option<Plan> {
         (usize::from(dispatch.guards) < MANY).then_some(())?;
         let (evidence, shapes) = (self.unit.evidence.borrow(), self.unit.shapes.borrow());
-        let (mut best, mut holds_key) = (None, false);
-        for shape in shapes.all() {
+        let (mut best, mut awaits_key, mut is_like_key, mut shares_tag) = (None, false, false, false);
+        for (source, shape) in shapes.all() {
             self.meter.cost += STEP;
             for part in parts(shape).filter(|&part| arms.iter().any(|arm| Some(arm.tag) == tag_of(shape, part))) {
-                holds_key |= shape.words.iter().any(|word| has_decided(word.get()) || evidence.is_key(word.get()));
-                if let Some(checks) = fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it > *most)) {
+                if let Some(checks) = fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it >= *most)) {
                     best = Some((checks, Plan::Shape(shape.clone(), part)));
+                }
+                if matches!(source, Source::Argument(..)) && part == root(shape) && holds_key(shape, part, &evidence) {
+                    awaits_key = true;
+                    shares_tag |= tag_of(shape, part) == value.tag();
+                    is_like_key |= resembles(shape, part, value);
                 }
             }
         }
-        // The plain branch would end the guards, and lose the key of all that is yet to come back.
-        let stays_open = holds_key && matches!(self.graph.node(subject), Some(Node::Unknown(it)) if it.stored);
+        let has_key = || value.parts().any(|part| has_decided(part.resolved()));
+        // While a key that was put aside may yet come here, the plain branch would lose it for good.
         match best {
             Some((_, plan)) => Some(plan),
-            None if stays_open => Some(if value.is_pointer() { Plan::Once } else { Plan::Value }),
+            None if awaits_key && !value.has_fields() => value.tag().map(|_| Plan::Value),
+            None if is_like_key || awaits_key && !shares_tag && has_key() => Some(Plan::Once),
+            None if awaits_key && !shares_tag => Some(Plan::Tag),
             // The specializer has met this very object before, so it recurs.
-            None => (has_decided(value) && !dispatch.has_guessed).then_some(Plan::Value),
+            None => (has_decided(value) && !is_box(value) && !dispatch.has_guessed).then_some(Plan::Value),
         }
     }
 

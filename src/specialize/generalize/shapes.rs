@@ -3,8 +3,8 @@
 //! A *shape* is a tree of constructors with constants and unknowns for leaves. It is kept as a state of one word, so
 //! that shapes are compared and generalized as states are.
 
-use super::compare::{Comparison, Generalization, Question};
-use super::evidence::plain;
+use super::compare::{Comparison, Generalization, Question, is_box};
+use super::evidence::{Evidence, has_decided, plain};
 use super::versions::VersionId;
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Collector, Kind, Word};
@@ -30,8 +30,8 @@ pub enum Source {
 pub struct Shapes(Vec<(Source, Rc<State>)>);
 
 impl Shapes {
-    pub fn all(&self) -> impl Iterator<Item = &Rc<State>> {
-        self.0.iter().map(|shape| &shape.1)
+    pub fn all(&self) -> impl Iterator<Item = &(Source, Rc<State>)> {
+        self.0.iter()
     }
 
     pub fn sweep(&mut self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) {
@@ -50,6 +50,19 @@ pub fn says_much(shape: &State, part: Word) -> bool {
         Some(Node::Object(object)) => shape.words_in(&object.parts).any(|it| !matches!(shape.node(it), Some(Node::Unknown(_)))),
         _ => part.has_fields(),
     }
+}
+
+/// Whether a part of a shape has in it a constant or a number that has decided something.
+pub fn holds_key(shape: &State, part: Word, evidence: &Evidence) -> bool {
+    let mut pending = vec![part];
+    for _ in 0..shape.words.len() {
+        match pending.pop().map(|word| (word, shape.node(word))) {
+            Some((_, Some(Node::Object(object)))) => pending.extend(shape.words_in(&object.parts)),
+            Some((word, _)) if has_decided(word) && !is_box(word) || evidence.is_key(word) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 impl Evaluator<'_> {
@@ -127,7 +140,10 @@ impl Evaluator<'_> {
             let Generalization { state, arguments, .. } = question.generalize();
             (shape, lost) = (state, arguments.to_vec());
         }
+        let covers = |other: &State| Question { old: &shape, new: other, frames: 1, evidence: &evidence, untried: true }.compare();
+        shapes.0.retain(|(from, other)| *from != source || !covers(other).bindings.is_some_and(|lost| lost.iter().all(|it| !holds_key(other, it.1, &evidence))));
         if shapes.0.len() < ROOM && says_much(&shape, root(&shape)) {
+            self.trace("shape", &shape);
             shapes.0.push((source, self.specializer.register_state(self.runtime, shape)));
         }
         lost

@@ -66,7 +66,7 @@ impl Specializer {
     /// The last unit that took over, so that a loop which was left is only entered again; or else a new one.
     fn unit_for(&mut self, runtime: &mut Runtime, scene: &Scene) -> Rc<Unit> {
         let fits = |unit: &Rc<Unit>| {
-            !has_taken_over(scene.block) && scene.owned.is_empty() && (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize
+            !has_taken_over(scene.block) && self.ledger.is_in_funds(&unit.account) && scene.owned.is_empty() && (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize
         };
         self.last_takeover.clone().filter(fits).unwrap_or_else(|| {
             let unit = Unit::new(self.next_serial(), scene.block.origin.clone(), Rc::default(), Subject::Takeover);
@@ -76,6 +76,7 @@ impl Specializer {
 
     /// Gives the code that does what the scene would, if it has a loop that gains.
     pub fn take_over(&mut self, runtime: &mut Runtime, scene: &Scene, wish: &Wish, reductions: u64) -> Option<BlockRef> {
+        let has_paid = self.last_takeover.as_ref().is_none_or(|last| self.ledger.is_in_funds(&last.account));
         let unit = self.unit_for(runtime, scene);
         let notes = Some(Notes::blank(unit.clone()));
         let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
@@ -99,7 +100,7 @@ impl Specializer {
             (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
             evaluator.retire();
         }
-        self.schedule.rest(reductions + self.reductions, self.ledger.now, runtime.options.tuning.sample_after, found);
+        self.schedule.rest(reductions + self.reductions, self.ledger.now, runtime.options.tuning.sample_after, found && has_paid);
         runtime.grow_registers();
         found.then_some(entry)
     }

@@ -288,6 +288,7 @@ impl Evaluator<'_> {
         loop {
             let now = self.separate(count);
             let Generalization { mut state, arguments, losses } = self.ask(old, &now.state, count, |it| it.generalize());
+            [("earlier", old), ("present", &now.state), ("general", &state)].iter().for_each(|it| self.trace(it.0, it.1));
             losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             for known in self.candidates() {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {

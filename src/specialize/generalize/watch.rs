@@ -1,20 +1,20 @@
 //! Finds loops that take no branch on an unknown, such as a known counter running up to a known bound.
 //!
-//! Once a hole has been evaluated for long, the watch picks a call that does not return, and waits. Long after, a call
-//! of the same code with the same key is the same place in a loop or a recursion: a program counter has come back to
-//! its value by then, and a loop counter has not. If no call has that key, the wait is doubled. In the end the nearest
-//! will do.
+//! Once a hole has been evaluated for long, the watch picks a call. A later call of the same code with the same key,
+//! before that one has returned, is a *sighting*: the same place in a loop or a recursion. The pick becomes the
+//! generalization of all its sightings, and is a loop once those have gone on for long. A pick with no sighting is
+//! replaced, and the next is given longer.
+//!
+//! A walk along data never has the same key. So in the end the nearest call will do, among those long after the pick:
+//! a program counter has come back to its value by then, and a place in the data has not.
 
 use super::compare::{Comparison, Distance};
 use crate::code::BlockRef;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, STEPS_PER_OPERATION, UNROLLED_STEPS};
+use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
+use crate::specialize::record::Decision;
 use crate::specialize::state::{FrameId, State};
 use std::rc::Rc;
-
-/// Steps, and operations written.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Effort(u64);
 
 struct Pick {
     code: BlockRef,
@@ -22,44 +22,50 @@ struct Pick {
     /// The frames under the call, and the one that it returns to.
     height: usize,
     caller: Option<FrameId>,
-    at: Effort,
-    /// The thunks of the heap that had been evaluated by then.
+    at: u64,
+    /// When it is given up, unless it is sighted.
+    expires: u64,
+    /// The thunks of the heap that had been evaluated before it.
     evaluated_in_heap: u64,
     nearest: Option<Distance>,
 }
 
+/// Times are in steps, with operations written counted as several.
 pub struct Watch {
     pick: Option<Pick>,
     /// Nothing is picked before this.
-    starts: Effort,
-    /// How long after the pick calls are compared with it, and for how long. Then it doubles.
-    wait: u64,
-    /// The wait at which the nearest call will do.
-    last_wait: u64,
+    starts: u64,
+    /// How long a pick waits for a sighting.
+    patience: u64,
+    /// How long the sightings of a loop go on.
+    proof: u64,
 }
 
 impl Default for Watch {
     fn default() -> Watch {
-        Watch::within(UNROLLED_STEPS, FEW as u64 * UNROLLED_STEPS)
+        Watch::after(0)
     }
 }
 
 impl Watch {
-    /// One that comes to an end within `steps`, after three waits.
+    /// One that comes to an end within `steps`.
     pub fn within(starts: u64, steps: u64) -> Watch {
-        let wait = (steps / 16).max(1);
-        Watch { pick: None, starts: Effort(starts), wait, last_wait: 4 * wait }
+        Watch { pick: None, starts, patience: ROOM as u64, proof: steps / FEW as u64 }
+    }
+
+    fn after(now: u64) -> Watch {
+        Watch::within(now + UNROLLED_STEPS, FEW as u64 * UNROLLED_STEPS)
+    }
+
+    /// Whether the nearest call will do for a pick of this time. The first half is for finding the same key.
+    fn is_late(&self, time: u64) -> bool {
+        time >= self.starts + FEW as u64 / 2 * self.proof
     }
 }
 
 impl Evaluator<'_> {
-    fn effort(&self) -> Effort {
-        Effort(self.meter.steps + STEPS_PER_OPERATION * u64::from(self.out.size()))
-    }
-
-    /// A recursion that is about to run out of frames cannot wait.
-    fn is_deep(&self) -> bool {
-        self.stack.len() + MANY > MAX_FRAMES
+    fn effort(&self) -> u64 {
+        self.meter.steps + STEPS_PER_OPERATION * u64::from(self.out.size())
     }
 
     /// Whether a call of this code needs a look by `watch_call`.
@@ -67,19 +73,14 @@ impl Evaluator<'_> {
     pub fn may_be_loop(&mut self, code: BlockRef) -> bool {
         let now = self.effort();
         if let Some(pick) = &self.watch.pick {
-            let has_returned = self.stack.get(..pick.height).is_none_or(|under| under.last().map(|it| it.id) != pick.caller);
-            if !has_returned && now.0 > pick.at.0 + 2 * self.watch.wait {
-                self.watch.wait *= 2;
+            if self.stack.get(..pick.height).is_none_or(|under| under.last().map(|it| it.id) != pick.caller) {
                 self.watch.pick = None;
-            } else if has_returned {
+            } else if now > pick.expires {
+                self.watch.patience += self.watch.patience / 2;
                 self.watch.pick = None;
             }
         }
-        let is_watched = match &self.watch.pick {
-            Some(pick) => pick.code == code && (now.0 >= pick.at.0 + self.watch.wait || self.is_deep()),
-            None => now >= self.watch.starts,
-        };
-        is_watched || self.is_loop_head(code)
+        self.watch.pick.as_ref().map_or(now >= self.watch.starts, |pick| pick.code == code) || self.is_loop_head(code)
     }
 
     fn is_loop_head(&self, code: BlockRef) -> bool {
@@ -95,43 +96,71 @@ impl Evaluator<'_> {
         {
             return Some(step);
         }
-        let (now, height) = (self.effort(), self.stack.len() - 1);
-        let Some(pick) = &self.watch.pick else {
-            if now >= self.watch.starts {
-                self.tidy(1);
-                let mut state = self.snapshot_top(1).state;
-                state.path.unfolding.clone_from(&self.path.unfolding);
-                let (caller, evaluated_in_heap) = (self.stack[..height].last().map(|it| it.id), self.ahead.evaluated_in_heap);
-                let state = Rc::new(state);
-                self.watch.pick = Some(Pick { code, state, height, caller, at: now, evaluated_in_heap, nearest: None });
-            }
-            return None;
-        };
-        let (old, waited, nearest) = (pick.state.clone(), now.0 - pick.at.0, pick.nearest);
+        match &self.watch.pick {
+            Some(pick) if pick.code == code => return self.look_for_sighting(),
+            None if self.effort() >= self.watch.starts => self.pick(code),
+            _ => {}
+        }
+        None
+    }
+
+    fn pick(&mut self, code: BlockRef) {
+        self.tidy(1);
+        let mut state = self.snapshot_top(1).state;
+        state.path.unfolding.clone_from(&self.path.unfolding);
+        let (at, height) = (self.effort(), self.stack.len() - 1);
+        let Watch { patience, proof, .. } = self.watch;
+        self.watch.pick = Some(Pick {
+            code,
+            state: Rc::new(state),
+            height,
+            caller: self.stack[..height].last().map(|frame| frame.id),
+            at,
+            expires: at + if self.watch.is_late(at) { patience.max(FEW as u64 / 2 * proof) } else { patience },
+            evaluated_in_heap: self.ahead.evaluated_in_heap,
+            nearest: None,
+        });
+    }
+
+    fn look_for_sighting(&mut self) -> Option<Step> {
+        let pick = self.watch.pick.as_ref()?;
+        let (old, waited, nearest) = (pick.state.clone(), self.effort() - pick.at, pick.nearest);
         let reads_heap_lazily = self.ahead.evaluated_in_heap > pick.evaluated_in_heap;
-        if pick.code != code || waited < self.watch.wait && !self.is_deep() || self.has_rewritten_since(&old) {
+        // A recursion that is about to run out of frames cannot wait.
+        let frames_left = MAX_FRAMES.saturating_sub(self.stack.len());
+        let is_proven = waited >= self.watch.proof || frames_left < MANY;
+        let takes_nearest = self.watch.is_late(pick.at) && is_proven || frames_left < MANY;
+        if self.has_rewritten_since(&old) {
             return None;
         }
-        let is_last = self.watch.wait >= self.watch.last_wait || self.is_deep();
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let Comparison { distance, shares_key, .. } = self.compare_call(&old, is_last && self.search.is_some())?;
+        let (now, Comparison { distance, shares_key, .. }) = self.compare_call(&old, takes_nearest && self.search.is_some())?;
         let distance = Distance { free: 0, ..distance };
-        let has_seen_enough = 2 * waited >= 3 * self.watch.wait || self.stack.len() + FEW > MAX_FRAMES;
-        if distance.is_same_key() || is_last && has_seen_enough && nearest.is_some_and(|it| distance <= it) {
+        let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
+        if distance.is_same_key() && is_proven || takes_nearest && has_seen_enough && nearest.is_some_and(|it| distance <= it) {
             if !self.end_search(shares_key, reads_heap_lazily) {
                 return Some(Step::Stuck);
             }
-            return Some(self.enter_loop(|this| Some(this.generalize(&old, 1, true)))?);
+            return self.enter_loop(|this| Some(this.generalize(&old, 1, true)));
         }
-        self.watch.pick.as_mut()?.nearest = Some(nearest.map_or(distance, |it| it.min(distance)));
+        if distance.is_same_key() {
+            let general = self.ask(&old, &now, 1, |it| it.generalize());
+            general.losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
+            let expires = self.effort() + self.watch.patience;
+            let pick = self.watch.pick.as_mut()?;
+            (pick.state, pick.expires) = (Rc::new(State { path: old.path.clone(), ..general.state }), expires.max(pick.expires));
+        } else if takes_nearest {
+            self.watch.pick.as_mut()?.nearest = Some(nearest.map_or(distance, |it| it.min(distance)));
+        }
         None
     }
 
     /// Compares the call on top with an earlier one. Unless `in_full`, none if it is another place.
-    fn compare_call(&mut self, old: &State, in_full: bool) -> Option<Comparison> {
+    fn compare_call(&mut self, old: &State, in_full: bool) -> Option<(State, Comparison)> {
         let look = |this: &mut Self| {
             let now = this.snapshot_top(1).state;
-            Some(this.compare(old, &now, 1, in_full)).filter(|found| in_full || found.distance.hard == 0)
+            let found = this.compare(old, &now, 1, in_full);
+            (in_full || found.distance.hard == 0).then_some((now, found))
         };
         // Most calls are ruled out without any speculation.
         look(self)?;
@@ -143,7 +172,7 @@ impl Evaluator<'_> {
     fn return_to_loop(&mut self) -> Option<Step> {
         let mut nearest = None;
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
-            let found = self.compare_call(&version.state, false).filter(|found| found.distance.is_same_key());
+            let found = self.compare_call(&version.state, false).map(|pair| pair.1).filter(|found| found.distance.is_same_key());
             if let Some(found) = found.filter(|_| !self.has_rewritten_since(&version.state)) {
                 let is_covered = found.bindings.is_some();
                 if is_covered || nearest.is_none() {
@@ -164,7 +193,7 @@ impl Evaluator<'_> {
     fn enter_loop(&mut self, enter: impl FnOnce(&mut Self) -> Option<Step>) -> Option<Step> {
         self.unit.versions.borrow_mut().has_loop_heads = true;
         let step = enter(self);
-        self.watch = Watch { starts: Effort(self.effort().0 + UNROLLED_STEPS), ..Watch::default() };
+        self.watch = Watch::after(self.effort());
         step
     }
 }

@@ -115,6 +115,10 @@ impl Ledger {
         overall + OVERDRAFT + self.share()
     }
 
+    pub fn is_in_funds(&self, account: &Account) -> bool {
+        account.balance.get() + ALLOWANCE > Ticks::ZERO
+    }
+
     /// How many more calls than usual a closure on this account needs before it is specialized.
     pub fn rent(&self, account: &Account) -> i64 {
         let own = account.standing();
