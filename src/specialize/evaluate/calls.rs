@@ -59,10 +59,12 @@ impl Evaluator<'_> {
             let applier = self.runtime.applier(args.len() - code.arity(), span);
             self.push(applier, args.drain(code.arity()..));
         }
-        if callee.is_pointer() && self.search.is_none() {
+        // The code of a closure serves other closures' units, as one level of a tower serves the next. For any other
+        // caller it would be a debt that shows only when the machine gets there.
+        let builds_on_it = self.unit.knows_captures() || code.unit().is_some_and(|unit| unit.knows_captures()) || callee.is_pointer() && callee.parts().len() == 0;
+        if callee.is_pointer() && self.search.is_none() && builds_on_it {
             code = self.specializer.count_call(self.runtime, callee);
         } else if callee.is_pointer() && callee.slot(0) == Word::ZERO {
-            // A search may be dropped, and must then have made nothing hot. It notes only that there was a call.
             callee.init_slot(0, Word::small(1));
         }
         if is_root(code) {

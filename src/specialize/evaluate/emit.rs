@@ -171,6 +171,19 @@ impl Evaluator<'_> {
         hole
     }
 
+    /// Ends the code with a hole that runs `block` on `words`.
+    pub fn leave_rest(&mut self, block: BlockRef, words: &[Word], start: Start) -> Step {
+        let state = self.state_before(block, words.into(), start);
+        if let Some((then, result)) = self.out.leave_unwritten() {
+            self.attach(then, Some(result), state);
+        } else {
+            let hole = self.block(Role::Inner, block.span);
+            self.attach(hole, None, state);
+            self.out.end(Exit::Goto(hole));
+        }
+        Step::Done
+    }
+
     /// Leaves the rest to a hole, so that the machine gets a turn.
     pub fn pause(&mut self, block: BlockRef) -> Step {
         let hole = self.continuation(Role::Variant, None, block, self.loaded(block.params()));

@@ -166,6 +166,7 @@ impl<'a> Evaluator<'a> {
         unit.size.update(|total| total + size);
         unit.weight.update(|total| total + u64::from(weight));
         unit.account.expect(compile_estimate(unit.size.get(), unit.weight.get()) - before);
+        tracing::trace!(unit = %unit.origin.name, size, weight, steps = self.meter.steps, cost = self.meter.cost.0, funds = self.meter.funds.0, "filled");
         let (runtime, specializer, out) = self.retire();
         out.finish(&mut runtime.store, weight);
         if writes_entry {

@@ -410,11 +410,14 @@ impl Evaluator<'_> {
             let (objects, endless) = self.look_through(roots, fuel, heap_cells);
             let Some(undo) = self.ahead.undo.take().filter(|_| !endless.is_empty()) else { break objects };
             // A structure that does not end is kept as it was. Cut at any other place, it would differ at each lap.
-            for (index, (thunk, object)) in undo.into_iter().enumerate().rev() {
-                if thunk.as_placeholder().is_some_and(|node| (node as usize) < older) {
-                    let lookahead = if endless.iter().any(|it| it.contains(&index)) { GIVEN_UP } else { object.lookahead };
-                    self.graph.replace(thunk, Node::Object(Object { lookahead, ..object }));
-                }
+            let is_older = |thunk: Word| thunk.as_placeholder().is_some_and(|node| (node as usize) < older);
+            let begins = |index: usize| endless.iter().any(|it| it.contains(&index));
+            if !undo.iter().enumerate().any(|(at, it)| begins(at) && is_older(it.0) && it.1.lookahead != GIVEN_UP) {
+                break objects;
+            }
+            for (index, (thunk, object)) in undo.into_iter().enumerate().rev().filter(|it| is_older(it.1.0)) {
+                let lookahead = if begins(index) { GIVEN_UP } else { object.lookahead };
+                self.graph.replace(thunk, Node::Object(Object { lookahead, ..object }));
             }
         };
         objects.iter().rev().for_each(|&object| self.graph.review(object));

@@ -16,10 +16,10 @@ use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
-use crate::specialize::policy::{MANY, MAX_NODES};
+use crate::specialize::policy::{FEW, MANY, MAX_NODES};
 use crate::specialize::state::{Frame, Node, Object, State, Unknown, Words};
 use crate::specialize::unit::original;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::cell::Cell;
 
 /// The differences of each kind. One of a kind outweighs any number of the next.
@@ -156,6 +156,16 @@ fn is_built(state: &State, word: Word) -> bool {
 /// Whether an object of the heap is only a tag on some numbers.
 pub fn is_box(word: Word) -> bool {
     word.has_fields() && word.parts().all(|part| part.resolved().is_number())
+}
+
+/// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.
+fn wraps(state: &State, word: Word, reg: Reg) -> bool {
+    let mut found = Words::from_slice(&[word]);
+    (0..MANY).map_while(|next| {
+        let node = state.node(*found.get(next)?);
+        found.extend(object(state, found[next]).iter().flat_map(|object| state.words_in(&object.parts)));
+        Some(next > 0 && node.and_then(Node::register) == Some(reg))
+    }).any(|is_it| is_it)
 }
 
 /// How many objects with the header of this one it leads to, through others with that header.
@@ -302,7 +312,7 @@ impl<'a> Walk<'a> {
             (Some(Node::Unknown(unknown)), _) => {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
                 let would_gain = !unknown.stored && !self.question.untried && self.has_decided(old);
-                self.found.distance.near += u32::from(would_gain && is_built(self.question.new, new));
+                self.found.distance.near += u32::from(would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg));
                 self.parameter(old, new, unknown.stored)
             }
             (_, Some(Node::Unknown(unknown))) => {
@@ -382,7 +392,7 @@ impl<'a> Walk<'a> {
                     && !(is_lazy && self.kept_thunks.contains(&new)) =>
             {
                 self.kept_thunks.extend(is_lazy.then_some(new));
-                self.found.shares_key |= !place.idle && header.kind() != Kind::Blackhole;
+                self.found.shares_key |= !place.idle && header.kind() == Kind::Closure;
                 self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
             }
             _ => {
@@ -431,13 +441,14 @@ impl<'a> Walk<'a> {
         let (outside, keys) = (self.found.distance, self.keys);
         self.pairs(parts, into, Place { holder: Some(header), ..place });
         let Distance { hard, far, .. } = self.found.distance;
-        if (hard, far, self.keys) != (outside.hard, outside.far, keys)
-            && place.holder != Some(header)
-            && self.built.is_none()
-            && spine(self.question.new, new) > spine(self.question.old, old)
-        {
-            (self.found.distance, self.keys) = (Distance { far: outside.far + 1, ..outside }, keys);
-            self.found.outgrown.push((old, new));
+        if (self.found.distance, self.keys) != (outside, keys) && place.holder != Some(header) && self.built.is_none() {
+            let (was, is) = (spine(self.question.old, old), spine(self.question.new, new));
+            let has_grown = is > was && (hard, far, self.keys) != (outside.hard, outside.far, keys);
+            // What two long structures of different sizes have in common is no shape, only a long way to unroll.
+            if has_grown || is != was && is.min(was) > 2 * FEW {
+                (self.found.distance, self.keys) = (Distance { far: outside.far + 1, ..outside }, keys);
+                self.found.outgrown.push((old, new));
+            }
         }
         result
     }
@@ -447,7 +458,7 @@ impl<'a> Walk<'a> {
     fn likeness(&mut self, old: Word, new: Word, where_decided: bool) -> Likeness {
         let Question { old: earlier, new: later, .. } = self.question;
         let (mut pairs, mut next, mut likeness) = (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
-        let mut room = MANY + earlier.nodes.len();
+        let (mut room, mut seen) = (MANY + earlier.nodes.len(), HashSet::new());
         while let Some(&(old, new, matters)) = pairs.get(next) {
             next += 1;
             let matters = matters && (!where_decided || self.has_decided(old));
@@ -467,7 +478,7 @@ impl<'a> Walk<'a> {
                     };
                     room = left;
                     for (old, new) in before.1.into_iter().map(Word::resolved).zip(now.1.into_iter().map(Word::resolved)) {
-                        if !pairs.iter().any(|pair| (pair.0, pair.1) == (old, new)) {
+                        if !is_built(earlier, old) || seen.insert((old, new)) {
                             pairs.push((old, new, matters));
                         }
                     }

@@ -113,6 +113,8 @@ impl Evaluator<'_> {
         if !self.unit.versions.borrow().has_calls || !arms.iter().any(has_fields) || self.has_spent_a_part(2) {
             return None;
         }
+        // A frame of a stream is gone before anything can recur.
+        self.unit.account.stream.get().is_none().then_some(())?;
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
         let plan = self.plan(value, arms, dispatch.unwrap_or_default())?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
@@ -152,15 +154,7 @@ impl Evaluator<'_> {
 
     /// Leaves the branch to a hole of its own.
     fn await_value(&mut self, block: BlockRef) -> Step {
-        let state = self.state_before(block, self.loaded(block.params()), Start::Dispatch(Dispatch::default()));
-        if let Some((then, result)) = self.out.leave_unwritten() {
-            self.attach(then, Some(result), state);
-        } else {
-            let hole = self.block(Role::Inner, block.span);
-            self.attach(hole, None, state);
-            self.out.end(Exit::Goto(hole));
-        }
-        Step::Done
+        self.leave_rest(block, &self.loaded(block.params()), Start::Dispatch(Dispatch::default()))
     }
 
     fn plan(&mut self, value: Word, arms: &[Arm], dispatch: Dispatch) -> Option<Plan> {

@@ -15,6 +15,7 @@ use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::schedule::Ownership;
 use crate::specialize::policy::{FEW, MAX_FRAMES, SHARE, STEP};
 use crate::specialize::record::Decision;
+use crate::specialize::state::Object;
 use crate::specialize::unit::{Notes, Specialized, Subject, Unit};
 use std::rc::Rc;
 
@@ -111,7 +112,10 @@ impl Evaluator<'_> {
     pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
         let Some(search) = &self.search else { return true };
         // A lazy producer can become part of the loop, if nothing else reads it.
-        if search.lacks_ownership && reads_heap_lazily {
+        let (lacks_ownership, results) = (search.lacks_ownership, Vec::from_iter(search.updates.iter().map(|it| it.1)));
+        let (published, _) = self.graph.reach(&results, |_| true);
+        let publishes_thunk = published.iter().any(|&it| self.graph.virtual_object(it).is_some_and(Object::is_thunk));
+        if lacks_ownership && (reads_heap_lazily || publishes_thunk) {
             self.specializer.schedule.ownership = Ownership::Wanted;
             return false;
         }

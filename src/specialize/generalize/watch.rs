@@ -13,7 +13,7 @@ use crate::code::BlockRef;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{FrameId, State};
+use crate::specialize::state::{FrameId, Start, State};
 use std::rc::Rc;
 
 struct Pick {
@@ -25,6 +25,7 @@ struct Pick {
     at: u64,
     /// When it is given up, unless it is sighted.
     expires: u64,
+    patience: u64,
     /// The thunks of the heap that had been evaluated before it.
     evaluated_in_heap: u64,
     nearest: Option<Distance>,
@@ -76,7 +77,7 @@ impl Evaluator<'_> {
             if self.stack.get(..pick.height).is_none_or(|under| under.last().map(|it| it.id) != pick.caller) {
                 self.watch.pick = None;
             } else if now > pick.expires {
-                self.watch.patience += self.watch.patience / 2;
+                self.watch.patience = (self.watch.patience * 3 / 2).max(pick.patience * 3 / 2);
                 self.watch.pick = None;
             }
         }
@@ -110,13 +111,15 @@ impl Evaluator<'_> {
         state.path.unfolding.clone_from(&self.path.unfolding);
         let (at, height) = (self.effort(), self.stack.len() - 1);
         let Watch { patience, proof, .. } = self.watch;
+        let patience = if self.watch.is_late(at) { patience.max(FEW as u64 / 2 * proof) } else { patience };
         self.watch.pick = Some(Pick {
             code,
             state: Rc::new(state),
             height,
             caller: self.stack[..height].last().map(|frame| frame.id),
             at,
-            expires: at + if self.watch.is_late(at) { patience.max(FEW as u64 / 2 * proof) } else { patience },
+            expires: at + patience,
+            patience,
             evaluated_in_heap: self.ahead.evaluated_in_heap,
             nearest: None,
         });
@@ -192,8 +195,10 @@ impl Evaluator<'_> {
 
     fn enter_loop(&mut self, enter: impl FnOnce(&mut Self) -> Option<Step>) -> Option<Step> {
         self.unit.versions.borrow_mut().has_loop_heads = true;
-        let step = enter(self);
-        self.watch = Watch::after(self.effort());
-        step
+        // What follows may be long, or the next lap of an outer loop. A hole waits until it is needed, and is compared.
+        Some(match enter(self)? {
+            Step::Return(result) => self.leave_rest(self.runtime.stubs.force, &[result], Start::Compare),
+            step => step,
+        })
     }
 }

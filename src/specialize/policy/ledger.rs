@@ -3,7 +3,7 @@
 //! Each source lambda has an account, and so has the run. While both are in funds a closure is specialized as soon as
 //! it is called again. After that it must first be called often enough to work off the debt.
 
-use super::{ALLOWANCE, COMPILE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
+use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
 use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
@@ -22,7 +22,7 @@ impl Ticks {
 /// What compiling code of this size will cost, over what compiling the `weight` reductions that it replaces would.
 pub fn compile_estimate(size: u32, weight: u64) -> Ticks {
     let size = i64::from(size);
-    COMPILE * size * size / (weight as i64).max(size).max(1)
+    COMPILE * (size + FUNCTION_SIZE) * size / (weight as i64).max(size).max(1)
 }
 
 /// What one run of specialized code gains over the compiled code that it replaces, in reductions of machine code.

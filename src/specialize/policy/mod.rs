@@ -15,6 +15,8 @@ pub const STEP: Ticks = Ticks(10);
 pub const HOLE: Ticks = Ticks(150);
 /// Compiling one operation, and the memory that its machine code takes.
 pub const COMPILE: Ticks = Ticks(4_000);
+/// What any piece of machine code costs beyond that, in operations.
+pub const FUNCTION_SIZE: i64 = 4;
 /// How many reductions machine code does in a tick.
 pub const NATIVE_SPEEDUP: i64 = 8;
 
