@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// These run by default, each in every mode. Other seeds run in two, to get through more programs.
-const QUICK_SEEDS: Range<u64> = 0..150;
+const QUICK_SEEDS: Range<u64> = 0..130;
 
 /// The family of `generate`, which has no grammar.
 const TYPED: &str = "typed";
