@@ -169,7 +169,7 @@ forced xs = add 0 xs `seq` xs
 values = replicate 3000 1
 slow n = if n == 0 then 1 else slow (n - 1)";
     assert_eq!(agreed(source, "add 0 (values ++ forced (map slow [1 .. 500]) ++ map slow [1 .. 500])"), "4000");
-    assert!(agreed(source, "add 0 (values ++ [error \"late\"])").contains("late"));
+    assert!(agreed(source, "add 0 (values ++ [error \"late\"])").starts_with("error: late"));
 }
 
 #[test]
@@ -263,7 +263,7 @@ unused n x = if n == 0 then 1 else unused (n - 1) (x + 1)
 first n a b = if n == 0 then b + a else first (n - 1) (a + 1) (b + 1)";
     assert_eq!(agreed(source, "spare 3000 0"), "9");
     assert_eq!(agreed(source, "(unused 3000 (loop 0), unused 3000 undefined, unused 3000 'x')"), "(1,1,1)");
-    assert!(agreed(source, "first 3000 (error \"left\") (error \"right\")").contains("right"));
+    assert!(agreed(source, "first 3000 (error \"left\") (error \"right\")").starts_with("error: right"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Runs each file of a directory as a case.
 
-use crate::command::{Run, command};
+use crate::command::{Run, command, without_source};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -44,5 +44,6 @@ pub fn expect_failure<'a>(run: &Run, mut wanted: impl Iterator<Item = &'a str>) 
     if !matches!(run.status, Some(1..100)) {
         return Err(format!("status {:?}\n{}", run.status, run.err));
     }
-    wanted.find(|text| !run.err.contains(text)).map_or(Ok(()), |text| Err(format!("no {text:?} in\n{}", run.err)))
+    let message = without_source(&run.err);
+    wanted.find(|text| !message.contains(text)).map_or(Ok(()), |text| Err(format!("no {text:?} in\n{}", run.err)))
 }

@@ -23,7 +23,7 @@ impl Run {
     #[track_caller]
     pub fn assert_fails(&self, status: i32, wanted: &[&str]) {
         assert_eq!(self.status, Some(status), "{}", self.err);
-        assert_has(&self.err, wanted);
+        assert_says(&self.err, wanted);
     }
 }
 
@@ -32,6 +32,17 @@ pub fn assert_has(text: &str, wanted: &[&str]) {
     for part in wanted {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
     }
+}
+
+/// A message without the source that it quotes, in which a word could be found that the message lacks.
+pub fn without_source(message: &str) -> String {
+    let is_quotation = |line: &str| line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('│');
+    message.split_inclusive('\n').filter(|line| !is_quotation(line)).collect()
+}
+
+#[track_caller]
+pub fn assert_says(message: &str, wanted: &[&str]) {
+    assert_has(&without_source(message), wanted);
 }
 
 /// The directory of the running test, whose name its thread has.
@@ -55,6 +66,16 @@ pub fn take(name: &str) -> String {
 
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lsm"));
+    command.args(args).current_dir(directory()).env_remove("RUST_LOG");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// The command, in a shell that has run `setup` first.
+#[cfg(unix)]
+pub fn command_after(setup: &str, args: &[&str]) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{setup} && exec \"$0\" \"$@\""), env!("CARGO_BIN_EXE_lsm")]);
     command.args(args).current_dir(directory()).env_remove("RUST_LOG");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
