@@ -8,13 +8,12 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Linkage, Module, ModuleError, default_libcall_names};
+use region::page;
 use std::fs::File;
 use std::io::Write;
 use std::mem::{ManuallyDrop, offset_of};
 
 pub const TRUSTED: MemFlagsData = MemFlagsData::trusted();
-/// Each function takes whole pages, since they are made executable one function at a time.
-const PAGE: usize = 4096;
 
 pub struct Backend {
     module: ManuallyDrop<JITModule>,
@@ -112,7 +111,7 @@ impl Backend {
         write: impl FnOnce(&mut Function, FuncRef) -> bool,
     ) -> Option<usize> {
         // Under `perf`, Cranelift writes a map of its own too, from the names that it is given.
-        let name = self.perf_map.is_some().then(|| format!("{}#{}", name(), self.bytes / PAGE));
+        let name = self.perf_map.is_some().then(|| format!("{}#{}", name(), self.bytes / page::size()));
         let declared = match &name {
             Some(name) => self.module.declare_function(name, Linkage::Local, &signature),
             None => self.module.declare_anonymous_function(&signature),
@@ -123,13 +122,14 @@ impl Backend {
         let itself = self.module.declare_func_in_func(id, &mut self.compiler.func);
         write(&mut self.compiler.func, itself).then_some(())?;
         self.compiler.set_disasm(tracing::enabled!(tracing::Level::TRACE));
-        let warn = |why: &ModuleError| tracing::warn!(?why, "not compiled");
+        let warn = |why: &ModuleError| tracing::warn!("cannot make machine code, so interpreting instead: {why}");
         self.module.define_function(id, &mut self.compiler).inspect_err(warn).ok()?;
         self.module.finalize_definitions().inspect_err(warn).ok()?;
         let compiled = self.compiler.compiled_code()?;
         let (address, size) = (self.module.get_finalized_function(id) as usize, compiled.code_buffer().len());
         compiled.vcode.iter().for_each(|text| tracing::trace!("{text}"));
-        self.bytes += size.next_multiple_of(PAGE);
+        // Each function takes whole pages, since they are made executable one function at a time.
+        self.bytes += size.next_multiple_of(page::size());
         if let Some((map, name)) = self.perf_map.as_mut().zip(name) {
             let _ = map.write_all(format!("{address:x} {size:x} {name}\n").as_bytes());
         }
