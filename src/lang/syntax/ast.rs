@@ -3,6 +3,8 @@
 //! Patterns are parsed as expressions, and told apart when they are lowered.
 
 use crate::lang::core::{Literal, Span};
+use std::cell::Cell;
+use unicode_general_category::{GeneralCategory, get_general_category};
 
 pub type Nodes<'a> = typed_arena::Arena<Expr<'a>>;
 pub type Node<'a> = &'a Expr<'a>;
@@ -16,14 +18,19 @@ pub struct Name<'a> {
 
 impl Name<'_> {
     pub fn is_constructor(self) -> bool {
-        split_qualifier(self.text).1.starts_with(|first: char| first == ':' || first.is_uppercase())
+        split_qualifier(self.text).1.starts_with(|first: char| first == ':' || is_capital(first))
     }
+}
+
+/// Whether a constructor can start with this letter.
+pub fn is_capital(letter: char) -> bool {
+    letter.is_uppercase() || !letter.is_ascii() && get_general_category(letter) == GeneralCategory::TitlecaseLetter
 }
 
 /// Splits `Data.Map.!` into `Data.Map` and `!`.
 pub fn split_qualifier(name: &str) -> (Option<&str>, &str) {
     let mut base = name;
-    while base.starts_with(char::is_uppercase)
+    while base.starts_with(is_capital)
         && let Some((_, rest)) = base.split_once('.')
     {
         base = rest;

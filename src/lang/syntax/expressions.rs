@@ -194,7 +194,7 @@ impl<'a> Parser<'a> {
 
     fn do_block(&mut self, start: Span) -> Result<Form<'a>> {
         let (mut statements, mut last_start) = (Vec::new(), start);
-        self.block(|parser| {
+        self.statement_block(|parser| {
             last_start = parser.token().span;
             statements.push(parser.statement()?);
             Ok(())
@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
             Some(Statement::Plain(last)) => Ok(Form::Do(statements, last)),
             Some(_) => Err(Diagnostic::at(last_start, "syntax error: a `do` block must end with an expression")),
             None => Err(Diagnostic::at(start, "syntax error: this `do` block is empty")
-                .with_note("its statements must be indented further than the block around it")),
+                .with_note("its statements must be indented at least as far as the block around it")),
         }
     }
 

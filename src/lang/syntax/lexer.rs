@@ -1,6 +1,6 @@
 //! Splits text into tokens, and notes what layout needs to know of each.
 
-use super::ast::Pragmas;
+use super::ast::{Pragmas, is_capital};
 use super::literals;
 use super::token::{self, Kind, Token};
 use crate::lang::core::Literal;
@@ -112,7 +112,7 @@ impl<'a> Lexer<'a> {
                 self.emit(Kind::Literal(self.lexed.literals.len() as u32), length);
                 self.lexed.literals.push(literal);
             }
-            _ if first.is_uppercase() => self.capitalized(),
+            _ if is_capital(first) => self.capitalized(),
             _ if first.is_alphabetic() || first == '_' => {
                 let length = run_length(rest, continues_name);
                 self.emit(token::keyword(&rest[..length]).unwrap_or(Kind::Variable), length);
@@ -137,7 +137,7 @@ impl<'a> Lexer<'a> {
         let mut length = run_length(rest, continues_name);
         while let Some(after) = rest[length..].strip_prefix('.') {
             let word = &after[..run_length(after, continues_name)];
-            if word.starts_with(char::is_uppercase) {
+            if word.starts_with(is_capital) {
                 length += 1 + word.len();
             } else if word.starts_with(|c: char| c.is_alphabetic() || c == '_') && token::keyword(word).is_none() {
                 return self.emit(Kind::Variable, length + 1 + word.len());

@@ -184,6 +184,15 @@ impl<'a> Parser<'a> {
         self.with_layout(Layout::Indented(column), |parser| parser.items(item))
     }
 
+    /// As in GHC, the statements of a `do` may stand at the column of the block around it, which they then use up.
+    pub fn statement_block(&mut self, item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let Token { kind, column, .. } = *self.token();
+        if kind != Kind::OpenBrace && matches!(self.layout, Layout::Indented(outer) if column == outer) {
+            return self.nested(|parser| parser.items(item));
+        }
+        self.block(item)
+    }
+
     pub fn items(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         loop {
             while self.eat_separator() {}
@@ -202,6 +211,7 @@ impl<'a> Parser<'a> {
         match self.peek() {
             BlockEnd | End | CloseBrace | CloseParen | CloseBracket | CloseRules | Comma | Backtick => true,
             Where | Then | Else | Of | In => true,
+            Bar | Equals | LeftArrow | RightArrow | HasType | DotDot => true,
             Operator => self.token().text != "-",
             _ => false,
         }
