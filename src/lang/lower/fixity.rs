@@ -79,11 +79,11 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn complete(&self, Pending { left, name, .. }: Pending<'a>, right: Node<'a>) -> Node<'a> {
-        let node = |form, span| &*self.arenas.nodes.alloc(Expr { form, span });
+        let node = |form, span| &*self.arenas.nodes.alloc(Expr::new(form, span));
         let Some(left) = left else {
-            return node(Form::Negate(right), name.span.to(right.span));
+            return node(Form::Negate(right), name.span.to(right.extent.get()));
         };
         let operator = if name.is_constructor() { Form::Constructor(name) } else { Form::Variable(name) };
-        node(Form::Apply(node(operator, name.span), vec![left, right]), left.span.to(right.span))
+        node(Form::Apply(node(operator, name.span), vec![left, right]), left.extent.get().to(right.extent.get()))
     }
 }

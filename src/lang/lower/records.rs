@@ -52,7 +52,7 @@ impl<'a> Lowerer<'a, '_> {
     /// The variable that `..` stands for at a field.
     pub(super) fn pun(&self, variant: &Variant, index: usize, span: Span) -> Option<Node<'a>> {
         let text = self.arenas.labels.alloc_str(self.core.constructors[variant.id.index()].labels.get(index)?);
-        Some(self.arenas.nodes.alloc(ast::Expr { form: Form::Variable(Name { text, span }), span }))
+        Some(self.arenas.nodes.alloc(ast::Expr::new(Form::Variable(Name { text, span }), span)))
     }
 
     pub(super) fn record(

@@ -62,7 +62,7 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(self.draft.add(Expr::App(then, args), action.span))
             }
             Statement::Bind(left, right) => {
-                let span = left.span.to(right.span);
+                let span = left.extent.get().to(right.extent.get());
                 let bind = self.variable(Name { text: ">>=", span })?;
                 let ((pattern, result), value) = (self.statement_pattern(left)?, self.expression(right)?);
                 let action = self.draft.fresh_local("action");
@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(self.draft.branch(condition, holds, fails, test.span))
             }
             Statement::Bind(left, right) => {
-                let span = left.span.to(right.span);
+                let span = left.extent.get().to(right.extent.get());
                 let ((pattern, head), source) = (self.statement_pattern(left)?, self.expression(right)?);
                 let [function, list, rest] = ["go", "list", "rest"].map(|name| self.draft.fresh_local(name));
                 let next = Some(Tail { function, rest });

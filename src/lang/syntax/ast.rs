@@ -41,6 +41,14 @@ pub fn split_qualifier(name: &str) -> (Option<&str>, &str) {
 pub struct Expr<'a> {
     pub form: Form<'a>,
     pub span: Span,
+    /// With the parentheses around it, which belong to the span of any larger expression.
+    pub extent: Cell<Span>,
+}
+
+impl<'a> Expr<'a> {
+    pub fn new(form: Form<'a>, span: Span) -> Expr<'a> {
+        Expr { form, span, extent: Cell::new(span) }
+    }
 }
 
 pub enum Form<'a> {

@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
     /// The node for one or more terms.
     pub fn chain(&self, terms: &[Term<'a>]) -> Node<'a> {
         let span = |term: Term| match term {
-            Term::Operand(operand) => operand.span,
+            Term::Operand(operand) => operand.extent.get(),
             Term::Operator(name) => name.span,
             Term::Minus(span) => span,
         };
@@ -300,7 +300,8 @@ impl<'a> Parser<'a> {
                 return Ok(self.node(start, Form::Apply(self.reference(operator), vec![operand])));
             }
             self.skip_annotation()?;
-            if self.eat(Kind::CloseParen) {
+            if self.peek() == Kind::CloseParen {
+                operand.extent.set(start.to(self.advance().span));
                 return Ok(operand);
             }
             first = Some(operand);

@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn node_at(&self, span: Span, form: Form<'a>) -> Node<'a> {
-        self.nodes.alloc(Expr { form, span })
+        self.nodes.alloc(Expr::new(form, span))
     }
 
     /// Parses the inside of a bracket or block.
