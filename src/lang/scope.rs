@@ -1,5 +1,6 @@
 //! What names mean at the top level of a module, and how imports and exports carry them.
 
+use super::classes;
 use super::core::{ConId, GlobalId};
 use super::source::{Diagnostic, Result};
 use super::syntax::ast::{self, Fixity, Item, Name, split_qualifier};
@@ -71,11 +72,19 @@ impl Namespace {
         found.is_some()
     }
 
-    /// Copies a type, with all its members or only those listed.
+    /// The constructors and labels of a type, or else the methods of a standard class.
+    fn members(&self, name: &str) -> Vec<&str> {
+        match self.types.get(name) {
+            Some(members) => members.iter().map(|member| &**member).collect(),
+            None => classes::methods(name).collect(),
+        }
+    }
+
+    /// Copies a type or class, with all its members or only those listed.
     fn copy_type(&mut self, from: &Namespace, name: &str, listed: &[Name], all: bool) {
-        if let Some((name, members)) = from.types.get_key_value(name) {
-            self.types.insert(name.clone(), members.clone());
-            for member in members.iter().filter(|member| all || listed.iter().any(|name| name.text == &***member)) {
+        self.types.extend(from.types.get_key_value(name).map(|(name, members)| (name.clone(), members.clone())));
+        for member in from.members(name) {
+            if all || listed.iter().any(|name| name.text == member) {
                 self.copy_entity(from, member);
             }
         }
@@ -122,8 +131,8 @@ fn hide(exports: &Namespace, items: &[Item]) -> Namespace {
         let (Item::Value(name) | Item::Type { name, .. } | Item::Module(name)) = item;
         kept.entities.remove(name.text);
         if let Item::Type { members, all, .. } = item {
-            let declared = exports.types.get(name.text).filter(|_| *all).into_iter().flat_map(|all| all.iter());
-            for member in declared.map(|member| &**member).chain(members.iter().map(|member| member.text)) {
+            let declared = if *all { exports.members(name.text) } else { Vec::new() };
+            for member in declared.into_iter().chain(members.iter().map(|member| member.text)) {
                 kept.entities.remove(member);
             }
         }
@@ -250,8 +259,10 @@ impl Scope {
                 }
                 Item::Type { name, members, all } => {
                     let (qualifier, base) = split_qualifier(name.text);
-                    for opening in self.openings().filter(|opening| opening.answers_to(qualifier)) {
-                        exports.copy_type(&opening.names, base, members, *all);
+                    let opened = || self.openings().filter(|it| it.answers_to(qualifier)).map(|it| &it.names);
+                    let is_builtin = !opened().any(|names| names.types.contains_key(base));
+                    for names in opened().chain(is_builtin.then_some(&self.builtins)) {
+                        exports.copy_type(names, base, members, *all);
                     }
                     let listed = members.iter().filter_map(|name| Some((name.text, self.entity(name.text)?)));
                     exports.entities.extend(listed.map(|(name, entity)| (name.into(), entity.clone())));
