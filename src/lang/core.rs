@@ -3,6 +3,7 @@
 //! A [`Core`] only grows, so ids stay valid while a session adds definitions to it.
 
 use super::prim::Prim;
+use hashbrown::HashMap;
 use num_bigint::BigInt;
 use std::rc::Rc;
 
@@ -26,7 +27,7 @@ pub(crate) use index_type;
 index_type!(/** A node of [`Core::exprs`]. Each has one parent. */ ExprId);
 index_type!(/** A variable. Each is bound in exactly one place. */ LocalId);
 index_type!(/** A top-level definition. */ GlobalId);
-index_type!(/** A constructor. Declarations with the same name, arity and labels share one. */ ConId);
+index_type!(/** A constructor. Several declarations may share one. */ ConId);
 index_type!(/** A `data` or `newtype` declaration. */ TypeId);
 index_type!(/** A join point. Each is bound in exactly one place. */ LabelId);
 
@@ -44,7 +45,12 @@ impl ConId {
     /// An inert variable, and an inert value applied to an argument. No program can name them.
     pub const FREE: ConId = ConId(9);
     pub const STUCK: ConId = ConId(10);
+    /// The tuple of [`PACK_SIZE`] components.
+    pub const PACK: ConId = ConId(11);
 }
+
+/// How many variables a closure can capture as one.
+pub const PACK_SIZE: usize = 16;
 
 /// A range of bytes in the concatenation of all source files, which stays under 1 GiB.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -149,6 +155,8 @@ pub struct Constructor {
 pub struct DataType {
     pub name: Rc<str>,
     pub module: Rc<str>,
+    /// Of its name. A built-in type has none.
+    pub span: Span,
     /// In the order of `compare`.
     pub constructors: Vec<ConId>,
 }
@@ -185,6 +193,8 @@ pub struct Core {
     pub constructors: Vec<Constructor>,
     pub types: Vec<DataType>,
     pub rules: Vec<Rule>,
+    /// What each pattern match of the source is part of, such as "the definition of `f`".
+    pub matches: HashMap<Span, Rc<str>>,
 }
 
 impl Core {
@@ -194,6 +204,11 @@ impl Core {
 
     pub fn span(&self, id: ExprId) -> Span {
         self.exprs[id.index()].1
+    }
+
+    /// Whether no constructor of the type has fields.
+    pub fn is_enumeration(&self, id: TypeId) -> bool {
+        self.types[id.index()].constructors.iter().all(|con| self.constructors[con.index()].arity == 0)
     }
 
     pub fn add(&mut self, expr: Expr, span: Span) -> ExprId {

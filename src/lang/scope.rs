@@ -230,6 +230,13 @@ impl Scope {
         self.entity(name)?.constructor()
     }
 
+    /// The constructor that an import gives this name. The built-in ones, which are never out of scope, count only
+    /// as the Prelude's.
+    pub(super) fn imported_constructor(&self, name: &str) -> Option<ConId> {
+        let mut unqualified = self.openings().rev().filter(|opening| opening.answers_to(None));
+        unqualified.find_map(|opening| opening.names.entities.get(name))?.constructor()
+    }
+
     /// Every visible name, sorted, with a qualifier where it needs one.
     pub fn names(&self) -> Vec<String> {
         let mut names: Vec<String> = self.builtins.entities.keys().map(|name| name.to_string()).collect();

@@ -1,9 +1,12 @@
 //! Run-time failures, and where in the user's source to blame them.
 
+mod sketch;
+
 use super::Machine;
 use crate::code::blackhole_span;
 use crate::gc::{Kind, Word};
-use crate::lang::core::{ConId, Span};
+use crate::lang::core::{ConId, Constructor, Span, TypeId};
+use std::io;
 
 #[derive(Debug)]
 pub enum Fault {
@@ -11,6 +14,7 @@ pub enum Fault {
     Error {
         message: String,
         span: Span,
+        notes: Vec<String>,
     },
     /// The program has passed `max_steps` or `max_memory`.
     Limit {
@@ -25,7 +29,7 @@ pub type Outcome<T> = Result<T, Box<Fault>>;
 impl Fault {
     #[cold]
     pub fn error(message: impl Into<String>, span: Span) -> Box<Fault> {
-        Box::new(Fault::Error { message: message.into(), span })
+        Box::new(Fault::Error { message: message.into(), span, notes: Vec::new() })
     }
 }
 
@@ -61,7 +65,33 @@ impl Machine {
 
     #[cold]
     pub fn no_match(&self, value: Word, span: Span) -> Box<Fault> {
-        Fault::error(format!("no pattern matches {}", self.describe(value)), span)
+        let core = &self.program.core;
+        let shown = sketch::of(core, value).map_or_else(|| self.describe(value), |text| format!("`{text}`"));
+        let mut notes = Vec::from_iter(core.matches.get(&span).map(|place| format!("in {place}")));
+        if let Some(constructor) = value.tag().map(|tag| &core.constructors[tag.0 as usize]) {
+            let is_namesake = |other: &&Constructor| other.name == constructor.name;
+            if &*constructor.name == "IO'Pure" {
+                notes.push("with no bind around it, write `Just x`, `Right x` or `[x]` in place of `return x`".into());
+            } else if core.constructors.iter().filter(is_namesake).count() > 1 {
+                let origin = |&id| format!("this `{}` belongs to {}", constructor.name, self.describe_type(id));
+                notes.extend(constructor.types.first().map(origin));
+            }
+        }
+        Box::new(Fault::Error { message: format!("no pattern matches {shown}"), span, notes })
+    }
+
+    /// A type and the place of its declaration.
+    pub(super) fn describe_type(&self, id: TypeId) -> String {
+        let data = &self.program.core.types[id.index()];
+        match self.program.sources.locate(data.span) {
+            _ if data.is_standard() => format!("the Prelude's `{}`", data.name),
+            (file, line) => format!("`{}` ({file}:{line})", data.name),
+        }
+    }
+
+    /// A wait for input that the interrupt flag has cut short is no error of the input's.
+    pub fn unreadable_input(&self, why: io::Error, span: Span) -> Box<Fault> {
+        self.check_interrupt().err().unwrap_or_else(|| Fault::error(format!("standard input: {why}"), span))
     }
 
     #[cold]

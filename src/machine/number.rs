@@ -1,7 +1,8 @@
 //! Arithmetic on integers of any size and on doubles.
 
 use super::digits;
-use crate::gc::{Heap, Kind, Word};
+use crate::gc::{Heap, Kind, Tag, Word};
+use crate::lang::core::TypeId;
 use crate::lang::prim::Prim;
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -12,6 +13,8 @@ pub enum Problem {
     /// This operand is not what is wanted, which is "a number" or "an integer".
     Operand(Word, &'static str),
     Other(&'static str),
+    /// These two declarations of a constructor give different answers.
+    Ambiguous(Tag, [TypeId; 2]),
     TooLarge,
 }
 

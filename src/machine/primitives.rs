@@ -4,7 +4,7 @@ use super::error::{Fault, Outcome};
 use super::number::{self, Problem};
 use super::{Machine, Sharing};
 use crate::gc::{Kind, Tag, Word};
-use crate::lang::core::{ConId, Constructor, Span};
+use crate::lang::core::{ConId, Constructor, Span, TypeId};
 use crate::lang::prim::Prim;
 use std::cmp::Ordering;
 use std::io::Write;
@@ -118,7 +118,7 @@ impl Machine {
             Prim::Fields if a.has_fields() => self.list(a.parts()),
             Prim::Fields => NIL,
             Prim::ConName | Prim::ConLabels | Prim::ConInfix | Prim::ConIndex | Prim::ConSiblings => {
-                self.reflect(prim, a.tag().ok_or(Problem::Operand(a, "a constructor"))?)
+                self.reflect(prim, a.tag().ok_or(Problem::Operand(a, "a constructor"))?)?
             }
             _ => number::apply(&mut self.heap, prim, a, b, self.options.max_memory / 8)?,
         })
@@ -128,23 +128,43 @@ impl Machine {
         &self.program.core.constructors[tag.0 as usize]
     }
 
-    fn reflect(&mut self, prim: Prim, of: Tag) -> Word {
-        let constructor = self.constructor(of).clone();
-        let newest = constructor.types.last().map(|id| self.program.core.types[id.index()].constructors.clone());
-        let siblings = newest.unwrap_or_default();
-        match prim {
-            Prim::ConName => self.text(&constructor.name),
+    fn reflect(&mut self, prim: Prim, of: Tag) -> Result<Word, Problem> {
+        Ok(match prim {
+            Prim::ConName => self.text(&self.constructor(of).name.clone()),
             Prim::ConLabels => {
-                let labels: Vec<_> = constructor.labels.iter().map(|label| self.text(label)).collect();
+                let labels: Vec<_> = self.constructor(of).labels.clone().iter().map(|label| self.text(label)).collect();
                 self.list(labels.into_iter())
             }
-            Prim::ConInfix => Word::small(constructor.infix.map_or(-1, i64::from)),
-            Prim::ConIndex => Word::small(siblings.iter().position(|&con| tag(con) == of).unwrap_or(0) as i64),
-            _ => {
-                let plain: Vec<_> = siblings.into_iter().filter(|&con| self.constructor(tag(con)).arity == 0).collect();
-                self.list(plain.into_iter().map(|con| Word::nullary(tag(con))))
+            Prim::ConInfix => Word::small(self.constructor(of).infix.map_or(-1, i64::from)),
+            Prim::ConIndex => {
+                let index = self.enumerated(of, |all| all.iter().position(|&con| tag(con) == of))?;
+                Word::small(index.flatten().unwrap_or(0) as i64)
             }
+            _ => {
+                let is_plain = |con: &Tag| self.constructor(*con).arity == 0;
+                let plain = self.enumerated(of, |all| Vec::from_iter(all.iter().copied().map(tag).filter(is_plain)))?;
+                self.list(plain.unwrap_or_default().into_iter().map(Word::nullary))
+            }
+        })
+    }
+
+    /// What the types of a constructor answer, of those that do. It is a problem if they disagree.
+    fn unanimous<T: PartialEq>(&self, of: Tag, ask: impl Fn(TypeId) -> Option<T>) -> Result<Option<T>, Problem> {
+        let mut answers = self.constructor(of).types.iter().filter_map(|&id| Some((id, ask(id)?)));
+        let Some((first, answer)) = answers.next() else { return Ok(None) };
+        match answers.find(|other| other.1 != answer) {
+            Some((second, _)) => Err(Problem::Ambiguous(of, [first, second])),
+            None => Ok(Some(answer)),
         }
+    }
+
+    /// Asks about the constructors of a constructor's type, which is an enumeration if any that has it is one.
+    fn enumerated<T: PartialEq>(&self, of: Tag, ask: impl Fn(&[ConId]) -> T) -> Result<Option<T>, Problem> {
+        let (core, types) = (&self.program.core, &self.constructor(of).types);
+        let is_choosy = types.len() > 1 && types.iter().any(|&id| core.is_enumeration(id));
+        self.unanimous(of, |id| {
+            (!is_choosy || core.is_enumeration(id)).then(|| ask(&core.types[id.index()].constructors))
+        })
     }
 
     pub fn list(&mut self, items: impl DoubleEndedIterator<Item = Word>) -> Word {
@@ -172,19 +192,23 @@ impl Machine {
         }
         let order = match (a.tag(), b.tag()) {
             (Some(x), Some(y)) if x == y && a.has_fields() => return Ok(None),
-            (Some(x), Some(y)) => self.compare_tags(prim, x, y),
+            (Some(x), Some(y)) => self.verdict_on_tags(prim, x, y).map_err(|problem| self.explain(problem, span))?,
             _ => number::order(a, b).ok().map(|order| verdict(prim, order)),
         };
         let refusal = || Fault::error(format!("cannot compare {} with {}", self.describe(a), self.describe(b)), span);
         order.map(Some).ok_or_else(refusal)
     }
 
-    /// Compares constructors by their place in the newest declaration that lists both, if there is one.
+    /// Compares constructors by their place in the declarations that list both, if there are any and they agree.
     pub fn compare_tags(&self, prim: Prim, a: Tag, b: Tag) -> Option<Word> {
+        self.verdict_on_tags(prim, a, b).ok()?
+    }
+
+    fn verdict_on_tags(&self, prim: Prim, a: Tag, b: Tag) -> Result<Option<Word>, Problem> {
         if a == b || matches!(prim, Prim::Eq | Prim::Ne) {
-            return Some(verdict(prim, Some(a.0.cmp(&b.0))));
+            return Ok(Some(verdict(prim, Some(a.0.cmp(&b.0)))));
         }
-        self.constructor(a).types.iter().rev().find_map(|id| {
+        self.unanimous(a, |id| {
             let constructors = &self.program.core.types[id.index()].constructors;
             let rank = |wanted| constructors.iter().position(|&con| tag(con) == wanted);
             Some(verdict(prim, Some(rank(a)?.cmp(&rank(b)?))))
@@ -198,6 +222,13 @@ impl Machine {
                 Fault::error(format!("expected {wanted}, but found {}", self.describe(found)), span)
             }
             Problem::Other(message) => Fault::error(message, span),
+            Problem::Ambiguous(of, types) => {
+                let [first, second] = types.map(|id| self.describe_type(id));
+                let name = &self.constructor(of).name;
+                let message = format!("the order of `{name}` is ambiguous: {first} and {second} disagree on it");
+                let advice = "values carry no type: rename one constructor, or hide the Prelude's in an import";
+                Box::new(Fault::Error { message, span, notes: vec![advice.into()] })
+            }
             Problem::TooLarge => self.out_of_memory(span),
         }
     }

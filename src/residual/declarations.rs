@@ -1,7 +1,7 @@
 //! The `data` declarations that a residual program needs.
 //!
-//! Constructors with one name, arity and labels are the same constructor wherever they are declared. So declaring
-//! a type again, even one that is private to the library, gives values that show, match and compare as before.
+//! A type that is declared again has the same constructors. So that gives values that show, match and compare as
+//! before, even if the type is private to the library.
 
 use super::names::{infix, prefix};
 use super::term::{Term, Tree};
@@ -21,12 +21,9 @@ pub fn needed(tree: &Tree, program: &Program) -> Vec<TypeId> {
             _ => {}
         }
     }
-    let is_standard = |id: &TypeId| {
-        let declared = &core.types[id.index()];
-        &*declared.module == "Prelude"
-            || &*declared.module == "Lsm.Base" && ["Maybe", "Either"].contains(&&*declared.name)
-    };
-    let (standard, own): (Vec<TypeId>, Vec<TypeId>) = types.into_iter().partition(is_standard);
+    types.retain(|id: &TypeId| !core.types[id.index()].is_reversing());
+    let (standard, own): (Vec<TypeId>, Vec<TypeId>) =
+        types.into_iter().partition(|id| core.types[id.index()].is_standard());
     // A declaration hides the Prelude's constructors of the same name, so then theirs are declared again.
     let hides = |name: &str| constructors(core, &own).any(|other| &*other.name == name);
     let hidden = standard.into_iter().filter(|&id| constructors(core, &[id]).any(|con| hides(&con.name)));

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::names::{APPLICATION, ATOM, Fixity, Names, PRELUDE, Precedence, Spelling};
 use super::names::{infix, is_identifier, prefix, quoted, spelling};
 use super::term::{Alternative, Binding, Term, TermId, Tree, VarId};
-use crate::lang::core::{ConId, Core};
+use crate::lang::core::{ConId, Constructor, Core};
 use crate::lang::prim::Prim;
 use crate::lang::{Program, with_stack};
 use crate::machine::number::show_double;
@@ -40,6 +40,7 @@ pub fn program(tree: &Tree, program: &Program, name: &str) -> String {
         Term::Outside(name) => qualifier(name).map(|module| format!("import qualified {module}")),
         _ => None,
     });
+    imports.extend(printer.uses_down.then(|| "import Data.Ord (Down (..))".into()));
     imports.extend(outside.collect::<BTreeSet<_>>());
     let sections = [imports.join("\n"), declarations::lines(core, &types).join("\n"), printer.out.finish()];
     let sections: Vec<&str> = sections.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
@@ -78,6 +79,7 @@ struct Printer<'t> {
     /// The top-level names that cannot be changed, and so hide the library's.
     fixed: Vec<String>,
     imports: BTreeMap<&'static str, BTreeSet<&'static str>>,
+    uses_down: bool,
     out: Layout,
 }
 
@@ -105,6 +107,7 @@ impl<'t> Printer<'t> {
             top_level,
             fixed,
             imports: BTreeMap::new(),
+            uses_down: false,
             out: Layout::default(),
         }
     }
@@ -131,6 +134,15 @@ impl<'t> Printer<'t> {
     /// A name of the library, qualified if the program hides it.
     fn library(&mut self, module: &str, name: &str) -> String {
         if self.fixed.iter().any(|own| own == name) { format!("{module}.{name}") } else { name.into() }
+    }
+
+    /// The library's `Down` cannot be declared again, so it is imported, and qualified if the program has its own.
+    fn constructor(&mut self, con: ConId) -> String {
+        let Constructor { name, types, .. } = &self.core.constructors[con.index()];
+        let is_down = types.iter().any(|id| self.core.types[id.index()].is_reversing());
+        self.uses_down |= is_down;
+        let is_hidden = is_down && self.core.constructors.iter().filter(|other| other.name == *name).count() > 1;
+        if is_hidden { format!("Data.Ord.{name}") } else { name.to_string() }
     }
 
     fn spaced(&self, vars: &[VarId]) -> String {
@@ -187,7 +199,7 @@ impl<'t> Printer<'t> {
             }
             Term::Gap(mark) => self.out.text(*mark),
             Term::Con(ConId::CONS, _) => self.list(term, context),
-            Term::Con(con, fields) => match &*self.core.constructors[con.index()].name {
+            Term::Con(con, fields) => match &*self.constructor(*con) {
                 name if name.starts_with("(,") => self.enclosed("(", fields, ")"),
                 name => self.call(|this| this.out.text(prefix(name)), fields, context),
             },
@@ -352,14 +364,15 @@ impl<'t> Printer<'t> {
         self.out.text(" of");
         for alt in alts {
             self.out.hard_break(INDENT);
-            self.hang(format!("{} ->", self.pattern(alt)), alt.body);
+            let pattern = self.pattern(alt);
+            self.hang(format!("{pattern} ->"), alt.body);
         }
     }
 
-    fn pattern(&self, alt: &Alternative) -> String {
-        let Some(con) = alt.con else { return "_".into() };
+    fn pattern(&mut self, alt: &Alternative) -> String {
+        let Some(name) = alt.con.map(|con| self.constructor(con)) else { return "_".into() };
         let fields: Vec<&str> = alt.fields.iter().map(|field| &*self.names[field]).collect();
-        match &*self.core.constructors[con.index()].name {
+        match &*name {
             ":" => fields.join(" : "),
             name if name.starts_with("(,") => format!("({})", fields.join(", ")),
             name => prefix(name) + &self.spaced(&alt.fields),

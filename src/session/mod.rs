@@ -159,13 +159,13 @@ impl Session {
     }
 
     pub(crate) fn failure(&self, fault: Fault) -> Error {
-        let render = |message, span| {
-            let place = Some(span).filter(|&span| span != Default::default());
-            self.machine.program.sources.render(&Diagnostic::new(message, place))
+        let render = |message, span, notes| {
+            let span = Some(span).filter(|&span| span != Default::default());
+            self.machine.program.sources.render(&Diagnostic { message, span, notes })
         };
         match fault {
-            Fault::Error { message, span } => Error::Runtime(render(message, span)),
-            Fault::Limit { message, span } => Error::Limit(render(message, span)),
+            Fault::Error { message, span, notes } => Error::Runtime(render(message, span, notes)),
+            Fault::Limit { message, span } => Error::Limit(render(message, span, Vec::new())),
             Fault::Interrupted => Error::Interrupted,
         }
     }

@@ -3,8 +3,8 @@
 use super::Lowerer;
 use super::bindings::Member;
 use super::names::check_binders;
-use crate::lang::constructors::declare_type;
-use crate::lang::core::{Expr, ExprId, GlobalId};
+use crate::lang::constructors::Declaration;
+use crate::lang::core::{Constructor, Expr, ExprId, GlobalId, TypeId};
 use crate::lang::scope::{Entity, Meaning, Namespace, Opening, Variant};
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Bindings, DataDeclaration, Module, Name, Node};
@@ -102,8 +102,9 @@ impl<'a> Lowerer<'a, '_> {
     /// Declares the constructors and defines the selectors. Gives the record labels.
     fn declare_types(&mut self, module: &'a Module<'a>, names: &mut Namespace) -> Result<Vec<Name<'a>>> {
         let (mut constructors, mut labels) = (Variants::default(), Variants::default());
+        let first = TypeId(self.core.types.len() as u32);
         for data in &module.types {
-            let variants = self.declare_type(data, &module.values)?;
+            let variants = self.declare_type(data, &module.values, first)?;
             let mut members = Vec::new();
             for (declared, variant) in data.constructors.iter().zip(&variants) {
                 constructors.add(declared.name, variant);
@@ -126,22 +127,34 @@ impl<'a> Lowerer<'a, '_> {
         Ok(labels.entries.into_iter().map(|(label, _)| label).collect())
     }
 
-    fn declare_type(&mut self, data: &DataDeclaration, fixities: &Bindings) -> Result<Vec<Variant>> {
+    fn declare_type(
+        &mut self,
+        data: &DataDeclaration,
+        fixities: &Bindings,
+        first_of_module: TypeId,
+    ) -> Result<Vec<Variant>> {
         check_binders(data.constructors.iter().map(|declared| declared.name), "is declared twice in one type")?;
-        let mut variants = Vec::new();
+        let mut constructors = Vec::new();
         for declared in &data.constructors {
             check_binders(declared.labels.iter().copied(), "is declared twice in one constructor")?;
-            let labels = declared.labels.iter().map(|label| label.text.into()).collect();
-            let id = self.constructors.intern(self.core, declared.name.text, declared.strict.len(), labels);
-            if declared.is_infix {
-                self.core.constructors[id.index()].infix = Some(fixities.fixity(declared.name.text).precedence);
-            }
+            let name = declared.name.text;
+            let constructor = Constructor {
+                name: name.into(),
+                arity: declared.strict.len(),
+                labels: declared.labels.iter().map(|label| label.text.into()).collect(),
+                infix: declared.is_infix.then(|| fixities.fixity(name).precedence),
+                types: Vec::new(),
+            };
+            constructors.push((constructor, self.module.scope.imported_constructor(name)));
+        }
+        let (name, module, span) = (data.name.text.into(), self.module.name.clone(), data.name.span);
+        let ids =
+            self.constructors.declare(self.core, Declaration { name, module, span, constructors, first_of_module });
+        let variants = data.constructors.iter().zip(ids).map(|(declared, id)| {
             // With a strict field and lazy matching, a `newtype` is exactly as defined as what it wraps.
             let strict = declared.strict.iter().map(|strict| strict | data.is_newtype).collect();
-            variants.push(Variant { id, strict, is_newtype: data.is_newtype });
-        }
-        let ids = variants.iter().map(|variant| variant.id).collect();
-        declare_type(self.core, data.name.text, self.module.name.clone(), ids);
-        Ok(variants)
+            Variant { id, strict, is_newtype: data.is_newtype }
+        });
+        Ok(variants.collect())
     }
 }
