@@ -124,8 +124,16 @@ pub enum Expr {
 #[derive(Clone, Debug)]
 pub struct Alt {
     pub con: ConId,
+    /// The variables stand for successive fields, after this many. So a selector's size is not that of its record.
+    pub skipped: usize,
     pub fields: Vec<LocalId>,
     pub body: ExprId,
+}
+
+impl Alt {
+    pub fn new(con: ConId, fields: Vec<LocalId>, body: ExprId) -> Alt {
+        Alt { con, skipped: 0, fields, body }
+    }
 }
 
 #[derive(Clone, Debug)]

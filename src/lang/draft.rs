@@ -52,6 +52,6 @@ impl Draft {
 }
 
 pub fn boolean_alts(if_true: ExprId, if_false: ExprId) -> Vec<Alt> {
-    let alt = |con, body| Alt { con, fields: Vec::new(), body };
+    let alt = |con, body| Alt::new(con, Vec::new(), body);
     vec![alt(ConId::TRUE, if_true), alt(ConId::FALSE, if_false)]
 }

@@ -1,5 +1,7 @@
 //! From core expressions to blocks, with flat closures: an object captures exactly its free variables.
 
+mod captures;
+
 use super::primitives::{NIL, tag};
 use super::{Machine, Sharing};
 use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Op, Operand, Origin, Reg, Role};
@@ -7,6 +9,7 @@ use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
+use captures::{Captures, Pack};
 use hashbrown::{HashMap, HashSet};
 
 /// Where the value of an expression goes.
@@ -34,6 +37,8 @@ struct Function {
     locals: HashMap<LocalId, Word>,
     /// For each register of the enclosing function that this one uses, its own.
     captures: Vec<(Reg, Reg)>,
+    /// What the enclosing function allocates just before this one.
+    packs: Vec<Pack>,
     /// The registers that hold values on the path being lowered, and those among them evaluated on that path.
     evaluated: HashSet<Reg>,
     forced: Vec<Reg>,
@@ -46,11 +51,13 @@ pub struct Lowering<'m> {
     labels: HashMap<LabelId, BlockRef>,
     /// The calls that stand for the result of the function around them.
     knots: HashMap<ExprId, LocalId>,
+    captures: Captures,
 }
 
 impl<'m> Lowering<'m> {
     pub fn new(machine: &'m mut Machine, core: &'m Core) -> Self {
-        Lowering { machine, core, functions: Vec::new(), labels: HashMap::new(), knots: HashMap::new() }
+        let (functions, labels, knots, captures) = Default::default();
+        Lowering { machine, core, functions, labels, knots, captures }
     }
 
     fn function(&mut self) -> &mut Function {
@@ -76,11 +83,13 @@ impl<'m> Lowering<'m> {
         self.functions.push(Function {
             builder: Builder::new(entry, Reg(params.len() as u32)),
             entry,
-            locals: params.iter().copied().zip(arguments.clone().map(Reg::word)).collect(),
+            locals: HashMap::new(),
             captures: Vec::new(),
+            packs: Vec::new(),
             evaluated: HashSet::new(),
             forced: Vec::new(),
         });
+        params.iter().zip(arguments.clone()).for_each(|(&param, reg)| self.bind(param, reg.word()));
         if !params.is_empty() {
             self.builder().count_call();
         }
@@ -88,7 +97,8 @@ impl<'m> Lowering<'m> {
             Some(call) => self.tie(call, body),
             None => self.lower(body, Sink::Return),
         }
-        let Function { mut builder, captures, .. } = self.functions.pop().expect("pushed above");
+        let Function { mut builder, captures, packs, .. } = self.functions.pop().expect("pushed above");
+        self.allocate_packs(packs);
         let unused: Vec<_> = (0..extra).map(|_| builder.fresh()).collect();
         entry.set_params(arguments.chain(captures.iter().map(|capture| capture.1)).chain(unused).collect());
         builder.finish(&mut self.machine.store, 0);
@@ -122,28 +132,6 @@ impl<'m> Lowering<'m> {
         self.bind_group(&[(result, body)]);
         let value = self.local(result).into();
         self.builder().end(Exit::Eval { value, then: None });
-    }
-
-    fn local(&mut self, local: LocalId) -> Word {
-        let (binder, mut word) = (self.functions.iter().enumerate().rev())
-            .find_map(|(depth, function)| Some((depth, *function.locals.get(&local)?)))
-            .expect("core is well scoped");
-        for depth in binder + 1..self.functions.len() {
-            if let Some(outer) = word.as_placeholder().map(Reg) {
-                let evaluated = self.functions[depth - 1].evaluated.contains(&outer);
-                let function = &mut self.functions[depth];
-                let inner = function.builder.fresh();
-                function.captures.push((outer, inner));
-                function.evaluated.extend(evaluated.then_some(inner));
-                word = inner.word();
-            }
-            self.functions[depth].locals.insert(local, word);
-        }
-        word
-    }
-
-    fn bind(&mut self, local: LocalId, word: Word) {
-        self.function().locals.insert(local, word);
     }
 
     fn is_value(&mut self, word: Word) -> bool {
@@ -211,7 +199,7 @@ impl<'m> Lowering<'m> {
                 let selection = self.selection(expr);
                 let captures = self.define(entry, expr, None, selection.iter().len());
                 match (selection, &captures[..]) {
-                    (Some(selection), &[subject]) => {
+                    (Some(selection), &[subject]) if !self.is_pack(subject) => {
                         (Header::with_code(Kind::Selector, 2, entry.address()), vec![subject, selection])
                     }
                     _ => self.sized(entry, captures.into_iter().chain(selection).collect()),
@@ -237,7 +225,7 @@ impl<'m> Lowering<'m> {
         let Expr::Case { subject, alts, .. } = self.core.expr(expr) else { return None };
         let (Expr::Local(_), [alt]) = (self.core.expr(*subject), &alts[..]) else { return None };
         let Expr::Local(chosen) = self.core.expr(alt.body) else { return None };
-        let index = alt.fields.iter().position(|field| field == chosen)?;
+        let index = alt.skipped + alt.fields.iter().position(|field| field == chosen)?;
         let only_subject = matches!(self.core.expr(expr), Expr::Case { default, .. }
             if default.is_none_or(|default| matches!(self.core.expr(default), Expr::Fail(_))));
         only_subject.then(|| Word::selection(tag(alt.con), index))
@@ -389,7 +377,7 @@ impl<'m> Lowering<'m> {
             let fields = alt.fields.iter().enumerate().map(|(index, &field)| {
                 let reg = self.builder().fresh();
                 self.bind(field, reg.word());
-                (index, reg)
+                (alt.skipped + index, reg)
             });
             Arm { tag, fields: fields.collect(), block }
         });

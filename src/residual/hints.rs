@@ -2,7 +2,7 @@
 
 use crate::code::Origin;
 use crate::lang::Program;
-use crate::lang::core::{ConId, Core, Expr, LocalId, Span};
+use crate::lang::core::{Alt, ConId, Core, Expr, LocalId, Span};
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -10,7 +10,7 @@ pub struct Hints<'p> {
     core: &'p Core,
     values: HashMap<Span, LocalId>,
     params: HashMap<Span, &'p [LocalId]>,
-    fields: HashMap<(Span, ConId), &'p [LocalId]>,
+    fields: HashMap<(Span, ConId), &'p Alt>,
 }
 
 impl<'p> Hints<'p> {
@@ -37,7 +37,7 @@ impl<'p> Hints<'p> {
             values.extend(named.into_iter().filter(|(_, local)| written.contains(local)));
             match expr {
                 Expr::Lam { params: locals, .. } => _ = params.insert(*span, &locals[..]),
-                Expr::Case { alts, .. } => fields.extend(alts.iter().map(|alt| ((*span, alt.con), &alt.fields[..]))),
+                Expr::Case { alts, .. } => fields.extend(alts.iter().map(|alt| ((*span, alt.con), alt))),
                 _ => {}
             }
         }
@@ -65,6 +65,7 @@ impl<'p> Hints<'p> {
     }
 
     pub fn field(&self, case: Span, con: ConId, index: usize) -> Option<Rc<str>> {
-        self.name(self.fields.get(&(case, con))?.get(index))
+        let alt = self.fields.get(&(case, con))?;
+        self.name(alt.fields.get(index.checked_sub(alt.skipped)?))
     }
 }

@@ -197,7 +197,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// The alternative that gives one field of a constructor.
     pub(super) fn field_alternative(&mut self, con: ConId, index: usize, span: Span) -> Alt {
-        let fields = self.field_variables(con);
-        Alt { con, body: self.draft.local(fields[index], span), fields }
+        let field = self.field_variable(con, index);
+        Alt { con, skipped: index, fields: vec![field], body: self.draft.local(field, span) }
     }
 }

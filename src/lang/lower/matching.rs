@@ -286,7 +286,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             let columns = others.len()..others.len() + patterns.len();
             let fields: Vec<_> = columns.rev().map(|column| self.subject(&rows, column)).collect();
             let subjects: Vec<_> = others.iter().chain(fields.iter().rev()).copied().collect();
-            alts.push(Alt { con: *con, fields, body: self.match_rows(&subjects, rows, failure, body)? });
+            alts.push(Alt::new(*con, fields, self.match_rows(&subjects, rows, failure, body)?));
         }
         let present: Vec<ConId> = alts.iter().map(|alt| alt.con).collect();
         let default = (!failure.is_final || !is_exhaustive(self.core, &present)).then(|| self.jump(failure));

@@ -16,7 +16,7 @@ fn check_labels(fields: &Fields) -> Result<()> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    fn label_index(&self, con: ConId, label: &str) -> Option<usize> {
+    pub(super) fn label_index(&self, con: ConId, label: &str) -> Option<usize> {
         let label = split_qualifier(label).1;
         self.core.constructors[con.index()].labels.iter().position(|declared| &**declared == label)
     }
@@ -25,10 +25,9 @@ impl<'a> Lowerer<'a, '_> {
         fields.iter().all(|(label, _)| self.label_index(variant.id, label.text).is_some())
     }
 
-    pub(super) fn field_variables(&mut self, con: ConId) -> Vec<LocalId> {
-        let constructor = &self.core.constructors[con.index()];
-        let name = |index| constructor.labels.get(index).cloned().unwrap_or_else(|| "x".into());
-        (0..constructor.arity).map(|index| self.draft.fresh_local(name(index))).collect()
+    pub(super) fn field_variable(&mut self, con: ConId, index: usize) -> LocalId {
+        let label = self.core.constructors[con.index()].labels.get(index);
+        self.draft.fresh_local(label.cloned().unwrap_or_else(|| "x".into()))
     }
 
     /// A constructor, and the given fields in the order of its declaration.
@@ -106,13 +105,13 @@ impl<'a> Lowerer<'a, '_> {
         }
         let mut alts = Vec::new();
         for variant in &owners {
-            let old = self.field_variables(variant.id);
+            let old: Vec<_> = (0..variant.strict.len()).map(|index| self.field_variable(variant.id, index)).collect();
             let mut new = old.clone();
             for &(label, local, _) in &changes {
                 self.label_index(variant.id, label).into_iter().for_each(|index| new[index] = local);
             }
             let new = new.into_iter().map(|local| self.draft.local(local, span)).collect();
-            alts.push(Alt { con: variant.id, fields: old, body: self.construct(variant, new, span) });
+            alts.push(Alt::new(variant.id, old, self.construct(variant, new, span)));
         }
         let updated = self.case_on_record(subject, alts, fields[0].0.text, span);
         Ok(changes

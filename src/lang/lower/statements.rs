@@ -115,8 +115,8 @@ impl<'a> Lowerer<'a, '_> {
                     this.match_one(head, pattern, failure, |this| lower_rest(this, next))
                 })?;
                 let alts = vec![
-                    Alt { con: ConId::NIL, fields: Vec::new(), body: self.tail(tail, span) },
-                    Alt { con: ConId::CONS, fields: vec![head, rest], body: on_cons },
+                    Alt::new(ConId::NIL, Vec::new(), self.tail(tail, span)),
+                    Alt::new(ConId::CONS, vec![head, rest], on_cons),
                 ];
                 let subject = self.draft.local(list, span);
                 let step = self.draft.case(subject, alts, None, span);

@@ -70,11 +70,11 @@ impl Pass<'_> {
         };
         let alt = alts.iter().find(|alt| alt.con == con);
         let body = alt.map(|alt| alt.body).or(default)?;
-        let fields = alt.map_or(&[][..], |alt| &alt.fields);
+        let (skipped, fields) = alt.map_or((0, &[][..]), |alt| (alt.skipped, &alt.fields));
         if let (Expr::Con(_, values), _) = self.output.take(subject) {
-            fields.iter().zip(values).for_each(|(&field, value)| self.bind_ready(field, value, lets));
+            fields.iter().zip(&values[skipped..]).for_each(|(&field, &value)| self.bind_ready(field, value, lets));
         }
-        for (field, atom) in fields.iter().zip(atoms.iter().flat_map(|atoms| atoms.iter())) {
+        for (field, atom) in fields.iter().zip(atoms.iter().flat_map(|atoms| &atoms[skipped..])) {
             self.replacements[field.index()] = Replacement::Atom(atom.clone());
         }
         Some(body)
@@ -99,7 +99,9 @@ impl Pass<'_> {
         }
         for alt in &mut alts {
             alt.fields = self.rename_all(std::mem::take(&mut alt.fields));
-            self.output.facts(binder).shape = Some((alt.con, alt.fields.iter().copied().map(Expr::Local).collect()));
+            let names_all = alt.fields.len() == self.output.core.constructors[alt.con.index()].arity;
+            self.output.facts(binder).shape =
+                names_all.then(|| (alt.con, alt.fields.iter().copied().map(Expr::Local).collect()));
             alt.body = self.value(alt.body);
         }
         self.output.facts(binder).shape = None;

@@ -9,7 +9,7 @@ mod copy;
 mod occurrences;
 mod output;
 
-use super::core::{Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
+use super::core::{Alt, Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
 use super::draft::Draft;
 use super::graph::components;
 use super::lower::Definition;
@@ -229,8 +229,9 @@ impl Pass<'_> {
     /// keep the other fields alive; on its own, the collector can see through it.
     fn is_shared_selection(&self, id: ExprId) -> bool {
         let Expr::Case { subject, alts, .. } = self.draft.expr(id) else { return false };
+        let has_several = |alt: &Alt| self.output.core.constructors[alt.con.index()].arity > 1;
         matches!(self.draft.expr(*subject), Expr::Local(whole) if self.occurrences.of_local(*whole) == Usage::Many)
-            && matches!(&alts[..], [alt] if alt.fields.len() > 1 && matches!(self.draft.expr(alt.body), Expr::Local(_)))
+            && matches!(&alts[..], [alt] if has_several(alt) && matches!(self.draft.expr(alt.body), Expr::Local(_)))
     }
 
     /// Binds a simplified value. The components of a tuple get names too, so that matching it needs no tuple.

@@ -3,7 +3,17 @@
 use super::ast::{ConstructorDeclaration, DataDeclaration, Name};
 use super::parser::Parser;
 use super::token::Kind;
+use crate::lang::core::Span;
 use crate::lang::source::{Diagnostic, Result};
+
+const MAX_FIELDS: usize = 32_000;
+
+pub fn check_width(fields: usize, span: Span) -> Result<()> {
+    if fields > MAX_FIELDS {
+        return Err(Diagnostic::at(span, format!("this has {fields} fields: the limit is {MAX_FIELDS}")));
+    }
+    Ok(())
+}
 
 impl<'a> Parser<'a> {
     fn at_type_atom(&self) -> bool {
@@ -119,6 +129,7 @@ impl<'a> Parser<'a> {
             })?;
         }
         self.skip_deriving()?;
+        constructors.iter().try_for_each(|declared| check_width(declared.strict.len(), declared.name.span))?;
         if is_newtype && !matches!(&constructors[..], [only] if only.strict.len() == 1) {
             return Err(Diagnostic::at(name.span, "a `newtype` must have one constructor with one field"));
         }

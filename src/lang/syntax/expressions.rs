@@ -1,6 +1,7 @@
 //! Parses expressions, and so patterns.
 
 use super::ast::{Clause, Form, Name, Node, Statement, Term, split_qualifier};
+use super::data::check_width;
 use super::parser::Parser;
 use super::token::Kind;
 use crate::lang::core::Span;
@@ -315,6 +316,7 @@ impl<'a> Parser<'a> {
             return Err(self.unsupported("view patterns"));
         }
         self.expect(Kind::CloseParen, "`)`")?;
+        check_width(components.len(), start)?;
         Ok(self.node(start, Form::Tuple(components)))
     }
 
