@@ -40,6 +40,8 @@ enum Test {
     Nothing,
     Force,
     Constructor,
+    /// Its fields have an order of their own, so it shares a case with no other row.
+    Record,
     Literal,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Row<'a> {
     fn test(&self) -> Test {
         match self.head() {
             Pattern::Con(..) => Test::Constructor,
+            Pattern::Record(..) => Test::Record,
             Pattern::Literal(_) => Test::Literal,
             Pattern::Bang(_) => Test::Force,
             _ => Test::Nothing,
@@ -100,7 +103,7 @@ fn partition<'a, K: Hash + Eq>(rows: Vec<Row<'a>>, key: impl Fn(Pat<'a>) -> K) -
     for mut row in rows {
         let head = row.head();
         row.columns.pop();
-        if let Pattern::Con(_, fields) = head {
+        if let Pattern::Con(_, fields) | Pattern::Record(_, _, fields) = head {
             row.columns.extend(fields.iter().rev());
         }
         let position = *positions.entry(key(head)).or_insert_with(|| {
@@ -250,7 +253,9 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             row.peel(subject, false);
             match runs.last_mut() {
                 // Once the subject is forced, it is so for all later rows.
-                Some((test, run)) if *test == row.test() || *test == Test::Force => run.push(row),
+                Some((test, run)) if *test == row.test() && *test != Test::Record || *test == Test::Force => {
+                    run.push(row)
+                }
                 _ => runs.push((row.test(), vec![row])),
             }
         }
@@ -266,7 +271,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
                     let value = this.draft.local(subject, next.span);
                     Ok(this.draft.case(value, Vec::new(), Some(rest), next.span))
                 }
-                Test::Constructor => this.match_constructors(subjects, run, next, body),
+                Test::Constructor | Test::Record => this.match_constructors(subjects, run, next, body),
                 Test::Literal => this.match_literals(subjects, run, next, body),
             })
         })
@@ -281,11 +286,14 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     ) -> Result<ExprId> {
         let (subject, others) = (subjects[subjects.len() - 1], &subjects[..subjects.len() - 1]);
         let mut alts = Vec::new();
-        for (head, rows) in partition(rows, |head| if let Pattern::Con(id, _) = head { Some(*id) } else { None }) {
-            let Pattern::Con(con, patterns) = head else { continue };
+        for (head, rows) in partition(rows, |head| head.constructor()) {
+            let (Pattern::Con(con, patterns) | Pattern::Record(con, _, patterns)) = head else { continue };
             let columns = others.len()..others.len() + patterns.len();
-            let fields: Vec<_> = columns.rev().map(|column| self.subject(&rows, column)).collect();
+            let mut fields: Vec<_> = columns.rev().map(|column| self.subject(&rows, column)).collect();
             let subjects: Vec<_> = others.iter().chain(fields.iter().rev()).copied().collect();
+            if let Pattern::Record(_, positions, _) = head {
+                positions.iter().zip(fields.clone()).for_each(|(&position, field)| fields[position] = field);
+            }
             alts.push(Alt::new(*con, fields, self.match_rows(&subjects, rows, failure, body)?));
         }
         let present: Vec<ConId> = alts.iter().map(|alt| alt.con).collect();

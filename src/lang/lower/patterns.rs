@@ -18,6 +18,8 @@ pub enum Pattern<'a> {
     /// An as-pattern. A variable is one around `Any`.
     Named(Name<'a>, Pat<'a>),
     Con(ConId, Vec<Pat<'a>>),
+    /// All fields of a constructor, in another order than that of its declaration, with the position of each there.
+    Record(ConId, Vec<usize>, Vec<Pat<'a>>),
     /// A number or a character.
     Literal(Literal),
     /// With the variables that it binds, of which there is at least one.
@@ -31,7 +33,7 @@ impl<'a> Pattern<'a> {
         match self {
             Pattern::Any | Pattern::Lazy(..) => false,
             Pattern::Named(_, inner) => inner.is_strict(),
-            Pattern::Con(..) | Pattern::Literal(_) | Pattern::Bang(_) => true,
+            Pattern::Con(..) | Pattern::Record(..) | Pattern::Literal(_) | Pattern::Bang(_) => true,
         }
     }
 
@@ -39,11 +41,24 @@ impl<'a> Pattern<'a> {
         match self {
             Pattern::Any | Pattern::Lazy(..) => false,
             Pattern::Named(_, inner) | Pattern::Bang(inner) => inner.is_refutable(core),
-            Pattern::Con(id, fields) => {
+            Pattern::Con(id, fields) | Pattern::Record(id, _, fields) => {
                 !is_exhaustive(core, &[*id]) || fields.iter().any(|field| with_stack(|| field.is_refutable(core)))
             }
             Pattern::Literal(_) => true,
         }
+    }
+
+    pub fn constructor(&self) -> Option<ConId> {
+        if let Pattern::Con(id, _) | Pattern::Record(id, ..) = self { Some(*id) } else { None }
+    }
+
+    /// Whether it is a list that is not empty, with a pattern for each element.
+    pub fn is_whole_list(&self) -> bool {
+        let mut rest = self;
+        while let Pattern::Con(ConId::CONS, fields) = rest {
+            rest = fields[1];
+        }
+        self.constructor() == Some(ConId::CONS) && rest.constructor() == Some(ConId::NIL)
     }
 
     /// The name that it gives to the whole subject.
@@ -123,7 +138,16 @@ impl<'a> Lowerer<'a, '_> {
                         None => &Pattern::Any,
                     });
                 }
-                self.constructor_pattern(&variant, patterns, &variables[mark..])
+                let written = fields.iter().filter_map(|(label, _)| self.label_index(variant.id, label.text));
+                let tested: Vec<_> = written.filter(|&index| patterns[index].is_strict()).collect();
+                if tested.is_sorted() {
+                    self.constructor_pattern(&variant, patterns, &variables[mark..])
+                } else {
+                    let untested = (0..patterns.len()).filter(|&index| !patterns[index].is_strict());
+                    let order: Vec<_> = tested.into_iter().chain(untested).collect();
+                    let fields = order.iter().map(|&index| patterns[index]).collect();
+                    Pattern::Record(variant.id, order, fields)
+                }
             }
             _ => return Err(invalid()),
         };
