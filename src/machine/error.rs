@@ -43,6 +43,10 @@ impl Machine {
                 ConId::CONS => "a list".into(),
                 con => match &*self.program.core.constructors[con.index()].name {
                     name if name.starts_with("(,") => "a tuple".into(),
+                    "IO'Pure" => "the result of `return` or `pure`, whose monad is unknown".into(),
+                    "Map'Tip" | "Map'Bin" => "a Map".into(),
+                    "Set'Of" => "a Set".into(),
+                    "Ratio'Of" => "a Rational".into(),
                     name if name.starts_with("IO'") => "an IO action".into(),
                     name if value.has_fields() => format!("a `{name}` value"),
                     name => format!("`{name}`"),
@@ -120,10 +124,26 @@ impl Machine {
         fault
     }
 
-    /// Moves the blame from the library to the innermost computation of the user's that waits on the stack.
-    pub(super) fn blame(&self, fault: &mut Fault) {
-        let (Fault::Error { span, .. } | Fault::Limit { span, .. }) = fault else { return };
+    /// Moves the blame from the library to the innermost computation of the user's that waits on the stack. For a
+    /// failed match of the user's own, that computation is the call to name.
+    pub(super) fn blame(&mut self, fault: &mut Fault) {
         let waiting = self.stack.frames().map(|(block, saved)| self.frame_span(block, saved));
-        *span = [*span].into_iter().chain(waiting).find(|&span| self.is_user_source(span)).unwrap_or(*span);
+        let mut waiting = waiting.filter(|&span| self.is_user_source(span));
+        match fault {
+            Fault::Error { span, .. } | Fault::Limit { span, .. } if !self.is_user_source(*span) => {
+                *span = waiting.next().unwrap_or(*span);
+            }
+            Fault::Error { span, notes, .. } if self.program.core.matches.contains_key(span) => {
+                let (sources, matches) = (&self.program.sources, &self.program.core.matches);
+                notes.extend(waiting.find(|call| !matches.contains_key(call)).map(|call| {
+                    let (file, line) = sources.locate(call);
+                    format!("reached from `{}` at {file}:{line}", sources.excerpt(call))
+                }));
+            }
+            _ => {}
+        }
+        if let Fault::Error { message, span, .. } = fault {
+            self.globals.last_error = Some((message.as_str().into(), *span));
+        }
     }
 }

@@ -17,6 +17,8 @@ pub struct Globals {
     pub retained: bool,
     /// For each failure since `recover`, the code of the thunks that it left unfinished. It dies with the last.
     failures: Vec<Weak<Origin>>,
+    /// The error that has just been blamed, for the thunks that it leaves unfinished to repeat.
+    pub(super) last_error: Option<(Rc<str>, Span)>,
     /// Made, but with no code yet.
     unwritten: Vec<(GlobalId, BlockRef)>,
     structural: Vec<(Prim, Root)>,
@@ -117,7 +119,9 @@ impl Machine {
         self.specializer.forget();
         let failing = self.store.block(Role::Thunk, span, origin, None);
         let mut builder = Builder::new(failing, Reg(0));
-        builder.end(Exit::Fail { message: "an earlier evaluation of this value did not finish".into(), span });
+        let unfinished = || ("an earlier evaluation of this value did not finish".into(), span);
+        let (message, span) = self.globals.last_error.take().unwrap_or_else(unfinished);
+        builder.end(Exit::Fail { message, span });
         builder.finish(&mut self.store, 0);
         waiting.into_iter().for_each(|blackhole| blackhole.set_header(failing.header()));
     }

@@ -361,7 +361,7 @@ impl<'t> Printer<'t> {
     fn case(&mut self, subject: TermId, alts: &[Alternative]) {
         self.out.text("case ");
         self.term(subject, CLOSED);
-        self.out.text(" of");
+        self.out.text(if alts.is_empty() { " of {}" } else { " of" });
         for alt in alts {
             self.out.hard_break(INDENT);
             let pattern = self.pattern(alt);

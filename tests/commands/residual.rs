@@ -169,3 +169,15 @@ fn a_snapshot_shows_holes_being_filled() {
     session.apply(&f, &[one]).unwrap();
     assert_eq!(session.snapshot(&f), "\\x -> if x > 9 then ? else x * 2");
 }
+
+#[test]
+fn a_match_that_must_fail_is_printed_so_that_it_does() {
+    check(|| session("f xs = if null xs then 0 else head xs"), "f", &["f []", "f [4]", "f (Just 1)"]);
+    check(|| session("f 0 = 1\nf 1 = 2"), "f", &["f 1", "f 2"]);
+}
+
+#[test]
+fn the_library_s_down_stays_apart_from_the_program_s() {
+    let source = "import qualified Data.Ord as Ord\ndata Move = Down Int\nf x = (Ord.Down x, Down x)";
+    check(|| session(source), "f", &["fst (f 1) < fst (f 2)", "snd (f 1) < snd (f 2)"]);
+}

@@ -3,7 +3,6 @@
 use super::Lowerer;
 use super::names::{Group, Local, check_binders};
 use super::patterns::{Pat, Pattern};
-use crate::lang::constructors::is_exhaustive;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, Span};
 use crate::lang::graph::components;
 use crate::lang::source::{Diagnostic, Result};
@@ -191,8 +190,8 @@ impl<'a> Lowerer<'a, '_> {
         let whole = self.draft.add(whole, span);
         let Part::Field(con, index) = part else { return whole };
         let alt = self.field_alternative(con, index, span);
-        let default = (!is_exhaustive(self.core, &[con])).then(|| self.match_error(BINDING_PLACE, span));
-        self.draft.case(whole, vec![alt], default, span)
+        self.name_match(BINDING_PLACE, span);
+        self.draft.case(whole, vec![alt], None, span)
     }
 
     /// The alternative that gives one field of a constructor.

@@ -5,8 +5,7 @@
 
 use super::Lowerer;
 use super::patterns::{Pat, Pattern};
-use crate::lang::constructors::is_exhaustive;
-use crate::lang::core::{Alt, ConId, Expr, ExprId, LabelId, Literal, LocalId, Span};
+use crate::lang::core::{Alt, Expr, ExprId, LabelId, Literal, LocalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Clause, Name, Node};
@@ -15,12 +14,13 @@ use hashbrown::HashMap;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 use std::hash::Hash;
+use std::rc::Rc;
 
 /// Where to go when a match fails.
 #[derive(Clone, Copy)]
 pub struct Failure {
     label: LabelId,
-    /// Nothing else is tried there, so a case that covers its type needs no default.
+    /// Nothing else is tried there, so a case needs no default: the machine fails, and shows the value.
     is_final: bool,
     /// The place of the whole match.
     pub span: Span,
@@ -138,6 +138,9 @@ impl<'a, 'p> Lowerer<'a, 'p> {
 
     pub(super) fn case(&mut self, subject: Node<'a>, clauses: &'a [Clause<'a>], span: Span) -> Result<ExprId> {
         let value = self.expression(subject)?;
+        if clauses.is_empty() {
+            return Ok(self.draft.case(value, Vec::new(), None, span));
+        }
         let rows = self.rows(clauses)?;
         let local = self.subject(&rows, 0);
         let body = self.clauses(&[local], rows, clauses, "a `case` in", span)?;
@@ -163,12 +166,23 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         span: Span,
         attempt: impl FnOnce(&mut Self, Failure) -> Result<ExprId>,
     ) -> Result<ExprId> {
-        let target = self.match_error(place, span);
+        let message = format!("no pattern matches in {}: no guard holds", self.name_match(place, span));
+        let target = self.draft.add(Expr::Fail(message.into()), span);
         self.or_else(target, span, |this, failure| attempt(this, Failure { is_final: true, ..failure }))
     }
 
-    pub(super) fn match_error(&mut self, place: &str, span: Span) -> ExprId {
-        self.draft.add(Expr::Fail(format!("no pattern matches in {place} `{}`", self.owner).into()), span)
+    /// Records what the match at `span` is part of, for the message if it fails.
+    pub(super) fn name_match(&mut self, place: &str, span: Span) -> Rc<str> {
+        self.core.matches.entry(span).or_insert_with(|| format!("{place} `{}`", self.owner).into()).clone()
+    }
+
+    /// Fails on an evaluated subject that no test has taken.
+    fn mismatch(&mut self, subject: LocalId, failure: Failure) -> ExprId {
+        if !failure.is_final {
+            return self.jump(failure);
+        }
+        let value = self.draft.local(subject, failure.span);
+        self.draft.case(value, Vec::new(), None, failure.span)
     }
 
     /// Lowers a match whose failure goes on with `target`.
@@ -271,6 +285,13 @@ impl<'a, 'p> Lowerer<'a, 'p> {
                     let value = this.draft.local(subject, next.span);
                     Ok(this.draft.case(value, Vec::new(), Some(rest), next.span))
                 }
+                // A string or a list of fixed length is short, so it can be kept and shown whole.
+                Test::Constructor
+                    if next.is_final && subjects.len() == 1 && run.iter().all(|row| row.head().is_whole_list()) =>
+                {
+                    let whole = this.mismatch(subject, next);
+                    this.or_else(whole, next.span, |this, next| this.match_constructors(subjects, run, next, body))
+                }
                 Test::Constructor | Test::Record => this.match_constructors(subjects, run, next, body),
                 Test::Literal => this.match_literals(subjects, run, next, body),
             })
@@ -296,8 +317,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             }
             alts.push(Alt::new(*con, fields, self.match_rows(&subjects, rows, failure, body)?));
         }
-        let present: Vec<ConId> = alts.iter().map(|alt| alt.con).collect();
-        let default = (!failure.is_final || !is_exhaustive(self.core, &present)).then(|| self.jump(failure));
+        let default = (!failure.is_final).then(|| self.jump(failure));
         let value = self.draft.local(subject, failure.span);
         Ok(self.draft.case(value, alts, default, failure.span))
     }
@@ -317,7 +337,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             let is_equal = self.draft.add(Expr::Prim(Prim::Eq, operands), span);
             tests.push((is_equal, self.match_rows(others, rows, failure, body)?));
         }
-        let none = self.jump(failure);
+        let none = self.mismatch(subject, failure);
         Ok(tests.into_iter().rfold(none, |rest, (is_equal, matched)| self.draft.branch(is_equal, matched, rest, span)))
     }
 

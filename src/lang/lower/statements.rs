@@ -68,7 +68,8 @@ impl<'a> Lowerer<'a, '_> {
                 let action = self.draft.fresh_local("action");
                 let attempt = |this: &mut Self, failure| this.match_one(result, pattern, failure, lower_rest);
                 let matched = if pattern.is_refutable(self.core) && self.is_library_bind() {
-                    let args = vec![self.draft.local(action, span), self.site_of(left.span)];
+                    let args =
+                        vec![self.draft.local(action, span), self.draft.local(result, span), self.site_of(left.span)];
                     let failed = self.call_base("failDo'", args, left.span)?;
                     self.or_else(failed, left.span, attempt)?
                 } else {

@@ -142,6 +142,9 @@ impl<'a> Parser<'a> {
     fn case(&mut self, start: Span) -> Result<Form<'a>> {
         let subject = self.expression()?;
         self.expect(Kind::Of, "`of`")?;
+        if (self.token().kind, self.ahead(1).kind) == (Kind::OpenBrace, Kind::CloseBrace) {
+            return self.braced("`}`", |_| Ok(Form::Case(subject, Vec::new())));
+        }
         Ok(Form::Case(subject, self.alternatives(start)?))
     }
 

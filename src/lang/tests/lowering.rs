@@ -49,10 +49,7 @@ fn the_core_has_no_needless_thunks() {
             "f a b = if a && b then 1 else f b",
             "fn a b -> join (call f b) in case a {True -> case b {True -> 1} {False -> jump}} {False -> jump}",
         ),
-        (
-            "f a b = case (a, b) of { ([], _) -> 1; (_, []) -> 2 }",
-            "fn a b -> case a {[] -> 1} {a -> case b {[] -> 2} {b -> fail}}",
-        ),
+        ("f a b = case (a, b) of { ([], _) -> 1; (_, []) -> 2 }", "fn a b -> case a {[] -> 1} {a -> case b {[] -> 2}}"),
         ("f = a where { a = 1 : b; b = 2 : b }", "rec b = (: 2 b) in (: 1 b)"),
         ("f = 1 +++ 2 +++ 3 where { infixr 5 +++; (+++) = f }", "(call f 1 (call f 2 3))"),
         ("data P = P !Int Int\nf x = P (f x) x", "fn x -> case (call f x) {v -> (P v x)}"),
