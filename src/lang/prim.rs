@@ -29,6 +29,7 @@ primitives! {
     // From numbers to a double.
     Divide / 2, Pow / 2, Atan2 / 2, ToDouble / 1, Sqrt / 1, Exp / 1, Log / 1,
     Sin / 1, Cos / 1, Tan / 1, Asin / 1, Acos / 1, Atan / 1, Sinh / 1, Cosh / 1, Tanh / 1,
+    Asinh / 1, Acosh / 1, Atanh / 1, Log1p / 1, Expm1 / 1,
     // From a number to an integer.
     Floor / 1, Ceiling / 1, Round / 1, Truncate / 1,
     // Comparisons decide numbers, characters, different constructors and constructors without fields. Given
@@ -57,15 +58,15 @@ primitives! {
     ConLabels / 1,
     /// A constructor's precedence if it was declared infix, or else -1.
     ConInfix / 1,
-    /// A constructor's position in its newest declaration, from 0.
+    /// A constructor's position in its type, from 0.
     ConIndex / 1,
-    /// The list of the constructors without fields in a constructor's newest declaration.
+    /// The list of the constructors without fields in a constructor's type.
     ConSiblings / 1,
     /// `Error site message` fails. `site` is a `Span::to_site`; the message is already fully evaluated.
     Error / 2,
     /// Writes a fully evaluated string and a newline to standard error, and gives `()`. Never speculated.
     Trace / 1,
-    /// Ignores its operand, and gives the next line of standard input with its newline, or `[]` at the end.
+    /// Ignores its operand, and gives more of standard input, up to a newline at most, or `[]` at the end.
     /// Never speculated.
     ReadInput / 1,
     /// Gives its operand, and specializes it now if it is a function.

@@ -52,6 +52,14 @@ pub fn order_of_immediates(a: Word, b: Word) -> Option<Ordering> {
     (a.bits() & b.bits() & 1 == 1 || is_char(a) && is_char(b)).then(|| (a.bits() as i64).cmp(&(b.bits() as i64)))
 }
 
+// Rust's own are formulas that overflow or lose digits at the extremes. These are also what emitted C calls.
+// SAFETY: C99 declares them so, and they are defined for every double.
+unsafe extern "C" {
+    safe fn asinh(x: f64) -> f64;
+    safe fn acosh(x: f64) -> f64;
+    safe fn atanh(x: f64) -> f64;
+}
+
 /// A primitive whose result is a double.
 #[inline]
 pub fn floating(prim: Prim, x: f64, y: f64) -> f64 {
@@ -76,6 +84,11 @@ pub fn floating(prim: Prim, x: f64, y: f64) -> f64 {
         Prim::Sinh => x.sinh(),
         Prim::Cosh => x.cosh(),
         Prim::Tanh => x.tanh(),
+        Prim::Asinh => asinh(x),
+        Prim::Acosh => acosh(x),
+        Prim::Atanh => atanh(x),
+        Prim::Log1p => x.ln_1p(),
+        Prim::Expm1 => x.exp_m1(),
         Prim::ToDouble => x,
         _ => unreachable!("{prim:?} gives no double"),
     }
@@ -185,6 +198,24 @@ pub fn show_double(value: f64) -> String {
     if value.is_nan() || value == 0.0 || (0.1..1e7).contains(&value.abs()) {
         return format!("{value:?}");
     }
-    let text = format!("{value:e}");
+    let text = if value.abs() < TWO_TO_THE_53 { format!("{value:e}") } else { strictly_nearest(value) };
     if text.contains('.') { text } else { text.replace('e', ".0e") }
+}
+
+const TWO_TO_THE_53: f64 = (1u64 << 53) as f64;
+
+/// The shortest digits of a large double. Rust's may lie exactly halfway to its neighbour, as in `1e23`, and
+/// Haskell's never do.
+fn strictly_nearest(value: f64) -> String {
+    let whole = |double: f64| BigInt::from_f64(double).unwrap_or_else(|| BigInt::from(1) << f64::MAX_EXP);
+    let (exact, below, above) = (whole(value.abs()), whole(value.abs().next_down()), whole(value.abs().next_up()));
+    let is_inside = |near: &BigInt| &below + &exact < near * 2 && near * 2 < &above + &exact;
+    let shortest = (0..exact.to_string().len() as u32).rev().find_map(|dropped| {
+        let unit = BigInt::from(10).pow(dropped);
+        let down = &exact - &exact % &unit;
+        [&down + unit, down].into_iter().filter(is_inside).min_by_key(|near| (near - &exact).abs())
+    });
+    let digits = shortest.unwrap_or(exact).to_string();
+    let (sign, fraction) = (if value < 0.0 { "-" } else { "" }, digits[1..].trim_end_matches('0'));
+    format!("{sign}{}.{fraction:0<1}e{}", &digits[..1], digits.len() - 1)
 }

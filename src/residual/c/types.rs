@@ -346,6 +346,7 @@ fn primitive(prim: Prim, operands: &[Type]) -> Result<Type, String> {
         (Floor | Ceiling | Round | Truncate, ..) if numbers => Type::Integer,
         (Divide | Pow | Atan2 | ToDouble | Sqrt | Exp | Log, ..) if numbers => Type::Double,
         (Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh, ..) if numbers => Type::Double,
+        (Asinh | Acosh | Atanh | Log1p | Expm1, ..) if numbers => Type::Double,
         (Trace, ..) => return Err("`trace`".into()),
         _ if numbers => return Err(format!("`{name}`")),
         _ => return Err(format!("`{name}` of something that is not a number")),
