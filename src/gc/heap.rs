@@ -14,6 +14,9 @@ const EDEN_PER_STACK_BYTE: usize = 64;
 const MAX_EDEN_FOR_STACK: usize = 8 << 20;
 /// Room past the memory limit, for what is allocated before the limit is next checked.
 const SLACK: usize = 256 << 20;
+const MAX_CAPACITY: usize = 1 << 40;
+/// With less address space than this needs, there is no heap.
+const MIN_CAPACITY: usize = 4 << 20;
 
 /// Native code reads and writes the public fields.
 #[repr(C)]
@@ -32,13 +35,32 @@ pub struct Heap {
     pub(super) reservation: Reservation,
     pub(super) allocated_before: u64,
     pub(super) collections: u64,
+    /// The live data that it can hold, if the system had no address space for as much as was wanted.
+    cramped_to: Option<usize>,
+}
+
+/// The two old spaces, the two survivor spaces and eden. One step may allocate as much as the whole limit.
+fn reserve_spaces(capacity: usize, slack: usize) -> io::Result<(Reservation, [Space; 5])> {
+    let reserved = Reservation::new([2, 2, 1, 1, 1].map(|share| share * capacity + slack))?;
+    // The stack and the code lie outside the heap, and must still find room.
+    Reservation::new([capacity + slack]).map(|_| reserved)
 }
 
 impl Heap {
-    /// A heap that can hold `capacity` bytes of live data.
-    pub fn new(capacity: usize) -> io::Result<Heap> {
-        let (reservation, [old, spare_old, survivor, spare_survivor, eden]) =
-            Reservation::new(capacity.saturating_mul(3).saturating_add(SLACK).min(1 << 42))?;
+    /// A heap that can hold `wanted` bytes of live data, or as many as the address space allows.
+    pub fn new(wanted: usize) -> io::Result<Heap> {
+        let (mut capacity, mut slack) = (wanted.min(MAX_CAPACITY), SLACK);
+        let (reservation, [old, spare_old, survivor, spare_survivor, eden]) = loop {
+            // A full eden and a little more.
+            let least_slack = |capacity: usize| MAX_EDEN.min(2 * capacity) + 2 * MAX_EDEN_FOR_STACK;
+            match reserve_spaces(capacity, slack) {
+                Ok(reserved) => break reserved,
+                Err(_) if slack == SLACK => {}
+                Err(_) if capacity > MIN_CAPACITY => capacity -= capacity / 8,
+                Err(why) => return Err(why),
+            }
+            slack = least_slack(capacity);
+        };
         Ok(Heap {
             next: eden.start,
             limit: eden.start + MIN_EDEN,
@@ -50,7 +72,12 @@ impl Heap {
             reservation,
             allocated_before: 0,
             collections: 0,
+            cramped_to: (capacity < wanted.min(MAX_CAPACITY)).then_some(capacity),
         })
+    }
+
+    pub fn cramped_to(&self) -> Option<usize> {
+        self.cramped_to
     }
 
     /// An object whose slots the caller fills with [`Word::init_slot`] before the next collection.
@@ -146,7 +173,12 @@ impl Heap {
     }
 
     pub fn allocated_bytes(&self) -> u64 {
-        self.allocated_before + (self.next - self.eden.start) as u64
+        self.allocated_before + self.fresh_bytes() as u64
+    }
+
+    /// The bytes allocated since the last collection.
+    pub fn fresh_bytes(&self) -> usize {
+        self.next - self.eden.start
     }
 
     /// The bytes that have survived a collection, some of which may have died since.

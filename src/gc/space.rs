@@ -31,18 +31,17 @@ const GRAIN: usize = 1 << 16;
 const SMALL_PAGED: usize = 2 << 20;
 
 impl Reservation {
-    /// Reserves adjacent spaces of at least `size` bytes each.
-    pub fn new<const N: usize>(size: usize) -> io::Result<(Reservation, [Space; N])> {
-        let size = size.next_multiple_of(SMALL_PAGED).max(SMALL_PAGED);
-        let mut map = MmapOptions::new().len(size.saturating_mul(N)).no_reserve_swap().map_anon()?;
-        // Large pages make copying a large heap much faster. The start of each space keeps small ones, for small programs.
-        #[cfg(target_os = "linux")]
-        for index in 0..N {
-            let _ = map.advise_range(memmap2::Advice::HugePage, index * size + SMALL_PAGED, size - SMALL_PAGED);
-        }
-        let base = map.as_mut_ptr() as usize;
-        let spaces = std::array::from_fn(|index| {
-            let start = base + index * size;
+    /// Reserves adjacent spaces of at least these sizes.
+    pub fn new<const N: usize>(sizes: [usize; N]) -> io::Result<(Reservation, [Space; N])> {
+        let sizes = sizes.map(|size| size.next_multiple_of(SMALL_PAGED).max(SMALL_PAGED));
+        let mut map = MmapOptions::new().len(sizes.iter().sum()).no_reserve_swap().map_anon()?;
+        let (base, mut offset) = (map.as_mut_ptr() as usize, 0);
+        let spaces = sizes.map(|size| {
+            // Large pages make copying a large heap much faster. The start of a space keeps small ones, for small programs.
+            #[cfg(target_os = "linux")]
+            let _ = map.advise_range(memmap2::Advice::HugePage, offset + SMALL_PAGED, size - SMALL_PAGED);
+            let start = base + offset;
+            offset += size;
             Space { start, top: start, end: start + size, touched: start }
         });
         Ok((Reservation(map), spaces))

@@ -4,6 +4,8 @@ use super::core::Span;
 use codespan_reporting::diagnostic::{Diagnostic as Report, Label};
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term::{self, Config, DisplayStyle};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -68,10 +70,15 @@ impl SourceFile {
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    /// The most bytes in one of the user's texts, if memory is limited.
+    pub max_file_bytes: Option<usize>,
 }
 
 impl Sources {
     pub(super) fn add(&mut self, name: &str, text: &str, is_library: bool) -> Result<SourceFile> {
+        if !is_library {
+            self.check_size(name, text.len())?;
+        }
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         // The gap of one byte gives the end of each file a position of its own.
         let start = self.files.last().map_or(0, |last| last.start as usize + last.text.len()) + 1;
@@ -83,10 +90,18 @@ impl Sources {
         Ok(file)
     }
 
+    fn check_size(&self, name: &str, bytes: usize) -> Result<()> {
+        let Some(limit) = self.max_file_bytes.filter(|&limit| bytes > limit) else { return Ok(()) };
+        Err(Diagnostic::new(format!("{name} is too large: --max-memory allows a source file of {limit} bytes"), None))
+    }
+
     pub(super) fn read(&mut self, path: &Path) -> Result<SourceFile> {
-        let name = path.display().to_string();
-        let bytes =
-            std::fs::read(path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}"), None))?;
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let limit = self.max_file_bytes.unwrap_or(usize::MAX).min(MAX_TOTAL_BYTES);
+        File::open(path)
+            .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}"), None))?;
+        self.check_size(&name, bytes.len())?;
         let problem = match std::str::from_utf8(&bytes) {
             Ok(text) => return self.add(&name, text, false),
             Err(_) if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) => {

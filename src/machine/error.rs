@@ -105,7 +105,8 @@ impl Machine {
 
     pub fn out_of_memory(&self, span: Span) -> Box<Fault> {
         let megabytes = self.options.max_memory as f64 / f64::from(1 << 20);
-        let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory");
+        let lowered = if self.heap.cramped_to().is_some() { ", as lowered to fit the address space" } else { "" };
+        let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory{lowered}");
         Box::new(Fault::Limit { message, span })
     }
 

@@ -25,12 +25,19 @@ impl Host {
         Ok(self.input.fill_buf()?.is_empty())
     }
 
-    /// The next line with its newline, or nothing at the end.
-    pub fn read_line(&mut self) -> io::Result<String> {
-        let mut line = String::new();
+    /// The next line with its newline, or nothing at the end. Of a longer one, about `max_bytes`.
+    pub fn read_line(&mut self, max_bytes: usize) -> io::Result<String> {
+        let mut bytes = Vec::new();
         if !self.at_end()? {
-            self.input.read_line(&mut line)?;
+            self.input.by_ref().take(max_bytes as u64).read_until(b'\n', &mut bytes)?;
         }
-        Ok(line)
+        let ends_mid_character = |bytes: &[u8]| str::from_utf8(bytes).is_err_and(|flaw| flaw.error_len().is_none());
+        while ends_mid_character(&bytes) && self.input.by_ref().take(1).read_to_end(&mut bytes)? > 0 {}
+        String::from_utf8(bytes).map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not valid UTF-8"))
+    }
+
+    /// A line, or a part of a long one, so that lazy input can be of any shape.
+    pub fn read_piece(&mut self) -> io::Result<String> {
+        self.read_line(4096)
     }
 }

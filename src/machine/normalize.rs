@@ -4,7 +4,7 @@
 //! An inert value is `FREE level` or `STUCK inert argument`. Free variables of the whole term have negative levels.
 
 use super::interpret::Next;
-use super::primitives::{CELL_BYTES, NIL, tag};
+use super::primitives::{NIL, tag};
 use super::{Machine, Outcome, Root, code_of};
 use crate::gc::Word;
 use crate::lang::LambdaTerm;
@@ -98,7 +98,7 @@ impl Reader<'_> {
             place.closers += 1;
         }
         loop {
-            if self.text.len() + place.closers as usize > self.machine.options.max_memory / CELL_BYTES {
+            if self.text.len() + place.closers as usize > self.machine.max_text() {
                 return Err(self.machine.out_of_memory(Span::default()));
             }
             if !value.is_closure() {

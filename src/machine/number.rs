@@ -182,11 +182,15 @@ pub fn order(a: Word, b: Word) -> Result<Option<Ordering>, Problem> {
     Ok(double(a)?.partial_cmp(&double(b)?))
 }
 
-pub fn show(number: Word) -> Result<String, Problem> {
+/// An integer may have at most about `max_digits`.
+pub fn show(number: Word, max_digits: usize) -> Result<String, Problem> {
     match (number.as_int(), number.as_double()) {
         (Some(int), _) => Ok(int.to_string()),
         (_, Some(double)) => Ok(show_double(double)),
-        _ => Ok(integer(number)?.to_string()),
+        _ => match integer(number)? {
+            large if large.bits() as f64 * std::f64::consts::LOG10_2 > max_digits as f64 => Err(Problem::TooLarge),
+            integer => Ok(integer.to_string()),
+        },
     }
 }
 

@@ -59,8 +59,8 @@ impl Machine {
                 Ok(UNIT)
             }
             Prim::ReadInput => {
-                let line = self.host.read_line().map_err(|why| Fault::error(format!("standard input: {why}"), span))?;
-                self.checked_text(&line, span)
+                let piece = self.host.read_piece().map_err(|why| self.unreadable_input(why, span))?;
+                Ok(self.text(&piece))
             }
             Prim::Specialize => {
                 if self.options.sharing != Sharing::Lazy && a.is_closure() {
@@ -107,7 +107,7 @@ impl Machine {
                 let name = unicode_general_category::get_general_category(character()?).abbreviation();
                 Word::small(CATEGORIES.iter().position(|&known| known == name).unwrap_or(CATEGORIES.len() - 1) as i64)
             }
-            Prim::ShowNumber => self.text(&number::show(a)?),
+            Prim::ShowNumber => self.text(&number::show(a, self.max_text())?),
             Prim::Kind => Word::small(match a.kind() {
                 _ if a.tag().is_some() => 3,
                 _ if a.as_char().is_some() => 2,
@@ -175,13 +175,9 @@ impl Machine {
         self.list(text.chars().map(Word::char))
     }
 
-    /// Text from outside, which may be too large to hold.
-    pub fn checked_text(&mut self, text: &str, span: Span) -> Outcome<Word> {
-        if text.len() > self.options.max_memory / CELL_BYTES {
-            Err(self.out_of_memory(span))
-        } else {
-            Ok(self.text(text))
-        }
+    /// The length of the longest string that fits the memory limit.
+    pub fn max_text(&self) -> usize {
+        self.options.max_memory / CELL_BYTES
     }
 
     /// A comparison, or `None` if it is for the library to finish on the fields.

@@ -5,8 +5,10 @@ use crate::gc::{Tag, Word};
 use crate::lang::core::{ConId, Span};
 use crate::machine::primitives::{NIL, UNIT, tag, truth};
 use crate::machine::{Fault, Machine, Outcome, Root};
-use std::fs::{self, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::env;
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -17,14 +19,17 @@ enum Action {
     Flush,
     Arguments,
     Exit,
+    Environment,
+    ProgramName,
     ReadLine,
+    ReadChar,
     AtEnd,
     ReadFile,
     WriteFile,
     AppendFile,
 }
 
-const ACTIONS: [(&str, Action); 12] = [
+const ACTIONS: [(&str, Action); 15] = [
     ("IO'Pure", Action::Pure),
     ("IO'Bind", Action::Bind),
     ("IO'Then", Action::Then),
@@ -32,7 +37,10 @@ const ACTIONS: [(&str, Action); 12] = [
     ("IO'Flush", Action::Flush),
     ("IO'Arguments", Action::Arguments),
     ("IO'Exit", Action::Exit),
+    ("IO'Environment", Action::Environment),
+    ("IO'ProgramName", Action::ProgramName),
     ("IO'ReadLine", Action::ReadLine),
+    ("IO'ReadChar", Action::ReadChar),
     ("IO'AtEnd", Action::AtEnd),
     ("IO'ReadFile", Action::ReadFile),
     ("IO'WriteFile", Action::WriteFile),
@@ -53,6 +61,7 @@ impl From<Box<Fault>> for Stop {
 struct Driver<'a> {
     machine: &'a mut Machine,
     actions: Vec<(Tag, Action)>,
+    name: &'a str,
     args: &'a [String],
     /// What follows the current action, as a list in the heap: `(True, function)` for `>>=`, `(False, action)` for `>>`.
     waiting: Root,
@@ -70,7 +79,7 @@ pub fn run(session: &mut Session, action: Word, args: &[String]) -> Result<Word,
         .and_then(|_| crate::code::BlockRef::of(action.header()))
         .map_or_else(Span::default, |code| code.span);
     let waiting = machine.root(NIL);
-    Driver { machine, actions, args, waiting, home }.run(action).map_err(|stop| match stop {
+    Driver { machine, actions, name: &session.name, args, waiting, home }.run(action).map_err(|stop| match stop {
         Stop::Other(error) => error,
         Stop::Fault(fault) => session.failure(*session.machine.blame_otherwise(fault, home)),
     })
@@ -141,22 +150,42 @@ impl Driver<'_> {
                 let args: Vec<_> = self.args.iter().map(|arg| self.machine.text(arg)).collect();
                 self.machine.list(args.into_iter())
             }
-            Action::Exit => return Err(Stop::Other(Error::Exit(self.integer(&parts[0])? as i32))),
+            Action::Environment => {
+                let entries = env::vars_os().map(|(name, value)| {
+                    let parts = [name, value].map(|part| self.machine.text(&part.to_string_lossy()));
+                    self.machine.heap.con(tag(ConId::PAIR), &parts)
+                });
+                let entries: Vec<_> = entries.collect();
+                self.machine.list(entries.into_iter())
+            }
+            Action::ProgramName => {
+                self.machine.text(&Path::new(self.name).file_name().unwrap_or_default().to_string_lossy())
+            }
+            Action::Exit => {
+                let status = self.integer(&parts[0])?.clamp(i32::MIN.into(), i32::MAX.into());
+                return Err(Stop::Other(Error::Exit(status as i32)));
+            }
             Action::AtEnd => {
-                truth(self.machine.host.at_end().map_err(|why| refusal("standard input", why, self.home))?)
+                truth(self.machine.host.at_end().map_err(|why| self.machine.unreadable_input(why, self.home))?)
             }
             Action::ReadLine => {
                 let site = Span::from_site(self.integer(&parts[0])?);
-                let line = self.machine.host.read_line().map_err(|why| refusal("standard input", why, site))?;
-                let line = line.lines().next().ok_or_else(|| Fault::error("getLine: the input has ended", site))?;
-                self.machine.text(line)
+                let line = self.input(self.machine.max_text() + 1, "getLine", site)?;
+                self.check_length(line.len(), site)?;
+                self.machine.text(line.lines().next().unwrap_or_default())
+            }
+            Action::ReadChar => {
+                let site = Span::from_site(self.integer(&parts[0])?);
+                Word::char(self.input(1, "getChar", site)?.chars().next().unwrap_or_default())
             }
             Action::ReadFile => {
                 let site = Span::from_site(self.integer(&parts[0])?);
-                let path = read_string(self.machine, parts[1].get())?;
-                let text =
-                    fs::read_to_string(&path).map_err(|why| refusal(&format!("cannot read {path}"), why, site))?;
-                self.machine.checked_text(&text, site)?
+                let (path, mut bytes) = (read_string(self.machine, parts[1].get())?, Vec::new());
+                let failed = |why| refusal(&format!("cannot read {path}"), why, site);
+                let file = File::open(&path).map_err(failed)?;
+                file.take(self.machine.max_text() as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
+                self.check_length(bytes.len(), site)?;
+                self.machine.text(&io::read_to_string(&bytes[..]).map_err(failed)?)
             }
             Action::WriteFile | Action::AppendFile => {
                 let site = Span::from_site(self.integer(&parts[0])?);
@@ -171,6 +200,16 @@ impl Driver<'_> {
                 file.flush().map(|()| UNIT).map_err(failed)?
             }
         })
+    }
+
+    /// At least one character of standard input, and at most a line.
+    fn input(&mut self, max_bytes: usize, function: &str, site: Span) -> Outcome<String> {
+        let text = self.machine.host.read_line(max_bytes).map_err(|why| self.machine.unreadable_input(why, site))?;
+        if text.is_empty() { Err(Fault::error(format!("{function}: the input has ended"), site)) } else { Ok(text) }
+    }
+
+    fn check_length(&self, bytes: usize, site: Span) -> Outcome<()> {
+        if bytes > self.machine.max_text() { Err(self.machine.out_of_memory(site)) } else { Ok(()) }
     }
 
     fn integer(&mut self, field: &Root) -> Outcome<i64> {

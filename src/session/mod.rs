@@ -17,11 +17,15 @@ pub use value::{Data, Value};
 
 use crate::lang::core::GlobalId;
 use crate::lang::{Diagnostic, Program, Scope};
+use crate::machine::primitives::CELL_BYTES;
 use crate::machine::{Fault, Machine, Options, Outcome, Stats};
 use std::io::{BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+
+/// A source file may be as long as a string in the heap, and under any limit this long.
+const ANY_SOURCE_BYTES: usize = 512 << 10;
 
 /// A program and the machine that runs it.
 pub struct Session {
@@ -31,6 +35,8 @@ pub struct Session {
     name: String,
     /// Tells this session's values from another's.
     identity: std::rc::Rc<()>,
+    /// How many values were held when a full collection last left no room for another.
+    full_with: Option<usize>,
 }
 
 /// Machine code needs room on the stack, and would otherwise map some at each entry.
@@ -61,10 +67,12 @@ impl Session {
         load: impl FnOnce(&mut Program) -> Result<Scope, Diagnostic>,
     ) -> Result<Session, Error> {
         let mut program = Program::new().map_err(|diagnostic| Error::Source(diagnostic.message))?;
+        program.sources.max_file_bytes = Some((options.max_memory / CELL_BYTES).max(ANY_SOURCE_BYTES));
         let scope = load(&mut program).map_err(|diagnostic| Error::Source(program.sources.render(&diagnostic)))?;
-        let refusal = |why| Error::Limit(format!("error: cannot reserve address space, so lower --max-memory: {why}"));
-        let machine = Box::new(Machine::new(program, options).map_err(refusal)?);
-        Ok(Session { machine, scope, name: name.into(), identity: std::rc::Rc::default() })
+        let refusal = |why| Error::Limit(format!("error: cannot reserve address space for the heap: {why}"));
+        let mut machine = Box::new(Machine::new(program, options).map_err(refusal)?);
+        machine.options.max_memory = machine.heap.cramped_to().unwrap_or(machine.options.max_memory);
+        Ok(Session { machine, scope, name: name.into(), identity: std::rc::Rc::default(), full_with: None })
     }
 
     /// The value of a top-level name, not yet evaluated.
@@ -84,6 +92,7 @@ impl Session {
         let global = self.machine.program.expression(&self.scope, "<expression>", text);
         let global = global.map_err(|diagnostic| self.source_error(&diagnostic))?;
         self.machine.recover();
+        self.attempt(Machine::make_room)?;
         let word = self.machine.global(global);
         self.machine.forget_global(global);
         Ok(self.value(word))
@@ -91,6 +100,7 @@ impl Session {
 
     /// Applies a function, and evaluates the result to its outermost constructor.
     pub fn apply(&mut self, function: &Value, args: &[Value]) -> Result<Value, Error> {
+        self.check_made([function].into_iter().chain(args))?;
         let function = self.word(function);
         let args: Vec<_> = args.iter().map(|arg| self.word(arg)).collect();
         let result =
@@ -107,9 +117,10 @@ impl Session {
 
     /// As `run`, but gives the action's result.
     fn perform(&mut self, action: Value, args: &[String]) -> Result<Value, Error> {
+        self.check_made([&action])?;
         let word = self.word(&action);
         drop(action);
-        self.machine.reset_steps();
+        self.begin_evaluation();
         let outcome = with_native_stack(|| driver::run(self, word, args));
         let flushed = self.machine.host.output.flush();
         let result = self.value(outcome?);
@@ -148,9 +159,14 @@ impl Session {
         self.machine.live_bytes()
     }
 
+    fn begin_evaluation(&mut self) {
+        self.machine.reset_steps();
+        self.full_with = None;
+    }
+
     /// Does one evaluation, with all of `max_steps` for it.
     pub(crate) fn attempt<T>(&mut self, work: impl FnOnce(&mut Machine) -> Outcome<T>) -> Result<T, Error> {
-        self.machine.reset_steps();
+        self.begin_evaluation();
         with_native_stack(|| work(&mut self.machine)).map_err(|fault| self.failure(*fault))
     }
 

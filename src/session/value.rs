@@ -2,16 +2,19 @@
 
 use super::{Error, Session};
 use crate::gc::Word;
-use crate::machine::primitives::tag;
-use crate::machine::{Fault, Root};
+use crate::lang::core::Span;
+use crate::machine::primitives::{CELL_BYTES, UNIT, tag};
+use crate::machine::{Fault, Machine, Root};
 use num_bigint::BigInt;
 use std::rc::Rc;
 
 /// A value in a session's heap, perhaps unevaluated, which it keeps alive. Giving it to another session panics.
+///
+/// If there was no room to make it within [`max_memory`](crate::Options::max_memory), each use gives [`Error::Limit`].
 #[derive(Clone)]
 pub struct Value {
-    root: Root,
-    session: Rc<()>,
+    /// With the identity of its session.
+    made: Option<(Root, Rc<()>)>,
 }
 
 /// The outermost layer of an evaluated value.
@@ -31,37 +34,67 @@ pub enum Data {
 
 impl Session {
     pub(crate) fn value(&mut self, word: Word) -> Value {
-        Value { root: self.machine.root(word), session: self.identity.clone() }
+        Value { made: Some((self.machine.root(word), self.identity.clone())) }
     }
 
+    /// For a value that has passed [`Session::check_made`].
     pub(crate) fn word(&self, value: &Value) -> Word {
-        assert!(Rc::ptr_eq(&value.session, &self.identity), "this value belongs to another session");
-        value.root.get()
+        let Some((root, session)) = &value.made else { return UNIT };
+        assert!(Rc::ptr_eq(session, &self.identity), "this value belongs to another session");
+        root.get()
+    }
+
+    pub(crate) fn check_made<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Result<(), Error> {
+        if values.into_iter().all(|value| value.made.is_some()) {
+            return Ok(());
+        }
+        Err(self.failure(*self.machine.out_of_memory(Span::default())))
+    }
+
+    /// Makes a value of about this many bytes, if the limit allows. No evaluation is running that would collect.
+    fn make(&mut self, bytes: usize, build: impl FnOnce(&mut Session) -> Word) -> Value {
+        let fits =
+            |machine: &Machine| machine.live_bytes() + machine.heap.fresh_bytes() + bytes <= machine.options.max_memory;
+        // What matters is whether this value fits, which is asked next.
+        let _ = self.machine.make_room();
+        let held = Rc::strong_count(&self.identity);
+        // Collecting again is of no use until a value has been dropped, or something evaluated.
+        if !fits(&self.machine) && self.full_with.is_none_or(|before| held < before) {
+            self.machine.collect_all();
+        }
+        self.full_with = (!fits(&self.machine)).then_some(held);
+        if self.full_with.is_some() {
+            return Value { made: None };
+        }
+        let word = build(self);
+        self.value(word)
     }
 
     /// An integer.
     pub fn integer(&mut self, value: impl Into<BigInt>) -> Value {
-        let word = self.machine.heap.integer(&value.into());
-        self.value(word)
+        let value = value.into();
+        self.make(value.bits() as usize / 8, |session| session.machine.heap.integer(&value))
     }
 
     /// A double.
     pub fn double(&mut self, value: f64) -> Value {
-        let word = self.machine.heap.double(value);
-        self.value(word)
+        self.make(size_of::<f64>(), |session| session.machine.heap.double(value))
     }
 
     /// A string.
     pub fn string(&mut self, text: &str) -> Value {
-        let word = self.machine.text(text);
-        self.value(word)
+        self.make(text.chars().count() * CELL_BYTES, |session| session.machine.text(text))
     }
 
     /// A list.
     pub fn list(&mut self, items: &[Value]) -> Value {
-        let items: Vec<_> = items.iter().map(|item| self.word(item)).collect();
-        let word = self.machine.list(items.into_iter());
-        self.value(word)
+        if self.check_made(items).is_err() {
+            return Value { made: None };
+        }
+        self.make(items.len() * CELL_BYTES, |session| {
+            let items: Vec<_> = items.iter().map(|item| session.word(item)).collect();
+            session.machine.list(items.into_iter())
+        })
     }
 
     /// A constructor in the program's scope, applied to all its fields.
@@ -70,13 +103,17 @@ impl Session {
         let con = self.scope.constructor(name).filter(|con| constructors[con.index()].arity == fields.len());
         let con =
             con.ok_or_else(|| Error::Source(format!("error: no constructor `{name}` has {} fields", fields.len())))?;
-        let fields: Vec<_> = fields.iter().map(|field| self.word(field)).collect();
-        let word = self.machine.heap.con(tag(con), &fields);
-        Ok(self.value(word))
+        self.check_made(fields)?;
+        let value = self.make(size_of::<Word>() * fields.len(), |session| {
+            let fields: Vec<_> = fields.iter().map(|field| session.word(field)).collect();
+            session.machine.heap.con(tag(con), &fields)
+        });
+        self.check_made([&value]).map(|()| value)
     }
 
     /// Evaluates a value to its outermost layer.
     pub fn force(&mut self, value: &Value) -> Result<Data, Error> {
+        self.check_made([value])?;
         let word = self.word(value);
         let word = self.attempt(|machine| machine.force(word))?;
         if let Some(tag) = word.tag() {
@@ -93,12 +130,14 @@ impl Session {
 
     /// Evaluates all of a string.
     pub fn text(&mut self, string: &Value) -> Result<String, Error> {
+        self.check_made([string])?;
         let word = self.word(string);
         self.attempt(|machine| super::driver::read_string(machine, word))
     }
 
     /// A value as `show` writes it.
     pub fn show(&mut self, value: &Value) -> Result<String, Error> {
+        self.check_made([value])?;
         let word = self.word(value);
         self.attempt(|machine| {
             let show =

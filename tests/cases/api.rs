@@ -1,6 +1,6 @@
 //! The library, as a Rust program uses it.
 
-use crate::command::{assert_has, directory, take};
+use crate::command::{assert_says, directory, take};
 use lsm::{Data, Error, Options, Session, Value};
 use std::fs::File;
 use std::sync::atomic::Ordering;
@@ -78,7 +78,7 @@ fn a_hot_function_works_after_it_fails() {
             Ok(result) => assert_eq!(session.show(&result).unwrap(), (1_000 / divisor).to_string()),
             Err(error) => {
                 assert_eq!(divisor, 0);
-                assert_has(&error.to_string(), &["shapes.lz:5", "zero"]);
+                assert_says(&error.to_string(), &["shapes.lz:5", "zero"]);
             }
         }
     }
@@ -89,9 +89,36 @@ fn a_value_that_failed_fails_the_same_way_again() {
     let mut session = session();
     let held = session.get("broken").unwrap();
     for _ in 0..2 {
-        assert_has(&session.show(&held).unwrap_err().to_string(), &["no value"]);
-        assert_has(&call(&mut session, "broken", &[]).unwrap_err().to_string(), &["no value"]);
+        assert_says(&session.show(&held).unwrap_err().to_string(), &["no value", "shapes.lz:7"]);
+        assert_says(&call(&mut session, "broken", &[]).unwrap_err().to_string(), &["no value"]);
     }
+}
+
+fn session_within(max_memory: usize) -> Session {
+    let mut options = Options::default();
+    options.max_memory = max_memory;
+    Session::from_source("shapes.lz", SOURCE, options).unwrap()
+}
+
+#[test]
+fn values_that_are_dropped_are_collected_with_no_evaluation() {
+    let (mut session, text) = (session_within(16 << 20), "x".repeat(1_000));
+    let kept = session.string("kept");
+    (0..20_000).for_each(|_| drop(session.string(&text)));
+    assert_eq!(session.text(&kept).unwrap(), "kept");
+}
+
+#[test]
+fn a_value_past_the_memory_limit_fails_when_it_is_used() {
+    let (mut session, text) = (session_within(4 << 20), "x".repeat(1_000));
+    let held: Vec<_> = (0..20_000).map(|_| session.string(&text)).collect();
+    assert!(session.live_bytes() < 6 << 20);
+    let list = session.list(&held[19_999..]);
+    assert!(matches!(session.text(&held[19_999]), Err(Error::Limit(_))));
+    assert!(matches!(session.force(&list), Err(Error::Limit(_))));
+    drop(held);
+    let fresh = session.string(&text);
+    assert_eq!(session.text(&fresh).unwrap(), text);
 }
 
 #[test]

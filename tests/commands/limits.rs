@@ -1,0 +1,51 @@
+//! The limits of the flags and of the system, where input is large or endless.
+
+use crate::command::{Run, command_after, lsm, lsm_with_input, write};
+
+/// Runs in an address space of this many kilobytes, so that a run which ignores its limit fails and harms nothing.
+fn within(kilobytes: u32, setup: &str, args: &[&str]) -> Run {
+    let output = command_after(&format!("ulimit -v {kilobytes} && {setup}"), args).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+#[test]
+fn a_small_address_space_lowers_the_memory_limit() {
+    for kilobytes in [4_000_000, 600_000] {
+        assert_eq!(within(kilobytes, ":", &["eval", "-e", "length (reverse [1 .. 200000])"]).output(), "200000\n");
+    }
+    for endless in ["length (reverse [1 ..])", "foldr (+) 0 [1 ..]"] {
+        within(600_000, ":", &["eval", "-e", endless]).assert_fails(1, &["out of memory", "address space"]);
+    }
+}
+
+#[test]
+fn endless_input_meets_the_memory_limit() {
+    let runs: [&[&str]; 4] = [
+        &["eval", "-e", "getLine"],
+        &["eval", "-e", "readFile \"/dev/zero\""],
+        &["eval", "/dev/zero"],
+        &["normalize", "/dev/zero"],
+    ];
+    for args in runs {
+        within(2_000_000, "exec </dev/zero", &[args, &["--max-memory", "8M"]].concat())
+            .assert_fails(1, &["--max-memory"]);
+    }
+}
+
+#[test]
+fn lazy_input_streams_a_line_longer_than_the_limit() {
+    let args = ["eval", "--max-memory", "4M", "-e", "getContents >>= print . length . filter (== '€')"];
+    assert_eq!(lsm_with_input(&args, &"€".repeat(400_000)).output(), "400000\n");
+}
+
+#[test]
+fn the_digits_of_an_integer_count_as_memory() {
+    lsm(&["eval", "--max-memory", "4M", "-e", "2 ^ 3000000"]).assert_fails(1, &["--max-memory"]);
+}
+
+#[test]
+fn a_small_stack_runs_deep_recursion_as_machine_code() {
+    write("p.lz", "depth n = if n == 0 then 0 else 1 + depth (n - 1)\nmain = print (depth 1000000)\n");
+    assert_eq!(within(4_000_000, "ulimit -s 256", &["eval", "p.lz"]).output(), "1000000\n");
+}
