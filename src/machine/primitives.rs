@@ -93,7 +93,6 @@ impl Machine {
             return Ok(result);
         }
         let character = || a.as_char().ok_or(Problem::Operand(a, "a character"));
-        let single = |mut mapped: Vec<char>, same| if mapped.len() == 1 { mapped.remove(0) } else { same };
         Ok(match prim {
             Prim::Ord => Word::small(i64::from(u32::from(character()?))),
             Prim::Chr => {
@@ -101,8 +100,9 @@ impl Machine {
                 let char = u32::try_from(code).ok().and_then(char::from_u32);
                 Word::char(char.ok_or(Problem::Other("no character has this code"))?)
             }
-            Prim::ToUpper => Word::char(single(character()?.to_uppercase().collect(), character()?)),
-            Prim::ToLower => Word::char(single(character()?.to_lowercase().collect(), character()?)),
+            Prim::ToUpper => Word::char(upper_case(character()?)),
+            // Only `İ` gives two characters, of which the first is its simple mapping.
+            Prim::ToLower => Word::char(character()?.to_lowercase().next().unwrap_or(character()?)),
             Prim::Category => {
                 let name = unicode_general_category::get_general_category(character()?).abbreviation();
                 Word::small(CATEGORIES.iter().position(|&known| known == name).unwrap_or(CATEGORIES.len() - 1) as i64)
@@ -228,6 +228,20 @@ impl Machine {
             Problem::TooLarge => self.out_of_memory(span),
         }
     }
+}
+
+/// Unicode's simple mapping. Rust has only the full one, which gives several characters for some letters.
+fn upper_case(letter: char) -> char {
+    let later = |distance| char::from_u32(u32::from(letter) + distance);
+    let mut full = letter.to_uppercase();
+    let simple = match letter {
+        // Greek, with an iota below.
+        '\u{1f80}'..='\u{1f87}' | '\u{1f90}'..='\u{1f97}' | '\u{1fa0}'..='\u{1fa7}' => later(8),
+        '\u{1fb3}' | '\u{1fc3}' | '\u{1ff3}' => later(9),
+        _ if full.len() == 1 => full.next(),
+        _ => None,
+    };
+    simple.unwrap_or(letter)
 }
 
 /// As much of a string as is evaluated.
