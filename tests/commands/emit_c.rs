@@ -168,3 +168,19 @@ fn refusals_name_the_construct_and_its_line() {
     }
     emit("f.lz", "f", &["--types", "double,double"]).assert_fails(1, &["2 types are given, but `f` takes 1"]);
 }
+
+#[test]
+fn names_that_c_has_are_changed() {
+    for name in ["time_t", "uint", "strtof", "fd_set", "isalpha", "sinf32", "cabs", "alloca"] {
+        write("f.lz", &format!("{name} ushort = if ushort < 0 then error \"negative\" else ushort + 1\n"));
+        let code = format!("#include <stdlib.h>\n{}", emit("f.lz", name, &[]).output());
+        assert_eq!(run_c(&code, &format!("printf(\"%g\", {name}_(2));\n")), "3");
+    }
+}
+
+#[test]
+fn inverse_hyperbolic_functions_and_partial_matches() {
+    compare_source("f x = asinh (x * 1.0e200) + acosh (x + 2) + atanh x", &[Double(-0.9, 0.9)]);
+    compare_source("f 0 = 5\nf 1 = 7\nf 2 = 9", &[Integer(0, 2)]);
+    assert_has(&run_c(&emit("f.lz", "f", &["--types", "int64_t"]).output(), "f(3);\n"), &["pattern"]);
+}

@@ -2,7 +2,8 @@
 
 use super::Refusal;
 use super::demand::Demand;
-use super::text::{self, Code, Level, identifier, is_reserved, type_name};
+use super::reserved::is_reserved;
+use super::text::{self, Code, Level, identifier, type_name};
 use super::types::{Type, Types};
 use crate::lang::core::ConId;
 use crate::lang::prim::Prim;

@@ -4,6 +4,7 @@
 
 mod body;
 mod demand;
+mod reserved;
 mod text;
 mod types;
 
@@ -13,7 +14,8 @@ use crate::lang::core::{Core, Span};
 use body::{Body, File, words};
 use demand::Demand;
 use hashbrown::{HashMap, HashSet};
-use text::{SUPPORT, identifier, is_reserved, type_name};
+use reserved::is_reserved;
+use text::{SUPPORT, identifier, type_name};
 use types::{Type, Types};
 
 /// The type of a parameter in C.

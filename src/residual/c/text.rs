@@ -1,5 +1,6 @@
 //! Pieces of C: expressions with their precedence, literals, names, and the small functions that primitives need.
 
+use super::reserved::is_reserved;
 use super::types::Type;
 use crate::lang::core::ConId;
 use crate::lang::prim::Prim;
@@ -78,28 +79,6 @@ pub fn string(text: &str) -> String {
         _ => format!("\\{byte:03o}"),
     };
     format!("\"{}\"", text.bytes().map(escape).collect::<String>())
-}
-
-/// The keywords of C and C++, and what `math.h` and `stdlib.h` commonly declare.
-const RESERVED: &str = "alignas alignof and asm auto bool break case catch char class compl const constexpr continue \
-    default delete do double else enum explicit export extern false float for friend goto if inline int long mutable \
-    namespace new not nullptr operator or private protected public register restrict return short signed sizeof \
-    static struct switch template this throw true try typedef typename typeof union unsigned using virtual void \
-    volatile while xor main linux unix errno math_errhandling signgam fpclassify signbit isfinite isnormal isgreater \
-    isless abort abs labs llabs alloca atexit atof atoi atol atoll bsearch calloc div ldiv lldiv exit free getenv \
-    setenv putenv malloc qsort rand srand random srandom drand48 realloc select strtod strtol strtoul system index \
-    printf puts putchar strlen memcpy memset";
-/// Each of these also comes with `f` and `l` after it.
-const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh drem erf erfc exp exp2 exp10 \
-    expm1 fabs fdim finite floor fma fmax fmin fmod frexp gamma hypot ilogb isinf isnan j0 j1 jn ldexp lgamma llrint \
-    llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter nexttoward pow remainder remquo rint \
-    round scalb scalbln scalbn significand sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn";
-
-pub fn is_reserved(name: &str) -> bool {
-    let is_math = |function| name.strip_prefix(function).is_some_and(|rest| ["", "f", "l"].contains(&rest));
-    let is_type =
-        name.ends_with("_t") && ["int", "uint", "size", "float", "double"].iter().any(|kind| name.starts_with(kind));
-    is_type || RESERVED.split(' ').any(|word| word == name) || MATH.split(' ').any(is_math)
 }
 
 /// The nearest name that C allows.
