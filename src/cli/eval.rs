@@ -1,10 +1,11 @@
 //! `lsm eval`
 
 use super::machine::{MachineFlags, StatsFormat};
+use super::report_file::ReportFile;
+use super::streams::SharedOutput;
 use clap::Args;
-use lsm::Session;
-use std::fs::File;
-use std::io::{self, Write};
+use lsm::{Error, Session};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -53,9 +54,10 @@ impl Eval {
             Ok(session) => session,
             Err(error) => return super::report(Err(error)),
         };
-        // A path that cannot be written fails before the run.
-        let create = |path| File::create(path).map(|file| (path, file)).map_err(|why| super::unwritable(path, why));
-        let profile = match self.profile.as_deref().map(create).transpose() {
+        if !io::stdout().is_terminal() {
+            session.set_output(SharedOutput);
+        }
+        let profile = match self.profile.as_deref().map(ReportFile::open).transpose() {
             Ok(profile) => profile.inspect(|_| session.start_profile()),
             Err(error) => return super::report(Err(error)),
         };
@@ -65,14 +67,14 @@ impl Eval {
         if self.explain || profile.is_some() {
             super::interrupt::divert_once(session.interrupt_flag());
         }
-        let mut status = super::report(match &self.expression {
+        let outcome = match &self.expression {
             Some(text) => session.expression(text).and_then(|value| session.run(value, &self.args)),
             None => session.run_main(&self.args),
-        });
-        if let Some((path, mut file)) = profile
-            && let Err(why) = file.write_all(session.finish_profile().as_bytes())
-        {
-            status = super::report(Err(super::unwritable(path, why)));
+        };
+        let was_interrupted = matches!(outcome, Err(Error::Interrupted));
+        let mut status = super::report(if was_interrupted { Ok(()) } else { outcome });
+        if let Some(Err(error)) = profile.map(|file| file.write(&session.finish_profile())) {
+            status = super::report(Err(error));
         }
         if self.explain {
             let _ = writeln!(io::stderr(), "{}", session.finish_explanation());
@@ -82,6 +84,6 @@ impl Eval {
             session.live_bytes();
             let _ = writeln!(io::stderr(), "{}", format.render(&session.stats(), start.elapsed()));
         }
-        status
+        if was_interrupted { super::interrupt::die() } else { status }
     }
 }

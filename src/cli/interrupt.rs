@@ -1,12 +1,13 @@
-//! Ctrl-C: it ends the process at once, unless a command has asked to have a flag set first.
+//! Ctrl-C: it writes out what has been printed and ends the process, unless a command has asked to have a flag set.
 
+use super::streams;
+use signal_hook::consts::SIGINT;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::Duration;
 
-/// The status of a process that SIGINT ended.
-pub const STATUS: u8 = 130;
-/// How long a run has to notice its flag, which one that waits for input never does.
+/// How long a run has to notice its flag, which one that waits for input never does; and a pipe to take the output.
 const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
@@ -28,18 +29,31 @@ fn respond() {
         Response::Stop(flag) => return flag.store(true, Ordering::Relaxed),
         Response::StopOrExit(flag) => {
             flag.store(true, Ordering::Relaxed);
-            std::thread::sleep(GRACE);
+            thread::sleep(GRACE);
             if !flag.load(Ordering::Relaxed) {
                 return *response() = Response::Exit;
             }
         }
     }
-    std::process::exit(STATUS.into())
+    die()
+}
+
+/// Ends by the signal itself, which is how a shell knows to stop its loop or script too.
+pub fn die() -> ! {
+    fn raise() -> ! {
+        let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+        std::process::exit(128 + SIGINT)
+    }
+    let _ = thread::Builder::new().spawn(|| {
+        thread::sleep(GRACE);
+        raise()
+    });
+    streams::flush_and_then(raise)
 }
 
 pub fn install() {
-    // Without a handler the signal still ends the process.
-    let _ = ctrlc::set_handler(respond);
+    // This fails if the signal is ignored, as it is for a script's background jobs, and then it stays so.
+    let _ = ctrlc::try_set_handler(respond);
 }
 
 /// Clears the flag, and has Ctrl-C do no more than set it from now on.
@@ -48,7 +62,7 @@ pub fn divert(flag: Arc<AtomicBool>) {
     *response() = Response::Stop(flag);
 }
 
-/// Has the first Ctrl-C set the flag, so that a report on the run can still be written.
+/// Has the first Ctrl-C set the flag, so that the command can still finish what it writes.
 pub fn divert_once(flag: Arc<AtomicBool>) {
     *response() = Response::StopOrExit(flag);
 }

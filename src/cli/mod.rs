@@ -5,14 +5,14 @@ mod interrupt;
 mod machine;
 mod normalize;
 mod repl;
+mod report_file;
 mod sample;
 mod specialize;
+mod streams;
 
 use clap::{CommandFactory, Parser};
 use lsm::Error;
-use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
 use std::process::ExitCode;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -87,18 +87,13 @@ fn print_completions(shell: clap_complete::Shell) -> Result<(), Error> {
     io::stdout().write_all(&script).map_err(Error::Output)
 }
 
-/// The error for a file that a flag names.
-fn unwritable(path: &Path, why: impl Display) -> Error {
-    Error::Output(io::Error::other(format!("{}: {why}", path.display())))
-}
-
 /// Tells the user what went wrong, if anything, and gives the status to exit with.
 fn report(outcome: Result<(), Error>) -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Output(why)) if why.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Err(Error::Exit(status)) => ExitCode::from(status as u8),
-        Err(Error::Interrupted) => ExitCode::from(interrupt::STATUS),
+        Err(Error::Exit(status)) => ExitCode::from(u8::try_from(status).unwrap_or(u8::MAX)),
+        Err(Error::Interrupted) => interrupt::die(),
         Err(error) => {
             let _ = writeln!(io::stderr(), "{error}");
             ExitCode::FAILURE

@@ -81,18 +81,20 @@ fn a_closed_pipe_ends_a_run_quietly() {
     }
 }
 
-#[cfg(unix)]
 #[test]
-fn ctrl_c_gives_130() {
-    write("p.lz", "import Debug.Trace\nspin n = if n < 0 then 0 else spin (n + 1)\nstarted = trace \"started\"\n");
-    for flags in [&[][..], &["--explain"]] {
-        for expression in ["started (spin 0)", "started getLine"] {
-            let mut child = command(&[&["eval", "p.lz", "-e", expression], flags].concat()).spawn().unwrap();
-            let _open = child.stdin.take();
-            let mut errors = BufReader::new(child.stderr.take().unwrap()).lines();
-            assert_eq!(errors.next().unwrap().unwrap(), "started");
-            crate::command::interrupt(&child);
-            assert_eq!(child.wait().unwrap().code(), Some(130), "{expression} {flags:?}");
-        }
+fn no_failure_becomes_success() {
+    for (status, wanted) in [("255", 255), ("256", 255), ("(2 ^ 32)", 255), ("(-256)", 255), ("0", 1)] {
+        write("p.lz", &format!("import System.Exit\nmain = exitWith (ExitFailure {status})\n"));
+        assert_eq!(lsm(&["eval", "p.lz"]).status, Some(wanted), "{status}");
     }
+}
+
+#[test]
+fn a_program_sees_its_name_and_environment() {
+    write(
+        "p.lz",
+        "import System.Environment\nmain = getProgName >>= putStrLn >> mapM lookupEnv [\"SET\", \"UNSET\"] >>= print",
+    );
+    let output = command(&["eval", "./p.lz"]).env("SET", "a=b").env_remove("UNSET").output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "p.lz\n[Just \"a=b\",Nothing]\n");
 }

@@ -4,8 +4,12 @@ mod cli;
 #[path = "../command/mod.rs"]
 mod command;
 mod emit_c;
+#[cfg(target_os = "linux")]
+mod limits;
 mod normalize;
 mod profile;
 mod repl;
 mod residual;
 mod sample;
+#[cfg(unix)]
+mod signals;

@@ -1,6 +1,6 @@
 //! `lsm repl`, on scripts.
 
-use crate::command::{Run, assert_has, command, lsm_with_input, write};
+use crate::command::{Run, assert_has, assert_says, command, lsm_with_input, write};
 use std::io::{BufRead, BufReader, Write};
 
 fn repl(script: &str) -> Run {
@@ -37,7 +37,7 @@ fn errors_leave_definitions_usable() {
                   ns = [1 ..]\nlength ns\nsum [1 .. 300000]\nhead ns\n";
     let run = lsm_with_input(&["repl", "--max-memory", "20M"], script);
     assert_eq!(run.err.matches("by zero").count(), 2, "{}", run.err);
-    assert_has(
+    assert_says(
         &run.err,
         &["`nope`", "`+*`", "syntax error", "unknown command `:what`", "usage: :load FILE", "--max-memory"],
     );
@@ -57,7 +57,7 @@ fn load_and_reload() {
     let script = ":reload\n:l my file.lz\nx\nwriteFile \"my file.lz\" \"x = (\"\n:r\nx\n\
                   writeFile \"my file.lz\" \"x = 2\"\n:r\nx\n:stats\n:help\n";
     let run = repl(script);
-    assert_has(&run.err, &["no file has been loaded", "my file.lz:1"]);
+    assert_says(&run.err, &["no file has been loaded", "my file.lz:1"]);
     assert_has(&run.out, &["loaded my file.lz\n1\n1\nloaded my file.lz\n2\nreductions", ":reload"]);
     assert_eq!(lsm_with_input(&["repl", "my file.lz"], "x").output(), "loaded my file.lz\n2\n");
 }
@@ -79,10 +79,27 @@ fn ctrl_c_stops_only_the_evaluation() {
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"7\n"[..]));
 }
 
+#[cfg(unix)]
+#[test]
+fn ctrl_c_stops_a_wait_for_input() {
+    let mut child = command(&["repl"]).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut errors = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    for action in ["getLine", "getChar", "interact id"] {
+        writeln!(input, "import Debug.Trace\ntrace \"started\" ({action})").unwrap();
+        assert_eq!(errors.next().unwrap(), "started");
+        crate::command::interrupt(&child);
+        assert_eq!(errors.next().unwrap(), "interrupted");
+    }
+    writeln!(input, "7").unwrap();
+    drop(input);
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"7\n");
+}
+
 #[test]
 fn show_evaluates_nothing() {
     let run = repl("xs = map (* 2) [1, 2, error \"forced\"]\n:show xs\nxs !! 1\n:show xs\n:show nope\n");
-    assert_has(&run.err, &["`nope`"]);
+    assert_says(&run.err, &["`nope`"]);
     assert_eq!(run.output(), "_\n4\n_ : 4 : _\n");
 }
 

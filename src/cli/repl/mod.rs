@@ -5,6 +5,7 @@ mod terminal;
 
 use super::interrupt;
 use super::machine::{MachineFlags, StatsFormat};
+use super::streams::SharedInput;
 use clap::Args;
 use gather::Gatherer;
 use lsm::{Error, Options, ResidualOptions, Session};
@@ -12,7 +13,7 @@ use rustyline::error::ReadlineError;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use terminal::{SharedInput, Terminal};
+use terminal::Terminal;
 
 const EXAMPLES: &str = "Examples:
   lsm repl
@@ -73,7 +74,7 @@ struct State {
 
 fn prepare(mut session: Session) -> Session {
     session.retain_definitions();
-    session.set_input(SharedInput);
+    session.set_input(SharedInput { interrupt: session.interrupt_flag() });
     session
 }
 

@@ -1,14 +1,16 @@
 //! Line editing, history and completion.
 
 use super::COMMANDS;
+use crate::cli::streams;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
 use rustyline::hint::Hinter;
 use rustyline::history::DefaultHistory;
 use rustyline::validate::Validator;
 use rustyline::{CompletionType, Config, Context, Editor, Helper};
 use std::env;
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 
 const HISTORY_ENTRIES: usize = 1000;
@@ -41,28 +43,18 @@ impl Terminal {
 
     /// Reads up to an Enter, and completes from `names`, which are sorted.
     pub fn read(&mut self, prompt: &str, names: impl FnOnce() -> Vec<String>) -> rustyline::Result<String> {
-        if let (true, Some(completions)) = (self.is_interactive, self.editor.helper_mut()) {
+        if !self.is_interactive {
+            return Ok((&mut *streams::input()).lines().next().ok_or(ReadlineError::Eof)??);
+        }
+        if let Some(completions) = self.editor.helper_mut() {
             completions.names = names();
         }
-        self.editor.readline(if self.is_interactive { prompt } else { "" })
+        self.editor.readline(prompt)
     }
 
     pub fn remember(&mut self, entry: &str) {
         let _ = self.editor.add_history_entry(entry);
         self.history.iter().for_each(|path| _ = self.editor.append_history(path));
-    }
-}
-
-/// Standard input for the program, a line at a time, so that it does not take lines meant for the prompt.
-pub struct SharedInput;
-
-impl Read for SharedInput {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut input = io::stdin().lock();
-        let mut line = input.fill_buf()?.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-        let length = line.read(buffer)?;
-        input.consume(length);
-        Ok(length)
     }
 }
 

@@ -57,6 +57,10 @@ impl Sample {
     pub fn run(self) -> Result<(), Error> {
         let mut session = Session::load(&self.file, self.machine.options())?;
         let mut sampler = session.sampler(&self.name, self.dt)?;
+        if !self.animate {
+            // The rows so far are then written out, as after any failure.
+            super::interrupt::divert_once(session.interrupt_flag());
+        }
         let mut frames = (0..self.frames).map(|frame| Ok((self.time(frame), sampler.next_frame(&mut session)?)));
         if self.animate {
             let mut animation = Animation::new();

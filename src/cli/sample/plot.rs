@@ -1,12 +1,11 @@
 //! Frames as an SVG chart, in constant space.
 
+use crate::cli::report_file::ReportFile;
 use lsm::{Error, Part};
 use num_traits::ToPrimitive;
 use plotters::prelude::*;
-use std::fs::File;
-use std::io::Write;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const SIZE: (u32, u32) = (900, 450);
 /// Even. From half this many buckets up to this many span the chart: at least one for each pixel.
@@ -59,8 +58,7 @@ impl Series {
 }
 
 pub struct Plot {
-    path: PathBuf,
-    file: File,
+    file: ReportFile,
     series: Vec<Series>,
     frames: u64,
     frames_per_bucket: u64,
@@ -86,8 +84,7 @@ impl Plot {
         if series.is_empty() {
             return Err(Error::Runtime("error: --svg needs a behavior with a number in its value".into()));
         }
-        let file = File::create(path).map_err(|why| crate::cli::unwritable(path, why))?;
-        Ok(Plot { path: path.into(), file, series, frames: 0, frames_per_bucket: 1, end: 0.0 })
+        Ok(Plot { file: ReportFile::open(path)?, series, frames: 0, frames_per_bucket: 1, end: 0.0 })
     }
 
     pub fn add(&mut self, time: f64, parts: &[Part]) {
@@ -108,12 +105,12 @@ impl Plot {
         self.end = time;
     }
 
-    pub fn finish(mut self, title: &str) -> Result<(), Error> {
+    pub fn finish(self, title: &str) -> Result<(), Error> {
         let mut svg = String::new();
         // XML has no way to write most control characters.
         let drawn = self.draw(&mut svg, &title.replace(char::is_control, " "));
-        drawn.map_err(|why| crate::cli::unwritable(&self.path, why))?;
-        self.file.write_all(svg.as_bytes()).map_err(|why| crate::cli::unwritable(&self.path, why))
+        drawn.map_err(|why| self.file.failure(why))?;
+        self.file.write(&svg)
     }
 
     fn value_range(&self) -> Range<f64> {
