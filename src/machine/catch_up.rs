@@ -1,12 +1,13 @@
 //! Cheap eagerness after the fact. Machine code keeps an accumulator evaluated only if it gets it evaluated, and the
 //! interpreter leaves it a chain of thunks. This computes such a chain, where that can neither fail nor loop.
 
-use super::primitives::verdict;
-use super::{Machine, number};
+use super::Machine;
 use crate::code::{BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
 use crate::native::is_inline;
+use crate::runtime::number;
+use crate::runtime::primitives::verdict;
 use smallvec::SmallVec;
 
 /// The most operations in one thunk.

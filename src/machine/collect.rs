@@ -56,9 +56,15 @@ impl Machine {
         self.collect_generations(None, Generations::All, Some(scene));
     }
 
-    fn collect_generations(&mut self, running: Option<BlockRef>, generations: Generations, mut scene: Option<&mut Scene>) {
+    fn collect_generations(
+        &mut self,
+        running: Option<BlockRef>,
+        generations: Generations,
+        mut scene: Option<&mut Scene>,
+    ) {
         let (surroundings, code) = scene.as_mut().map(|scene| scene.stake_claim()).unwrap_or_default();
-        let (start, full, mark) = (Instant::now(), generations == Generations::All, self.runtime.heap.collections() + 1);
+        let (start, full, mark) =
+            (Instant::now(), generations == Generations::All, self.runtime.heap.collections() + 1);
         let mut collector = Collector::new(&mut self.runtime.heap, generations);
         for reg in running.iter().flat_map(|block| block.params()) {
             collector.root(Cell::from_mut(&mut self.runtime.registers[reg.index()]));
@@ -80,7 +86,10 @@ impl Machine {
             frames.chain(running).chain(code).chain(self.runtime.stubs.blocks()).for_each(|block| tracer.reach(block));
             evictions = tracer.finish(&mut self.specializer.record);
             scene.into_iter().for_each(|scene| scene.settle_claim(&mut collector));
-            self.runtime.globals.objects.retain(|_, object| collector.survivor(*object).map(|moved| *object = moved).is_some());
+            self.runtime
+                .globals
+                .objects
+                .retain(|_, object| collector.survivor(*object).map(|moved| *object = moved).is_some());
             self.runtime.store.young = self.runtime.store.blocks().to_vec();
             self.specializer.sweep(&collector, mark);
             self.census.iter_mut().for_each(|census| census.count_dead(&self.runtime.store, mark));

@@ -20,8 +20,8 @@ impl Machine {
                 Ok(UNIT)
             }
             Prim::ReadInput => {
-                let line = self.host.read_line().map_err(|why| Fault::error(format!("standard input: {why}"), span))?;
-                self.runtime.checked_text(&line, span)
+                let piece = self.host.read_piece().map_err(|why| self.unreadable_input(why, span))?;
+                Ok(self.runtime.text(&piece))
             }
             Prim::Specialize => {
                 if self.runtime.options.sharing != Sharing::Lazy && a.is_closure() {

@@ -5,14 +5,36 @@ use crate::code::{Builder, Exit, Origin, Reg, Role, blackhole_span};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::runtime::Fault;
+use std::io;
 use std::rc::Rc;
 
 impl Machine {
-    /// Moves the blame from the library to the innermost computation of the user's that waits on the stack.
-    pub(super) fn blame(&self, fault: &mut Fault) {
-        let (Fault::Error { span, .. } | Fault::Limit { span, .. }) = fault else { return };
+    /// A wait for input that the interrupt flag has cut short is no error of the input's.
+    pub fn unreadable_input(&self, why: io::Error, span: Span) -> Box<Fault> {
+        self.check_interrupt().err().unwrap_or_else(|| Fault::error(format!("standard input: {why}"), span))
+    }
+
+    /// Moves the blame from the library to the innermost computation of the user's that waits on the stack. For a
+    /// failed match of the user's own, that computation is the call to name.
+    pub(super) fn blame(&mut self, fault: &mut Fault) {
         let waiting = self.stack.frames().map(|(block, saved)| self.runtime.frame_span(block, saved));
-        *span = [*span].into_iter().chain(waiting).find(|&span| self.runtime.is_user_source(span)).unwrap_or(*span);
+        let mut waiting = waiting.filter(|&span| self.runtime.is_user_source(span));
+        match fault {
+            Fault::Error { span, .. } | Fault::Limit { span, .. } if !self.runtime.is_user_source(*span) => {
+                *span = waiting.next().unwrap_or(*span);
+            }
+            Fault::Error { span, notes, .. } if self.runtime.program.core.matches.contains_key(span) => {
+                let (sources, matches) = (&self.runtime.program.sources, &self.runtime.program.core.matches);
+                notes.extend(waiting.find(|call| !matches.contains_key(call)).map(|call| {
+                    let (file, line) = sources.locate(call);
+                    format!("reached from `{}` at {file}:{line}", sources.excerpt(call))
+                }));
+            }
+            _ => {}
+        }
+        if let Fault::Error { message, span, .. } = fault {
+            self.runtime.globals.last_error = Some((message.as_str().into(), *span));
+        }
     }
 
     /// Empties the stack after a failure. The thunks under evaluation have dropped their captures and cannot start
@@ -31,7 +53,9 @@ impl Machine {
         self.specializer.forget();
         let failing = self.runtime.store.block(Role::Thunk, span, origin, None);
         let mut builder = Builder::new(failing, Reg(0));
-        builder.end(Exit::Fail { message: "an earlier evaluation of this value did not finish".into(), span });
+        let unfinished = || ("an earlier evaluation of this value did not finish".into(), span);
+        let (message, span) = self.runtime.globals.last_error.take().unwrap_or_else(unfinished);
+        builder.end(Exit::Fail { message, span });
         builder.finish(&mut self.runtime.store, 0);
         waiting.into_iter().for_each(|blackhole| blackhole.set_header(failing.header()));
     }
@@ -42,7 +66,9 @@ impl Machine {
         let failures = std::mem::take(&mut self.runtime.globals.failures);
         if !failures.is_empty() {
             self.collect_all();
-            if failures.iter().any(|code| code.strong_count() > 0) || self.live_bytes() > self.runtime.options.max_memory / 2 {
+            if failures.iter().any(|code| code.strong_count() > 0)
+                || self.live_bytes() > self.runtime.options.max_memory / 2
+            {
                 self.runtime.globals.objects.clear();
             }
         }

@@ -1,12 +1,13 @@
 //! The interpreter: call-by-need, on source and specialized code alike.
 
-use crate::runtime::{Fault, Outcome};
-use super::primitives::verdict;
-use super::{Machine, number};
+use super::Machine;
 use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
+use crate::runtime::number;
+use crate::runtime::primitives::verdict;
+use crate::runtime::{Fault, Outcome, code_of};
 
 /// The specializer is told of a block's runs once in this many.
 const BILLING_PERIOD: u32 = 32;
@@ -234,7 +235,9 @@ impl Machine {
     #[inline(always)]
     pub(super) fn push_update(&mut self, blackhole: Word) {
         match self.stack.top() {
-            Some((block, &[waiting])) if block == self.runtime.stubs.update => self.runtime.heap.update(blackhole, waiting),
+            Some((block, &[waiting])) if block == self.runtime.stubs.update => {
+                self.runtime.heap.update(blackhole, waiting)
+            }
             _ => self.stack.push(self.runtime.stubs.update, [blackhole].into_iter()),
         }
     }
@@ -255,7 +258,7 @@ impl Machine {
         if callee.kind() != Some(Kind::Closure) {
             return self.call_inert(callee, span);
         }
-        let arity = super::code_of(callee).arity();
+        let arity = code_of(callee).arity();
         if self.arguments.len() < arity {
             return Ok(Next::Return(self.apply_partially(callee)));
         }
@@ -273,7 +276,7 @@ impl Machine {
     }
 
     pub(super) fn apply_partially(&mut self, callee: Word) -> Word {
-        let header = self.runtime.adapter(super::code_of(callee), self.arguments.len()).header();
+        let header = self.runtime.adapter(code_of(callee), self.arguments.len()).header();
         self.runtime.heap.object(header, [callee].into_iter().chain(self.arguments.iter().copied()))
     }
 

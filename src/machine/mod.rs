@@ -24,22 +24,18 @@ mod specializing;
 mod stack;
 mod tier;
 
-pub use crate::runtime::{Fault, Options, Outcome, Root, Sharing, Stats, code_of, number, primitives};
 pub use host::Host;
 
 use crate::gc::Word;
 use crate::lang::Program;
 use crate::lang::core::Span;
 use crate::native::Native;
-use crate::runtime::Runtime;
+use crate::runtime::{Options, Outcome, Runtime, Stats};
 use crate::specialize::Specializer;
 use interpret::Next;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-
-impl std::ops::Deref for Machine { type Target = Runtime; fn deref(&self) -> &Runtime { &self.runtime } }
-impl std::ops::DerefMut for Machine { fn deref_mut(&mut self) -> &mut Runtime { &mut self.runtime } }
 
 pub struct Machine {
     pub runtime: Runtime,

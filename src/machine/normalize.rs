@@ -3,12 +3,13 @@
 //!
 //! An inert value is `FREE level` or `STUCK inert argument`. Free variables of the whole term have negative levels.
 
+use super::Machine;
 use super::interpret::Next;
-use super::primitives::{CELL_BYTES, NIL, tag};
-use super::{Machine, Outcome, Root, code_of};
 use crate::gc::Word;
 use crate::lang::LambdaTerm;
 use crate::lang::core::{ConId, Span};
+use crate::runtime::primitives::{NIL, tag};
+use crate::runtime::{Outcome, Root, code_of};
 use smallvec::SmallVec;
 use std::fmt::Write;
 use std::rc::Rc;
@@ -55,9 +56,9 @@ impl Machine {
         let pending = self.runtime.root(NIL);
         let reader =
             Reader { machine: self, free: &term.free, prefix: prefix(&term.free), pending, text: String::new() };
-        reader
-            .read(term)
-            .map_err(|fault| self.runtime.blame_otherwise(fault, self.runtime.program.core.globals[term.global.index()].span))
+        reader.read(term).map_err(|fault| {
+            self.runtime.blame_otherwise(fault, self.runtime.program.core.globals[term.global.index()].span)
+        })
     }
 }
 
@@ -73,7 +74,8 @@ fn prefix(free: &[Rc<str>]) -> String {
 impl Reader<'_> {
     fn read(mut self, term: &LambdaTerm) -> Outcome<String> {
         // A cyclic term needs no more evaluation. Passing each part through `id` keeps the limits in force.
-        let identity = self.machine.runtime.global(self.machine.runtime.program.base_global("id").expect("Lsm.Base defines it"));
+        let identity =
+            self.machine.runtime.global(self.machine.runtime.program.base_global("id").expect("Lsm.Base defines it"));
         let identity = self.machine.runtime.root(identity);
         let mut args = vec![self.machine.runtime.global(term.global)];
         args.extend(self.variables(-(self.free.len() as i64)..0));
@@ -98,7 +100,7 @@ impl Reader<'_> {
             place.closers += 1;
         }
         loop {
-            if self.text.len() + place.closers as usize > self.machine.runtime.options.max_memory / CELL_BYTES {
+            if self.text.len() + place.closers as usize > self.machine.runtime.max_text() {
                 return Err(self.machine.runtime.out_of_memory(Span::default()));
             }
             if !value.is_closure() {

@@ -1,9 +1,9 @@
 //! What the machine does between blocks, now and then: collect, check limits, and search for a running loop.
 
 use super::Machine;
-use crate::runtime::{Fault, Outcome};
 use crate::code::BlockRef;
 use crate::lang::core::Span;
+use crate::runtime::{Fault, Outcome};
 use std::sync::atomic::Ordering;
 
 /// The most reductions between two polls.

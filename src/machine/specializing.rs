@@ -62,10 +62,16 @@ impl Machine {
         if wish.ownership {
             self.collect_around(&mut scene);
         }
-        self.consult(|specializer, runtime| specializer.take_over(runtime, &scene, &wish, reductions)).unwrap_or_else(|| {
-            scene.frames.iter().rev().for_each(|(then, saved)| self.stack.push(*then, saved.iter().copied()));
-            block.params().iter().zip(scene.params).for_each(|(reg, word)| self.runtime.registers[reg.index()] = word);
-            block
-        })
+        self.consult(|specializer, runtime| specializer.take_over(runtime, &scene, &wish, reductions)).unwrap_or_else(
+            || {
+                scene.frames.iter().rev().for_each(|(then, saved)| self.stack.push(*then, saved.iter().copied()));
+                block
+                    .params()
+                    .iter()
+                    .zip(scene.params)
+                    .for_each(|(reg, word)| self.runtime.registers[reg.index()] = word);
+                block
+            },
+        )
     }
 }

@@ -1,15 +1,16 @@
 //! The machine's side of the native tier: entering machine code, serving it, and taking its frames back.
 
-use crate::runtime::{Fault, Outcome};
-use crate::specialize::WarmUp;
+use super::Machine;
 use super::interpret::Next;
-use super::{Machine, code_of};
 use crate::code::{BlockRef, Role};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::native::Surroundings;
 use crate::native::abi::{Cause, Context, Entry, MAX_WORDS, Service, SideExit, Slot, Type, UNWINDING};
+use crate::runtime::code_of;
+use crate::runtime::{Fault, Outcome};
+use crate::specialize::WarmUp;
 use smallvec::SmallVec;
 
 /// The most C stack that native frames take, and what is left below them for the services.
@@ -59,7 +60,9 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
         }
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
         Service::Primitive if Prim::ALL[subject as usize] == Prim::Memo => machine.runtime.memo(first, second),
-        Service::Primitive => machine.runtime.pure_primitive(Prim::ALL[subject as usize], first, second).unwrap_or(UNWINDING),
+        Service::Primitive => {
+            machine.runtime.pure_primitive(Prim::ALL[subject as usize], first, second).unwrap_or(UNWINDING)
+        }
         Service::Update => {
             machine.runtime.heap.update(object, first);
             first
@@ -105,7 +108,11 @@ impl Machine {
     #[inline]
     fn call_from_interpreter(&mut self, code: usize, subject: u64) -> Outcome<Next> {
         // A machine that polls at every chance has no fuel, so it borrows a little, and a different amount each time.
-        let loan = if self.runtime.options.tuning.collect_always { 1 + (self.runtime.heap.collections() % 61) as i64 } else { 0 };
+        let loan = if self.runtime.options.tuning.collect_always {
+            1 + (self.runtime.heap.collections() % 61) as i64
+        } else {
+            0
+        };
         self.fuel += loan;
         self.native.context.heap_limit.set(self.runtime.heap.limit);
         let before = self.fuel;
@@ -242,7 +249,11 @@ impl Machine {
         };
         let mut slots = exit.slots.iter();
         if let Some((block, _)) = &exit.resume {
-            block.params().iter().zip(&mut slots).for_each(|(reg, slot)| self.runtime.registers[reg.index()] = value(slot));
+            block
+                .params()
+                .iter()
+                .zip(&mut slots)
+                .for_each(|(reg, slot)| self.runtime.registers[reg.index()] = value(slot));
         }
         for block in &exit.frames {
             let saved = if block.role == Role::Thunk { 0 } else { block.params().len() - 1 };

@@ -3,7 +3,7 @@
 use super::names::{quoted, spelling};
 use super::term::{Term, TermId, Tree, VarId};
 use crate::lang::core::{ConId, Core};
-use crate::machine::number::show_double;
+use crate::runtime::number::show_double;
 use hashbrown::HashMap;
 
 struct Drawing<'t> {

@@ -50,7 +50,8 @@ pub fn explore(reader: &mut Reader, root: Word, boundary: &mut Boundary) -> Resu
     let mut root = eta_reduce(reader, root);
     boundary.outside.remove(&root);
     let (closures, thunks, waiting_for, restarts, changed) = Default::default();
-    let mut explorer = Explorer { reader, boundary, closures, thunks, waiting_for, steps: FIRST_STEPS, restarts, changed };
+    let mut explorer =
+        Explorer { reader, boundary, closures, thunks, waiting_for, steps: FIRST_STEPS, restarts, changed };
     loop {
         match explorer.walk(root) {
             // Evaluating one constant may change another that the walk has passed.
@@ -126,7 +127,11 @@ impl Explorer<'_, '_> {
             _ => return None,
         };
         let is_told = args.iter().any(|arg| arg.word().is_pointer() && !arg.word().resolved().is_number());
-        (is_told && root.is_closure() && Reader::is_too_old(code_of(root), block, callee) && self.restarts < MAX_RESTARTS).then_some(())?;
+        (is_told
+            && root.is_closure()
+            && Reader::is_too_old(code_of(root), block, callee)
+            && self.restarts < MAX_RESTARTS)
+            .then_some(())?;
         self.restarts += 1;
         afresh(self.reader, root)
     }

@@ -58,17 +58,17 @@ pub fn snapshot(machine: &Machine, root: Word) -> String {
     let boundary = Boundary { outside, reverted: HashMap::new(), enters_thunks: false, max_nodes: SNAPSHOT_NODES };
     let (mut tree, _) = read::read(machine, root, &boundary);
     tidy::tidy(&mut tree, Target::Lazy);
-    lz::expression(&tree, &machine.program.core)
+    lz::expression(&tree, &machine.runtime.program.core)
 }
 
 /// The library's functions that a program can name: plainly if the Prelude has them, and else with their module.
 fn library_functions(machine: &mut Machine) -> Result<HashMap<Word, Outsider>, Diagnostic> {
-    let linked = machine.linked_globals().map(|(id, _)| &machine.program.core.globals[id.index()]);
-    let from_library = linked.filter(|global| machine.program.sources.is_library(global.span));
+    let linked = machine.runtime.linked_globals().map(|(id, _)| &machine.runtime.program.core.globals[id.index()]);
+    let from_library = linked.filter(|global| machine.runtime.program.sources.is_library(global.span));
     let imports: BTreeSet<String> =
         from_library.map(|global| format!("import qualified {}\n", global.module)).collect();
-    let scope = machine.program.default_scope()?;
-    let scope = machine.program.extend(&scope, "<imports>", &String::from_iter(imports))?;
+    let scope = machine.runtime.program.default_scope()?;
+    let scope = machine.runtime.program.extend(&scope, "<imports>", &String::from_iter(imports))?;
     Ok(outsiders(machine, |id, global| {
         let exports = |module: &str| scope.global(&format!("{module}.{}", global.name)) == Some(id);
         let qualified = || exports(&global.module).then(|| format!("{}.{}", global.module, global.name).into());
@@ -78,12 +78,13 @@ fn library_functions(machine: &mut Machine) -> Result<HashMap<Word, Outsider>, D
 
 /// The global functions that are given a name.
 fn outsiders(machine: &Machine, name: impl Fn(GlobalId, &Global) -> Option<Rc<str>>) -> HashMap<Word, Outsider> {
-    let core = &machine.program.core;
+    let core = &machine.runtime.program.core;
     let outsider = |(id, word): (GlobalId, Word)| {
         let global = &core.globals[id.index()];
         let Expr::Lam { params, .. } = core.expr(global.body) else { return None };
-        let takes_site = machine.program.sources.is_library(global.span) && &*core.locals[params[0].index()] == "site";
+        let takes_site =
+            machine.runtime.program.sources.is_library(global.span) && &*core.locals[params[0].index()] == "site";
         Some((word, Outsider { name: name(id, global)?, takes_site }))
     };
-    machine.linked_globals().filter_map(outsider).collect()
+    machine.runtime.linked_globals().filter_map(outsider).collect()
 }

@@ -46,14 +46,14 @@ struct Reader<'m> {
 
 /// Gives the tree, and the place of code that it could not express, if there is any.
 pub fn read(machine: &Machine, root: Word, boundary: &Boundary) -> (Tree, Option<Span>) {
-    let name = |global: GlobalId| machine.program.core.globals[global.index()].name.clone();
-    let mut globals: Vec<_> = machine.linked_globals().collect();
+    let name = |global: GlobalId| machine.runtime.program.core.globals[global.index()].name.clone();
+    let mut globals: Vec<_> = machine.runtime.linked_globals().collect();
     globals.sort_by_key(|global| std::cmp::Reverse(global.0));
     let mut reader = Reader {
         machine,
         boundary,
         graph: &Graph::new(root, boundary),
-        hints: Hints::new(&machine.program),
+        hints: Hints::new(&machine.runtime.program),
         globals: globals.into_iter().map(|(global, word)| (word.resolved(), name(global))).collect(),
         tree: Tree::default(),
         variables: HashMap::new(),
@@ -107,14 +107,14 @@ impl Reader<'_> {
     }
 
     fn visit(&mut self, span: Span) {
-        if self.machine.is_user_source(span) {
+        if self.machine.runtime.is_user_source(span) {
             self.place = span;
         }
     }
 
     /// The name that the user gave to the expression at this place.
     fn hint(&self, span: Span) -> Option<Rc<str>> {
-        self.hints.value(span).filter(|_| self.machine.is_user_source(span))
+        self.hints.value(span).filter(|_| self.machine.runtime.is_user_source(span))
     }
 
     fn top_level(&mut self, node: Node, name: Option<Rc<str>>) -> VarId {
@@ -352,7 +352,7 @@ impl Reader<'_> {
                 let mut alts = Vec::new();
                 for arm in arms {
                     let con = ConId(arm.tag.0);
-                    let arity = self.machine.program.core.constructors[con.index()].arity;
+                    let arity = self.machine.runtime.program.core.constructors[con.index()].arity;
                     let fields: Vec<_> =
                         (0..arity).map(|at| self.tree.fresh(self.hints.field(*span, con, at))).collect();
                     let mut registers = registers.clone();

@@ -1,9 +1,11 @@
 //! Run-time failures, and where in the user's source to blame them.
 
+mod sketch;
+
 use super::Runtime;
 use crate::code::blackhole_span;
 use crate::gc::{Kind, Word};
-use crate::lang::core::{ConId, Span};
+use crate::lang::core::{ConId, Constructor, Span, TypeId};
 
 #[derive(Debug)]
 pub enum Fault {
@@ -11,6 +13,7 @@ pub enum Fault {
     Error {
         message: String,
         span: Span,
+        notes: Vec<String>,
     },
     /// The program has passed `max_steps` or `max_memory`.
     Limit {
@@ -25,7 +28,7 @@ pub type Outcome<T> = Result<T, Box<Fault>>;
 impl Fault {
     #[cold]
     pub fn error(message: impl Into<String>, span: Span) -> Box<Fault> {
-        Box::new(Fault::Error { message: message.into(), span })
+        Box::new(Fault::Error { message: message.into(), span, notes: Vec::new() })
     }
 }
 
@@ -39,6 +42,10 @@ impl Runtime {
                 ConId::CONS => "a list".into(),
                 con => match &*self.program.core.constructors[con.index()].name {
                     name if name.starts_with("(,") => "a tuple".into(),
+                    "IO'Pure" => "the result of `return` or `pure`, whose monad is unknown".into(),
+                    "Map'Tip" | "Map'Bin" => "a Map".into(),
+                    "Set'Of" => "a Set".into(),
+                    "Ratio'Of" => "a Rational".into(),
                     name if name.starts_with("IO'") => "an IO action".into(),
                     name if value.has_fields() => format!("a `{name}` value"),
                     name => format!("`{name}`"),
@@ -61,7 +68,28 @@ impl Runtime {
 
     #[cold]
     pub fn no_match(&self, value: Word, span: Span) -> Box<Fault> {
-        Fault::error(format!("no pattern matches {}", self.describe(value)), span)
+        let core = &self.program.core;
+        let shown = sketch::of(core, value).map_or_else(|| self.describe(value), |text| format!("`{text}`"));
+        let mut notes = Vec::from_iter(core.matches.get(&span).map(|place| format!("in {place}")));
+        if let Some(constructor) = value.tag().map(|tag| &core.constructors[tag.0 as usize]) {
+            let is_namesake = |other: &&Constructor| other.name == constructor.name;
+            if &*constructor.name == "IO'Pure" {
+                notes.push("with no bind around it, write `Just x`, `Right x` or `[x]` in place of `return x`".into());
+            } else if core.constructors.iter().filter(is_namesake).count() > 1 {
+                let origin = |&id| format!("this `{}` belongs to {}", constructor.name, self.describe_type(id));
+                notes.extend(constructor.types.first().map(origin));
+            }
+        }
+        Box::new(Fault::Error { message: format!("no pattern matches {shown}"), span, notes })
+    }
+
+    /// A type and the place of its declaration.
+    pub(super) fn describe_type(&self, id: TypeId) -> String {
+        let data = &self.program.core.types[id.index()];
+        match self.program.sources.locate(data.span) {
+            _ if data.is_standard() => format!("the Prelude's `{}`", data.name),
+            (file, line) => format!("`{}` ({file}:{line})", data.name),
+        }
     }
 
     #[cold]
@@ -71,7 +99,8 @@ impl Runtime {
 
     pub fn out_of_memory(&self, span: Span) -> Box<Fault> {
         let megabytes = self.options.max_memory as f64 / f64::from(1 << 20);
-        let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory");
+        let lowered = if self.heap.cramped_to().is_some() { ", as lowered to fit the address space" } else { "" };
+        let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory{lowered}");
         Box::new(Fault::Limit { message, span })
     }
 

@@ -1,10 +1,10 @@
 //! The primitives in full. The interpreter, the specializer and native code all end here for the rare cases.
 
+use super::Runtime;
 use super::error::{Fault, Outcome};
 use super::number::{self, Problem};
-use super::Runtime;
 use crate::gc::{Kind, Tag, Word};
-use crate::lang::core::{ConId, Constructor, Span};
+use crate::lang::core::{ConId, Constructor, Span, TypeId};
 use crate::lang::prim::Prim;
 use std::cmp::Ordering;
 
@@ -66,7 +66,6 @@ impl Runtime {
             return Ok(result);
         }
         let character = || a.as_char().ok_or(Problem::Operand(a, "a character"));
-        let single = |mut mapped: Vec<char>, same| if mapped.len() == 1 { mapped.remove(0) } else { same };
         Ok(match prim {
             Prim::Ord => Word::small(i64::from(u32::from(character()?))),
             Prim::Chr => {
@@ -74,13 +73,14 @@ impl Runtime {
                 let char = u32::try_from(code).ok().and_then(char::from_u32);
                 Word::char(char.ok_or(Problem::Other("no character has this code"))?)
             }
-            Prim::ToUpper => Word::char(single(character()?.to_uppercase().collect(), character()?)),
-            Prim::ToLower => Word::char(single(character()?.to_lowercase().collect(), character()?)),
+            Prim::ToUpper => Word::char(upper_case(character()?)),
+            // Only `İ` gives two characters, of which the first is its simple mapping.
+            Prim::ToLower => Word::char(character()?.to_lowercase().next().unwrap_or(character()?)),
             Prim::Category => {
                 let name = unicode_general_category::get_general_category(character()?).abbreviation();
                 Word::small(CATEGORIES.iter().position(|&known| known == name).unwrap_or(CATEGORIES.len() - 1) as i64)
             }
-            Prim::ShowNumber => self.text(&number::show(a)?),
+            Prim::ShowNumber => self.text(&number::show(a, self.max_text())?),
             Prim::Kind => Word::small(match a.kind() {
                 _ if a.tag().is_some() => 3,
                 _ if a.as_char().is_some() => 2,
@@ -91,7 +91,7 @@ impl Runtime {
             Prim::Fields if a.has_fields() => self.list(a.parts()),
             Prim::Fields => NIL,
             Prim::ConName | Prim::ConLabels | Prim::ConInfix | Prim::ConIndex | Prim::ConSiblings => {
-                self.reflect(prim, a.tag().ok_or(Problem::Operand(a, "a constructor"))?)
+                self.reflect(prim, a.tag().ok_or(Problem::Operand(a, "a constructor"))?)?
             }
             _ => number::apply(&mut self.heap, prim, a, b, self.options.max_memory / 8)?,
         })
@@ -101,23 +101,43 @@ impl Runtime {
         &self.program.core.constructors[tag.0 as usize]
     }
 
-    fn reflect(&mut self, prim: Prim, of: Tag) -> Word {
-        let constructor = self.constructor(of).clone();
-        let newest = constructor.types.last().map(|id| self.program.core.types[id.index()].constructors.clone());
-        let siblings = newest.unwrap_or_default();
-        match prim {
-            Prim::ConName => self.text(&constructor.name),
+    fn reflect(&mut self, prim: Prim, of: Tag) -> Result<Word, Problem> {
+        Ok(match prim {
+            Prim::ConName => self.text(&self.constructor(of).name.clone()),
             Prim::ConLabels => {
-                let labels: Vec<_> = constructor.labels.iter().map(|label| self.text(label)).collect();
+                let labels: Vec<_> = self.constructor(of).labels.clone().iter().map(|label| self.text(label)).collect();
                 self.list(labels.into_iter())
             }
-            Prim::ConInfix => Word::small(constructor.infix.map_or(-1, i64::from)),
-            Prim::ConIndex => Word::small(siblings.iter().position(|&con| tag(con) == of).unwrap_or(0) as i64),
-            _ => {
-                let plain: Vec<_> = siblings.into_iter().filter(|&con| self.constructor(tag(con)).arity == 0).collect();
-                self.list(plain.into_iter().map(|con| Word::nullary(tag(con))))
+            Prim::ConInfix => Word::small(self.constructor(of).infix.map_or(-1, i64::from)),
+            Prim::ConIndex => {
+                let index = self.enumerated(of, |all| all.iter().position(|&con| tag(con) == of))?;
+                Word::small(index.flatten().unwrap_or(0) as i64)
             }
+            _ => {
+                let is_plain = |con: &Tag| self.constructor(*con).arity == 0;
+                let plain = self.enumerated(of, |all| Vec::from_iter(all.iter().copied().map(tag).filter(is_plain)))?;
+                self.list(plain.unwrap_or_default().into_iter().map(Word::nullary))
+            }
+        })
+    }
+
+    /// What the types of a constructor answer, of those that do. It is a problem if they disagree.
+    fn unanimous<T: PartialEq>(&self, of: Tag, ask: impl Fn(TypeId) -> Option<T>) -> Result<Option<T>, Problem> {
+        let mut answers = self.constructor(of).types.iter().filter_map(|&id| Some((id, ask(id)?)));
+        let Some((first, answer)) = answers.next() else { return Ok(None) };
+        match answers.find(|other| other.1 != answer) {
+            Some((second, _)) => Err(Problem::Ambiguous(of, [first, second])),
+            None => Ok(Some(answer)),
         }
+    }
+
+    /// Asks about the constructors of a constructor's type, which is an enumeration if any that has it is one.
+    fn enumerated<T: PartialEq>(&self, of: Tag, ask: impl Fn(&[ConId]) -> T) -> Result<Option<T>, Problem> {
+        let (core, types) = (&self.program.core, &self.constructor(of).types);
+        let is_choosy = types.len() > 1 && types.iter().any(|&id| core.is_enumeration(id));
+        self.unanimous(of, |id| {
+            (!is_choosy || core.is_enumeration(id)).then(|| ask(&core.types[id.index()].constructors))
+        })
     }
 
     pub fn list(&mut self, items: impl DoubleEndedIterator<Item = Word>) -> Word {
@@ -128,13 +148,9 @@ impl Runtime {
         self.list(text.chars().map(Word::char))
     }
 
-    /// Text from outside, which may be too large to hold.
-    pub fn checked_text(&mut self, text: &str, span: Span) -> Outcome<Word> {
-        if text.len() > self.options.max_memory / CELL_BYTES {
-            Err(self.out_of_memory(span))
-        } else {
-            Ok(self.text(text))
-        }
+    /// The length of the longest string that fits the memory limit.
+    pub fn max_text(&self) -> usize {
+        self.options.max_memory / CELL_BYTES
     }
 
     /// A comparison, or `None` if it is for the library to finish on the fields.
@@ -145,19 +161,23 @@ impl Runtime {
         }
         let order = match (a.tag(), b.tag()) {
             (Some(x), Some(y)) if x == y && a.has_fields() => return Ok(None),
-            (Some(x), Some(y)) => self.compare_tags(prim, x, y),
+            (Some(x), Some(y)) => self.verdict_on_tags(prim, x, y).map_err(|problem| self.explain(problem, span))?,
             _ => number::order(a, b).ok().map(|order| verdict(prim, order)),
         };
         let refusal = || Fault::error(format!("cannot compare {} with {}", self.describe(a), self.describe(b)), span);
         order.map(Some).ok_or_else(refusal)
     }
 
-    /// Compares constructors by their place in the newest declaration that lists both, if there is one.
+    /// Compares constructors by their place in the declarations that list both, if there are any and they agree.
     pub fn compare_tags(&self, prim: Prim, a: Tag, b: Tag) -> Option<Word> {
+        self.verdict_on_tags(prim, a, b).ok()?
+    }
+
+    fn verdict_on_tags(&self, prim: Prim, a: Tag, b: Tag) -> Result<Option<Word>, Problem> {
         if a == b || matches!(prim, Prim::Eq | Prim::Ne) {
-            return Some(verdict(prim, Some(a.0.cmp(&b.0))));
+            return Ok(Some(verdict(prim, Some(a.0.cmp(&b.0)))));
         }
-        self.constructor(a).types.iter().rev().find_map(|id| {
+        self.unanimous(a, |id| {
             let constructors = &self.program.core.types[id.index()].constructors;
             let rank = |wanted| constructors.iter().position(|&con| tag(con) == wanted);
             Some(verdict(prim, Some(rank(a)?.cmp(&rank(b)?))))
@@ -171,9 +191,30 @@ impl Runtime {
                 Fault::error(format!("expected {wanted}, but found {}", self.describe(found)), span)
             }
             Problem::Other(message) => Fault::error(message, span),
+            Problem::Ambiguous(of, types) => {
+                let [first, second] = types.map(|id| self.describe_type(id));
+                let name = &self.constructor(of).name;
+                let message = format!("the order of `{name}` is ambiguous: {first} and {second} disagree on it");
+                let advice = "values carry no type: rename one constructor, or hide the Prelude's in an import";
+                Box::new(Fault::Error { message, span, notes: vec![advice.into()] })
+            }
             Problem::TooLarge => self.out_of_memory(span),
         }
     }
+}
+
+/// Unicode's simple mapping. Rust has only the full one, which gives several characters for some letters.
+fn upper_case(letter: char) -> char {
+    let later = |distance| char::from_u32(u32::from(letter) + distance);
+    let mut full = letter.to_uppercase();
+    let simple = match letter {
+        // Greek, with an iota below.
+        '\u{1f80}'..='\u{1f87}' | '\u{1f90}'..='\u{1f97}' | '\u{1fa0}'..='\u{1fa7}' => later(8),
+        '\u{1fb3}' | '\u{1fc3}' | '\u{1ff3}' => later(9),
+        _ if full.len() == 1 => full.next(),
+        _ => None,
+    };
+    simple.unwrap_or(letter)
 }
 
 /// As much of a string as is evaluated.

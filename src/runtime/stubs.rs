@@ -87,7 +87,8 @@ impl Stubs {
 impl Runtime {
     fn call_stub(&mut self, call: Call, count: usize, span: Span) -> BlockRef {
         let block = *self.stubs.calls.entry((call, count, span)).or_insert_with(|| {
-            let (role, callee) = (if call == Call::Caller { Role::Thunk } else { Role::Then }, usize::from(call == Call::Resumer));
+            let (role, callee) =
+                (if call == Call::Caller { Role::Thunk } else { Role::Then }, usize::from(call == Call::Resumer));
             let exit = tail_call(callee, callee + 1..=callee + count, span);
             stub(&mut self.store, role, span, Origin::new("apply".into(), span), callee + 1 + count, None, exit)
         });

@@ -3,10 +3,13 @@
 use super::{Error, Session};
 use crate::gc::{Tag, Word};
 use crate::lang::core::{ConId, Span};
-use crate::machine::primitives::{NIL, UNIT, tag, truth};
-use crate::machine::{Fault, Machine, Outcome, Root};
-use std::fs::{self, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use crate::machine::Machine;
+use crate::runtime::primitives::{NIL, UNIT, tag, truth};
+use crate::runtime::{Fault, Outcome, Root};
+use std::env;
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -17,14 +20,17 @@ enum Action {
     Flush,
     Arguments,
     Exit,
+    Environment,
+    ProgramName,
     ReadLine,
+    ReadChar,
     AtEnd,
     ReadFile,
     WriteFile,
     AppendFile,
 }
 
-const ACTIONS: [(&str, Action); 12] = [
+const ACTIONS: [(&str, Action); 15] = [
     ("IO'Pure", Action::Pure),
     ("IO'Bind", Action::Bind),
     ("IO'Then", Action::Then),
@@ -32,7 +38,10 @@ const ACTIONS: [(&str, Action); 12] = [
     ("IO'Flush", Action::Flush),
     ("IO'Arguments", Action::Arguments),
     ("IO'Exit", Action::Exit),
+    ("IO'Environment", Action::Environment),
+    ("IO'ProgramName", Action::ProgramName),
     ("IO'ReadLine", Action::ReadLine),
+    ("IO'ReadChar", Action::ReadChar),
     ("IO'AtEnd", Action::AtEnd),
     ("IO'ReadFile", Action::ReadFile),
     ("IO'WriteFile", Action::WriteFile),
@@ -53,6 +62,7 @@ impl From<Box<Fault>> for Stop {
 struct Driver<'a> {
     machine: &'a mut Machine,
     actions: Vec<(Tag, Action)>,
+    name: &'a str,
     args: &'a [String],
     /// What follows the current action, as a list in the heap: `(True, function)` for `>>=`, `(False, action)` for `>>`.
     waiting: Root,
@@ -63,16 +73,16 @@ struct Driver<'a> {
 /// Gives the result of the action, unevaluated.
 pub fn run(session: &mut Session, action: Word, args: &[String]) -> Result<Word, Error> {
     let machine = &mut *session.machine;
-    let known = |&(name, action): &(&str, Action)| Some((tag(machine.program.base_constructor(name)?), action));
+    let known = |&(name, action): &(&str, Action)| Some((tag(machine.runtime.program.base_constructor(name)?), action));
     let actions = ACTIONS.iter().filter_map(known).collect();
     let home = action
         .kind()
         .and_then(|_| crate::code::BlockRef::of(action.header()))
         .map_or_else(Span::default, |code| code.span);
-    let waiting = machine.root(NIL);
-    Driver { machine, actions, args, waiting, home }.run(action).map_err(|stop| match stop {
+    let waiting = machine.runtime.root(NIL);
+    Driver { machine, actions, name: &session.name, args, waiting, home }.run(action).map_err(|stop| match stop {
         Stop::Other(error) => error,
-        Stop::Fault(fault) => session.failure(*session.machine.blame_otherwise(fault, home)),
+        Stop::Fault(fault) => session.failure(*session.machine.runtime.blame_otherwise(fault, home)),
     })
 }
 
@@ -83,11 +93,11 @@ impl Driver<'_> {
 
     fn run(&mut self, main: Word) -> Result<Word, Stop> {
         let mut action = self.machine.force(main)?;
-        if let (None, Some(print)) = (self.classify(action), self.machine.program.base_global("print")) {
-            let print = self.machine.global(print);
+        if let (None, Some(print)) = (self.classify(action), self.machine.runtime.program.base_global("print")) {
+            let print = self.machine.runtime.global(print);
             action = self.machine.apply(print, &[action])?;
         }
-        let current = self.machine.root(NIL);
+        let current = self.machine.runtime.root(NIL);
         loop {
             current.set(action);
             self.machine.step_outside()?;
@@ -95,13 +105,16 @@ impl Driver<'_> {
             // An action must not keep alive the text that it writes.
             current.set(NIL);
             let Some(kind) = self.classify(action) else {
-                let message = format!("expected an IO action, but found {}", self.machine.describe(action));
+                let message = format!("expected an IO action, but found {}", self.machine.runtime.describe(action));
                 return Err(Fault::error(message, self.home).into());
             };
             if let Action::Bind | Action::Then = kind {
-                let next =
-                    self.machine.heap.con(tag(ConId::PAIR), &[truth(matches!(kind, Action::Bind)), action.slot(1)]);
-                self.waiting.set(self.machine.heap.con(tag(ConId::CONS), &[next, self.waiting.get()]));
+                let next = self
+                    .machine
+                    .runtime
+                    .heap
+                    .con(tag(ConId::PAIR), &[truth(matches!(kind, Action::Bind)), action.slot(1)]);
+                self.waiting.set(self.machine.runtime.heap.con(tag(ConId::CONS), &[next, self.waiting.get()]));
                 action = self.machine.force(action.slot(0))?;
                 continue;
             }
@@ -118,8 +131,11 @@ impl Driver<'_> {
 
     fn perform(&mut self, kind: Action, action: Word) -> Result<Word, Stop> {
         // Each field has its own root, so that a long string can die as it is written.
-        let parts =
-            if action.has_fields() { action.parts().map(|part| self.machine.root(part)).collect() } else { Vec::new() };
+        let parts = if action.has_fields() {
+            action.parts().map(|part| self.machine.runtime.root(part)).collect()
+        } else {
+            Vec::new()
+        };
         let parts: Vec<Root> = parts;
         let unwritable = |why| Stop::Other(Error::Output(why));
         Ok(match kind {
@@ -138,25 +154,45 @@ impl Driver<'_> {
             }
             Action::Flush => self.machine.host.output.flush().map(|()| UNIT).map_err(unwritable)?,
             Action::Arguments => {
-                let args: Vec<_> = self.args.iter().map(|arg| self.machine.text(arg)).collect();
-                self.machine.list(args.into_iter())
+                let args: Vec<_> = self.args.iter().map(|arg| self.machine.runtime.text(arg)).collect();
+                self.machine.runtime.list(args.into_iter())
             }
-            Action::Exit => return Err(Stop::Other(Error::Exit(self.integer(&parts[0])? as i32))),
+            Action::Environment => {
+                let entries = env::vars_os().map(|(name, value)| {
+                    let parts = [name, value].map(|part| self.machine.runtime.text(&part.to_string_lossy()));
+                    self.machine.runtime.heap.con(tag(ConId::PAIR), &parts)
+                });
+                let entries: Vec<_> = entries.collect();
+                self.machine.runtime.list(entries.into_iter())
+            }
+            Action::ProgramName => {
+                self.machine.runtime.text(&Path::new(self.name).file_name().unwrap_or_default().to_string_lossy())
+            }
+            Action::Exit => {
+                let status = self.integer(&parts[0])?.clamp(i32::MIN.into(), i32::MAX.into());
+                return Err(Stop::Other(Error::Exit(status as i32)));
+            }
             Action::AtEnd => {
-                truth(self.machine.host.at_end().map_err(|why| refusal("standard input", why, self.home))?)
+                truth(self.machine.host.at_end().map_err(|why| self.machine.unreadable_input(why, self.home))?)
             }
             Action::ReadLine => {
                 let site = Span::from_site(self.integer(&parts[0])?);
-                let line = self.machine.host.read_line().map_err(|why| refusal("standard input", why, site))?;
-                let line = line.lines().next().ok_or_else(|| Fault::error("getLine: the input has ended", site))?;
-                self.machine.text(line)
+                let line = self.input(self.machine.runtime.max_text() + 1, "getLine", site)?;
+                self.check_length(line.len(), site)?;
+                self.machine.runtime.text(line.lines().next().unwrap_or_default())
+            }
+            Action::ReadChar => {
+                let site = Span::from_site(self.integer(&parts[0])?);
+                Word::char(self.input(1, "getChar", site)?.chars().next().unwrap_or_default())
             }
             Action::ReadFile => {
                 let site = Span::from_site(self.integer(&parts[0])?);
-                let path = read_string(self.machine, parts[1].get())?;
-                let text =
-                    fs::read_to_string(&path).map_err(|why| refusal(&format!("cannot read {path}"), why, site))?;
-                self.machine.checked_text(&text, site)?
+                let (path, mut bytes) = (read_string(self.machine, parts[1].get())?, Vec::new());
+                let failed = |why| refusal(&format!("cannot read {path}"), why, site);
+                let file = File::open(&path).map_err(failed)?;
+                file.take(self.machine.runtime.max_text() as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
+                self.check_length(bytes.len(), site)?;
+                self.machine.runtime.text(&io::read_to_string(&bytes[..]).map_err(failed)?)
             }
             Action::WriteFile | Action::AppendFile => {
                 let site = Span::from_site(self.integer(&parts[0])?);
@@ -173,10 +209,21 @@ impl Driver<'_> {
         })
     }
 
+    /// At least one character of standard input, and at most a line.
+    fn input(&mut self, max_bytes: usize, function: &str, site: Span) -> Outcome<String> {
+        let text = self.machine.host.read_line(max_bytes).map_err(|why| self.machine.unreadable_input(why, site))?;
+        if text.is_empty() { Err(Fault::error(format!("{function}: the input has ended"), site)) } else { Ok(text) }
+    }
+
+    fn check_length(&self, bytes: usize, site: Span) -> Outcome<()> {
+        if bytes > self.machine.runtime.max_text() { Err(self.machine.runtime.out_of_memory(site)) } else { Ok(()) }
+    }
+
     fn integer(&mut self, field: &Root) -> Outcome<i64> {
         let value = self.machine.force(field.get())?;
-        let mistake =
-            || Fault::error(format!("expected an integer, but found {}", self.machine.describe(value)), self.home);
+        let mistake = || {
+            Fault::error(format!("expected an integer, but found {}", self.machine.runtime.describe(value)), self.home)
+        };
         value.as_int().ok_or_else(mistake)
     }
 }
@@ -193,19 +240,22 @@ fn next_char(machine: &mut Machine, string: &Root) -> Outcome<Option<char>> {
         return Ok(None);
     }
     if cell.tag() != Some(tag(ConId::CONS)) {
-        return Err(Fault::error(format!("expected a string, but found {}", machine.describe(cell)), Span::default()));
+        return Err(Fault::error(
+            format!("expected a string, but found {}", machine.runtime.describe(cell)),
+            Span::default(),
+        ));
     }
     string.set(cell.slot(1));
     let item = machine.force(cell.slot(0))?;
-    let mistake = || format!("expected a string, but found a list with {} in it", machine.describe(item));
+    let mistake = || format!("expected a string, but found a list with {} in it", machine.runtime.describe(item));
     item.as_char().map(Some).ok_or_else(|| Fault::error(mistake(), Span::default()))
 }
 
 pub fn read_string(machine: &mut Machine, string: Word) -> Outcome<String> {
-    let (rest, mut text) = (machine.root(string), String::new());
+    let (rest, mut text) = (machine.runtime.root(string), String::new());
     while let Some(char) = next_char(machine, &rest)? {
-        if text.len() > machine.options.max_memory {
-            return Err(machine.out_of_memory(Span::default()));
+        if text.len() > machine.runtime.options.max_memory {
+            return Err(machine.runtime.out_of_memory(Span::default()));
         }
         text.push(char);
     }

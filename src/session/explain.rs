@@ -1,10 +1,10 @@
 //! Reports what specialization removed from a run, and what it left.
 
 use super::Session;
-use crate::specialize::record::{Decision, Reason};
 use crate::gc::Tag;
 use crate::lang::core::{ConId, Core, Span};
 use crate::machine::census::{Census, Object, Work};
+use crate::specialize::record::{Decision, Reason};
 use hashbrown::HashSet;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -26,7 +26,8 @@ impl Session {
     /// fired.
     pub fn finish_explanation(&mut self) -> String {
         let census = self.machine.finish_census();
-        let report = Report { session: self, core: &self.machine.program.core, census, total: self.stats().reductions };
+        let report =
+            Report { session: self, core: &self.machine.runtime.program.core, census, total: self.stats().reductions };
         let sections = [report.types(), report.shares(), report.hottest(), report.rules()];
         let sections: Vec<_> =
             sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
@@ -88,7 +89,7 @@ impl Report<'_> {
 
     /// An interpreter has disappeared if the type of its syntax has.
     fn types(&self) -> Vec<String> {
-        let own = self.core.globals.iter().filter(|global| self.session.machine.is_user_source(global.span));
+        let own = self.core.globals.iter().filter(|global| self.session.machine.runtime.is_user_source(global.span));
         let modules: HashSet<_> = own.map(|global| &global.module).collect();
         let types: Vec<_> = self.core.types.iter().filter(|data| modules.contains(&data.module)).collect();
         let width = types.iter().map(|data| data.name.chars().count()).max().unwrap_or(0);
@@ -180,10 +181,24 @@ impl Report<'_> {
     /// The user's own calls come first.
     fn kept_calls(&self, function: Span) -> Vec<String> {
         let machine = &self.session.machine;
-        let mut calls: Vec<(Span, Reason)> = self.census.decisions.keys().filter(|entry| entry.function.1 == function).filter_map(|entry| if let Decision::Kept(reason) = entry.decision { Some((entry.place, reason)) } else { None }).collect();
-        calls.sort_by_key(|&(span, reason)| (!machine.is_user_source(span), span.start, span.end, reason as u8));
+        let mut calls: Vec<(Span, Reason)> = self
+            .census
+            .decisions
+            .keys()
+            .filter(|entry| entry.function.1 == function)
+            .filter_map(
+                |entry| if let Decision::Kept(reason) = entry.decision { Some((entry.place, reason)) } else { None },
+            )
+            .collect();
+        calls
+            .sort_by_key(|&(span, reason)| (!machine.runtime.is_user_source(span), span.start, span.end, reason as u8));
         let rows = calls.into_iter().map(|(span, reason)| {
-            format!("`{}` at {}; {}", machine.program.sources.excerpt(span), self.session.place(span), describe(reason))
+            format!(
+                "`{}` at {}; {}",
+                machine.runtime.program.sources.excerpt(span),
+                self.session.place(span),
+                describe(reason)
+            )
         });
         listing("calls", rows)
     }

@@ -2,20 +2,20 @@
 
 use super::{Error, Session};
 use crate::lang::Input;
-use crate::machine::primitives::UNIT;
+use crate::runtime::primitives::UNIT;
 
 impl Session {
     /// Keeps each top-level value from one evaluation to the next, evaluated and specialized as far as it has been.
     /// Otherwise one that no running code names is collected, and made again when needed.
     pub fn retain_definitions(&mut self) {
-        self.machine.retain_globals();
+        self.machine.runtime.retain_globals();
     }
 
     /// Adds declarations or imports, which shadow older ones; or prints an expression. An IO action is run, and its
     /// result printed unless that is `()`.
     pub fn enter(&mut self, text: &str) -> Result<(), Error> {
         if Input::of(text).is_declarations {
-            let scope = self.machine.program.extend(&self.scope, "<input>", &Input::without_let(text));
+            let scope = self.machine.runtime.program.extend(&self.scope, "<input>", &Input::without_let(text));
             self.scope = scope.map_err(|diagnostic| self.source_error(&diagnostic))?;
             return Ok(());
         }
@@ -31,7 +31,10 @@ impl Session {
         if self.attempt(|machine| machine.force(word))? == UNIT {
             return Ok(());
         }
-        let print = self.machine.runtime.global(self.machine.runtime.program.base_global("print").expect("Lsm.Base defines it"));
+        let print = self
+            .machine
+            .runtime
+            .global(self.machine.runtime.program.base_global("print").expect("Lsm.Base defines it"));
         let print = self.value(print);
         let action = self.apply(&print, &[result])?;
         self.run(action, &[])

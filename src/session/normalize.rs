@@ -10,7 +10,7 @@ impl Session {
         path: &Path,
         each_line: bool,
     ) -> Result<impl Iterator<Item = Result<String, Error>> + use<'s>, Error> {
-        let terms = self.machine.program.lambda_terms(path, each_line);
+        let terms = self.machine.runtime.program.lambda_terms(path, each_line);
         let terms = terms.map_err(|diagnostic| self.source_error(&diagnostic))?;
         Ok(terms.into_iter().map(|term| self.attempt(|machine| machine.normalize(&term))))
     }

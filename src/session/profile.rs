@@ -31,7 +31,7 @@ impl Session {
 
     /// `file:line`
     pub(super) fn place(&self, span: Span) -> String {
-        match self.machine.program.sources.locate(span) {
+        match self.machine.runtime.program.sources.locate(span) {
             (_, 0) => "built in".into(),
             (file, line) => format!("{file}:{line}"),
         }

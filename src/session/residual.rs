@@ -53,7 +53,10 @@ impl Session {
     pub fn residual(&mut self, expression: &str, options: &ResidualOptions) -> Result<String, Error> {
         let bare =
             expression.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(expression).trim();
-        let own = self.scope.global(bare).map(|global| self.machine.program.core.globals[global.index()].name.clone());
+        let own = self
+            .scope
+            .global(bare)
+            .map(|global| self.machine.runtime.program.core.globals[global.index()].name.clone());
         let name = options.name.as_deref().or(own.as_deref()).unwrap_or(DEFAULT_NAME);
         if options.name.is_some() && !is_identifier(name) {
             return Err(Error::Source(format!("error: `{name}` cannot be the name of a function")));
@@ -66,7 +69,7 @@ impl Session {
             return self.residual_c(value, name, options);
         }
         let tree = self.tree(&value, Target::Lazy)?;
-        let program = &self.machine.program;
+        let program = &self.machine.runtime.program;
         Ok(if options.emit == Emit::Dot {
             dot::graph(&tree, &program.core, name)
         } else {
@@ -106,7 +109,7 @@ impl Session {
                 return Err(Error::Source(format!("error: {given} types are given, but `{name}` takes {arity}")));
             }
         };
-        c::file(&tree, &self.machine.program.core, name, &types, &options.qualifier).map_err(|refusal| {
+        c::file(&tree, &self.machine.runtime.program.core, name, &types, &options.qualifier).map_err(|refusal| {
             let place = Some(refusal.span).filter(|&span| span != Default::default());
             let note = "C needs a residual of numbers alone: --emit lz shows what remains";
             self.source_error(&Diagnostic::new(format!("cannot emit C for {}", refusal.what), place).with_note(note))

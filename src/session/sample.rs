@@ -4,8 +4,9 @@ use super::driver::read_string;
 use super::{Error, Session, Value};
 use crate::gc::{Tag, Word};
 use crate::lang::core::{ConId, Span};
-use crate::machine::primitives::{NIL, tag};
-use crate::machine::{Fault, Machine, Outcome};
+use crate::machine::Machine;
+use crate::runtime::primitives::{NIL, tag};
+use crate::runtime::{Fault, Outcome};
 use num_bigint::BigInt;
 
 /// Stops a tuple that contains itself.
@@ -39,10 +40,11 @@ pub struct Sampler {
 impl Session {
     /// Starts on the behavior of this top-level name, with `dt` seconds between frames.
     pub fn sampler(&mut self, name: &str, dt: f64) -> Result<Sampler, Error> {
-        let home = self.machine.program.core.globals[self.find(name)?.index()].span;
+        let home = self.machine.runtime.program.core.globals[self.find(name)?.index()].span;
         let [now, later] = ["now", "later"].map(|name| {
-            let global = self.machine.program.library_global("FRP", name).expect("the library's FRP defines it");
-            let word = self.machine.global(global);
+            let global =
+                self.machine.runtime.program.library_global("FRP", name).expect("the library's FRP defines it");
+            let word = self.machine.runtime.global(global);
             self.value(word)
         });
         let behavior = self.get(name)?;
@@ -50,7 +52,7 @@ impl Session {
         self.attempt(|machine| match machine.force(word)? {
             function if function.is_closure() => Ok(()),
             other => {
-                let found = machine.describe(other);
+                let found = machine.runtime.describe(other);
                 Err(Fault::error(format!("`{name}` is {found}, not a behavior (a function of `Time`)"), home))
             }
         })?;
@@ -69,7 +71,7 @@ impl Sampler {
         let (now, behavior) = (session.word(&self.now), session.word(&self.behavior));
         session.attempt(|machine| {
             let parts = machine.apply(now, &[behavior]).and_then(|value| flatten(machine, value));
-            let parts = parts.map_err(|fault| machine.blame_otherwise(fault, self.home))?;
+            let parts = parts.map_err(|fault| machine.runtime.blame_otherwise(fault, self.home))?;
             let (first, found) = (*self.width.get_or_insert(parts.len()), parts.len());
             if first != found {
                 let message = format!("the number of parts in this behavior's value changed from {first} to {found}");
@@ -81,10 +83,10 @@ impl Sampler {
 }
 
 fn flatten(machine: &mut Machine, value: Word) -> Outcome<Vec<Part>> {
-    let (mut parts, mut pending, mut count) = (Vec::new(), vec![machine.root(value)], 1);
+    let (mut parts, mut pending, mut count) = (Vec::new(), vec![machine.runtime.root(value)], 1);
     while let Some(next) = pending.pop() {
         let value = machine.force(next.get())?;
-        let is_tuple = |tag: Tag| machine.program.core.constructors[tag.0 as usize].name.starts_with("(,");
+        let is_tuple = |tag: Tag| machine.runtime.program.core.constructors[tag.0 as usize].name.starts_with("(,");
         if !value.tag().is_some_and(is_tuple) {
             drop(next);
             parts.push(part(machine, value)?);
@@ -94,7 +96,7 @@ fn flatten(machine: &mut Machine, value: Word) -> Outcome<Vec<Part>> {
         if count > MAX_PARTS {
             return Err(Fault::error(format!("a frame may have at most {MAX_PARTS} parts"), Span::default()));
         }
-        pending.extend(value.parts().rev().map(|field| machine.root(field)));
+        pending.extend(value.parts().rev().map(|field| machine.runtime.root(field)));
     }
     Ok(parts)
 }
@@ -104,7 +106,7 @@ fn part(machine: &mut Machine, value: Word) -> Outcome<Part> {
     if let Some(atom) = atom.or_else(|| value.as_char().map(|char| Part::Text(char.into()))) {
         return Ok(atom);
     }
-    let root = machine.root(value);
+    let root = machine.runtime.root(value);
     let is_string =
         value == NIL || value.tag() == Some(tag(ConId::CONS)) && machine.force(value.slot(0))?.as_char().is_some();
     let value = root.get();

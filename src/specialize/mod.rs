@@ -77,7 +77,9 @@ pub struct Specializer {
 pub enum WarmUp {
     /// It was left, for want of code.
     Exit,
-    Compiled { operations: u32 },
+    Compiled {
+        operations: u32,
+    },
 }
 
 /// The machine's side.

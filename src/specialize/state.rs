@@ -213,7 +213,8 @@ impl State {
 
     /// As a weak reference: whether all that it mentions has outlived a collection. If so, it is brought up to date.
     pub fn survives(&self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) -> bool {
-        let lives = self.words.iter().all(|word| collector.survivor(word.get()).is_some()) && self.blocks().all(is_live);
+        let lives =
+            self.words.iter().all(|word| collector.survivor(word.get()).is_some()) && self.blocks().all(is_live);
         if lives {
             self.words.iter().for_each(|word| word.update(|old| collector.survivor(old).unwrap_or(old)));
         }

@@ -129,7 +129,13 @@ pub struct Notes {
 
 impl Notes {
     pub fn blank(unit: Rc<Unit>) -> Box<dyn Any> {
-        Box::new(Notes { unit, state: RefCell::new(None), demand: Cell::new(0), peels: false.into(), doubted: false.into() })
+        Box::new(Notes {
+            unit,
+            state: RefCell::new(None),
+            demand: Cell::new(0),
+            peels: false.into(),
+            doubted: false.into(),
+        })
     }
 }
 

@@ -62,13 +62,14 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(self.draft.add(Expr::App(then, args), action.span))
             }
             Statement::Bind(left, right) => {
-                let span = left.span.to(right.span);
+                let span = left.extent.get().to(right.extent.get());
                 let bind = self.variable(Name { text: ">>=", span })?;
                 let ((pattern, result), value) = (self.statement_pattern(left)?, self.expression(right)?);
                 let action = self.draft.fresh_local("action");
                 let attempt = |this: &mut Self, failure| this.match_one(result, pattern, failure, lower_rest);
                 let matched = if pattern.is_refutable(self.core) && self.is_library_bind() {
-                    let args = vec![self.draft.local(action, span), self.site_of(left.span)];
+                    let args =
+                        vec![self.draft.local(action, span), self.draft.local(result, span), self.site_of(left.span)];
                     let failed = self.call_base("failDo'", args, left.span)?;
                     self.or_else(failed, left.span, attempt)?
                 } else {
@@ -106,7 +107,7 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(self.draft.branch(condition, holds, fails, test.span))
             }
             Statement::Bind(left, right) => {
-                let span = left.span.to(right.span);
+                let span = left.extent.get().to(right.extent.get());
                 let ((pattern, head), source) = (self.statement_pattern(left)?, self.expression(right)?);
                 let [function, list, rest] = ["go", "list", "rest"].map(|name| self.draft.fresh_local(name));
                 let next = Some(Tail { function, rest });
@@ -115,8 +116,8 @@ impl<'a> Lowerer<'a, '_> {
                     this.match_one(head, pattern, failure, |this| lower_rest(this, next))
                 })?;
                 let alts = vec![
-                    Alt { con: ConId::NIL, fields: Vec::new(), body: self.tail(tail, span) },
-                    Alt { con: ConId::CONS, fields: vec![head, rest], body: on_cons },
+                    Alt::new(ConId::NIL, Vec::new(), self.tail(tail, span)),
+                    Alt::new(ConId::CONS, vec![head, rest], on_cons),
                 ];
                 let subject = self.draft.local(list, span);
                 let step = self.draft.case(subject, alts, None, span);

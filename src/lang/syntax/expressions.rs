@@ -1,6 +1,7 @@
 //! Parses expressions, and so patterns.
 
 use super::ast::{Clause, Form, Name, Node, Statement, Term, split_qualifier};
+use super::data::check_width;
 use super::parser::Parser;
 use super::token::Kind;
 use crate::lang::core::Span;
@@ -56,7 +57,7 @@ impl<'a> Parser<'a> {
     /// The node for one or more terms.
     pub fn chain(&self, terms: &[Term<'a>]) -> Node<'a> {
         let span = |term: Term| match term {
-            Term::Operand(operand) => operand.span,
+            Term::Operand(operand) => operand.extent.get(),
             Term::Operator(name) => name.span,
             Term::Minus(span) => span,
         };
@@ -141,6 +142,9 @@ impl<'a> Parser<'a> {
     fn case(&mut self, start: Span) -> Result<Form<'a>> {
         let subject = self.expression()?;
         self.expect(Kind::Of, "`of`")?;
+        if (self.token().kind, self.ahead(1).kind) == (Kind::OpenBrace, Kind::CloseBrace) {
+            return self.braced("`}`", |_| Ok(Form::Case(subject, Vec::new())));
+        }
         Ok(Form::Case(subject, self.alternatives(start)?))
     }
 
@@ -194,7 +198,7 @@ impl<'a> Parser<'a> {
 
     fn do_block(&mut self, start: Span) -> Result<Form<'a>> {
         let (mut statements, mut last_start) = (Vec::new(), start);
-        self.block(|parser| {
+        self.statement_block(|parser| {
             last_start = parser.token().span;
             statements.push(parser.statement()?);
             Ok(())
@@ -203,7 +207,7 @@ impl<'a> Parser<'a> {
             Some(Statement::Plain(last)) => Ok(Form::Do(statements, last)),
             Some(_) => Err(Diagnostic::at(last_start, "syntax error: a `do` block must end with an expression")),
             None => Err(Diagnostic::at(start, "syntax error: this `do` block is empty")
-                .with_note("its statements must be indented further than the block around it")),
+                .with_note("its statements must be indented at least as far as the block around it")),
         }
     }
 
@@ -300,7 +304,8 @@ impl<'a> Parser<'a> {
                 return Ok(self.node(start, Form::Apply(self.reference(operator), vec![operand])));
             }
             self.skip_annotation()?;
-            if self.eat(Kind::CloseParen) {
+            if self.peek() == Kind::CloseParen {
+                operand.extent.set(start.to(self.advance().span));
                 return Ok(operand);
             }
             first = Some(operand);
@@ -314,6 +319,7 @@ impl<'a> Parser<'a> {
             return Err(self.unsupported("view patterns"));
         }
         self.expect(Kind::CloseParen, "`)`")?;
+        check_width(components.len(), start)?;
         Ok(self.node(start, Form::Tuple(components)))
     }
 

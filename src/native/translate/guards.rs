@@ -28,7 +28,8 @@ impl Translator<'_, '_> {
                     let same = self.compare_with(IntCC::Equal, found, i64::from(tag.0));
                     self.require(same, failed);
                     passing.set(*reg, Val::Word(word, Type::Evaluated));
-                    let is_read = |field| hit.params().contains(field) || checks.iter().any(|check| check.reg == *field);
+                    let is_read =
+                        |field| hit.params().contains(field) || checks.iter().any(|check| check.reg == *field);
                     for (index, &field) in fields.iter().enumerate().filter(|field| is_read(field.1)) {
                         passing.set(field, Val::Word(self.slot(word, Word::CON_TAG, index), Type::Any));
                     }

@@ -61,7 +61,9 @@ impl Evaluator<'_> {
         }
         // The code of a closure serves other closures' units, as one level of a tower serves the next. For any other
         // caller it would be a debt that shows only when the machine gets there.
-        let builds_on_it = self.unit.knows_captures() || code.unit().is_some_and(|unit| unit.knows_captures()) || callee.is_pointer() && callee.parts().len() == 0;
+        let builds_on_it = self.unit.knows_captures()
+            || code.unit().is_some_and(|unit| unit.knows_captures())
+            || callee.is_pointer() && callee.parts().len() == 0;
         if callee.is_pointer() && self.search.is_none() && builds_on_it {
             code = self.specializer.count_call(self.runtime, callee);
         } else if callee.is_pointer() && callee.slot(0) == Word::ZERO {
@@ -113,7 +115,8 @@ impl Evaluator<'_> {
             return self.invoke_root(block, args, None);
         }
         // Like the function itself, its loops know nothing that this unit cannot find in the source.
-        let is_plain_loop = block.role == Role::Variant && block.unit().is_some_and(|unit| unit.subject == Subject::Function);
+        let is_plain_loop =
+            block.role == Role::Variant && block.unit().is_some_and(|unit| unit.subject == Subject::Function);
         match (self.obstacle(block), is_plain_loop.then(|| block.state()).flatten()) {
             (Some(reason), _) => self.emit_invoke(block, args, reason),
             (None, Some(state)) if !self.in_heap_thunk() => {
@@ -156,7 +159,8 @@ impl Evaluator<'_> {
     /// Makes this unit the next link of an older one's chain, unless it has a longer one.
     fn succeed(&self, older: &Unit) {
         let (own, theirs) = (self.unit.link.get(), older.link.get());
-        let succeeds_own_kind = own.succeeds_own_kind || theirs.succeeds_own_kind || Rc::ptr_eq(&older.origin, &self.unit.origin);
+        let succeeds_own_kind =
+            own.succeeds_own_kind || theirs.succeeds_own_kind || Rc::ptr_eq(&older.origin, &self.unit.origin);
         let is_longer = self.writes_entry && (theirs.generation, theirs.merit) > (own.generation, own.merit);
         self.unit.link.set(Link { succeeds_own_kind, ..if is_longer { theirs } else { own } });
     }

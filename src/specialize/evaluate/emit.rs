@@ -93,8 +93,9 @@ impl Evaluator<'_> {
         let parts = || parts.iter().map(|&part| self.graph.resolve(part));
         let opaque =
             |word: Word| self.graph.is_unknown(word) || self.graph.virtual_object(word).is_some_and(|o| o.learned);
-        let is_trivial =
-            header.kind() == Kind::Thunk && parts().all(|part| opaque(part) || plain(part).is_number()) && is_plain(code);
+        let is_trivial = header.kind() == Kind::Thunk
+            && parts().all(|part| opaque(part) || plain(part).is_number())
+            && is_plain(code);
         !(is_trivial || code.is_specialized() && parts().all(opaque))
     }
 
@@ -117,8 +118,12 @@ impl Evaluator<'_> {
         state.path.unfolding.iter_mut().for_each(|call| call.depth = 0);
         // The arguments are the first nodes of the state, and so the first parameters.
         let captures = state.renumber().into_iter().skip(code.arity()).map(Reg::word).collect();
-        let hole =
-            self.runtime.store.block(code.role, self.blame(code.span), code.origin.clone(), Some(Notes::blank(self.unit.clone())));
+        let hole = self.runtime.store.block(
+            code.role,
+            self.blame(code.span),
+            code.origin.clone(),
+            Some(Notes::blank(self.unit.clone())),
+        );
         hole.hides.set(code.hides.get());
         self.attach(hole, None, state);
         (hole.header(), captures)
@@ -374,7 +379,14 @@ impl Evaluator<'_> {
     }
 
     /// `K[case x of { C ys -> e }] = case x of { C ys -> K[e][C ys/x] }`, where each right side is a hole.
-    pub fn emit_switch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
+    pub fn emit_switch(
+        &mut self,
+        block: BlockRef,
+        subject: Word,
+        arms: &[Arm],
+        default: Option<BlockRef>,
+        span: Span,
+    ) -> Step {
         if !self.may_emit() {
             return self.blocked_by(&[subject]);
         }
@@ -404,12 +416,22 @@ impl Evaluator<'_> {
         let arms = arms.iter().map(|arm| {
             let arity = self.runtime.program.core.constructors[arm.tag.0 as usize].arity;
             let regs: Vec<Reg> = (0..arity).map(|_| self.out.fresh()).collect();
-            let fields: Words = regs.iter().map(|&reg| self.graph.add(Node::Unknown(Unknown { stored: before.stored, ..Unknown::new(reg, false) }))).collect();
+            let fields: Words = regs
+                .iter()
+                .map(|&reg| {
+                    self.graph.add(Node::Unknown(Unknown { stored: before.stored, ..Unknown::new(reg, false) }))
+                })
+                .collect();
             if arity == 0 {
                 self.graph.link(subject, Word::nullary(arm.tag));
             } else {
                 let (header, parts) = (Header::con(arm.tag, arity), self.graph.store(fields.iter().copied()));
-                let object = Object { home: Some(before.reg), learned: true, witness: Witness::DECIDED, ..Object::new(header, parts) };
+                let object = Object {
+                    home: Some(before.reg),
+                    learned: true,
+                    witness: Witness::DECIDED,
+                    ..Object::new(header, parts)
+                };
                 self.graph.replace(subject, Node::Object(object));
             }
             let outside = self.loaded_except(arm, &fields);

@@ -336,7 +336,8 @@ impl Graph {
         let (first_node, first_word) = (self.slots.len() as u32, self.words.len() as u32);
         let shift = |range: &Range<u32>| range.start + first_word..range.end + first_word;
         let known = |word: Word| if registers.is_some() { plain(word) } else { word };
-        let moved = |word: Word| word.as_placeholder().map_or_else(|| known(word), |at| Word::placeholder(first_node + at));
+        let moved =
+            |word: Word| word.as_placeholder().map_or_else(|| known(word), |at| Word::placeholder(first_node + at));
         self.words.extend(state.words.iter().map(|word| moved(word.get())));
         for node in &state.nodes {
             let word = self.add(match node {

@@ -135,7 +135,9 @@ impl<'a> Evaluator<'a> {
         self.path = state.path.clone();
         self.site = self.stack.last().map_or(self.site, |frame| frame.site);
         if arrived {
-            let real = |(index, node): (u32, &Node)| Some((Word::placeholder(index), self.runtime.registers[node.register()?.index()]));
+            let real = |(index, node): (u32, &Node)| {
+                Some((Word::placeholder(index), self.runtime.registers[node.register()?.index()]))
+            };
             self.arrival = Some(Arrival::new(hole, state.start, (0..).zip(&state.nodes).filter_map(real).collect()));
         }
         if let Role::Function { .. } = hole.role {
@@ -161,7 +163,8 @@ impl<'a> Evaluator<'a> {
 
     /// Pays for the work, and gives the code written to its blocks.
     pub fn finish(self) {
-        let (unit, size, weight, writes_entry) = (self.unit.clone(), self.out.size(), self.meter.weight, self.writes_entry);
+        let (unit, size, weight, writes_entry) =
+            (self.unit.clone(), self.out.size(), self.meter.weight, self.writes_entry);
         let before = compile_estimate(unit.size.get(), unit.weight.get());
         unit.size.update(|total| total + size);
         unit.weight.update(|total| total + u64::from(weight));
@@ -174,7 +177,10 @@ impl<'a> Evaluator<'a> {
             let improves = link.merit.is_some_and(|last| merit > last);
             let generation = link.generation + u32::from(improves);
             unit.link.set(Link { generation, merit: Some(merit), ..link });
-            if link.succeeds_own_kind && specializer.ledger.extend_chain(&unit.account, generation) && generation as usize >= FEW {
+            if link.succeeds_own_kind
+                && specializer.ledger.extend_chain(&unit.account, generation)
+                && generation as usize >= FEW
+            {
                 unit.account.stream.set(Some(unit.maker));
                 specializer.schedule.streaming = true;
             }
@@ -220,7 +226,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn trace(&self, what: &str, state: &State) {
-        tracing::trace!("{what} {}", Listing { state, core: &self.runtime.program.core, evidence: &self.unit.evidence.borrow() });
+        tracing::trace!(
+            "{what} {}",
+            Listing { state, core: &self.runtime.program.core, evidence: &self.unit.evidence.borrow() }
+        );
     }
 
     pub fn record(&mut self, span: Span, decision: Decision) {

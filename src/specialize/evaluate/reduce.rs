@@ -237,7 +237,12 @@ impl Evaluator<'_> {
             _ if self.in_heap_thunk() => self.runtime.pure_primitive(prim, a, b).ok(),
             _ => {
                 let result = self.runtime.pure_primitive(prim, a, b).ok()?;
-                Some(self.unit.evidence.borrow_mut().compute(result, matches!(prim, Prim::Add | Prim::Sub).then_some(operands)))
+                Some(
+                    self.unit
+                        .evidence
+                        .borrow_mut()
+                        .compute(result, matches!(prim, Prim::Add | Prim::Sub).then_some(operands)),
+                )
             }
         }
     }
@@ -353,7 +358,9 @@ impl Evaluator<'_> {
             self.decide(thunk);
         }
         self.note_entered(thunk);
-        match waiting.filter(|&waiting| self.ahead.speculation.is_none() && self.graph.virtual_object(waiting).is_some()) {
+        match waiting
+            .filter(|&waiting| self.ahead.speculation.is_none() && self.graph.virtual_object(waiting).is_some())
+        {
             Some(waiting) => self.graph.link(thunk, waiting),
             None => {
                 if thunk.as_placeholder().is_some() {

@@ -239,7 +239,8 @@ impl Evaluator<'_> {
     fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
         let (base, end, site) = (self.stack.len(), self.meter.steps + u64::from(fuel), self.site);
         let (weight, older) = (self.meter.weight, self.graph.len());
-        self.ahead.speculation = Some(Speculation { base, end, lookahead: 0, older, consumed: false, blocker: None, heap_thunks: 0 });
+        self.ahead.speculation =
+            Some(Speculation { base, end, lookahead: 0, older, consumed: false, blocker: None, heap_thunks: 0 });
         std::mem::swap(&mut self.registers, &mut self.ahead.spare_registers);
         let first = self.force(thunk);
         let last = self.drive(first);
@@ -304,7 +305,9 @@ impl Evaluator<'_> {
     /// Says whether this call ends a search by `find_call`.
     #[inline]
     pub fn is_sought(&mut self, callee: Word, args: &[Word]) -> bool {
-        let Some((sought, speculation)) = self.ahead.sought.as_ref().zip(self.ahead.speculation.as_ref()) else { return false };
+        let Some((sought, speculation)) = self.ahead.sought.as_ref().zip(self.ahead.speculation.as_ref()) else {
+            return false;
+        };
         if (callee, args.len()) != (sought.function, sought.count) || self.in_heap_thunk() {
             return false;
         }
@@ -436,7 +439,8 @@ impl Evaluator<'_> {
         let logged = |this: &Self| this.ahead.undo.as_ref().map_or(0, Vec::len);
         let (traversal, mut objects, mut endless) = (self.graph.traversal(), Nodes::new(), Vec::new());
         // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
-        let mut pending: SmallVec<[(Word, Option<Range<usize>>); 32]> = roots.iter().map(|&root| (root, None)).collect();
+        let mut pending: SmallVec<[(Word, Option<Range<usize>>); 32]> =
+            roots.iter().map(|&root| (root, None)).collect();
         let mut next = 0;
         while let Some((word, mut beginning)) = pending.get(next).cloned() {
             next += 1;

@@ -161,11 +161,13 @@ pub fn is_box(word: Word) -> bool {
 /// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.
 fn wraps(state: &State, word: Word, reg: Reg) -> bool {
     let mut found = Words::from_slice(&[word]);
-    (0..MANY).map_while(|next| {
-        let node = state.node(*found.get(next)?);
-        found.extend(object(state, found[next]).iter().flat_map(|object| state.words_in(&object.parts)));
-        Some(next > 0 && node.and_then(Node::register) == Some(reg))
-    }).any(|is_it| is_it)
+    (0..MANY)
+        .map_while(|next| {
+            let node = state.node(*found.get(next)?);
+            found.extend(object(state, found[next]).iter().flat_map(|object| state.words_in(&object.parts)));
+            Some(next > 0 && node.and_then(Node::register) == Some(reg))
+        })
+        .any(|is_it| is_it)
 }
 
 /// How many objects with the header of this one it leads to, through others with that header.
@@ -254,7 +256,8 @@ impl<'a> Walk<'a> {
         let Distance { hard, far, .. } = &mut self.found.distance;
         *(if self.found.outgrown.is_empty() { hard } else { far }) += self.keys;
         let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
-        let bindings = self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
+        let bindings =
+            self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
         Comparison { bindings, ..self.found }
     }
 
@@ -312,7 +315,9 @@ impl<'a> Walk<'a> {
             (Some(Node::Unknown(unknown)), _) => {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
                 let would_gain = !unknown.stored && !self.question.untried && self.has_decided(old);
-                self.found.distance.near += u32::from(would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg));
+                self.found.distance.near += u32::from(
+                    would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg),
+                );
                 self.parameter(old, new, unknown.stored)
             }
             (_, Some(Node::Unknown(unknown))) => {
@@ -365,7 +370,8 @@ impl<'a> Walk<'a> {
         let Question { old: earlier, new: later, .. } = self.question;
         let (before, now) = (object(earlier, old), object(later, new));
         let is_open = now.map(|now| now.header.kind());
-        let both_constant = old.is_pointer() && new.is_pointer() && !(is_box(old) && is_box(new) && old.tag() == new.tag());
+        let both_constant =
+            old.is_pointer() && new.is_pointer() && !(is_box(old) && is_box(new) && old.tag() == new.tag());
         if self.built.is_some() && self.found.outgrown.contains(&(old, new)) {
             return self.forget(old, new, Cause::Grows, place);
         }
@@ -406,7 +412,8 @@ impl<'a> Walk<'a> {
                 } else {
                     distance.near += 1;
                 }
-                let grows = old.as_nullary().is_some() && place.holder.is_some() && place.holder == header_of(later, new);
+                let grows =
+                    old.as_nullary().is_some() && place.holder.is_some() && place.holder == header_of(later, new);
                 self.found.is_longer |= grows;
                 self.forget(old, new, if grows { Cause::Grows } else { Cause::Varies }, place)
             }
@@ -457,14 +464,20 @@ impl<'a> Walk<'a> {
     /// are alike if they start so.
     fn likeness(&mut self, old: Word, new: Word, where_decided: bool) -> Likeness {
         let Question { old: earlier, new: later, .. } = self.question;
-        let (mut pairs, mut next, mut likeness) = (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
+        let (mut pairs, mut next, mut likeness) =
+            (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
         let (mut room, mut seen) = (MANY + earlier.nodes.len(), HashSet::new());
         while let Some(&(old, new, matters)) = pairs.get(next) {
             next += 1;
             let matters = matters && (!where_decided || self.has_decided(old));
-            let is_leaf = |state, word| !is_built(state, word) || word.as_nullary().is_some() && old.as_nullary().is_some() == new.as_nullary().is_some();
+            let is_leaf = |state, word| {
+                !is_built(state, word)
+                    || word.as_nullary().is_some() && old.as_nullary().is_some() == new.as_nullary().is_some()
+            };
             let is_top = next == 1;
-            if old.as_placeholder().is_none() && identical(plain(old), plain(new)) || !matters && likeness != Likeness::Equal {
+            if old.as_placeholder().is_none() && identical(plain(old), plain(new))
+                || !matters && likeness != Likeness::Equal
+            {
                 continue;
             }
             if !where_decided && !is_top && new.is_pointer() && has_decided(old) && !is_box(old) {
@@ -477,13 +490,17 @@ impl<'a> Walk<'a> {
                         return if where_decided { Likeness::Alike } else { Likeness::Unlike };
                     };
                     room = left;
-                    for (old, new) in before.1.into_iter().map(Word::resolved).zip(now.1.into_iter().map(Word::resolved)) {
+                    for (old, new) in
+                        before.1.into_iter().map(Word::resolved).zip(now.1.into_iter().map(Word::resolved))
+                    {
                         if !is_built(earlier, old) || seen.insert((old, new)) {
                             pairs.push((old, new, matters));
                         }
                     }
                 }
-                _ if !where_decided && (is_top || plain(old).is_number() && self.is_key(old, new)) => return Likeness::Unlike,
+                _ if !where_decided && (is_top || plain(old).is_number() && self.is_key(old, new)) => {
+                    return Likeness::Unlike;
+                }
                 _ if !matters || is_leaf(earlier, old) || is_leaf(later, new) => likeness = Likeness::Alike,
                 _ => return Likeness::Unlike,
             }

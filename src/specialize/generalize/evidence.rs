@@ -130,7 +130,8 @@ impl Evidence {
 
     /// Traces the result of arithmetic. A sum or difference is given its terms, since it and they fix each other.
     pub fn compute(&mut self, result: Word, terms: Option<[Word; 2]>) -> Word {
-        let terms = terms.unwrap_or([Word::ZERO; 2]).map(|term| Traced::of(term).map_or(Witness::NONE, Traced::witness));
+        let terms =
+            terms.unwrap_or([Word::ZERO; 2]).map(|term| Traced::of(term).map_or(Witness::NONE, Traced::witness));
         self.traced(result, Traced::COMPUTED, Entry { decided: false, terms, steps: terms[1] == Witness::NONE })
     }
 

@@ -85,7 +85,8 @@ impl Evaluator<'_> {
     /// Makes a scene the present state.
     pub fn enter_scene(&mut self, scene: &Scene) -> Step {
         let taken = scene.taken();
-        let copy = |&object: &Word| (object, self.graph.add(Node::Object(Object::new(object.header().unflagged(), 0..0))));
+        let copy =
+            |&object: &Word| (object, self.graph.add(Node::Object(Object::new(object.header().unflagged(), 0..0))));
         let copies: HashMap<Word, Word> = taken.iter().map(copy).collect();
         let copy_of = |word: Word| copies.get(&word.resolved()).copied().unwrap_or(word);
         for object in taken {

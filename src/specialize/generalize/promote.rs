@@ -79,14 +79,16 @@ fn fit(shape: &State, part: Word, value: Word) -> Option<usize> {
 fn resembles(shape: &State, part: Word, value: Word) -> bool {
     let Some(Node::Object(object)) = shape.node(part) else { return false };
     let agree = |(part, field): (Word, Word)| tag_of(shape, part).is_none() || field.is_lazy() || field.tag().is_some();
-    value.tag() == tag_of(shape, part) && shape.words_in(&object.parts).zip(value.parts().map(Word::resolved)).all(agree)
+    value.tag() == tag_of(shape, part)
+        && shape.words_in(&object.parts).zip(value.parts().map(Word::resolved)).all(agree)
 }
 
 /// The shape of all values with the constructor of this one.
 fn only_constructor(value: Word) -> State {
     let count = value.parts().len() as u32;
     let fields = (0..count).map(|index| Node::Unknown(Unknown::new(Reg(index), false)));
-    let nodes = [Node::Object(Object::new(value.header().unflagged(), 1..1 + count))].into_iter().chain(fields).collect();
+    let nodes =
+        [Node::Object(Object::new(value.header().unflagged(), 1..1 + count))].into_iter().chain(fields).collect();
     State { nodes, words: (0..=count).map(Word::placeholder).map(Cell::new).collect(), ..State::default() }
 }
 
@@ -164,7 +166,9 @@ impl Evaluator<'_> {
         for (source, shape) in shapes.all() {
             self.meter.cost += STEP;
             for part in parts(shape).filter(|&part| arms.iter().any(|arm| Some(arm.tag) == tag_of(shape, part))) {
-                if let Some(checks) = fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it >= *most)) {
+                if let Some(checks) =
+                    fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it >= *most))
+                {
                     best = Some((checks, Plan::Shape(shape.clone(), part)));
                 }
                 if matches!(source, Source::Argument(..)) && part == root(shape) && holds_key(shape, part, &evidence) {
@@ -193,7 +197,9 @@ impl Evaluator<'_> {
         let mut seen: Vec<(Word, Reg, Word)> = Vec::new();
         while let Some((part, reg, place)) = pending.pop_front() {
             self.graph.words[place as usize] = match shape.node(part) {
-                Some(Node::Unknown(leaf)) => self.graph.add(Node::Unknown(Unknown { stored: leaf.stored, ..Unknown::new(reg, false) })),
+                Some(Node::Unknown(leaf)) => {
+                    self.graph.add(Node::Unknown(Unknown { stored: leaf.stored, ..Unknown::new(reg, false) }))
+                }
                 Some(Node::Object(_)) if let Some(&(_, home, known)) = seen.iter().find(|it| it.0 == part) => {
                     checks.push(Check { reg, expect: Expect::Same(home) });
                     known
@@ -203,9 +209,14 @@ impl Evaluator<'_> {
                     let parts = self.graph.store(fields.iter().map(|_| Word::ZERO));
                     let inner = shape.words_in(&object.parts).zip(&fields).zip(parts.clone());
                     pending.extend(inner.map(|((part, &reg), place)| (part, reg, place)));
-                    checks.push(Check { reg, expect: Expect::Constructor(Tag(object.header.payload() as u32), fields) });
+                    checks
+                        .push(Check { reg, expect: Expect::Constructor(Tag(object.header.payload() as u32), fields) });
                     let witness = if seen.is_empty() { Witness::DECIDED } else { Witness::NONE };
-                    let known = self.graph.add(Node::Object(Object { home: Some(reg), witness, ..Object::new(object.header, parts) }));
+                    let known = self.graph.add(Node::Object(Object {
+                        home: Some(reg),
+                        witness,
+                        ..Object::new(object.header, parts)
+                    }));
                     seen.push((part, reg, known));
                     known
                 }

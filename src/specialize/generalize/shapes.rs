@@ -47,7 +47,9 @@ pub fn root(shape: &State) -> Word {
 /// Whether a part of a shape says more than a branch on it would.
 pub fn says_much(shape: &State, part: Word) -> bool {
     match shape.node(part) {
-        Some(Node::Object(object)) => shape.words_in(&object.parts).any(|it| !matches!(shape.node(it), Some(Node::Unknown(_)))),
+        Some(Node::Object(object)) => {
+            shape.words_in(&object.parts).any(|it| !matches!(shape.node(it), Some(Node::Unknown(_))))
+        }
         _ => part.has_fields(),
     }
 }
@@ -84,7 +86,9 @@ impl Evaluator<'_> {
                     words.extend(object.iter().flat_map(|object| self.graph.slice(&object.parts)));
                     let stored = matches!(self.graph.node(word), Some(Node::Unknown(it)) if it.stored);
                     let leaf = Node::Unknown(Unknown { stored, ..Unknown::new(Reg(nodes.len() as u32), false) });
-                    nodes.push(object.map_or(leaf, |it| Node::Object(Object::new(it.header, start..words.len() as u32))));
+                    nodes.push(
+                        object.map_or(leaf, |it| Node::Object(Object::new(it.header, start..words.len() as u32))),
+                    );
                     origins.push(word);
                     Word::placeholder(nodes.len() as u32 - 1)
                 }
@@ -103,7 +107,8 @@ impl Evaluator<'_> {
         for _ in 0..MANY {
             let Some(word) = pending.pop().map(|word| self.graph.resolve(word)) else { return };
             // What a running loop passes on of the old heap, it will meet only once more.
-            let is_passing = word.is_pointer() && self.unit.subject == Subject::Takeover && !matches!(source, Source::Result(_));
+            let is_passing =
+                word.is_pointer() && self.unit.subject == Subject::Takeover && !matches!(source, Source::Result(_));
             if self.graph.kind(word) != Some(Kind::Con) || is_passing || self.is_complete() {
                 continue;
             }
@@ -140,8 +145,13 @@ impl Evaluator<'_> {
             let Generalization { state, arguments, .. } = question.generalize();
             (shape, lost) = (state, arguments.to_vec());
         }
-        let covers = |other: &State| Question { old: &shape, new: other, frames: 1, evidence: &evidence, untried: true }.compare();
-        shapes.0.retain(|(from, other)| *from != source || !covers(other).bindings.is_some_and(|lost| lost.iter().all(|it| !holds_key(other, it.1, &evidence))));
+        let covers = |other: &State| {
+            Question { old: &shape, new: other, frames: 1, evidence: &evidence, untried: true }.compare()
+        };
+        shapes.0.retain(|(from, other)| {
+            *from != source
+                || !covers(other).bindings.is_some_and(|lost| lost.iter().all(|it| !holds_key(other, it.1, &evidence)))
+        });
         if shapes.0.len() < ROOM && says_much(&shape, root(&shape)) {
             self.trace("shape", &shape);
             shapes.0.push((source, self.specializer.register_state(self.runtime, shape)));

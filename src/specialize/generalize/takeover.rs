@@ -43,7 +43,11 @@ fn has_taken_over(block: BlockRef) -> bool {
 impl Specializer {
     /// The count of reductions at which `wish_to_search` wants to be called.
     pub fn next_search(&self, runtime: &Runtime) -> u64 {
-        if runtime.options.sharing == Sharing::Bounded { self.schedule.due(runtime.options.tuning.sample_after) } else { u64::MAX }
+        if runtime.options.sharing == Sharing::Bounded {
+            self.schedule.due(runtime.options.tuning.sample_after)
+        } else {
+            u64::MAX
+        }
     }
 
     /// Asked before `block` runs, under these frames.
@@ -54,10 +58,13 @@ impl Specializer {
         reductions: u64,
         live_bytes: usize,
     ) -> Option<Wish> {
-        let is_done = |block: BlockRef| block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function);
+        let is_done = |block: BlockRef| {
+            block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function)
+        };
         let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block))?;
         // Frames that have taken over have nothing more to gain. The rest leave room for a recursion.
-        let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| has_taken_over(block) || !has_taken_over(frame)).count();
+        let frames =
+            frames.take(MAX_FRAMES / 2).take_while(|&frame| has_taken_over(block) || !has_taken_over(frame)).count();
         let collecting = Ticks((live_bytes / size_of::<Word>()) as i64);
         let can_afford_ownership = collecting < STEP * steps as i64 + self.ledger.now / SHARE;
         let ownership = self.schedule.ownership == Ownership::Wanted;
@@ -67,7 +74,10 @@ impl Specializer {
     /// The last unit that took over, so that a loop which was left is only entered again; or else a new one.
     fn unit_for(&mut self, runtime: &mut Runtime, scene: &Scene) -> Rc<Unit> {
         let fits = |unit: &Rc<Unit>| {
-            !has_taken_over(scene.block) && self.ledger.is_in_funds(&unit.account) && scene.owned.is_empty() && (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize
+            !has_taken_over(scene.block)
+                && self.ledger.is_in_funds(&unit.account)
+                && scene.owned.is_empty()
+                && (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize
         };
         self.last_takeover.clone().filter(fits).unwrap_or_else(|| {
             let unit = Unit::new(self.next_serial(), scene.block.origin.clone(), Rc::default(), Subject::Takeover);
@@ -76,13 +86,22 @@ impl Specializer {
     }
 
     /// Gives the code that does what the scene would, if it has a loop that gains.
-    pub fn take_over(&mut self, runtime: &mut Runtime, scene: &Scene, wish: &Wish, reductions: u64) -> Option<BlockRef> {
+    pub fn take_over(
+        &mut self,
+        runtime: &mut Runtime,
+        scene: &Scene,
+        wish: &Wish,
+        reductions: u64,
+    ) -> Option<BlockRef> {
         let has_paid = self.last_takeover.as_ref().is_none_or(|last| self.ledger.is_in_funds(&last.account));
         let unit = self.unit_for(runtime, scene);
         let notes = Some(Notes::blank(unit.clone()));
         let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
         entry.set_params(Box::default());
-        let before = std::mem::replace(&mut self.schedule.ownership, if wish.ownership { Ownership::Tried } else { Ownership::Unasked });
+        let before = std::mem::replace(
+            &mut self.schedule.ownership,
+            if wish.ownership { Ownership::Tried } else { Ownership::Unasked },
+        );
         let lacks_ownership = before == Ownership::Unasked && wish.can_afford_ownership;
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
         evaluator.search = Some(Search { end: wish.steps, updates: Vec::new(), lacks_ownership });
@@ -101,7 +120,12 @@ impl Specializer {
             (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
             evaluator.retire();
         }
-        self.schedule.rest(reductions + self.reductions, self.ledger.now, runtime.options.tuning.sample_after, found && has_paid);
+        self.schedule.rest(
+            reductions + self.reductions,
+            self.ledger.now,
+            runtime.options.tuning.sample_after,
+            found && has_paid,
+        );
         runtime.grow_registers();
         found.then_some(entry)
     }

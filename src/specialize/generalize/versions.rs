@@ -198,7 +198,9 @@ impl Evaluator<'_> {
             }
             let on_trail = trail.as_ref().is_some_and(|step| step.version == version.id);
             // The code of a small thunk is better copied than jumped to.
-            if !on_trail && matches!(role, Role::Thunk | Role::Function { .. }) || self.has_rewritten_since(&version.state) {
+            if !on_trail && matches!(role, Role::Thunk | Role::Function { .. })
+                || self.has_rewritten_since(&version.state)
+            {
                 continue;
             }
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
@@ -253,7 +255,8 @@ impl Evaluator<'_> {
         let operands = self.operands_as_they_are(&words);
         let is_as_it_was = |(node, &word): (&Node, &Word)| match node {
             Node::Object(before) if before.is_lazy() => {
-                self.graph.resolve(word) == word && self.graph.virtual_object(word).is_some_and(|it| it.home == before.home)
+                self.graph.resolve(word) == word
+                    && self.graph.virtual_object(word).is_some_and(|it| it.home == before.home)
             }
             _ => true,
         };
@@ -267,7 +270,8 @@ impl Evaluator<'_> {
             let now = self.separate(count);
             let bindings = self.compare(&version.state, &now.state, count, true).bindings?;
             if let Some(operands) = self.pass(&now, &bindings, &version.state, version.id) {
-                let argument = |reg| bindings.iter().position(|pair| pair.0 == reg).map_or(Word::ZERO, |at| operands[at]);
+                let argument =
+                    |reg| bindings.iter().position(|pair| pair.0 == reg).map_or(Word::ZERO, |at| operands[at]);
                 let args: Words = version.block.params().iter().copied().map(argument).collect();
                 return Some(self.hand_over(version.block, &args, count, is_call));
             }
@@ -287,8 +291,11 @@ impl Evaluator<'_> {
     pub fn generalize(&mut self, old: &State, count: usize, is_call: bool) -> Step {
         loop {
             let now = self.separate(count);
-            let Generalization { mut state, arguments, losses } = self.ask(old, &now.state, count, |it| it.generalize());
-            [("earlier", old), ("present", &now.state), ("general", &state)].iter().for_each(|it| self.trace(it.0, it.1));
+            let Generalization { mut state, arguments, losses } =
+                self.ask(old, &now.state, count, |it| it.generalize());
+            [("earlier", old), ("present", &now.state), ("general", &state)]
+                .iter()
+                .for_each(|it| self.trace(it.0, it.1));
             losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             for known in self.candidates() {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
@@ -318,7 +325,14 @@ impl Evaluator<'_> {
         self.call_variant(id, state, &args, false, false)
     }
 
-    fn call_variant(&mut self, id: VersionId, mut state: State, args: &[Word], is_general: bool, is_call: bool) -> Step {
+    fn call_variant(
+        &mut self,
+        id: VersionId,
+        mut state: State,
+        args: &[Word],
+        is_general: bool,
+        is_call: bool,
+    ) -> Step {
         let count = state.frames.len();
         let below = (self.stack.len() - count) as u32;
         let variant = if below > 0 { Some(id) } else { self.path.variant };

@@ -137,10 +137,13 @@ impl Evaluator<'_> {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let (now, Comparison { distance, shares_key, .. }) = self.compare_call(&old, takes_nearest && self.search.is_some())?;
+        let (now, Comparison { distance, shares_key, .. }) =
+            self.compare_call(&old, takes_nearest && self.search.is_some())?;
         let distance = Distance { free: 0, ..distance };
         let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
-        if distance.is_same_key() && is_proven || takes_nearest && has_seen_enough && nearest.is_some_and(|it| distance <= it) {
+        if distance.is_same_key() && is_proven
+            || takes_nearest && has_seen_enough && nearest.is_some_and(|it| distance <= it)
+        {
             if !self.end_search(shares_key, reads_heap_lazily) {
                 return Some(Step::Stuck);
             }
@@ -151,7 +154,8 @@ impl Evaluator<'_> {
             general.losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             let expires = self.effort() + self.watch.patience;
             let pick = self.watch.pick.as_mut()?;
-            (pick.state, pick.expires) = (Rc::new(State { path: old.path.clone(), ..general.state }), expires.max(pick.expires));
+            (pick.state, pick.expires) =
+                (Rc::new(State { path: old.path.clone(), ..general.state }), expires.max(pick.expires));
         } else if takes_nearest {
             self.watch.pick.as_mut()?.nearest = Some(nearest.map_or(distance, |it| it.min(distance)));
         }
@@ -175,7 +179,10 @@ impl Evaluator<'_> {
     fn return_to_loop(&mut self) -> Option<Step> {
         let mut nearest = None;
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
-            let found = self.compare_call(&version.state, false).map(|pair| pair.1).filter(|found| found.distance.is_same_key());
+            let found = self
+                .compare_call(&version.state, false)
+                .map(|pair| pair.1)
+                .filter(|found| found.distance.is_same_key());
             if let Some(found) = found.filter(|_| !self.has_rewritten_since(&version.state)) {
                 let is_covered = found.bindings.is_some();
                 if is_covered || nearest.is_none() {
@@ -189,7 +196,10 @@ impl Evaluator<'_> {
         let (version, is_covered) = nearest?;
         self.end_search(true, false);
         self.enter_loop(|this| {
-            is_covered.then(|| this.enter_version(&version, true)).flatten().or_else(|| Some(this.generalize(&version.state, 1, true)))
+            is_covered
+                .then(|| this.enter_version(&version, true))
+                .flatten()
+                .or_else(|| Some(this.generalize(&version.state, 1, true)))
         })
     }
 
