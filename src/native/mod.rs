@@ -232,14 +232,20 @@ impl Native {
 
     /// The entry for closures or thunks of this code, if it has run enough to be worth one.
     pub fn object(&mut self, block: BlockRef) -> Option<Rc<Entry>> {
-        (block.runs.get() >= self.threshold / 2).then(|| self.table.object(block))
+        (block.runs.get() >= self.runs_needed(block)).then(|| self.table.object(block))
+    }
+
+    /// The runs before a block is compiled. A specialized closure has taken the place of code that may be compiled
+    /// already, and until it has its own, each call from machine code is an exit.
+    fn runs_needed(&self, block: BlockRef) -> u32 {
+        self.threshold / if block.is_specialized() && block.arity() > 0 { 16 } else { 2 }
     }
 
     /// Counts a call of an entry with no code, and says whether to compile it now.
     pub fn is_due(&self, entry: &Entry) -> bool {
         entry.misses.update(|misses| misses.saturating_add(1));
         entry.misses.get() > self.threshold / 8 * (1 + self.work / OPERATIONS_PER_STEP).min(MAX_STEPS)
-            && entry.block.runs.get() >= self.threshold / 2
+            && entry.block.runs.get() >= self.runs_needed(entry.block)
             && entry.compilations.get() < MAX_COMPILATIONS
             && entry.block.body().is_some()
             && self.backend.as_ref().is_some_and(|backend| backend.bytes < 2 * MAX_CODE_BYTES)

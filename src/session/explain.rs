@@ -63,6 +63,7 @@ fn describe(reason: Reason) -> &'static str {
         Reason::Repeat => "repeat: it is being unfolded already, so this is a loop or a recursion",
         Reason::Acyclic => "acyclic: its own code may be copied from this unit",
         Reason::Depth => "depth: too many specializations wait on each other",
+        Reason::Plain => "plain: the copies made so far have removed little",
         Reason::Budget => "budget: the unit is as large as it may be",
     }
 }

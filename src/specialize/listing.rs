@@ -23,20 +23,22 @@ impl Listing<'_> {
         }
     }
 
-    /// It writes no more than `room` objects, which bounds its depth too.
-    fn word(&self, f: &mut Formatter, word: Word, room: &mut usize) -> fmt::Result {
+    /// Writes no more than so many objects, which bounds its depth too, and `^` for one that it has written.
+    fn word(&self, f: &mut Formatter, word: Word, written: &mut Vec<Word>) -> fmt::Result {
         let (word, mark) = (word.resolved(), |decided: bool| if decided { "!" } else { "" });
         let node = self.state.node(word);
         let decided = mark(node.is_some_and(|node| self.evidence.is_decided(node.witness())));
         match node {
             Some(Node::Unknown(it)) => write!(f, " {}{}{decided}", if it.stored { '$' } else { '%' }, it.reg.0),
-            Some(Node::Object(_)) if *room == 0 => write!(f, " .."),
+            Some(Node::Object(_)) if written.contains(&word) => write!(f, " ^"),
+            Some(Node::Object(_)) if written.len() == MANY => write!(f, " .."),
             Some(Node::Object(object)) => {
-                *room -= 1;
+                written.push(word);
                 write!(f, " ({}{decided}", self.name(object.header))?;
-                self.state.words_in(&object.parts).try_for_each(|part| self.word(f, part, room))?;
+                self.state.words_in(&object.parts).try_for_each(|part| self.word(f, part, written))?;
                 write!(f, ")")
             }
+            None if word.has_fields() && crate::specialize::policy::knob(9, 0) > 0 && written.len() < MANY => { written.push(word); write!(f, " @({}{}", self.name(word.header()), mark(has_decided(word)))?; word.parts().try_for_each(|part| self.word(f, part, written))?; write!(f, ")") }
             None if word.is_pointer() => write!(f, " @{}{}", self.name(word.header()), mark(has_decided(word))),
             None => match word.as_nullary() {
                 Some(tag) => write!(f, " {}", self.core.constructors[tag.0 as usize].name),
@@ -48,10 +50,10 @@ impl Listing<'_> {
 
 impl Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let mut room = MANY;
+        let mut written = Vec::new();
         self.state.frames.iter().rev().take(MANY).try_for_each(|frame| {
             write!(f, "[{:?}", frame.block)?;
-            self.state.words_in(&frame.words).try_for_each(|word| self.word(f, word, &mut room))?;
+            self.state.words_in(&frame.words).try_for_each(|word| self.word(f, word, &mut written))?;
             write!(f, "] ")
         })
     }

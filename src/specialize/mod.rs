@@ -36,7 +36,7 @@ use crate::gc::{Collector, Word};
 use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use evaluate::{Evaluator, Workspace, intern};
-use policy::ledger::Ledger;
+use policy::ledger::{Ledger, compile_estimate};
 use policy::schedule::Schedule;
 use policy::{COMPILE, HOLE, NATIVE_SPEEDUP};
 use record::{Decision, Record};
@@ -154,6 +154,7 @@ impl Specializer {
         if !is_root(code) && !code.origin.effectful.get() {
             self.specialize(runtime, closure);
         }
+        code_of(closure).unit().filter(|_| is_root(code_of(closure))).into_iter().for_each(|unit| unit.is_prized.set(true));
     }
 
     /// Credits runs of a block in the interpreter. If the code that it replaced would be `compiled`, they may well cost.
@@ -239,6 +240,7 @@ impl Specializer {
             ..Unit::new(self.next_serial(), code.origin.clone(), self.ledger.account(&code.origin), subject)
         };
         self.ledger.charge(&unit.account, HOLE);
+        unit.account.expect(compile_estimate(0, 0));
         let unit = self.register_unit(runtime, unit);
         let root = runtime.store.block(code.role, code.span, code.origin.clone(), Some(Notes::blank(unit.clone())));
         unit.root.set(Some(root));

@@ -20,6 +20,8 @@ pub enum Reason {
     Depth,
     /// The unit is as large as it may be, or has cost as much.
     Budget,
+    /// The unit is large, and its copies have removed little.
+    Plain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

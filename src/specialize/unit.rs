@@ -68,6 +68,8 @@ pub struct Unit {
     pub maker: Maker,
     /// Whether its closure was made by code specialized on known data, as a function of a guest is.
     pub is_guest_function: bool,
+    /// Whether the program asked for it, or it holds long work that its calls share.
+    pub is_prized: Cell<bool>,
     pub link: Cell<Link>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds, and the reductions of source code that they stand for.
@@ -90,6 +92,7 @@ impl Unit {
             root: Cell::new(None),
             maker: Maker::default(),
             is_guest_function: false,
+            is_prized: Cell::new(false),
             link: Cell::default(),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),

@@ -91,14 +91,30 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Whether to unfold the source of another unit in place of its code. A function with no captures knows nothing
+    /// that this unit cannot find itself, and code for any arguments would hide from a running loop what that knows.
+    fn looks_past(&self, unit: &Unit) -> bool {
+        match unit.subject {
+            Subject::Function => true,
+            Subject::Closure => self.unit.subject == Subject::Takeover && !unit.is_guest_function && !unit.is_prized.get() && unit.account.stream.get().is_none(),
+            Subject::Takeover => false,
+        }
+    }
+
     fn obstacle(&self, code: BlockRef) -> Option<Reason> {
         match () {
             () if !self.may_copy(code) => Some(Reason::Acyclic),
             () if self.ahead.speculation.is_some() => None,
             () if self.is_spent() => Some(Reason::Budget),
             () if self.stack.len() > MAX_FRAMES => Some(Reason::Depth),
+            () if self.is_large_and_plain() => Some(Reason::Plain),
             () => None,
         }
+    }
+
+    fn is_large_and_plain(&self) -> bool {
+        let is_free = self.is_complete() || self.specializer.reading.is_some() || self.search.is_some();
+        (self.unit.size.get() + self.out.size()) as usize > crate::specialize::policy::knob(8, ROOM as i64) as usize && self.is_plain() && !is_free
     }
 
     fn unfold(&mut self, code: BlockRef, words: Words) -> Step {
@@ -114,10 +130,11 @@ impl Evaluator<'_> {
         if is_root(block) {
             return self.invoke_root(block, args, None);
         }
-        // Like the function itself, its loops know nothing that this unit cannot find in the source.
-        let is_plain_loop =
-            block.role == Role::Variant && block.unit().is_some_and(|unit| unit.subject == Subject::Function);
-        match (self.obstacle(block), is_plain_loop.then(|| block.state()).flatten()) {
+        let source = block.unit().filter(|unit| self.looks_past(unit)).and_then(|unit| match block.role {
+            Role::Variant => block.state(),
+            _ => (self.unit.subject == Subject::Takeover).then(|| unit.versions.borrow().state_of(block))?,
+        });
+        match (self.obstacle(block), source) {
             (Some(reason), _) => self.emit_invoke(block, args, reason),
             (None, Some(state)) if !self.in_heap_thunk() => {
                 self.load(block, &args);
@@ -140,7 +157,7 @@ impl Evaluator<'_> {
             };
         }
         // A function with no captures gains nothing from its unit that its callers cannot find themselves.
-        let prefers_source = !unit.knows_captures() || !self.may_copy(block);
+        let prefers_source = self.looks_past(unit) || !self.may_copy(block);
         let source = prefers_source.then(|| original(block)).flatten().filter(|(code, _)| self.may_copy(*code));
         let code = source.as_ref().map_or(block, |source| source.0);
         if let Some(reason) = self.obstacle(code) {

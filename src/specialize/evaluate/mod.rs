@@ -23,7 +23,7 @@ use super::generalize::promote::Arrival;
 use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
 use super::listing::Listing;
-use super::policy::ledger::{Merit, Ticks, compile_estimate};
+use super::policy::ledger::{Merit, Ticks, compile_estimate, is_plain};
 use super::policy::{FEW, STEP};
 use super::record::Decision;
 use super::state::{Frame, Node, Path, Start, State};
@@ -169,7 +169,7 @@ impl<'a> Evaluator<'a> {
         unit.size.update(|total| total + size);
         unit.weight.update(|total| total + u64::from(weight));
         unit.account.expect(compile_estimate(unit.size.get(), unit.weight.get()) - before);
-        tracing::trace!(unit = %unit.origin.name, size, weight, steps = self.meter.steps, cost = self.meter.cost.0, funds = self.meter.funds.0, "filled");
+        tracing::trace!(unit = %unit.origin.name, n = unit.serial.0, g = unit.link.get().generation, size, weight, steps = self.meter.steps, cost = self.meter.cost.0, funds = self.meter.funds.0, "filled");
         let (runtime, specializer, out) = self.retire();
         out.finish(&mut runtime.store, weight);
         if writes_entry {
@@ -220,6 +220,11 @@ impl<'a> Evaluator<'a> {
                 || (self.meter.spent() + compiling) * i64::from(parts) > self.meter.funds)
     }
 
+    /// Whether the unit is plain, with what has been written here.
+    pub fn is_plain(&self) -> bool {
+        is_plain(self.unit.size.get() + self.out.size(), self.unit.weight.get() + u64::from(self.meter.weight))
+    }
+
     #[inline]
     pub fn may_emit(&self) -> bool {
         self.ahead.speculation.is_none() && self.search.is_none()
@@ -227,7 +232,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn trace(&self, what: &str, state: &State) {
         tracing::trace!(
-            "{what} {}",
+            "{what} {}#{} {}", self.unit.origin.name, self.unit.serial.0,
             Listing { state, core: &self.runtime.program.core, evidence: &self.unit.evidence.borrow() }
         );
     }

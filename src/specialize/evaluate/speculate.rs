@@ -371,6 +371,7 @@ impl Evaluator<'_> {
         match self.hoist(thunk) {
             Some(hoisted) if hoisted.is_lazy() && too_long => {
                 self.meter.weight = self.meter.weight.saturating_add(self.demanded_fuel());
+                self.unit.is_prized.set(true);
                 self.suspend(hoisted)
             }
             Some(hoisted) if hoisted.is_lazy() => self.force_hoisted(hoisted),

@@ -316,7 +316,7 @@ impl<'a> Walk<'a> {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
                 let would_gain = !unknown.stored && !self.question.untried && self.has_decided(old);
                 self.found.distance.near += u32::from(
-                    would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg),
+                    would_gain && is_built(self.question.new, new) && (crate::specialize::policy::knob(1, 1) == 0 || !wraps(self.question.new, new, unknown.reg)),
                 );
                 self.parameter(old, new, unknown.stored)
             }

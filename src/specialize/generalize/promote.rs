@@ -15,7 +15,7 @@ use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{MANY, STEP};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Node, Object, Start, State, Unknown};
-use crate::specialize::unit::Specialized;
+use crate::specialize::unit::{Specialized, Subject};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -116,7 +116,10 @@ impl Evaluator<'_> {
             return None;
         }
         // A frame of a stream is gone before anything can recur.
-        self.unit.account.stream.get().is_none().then_some(())?;
+        let (is_frame, is_takeover) = (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
+        if is_frame || self.is_plain() && !is_takeover {
+            return None;
+        }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
         let plan = self.plan(value, arms, dispatch.unwrap_or_default())?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };

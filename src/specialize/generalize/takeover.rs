@@ -44,7 +44,7 @@ impl Specializer {
     /// The count of reductions at which `wish_to_search` wants to be called.
     pub fn next_search(&self, runtime: &Runtime) -> u64 {
         if runtime.options.sharing == Sharing::Bounded {
-            self.schedule.due(runtime.options.tuning.sample_after)
+            self.schedule.due(runtime.options.tuning.sample_after + crate::specialize::policy::knob(7, 0) as u64)
         } else {
             u64::MAX
         }
@@ -61,7 +61,7 @@ impl Specializer {
         let is_done = |block: BlockRef| {
             block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function)
         };
-        let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block))?;
+        let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block), self.ledger.affords_takeover())?;
         // Frames that have taken over have nothing more to gain. The rest leave room for a recursion.
         let frames =
             frames.take(MAX_FRAMES / 2).take_while(|&frame| has_taken_over(block) || !has_taken_over(frame)).count();
@@ -113,6 +113,7 @@ impl Specializer {
         tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = wish.steps, owned = scene.owned.len(), "searched");
         if found {
             evaluator.finish();
+            self.ledger.add_takeover(&unit.account);
             self.last_takeover = Some(unit);
             self.schedule.ownership = Ownership::Unasked;
         } else {

@@ -59,6 +59,11 @@ impl Versions {
         self.by_block.get(&block).into_iter().flat_map(|found| found.iter().rev().take(ROOM)).cloned().collect()
     }
 
+    /// The state of the version that a block is the code of.
+    pub fn state_of(&self, block: BlockRef) -> Option<Rc<State>> {
+        self.by_block.values().flatten().find(|version| version.block == block).map(|version| version.state.clone())
+    }
+
     fn next_id(&mut self) -> VersionId {
         self.count += 1;
         VersionId(self.count)
@@ -139,6 +144,7 @@ impl Evaluator<'_> {
         }
         let id = self.unit.versions.borrow_mut().next_id();
         (now.path, now.start) = (self.path.clone(), Start::Run(Some(id)));
+        self.trace("version", &now);
         let state = self.specializer.register_state(self.runtime, now);
         self.unit.versions.borrow_mut().add(Version { id, state: state.clone(), block: hole, is_general: false });
         self.descend(id);

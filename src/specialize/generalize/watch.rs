@@ -8,7 +8,9 @@
 //! A walk along data never has the same key. So in the end the nearest call will do, among those long after the pick:
 //! a program counter has come back to its value by then, and a place in the data has not.
 
-use super::compare::{Comparison, Distance};
+use super::compare::{Cause, Comparison, Distance, is_box};
+use super::evidence::{has_decided, plain};
+use crate::gc::Word;
 use crate::code::BlockRef;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
@@ -112,6 +114,7 @@ impl Evaluator<'_> {
         let (at, height) = (self.effort(), self.stack.len() - 1);
         let Watch { patience, proof, .. } = self.watch;
         let patience = if self.watch.is_late(at) { patience.max(FEW as u64 / 2 * proof) } else { patience };
+        self.trace("picked", &state);
         self.watch.pick = Some(Pick {
             code,
             state: Rc::new(state),
@@ -138,7 +141,7 @@ impl Evaluator<'_> {
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
         let (now, Comparison { distance, shares_key, .. }) =
-            self.compare_call(&old, takes_nearest && self.search.is_some())?;
+            self.compare_call(&old, takes_nearest && self.search.is_some(), !takes_nearest)?;
         let distance = Distance { free: 0, ..distance };
         let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
         if distance.is_same_key() && is_proven
@@ -151,8 +154,13 @@ impl Evaluator<'_> {
         }
         if distance.is_same_key() {
             let general = self.ask(&old, &now, 1, |it| it.generalize());
-            general.losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             let expires = self.effort() + self.watch.patience;
+            // What has decided nothing so soon after the pick may only be waiting for its turn.
+            if waited < self.watch.proof / 2 && general.losses.iter().any(|loss| loss.cause == Cause::Stored) {
+                self.watch.pick.iter_mut().for_each(|pick| pick.expires = expires.max(pick.expires));
+                return None;
+            }
+            general.losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             let pick = self.watch.pick.as_mut()?;
             (pick.state, pick.expires) =
                 (Rc::new(State { path: old.path.clone(), ..general.state }), expires.max(pick.expires));
@@ -162,17 +170,25 @@ impl Evaluator<'_> {
         None
     }
 
-    /// Compares the call on top with an earlier one. Unless `in_full`, none if it is another place.
-    fn compare_call(&mut self, old: &State, in_full: bool) -> Option<(State, Comparison)> {
-        let look = |this: &mut Self| {
-            let now = this.snapshot_top(1).state;
-            let found = this.compare(old, &now, 1, in_full);
-            (in_full || found.distance.hard == 0).then_some((now, found))
-        };
-        // Most calls are ruled out without any speculation.
-        look(self)?;
+    /// Compares the call on top with an earlier one. Unless `in_full`, none if it is another place. If it `is_choosy`,
+    /// only the same key is of interest.
+    fn compare_call(&mut self, old: &State, in_full: bool, is_choosy: bool) -> Option<(State, Comparison)> {
+        // Most calls are ruled out by a glance at their arguments.
+        let differ = |(old, &new): (Word, &Word)| self.are_other_places(old.resolved(), self.graph.resolve(new));
+        if is_choosy && old.words_in(&old.frames.last()?.words).zip(self.graph.slice(&self.stack.last()?.words)).any(differ) {
+            return None;
+        }
         self.tidy(1);
-        look(self)
+        let now = self.snapshot_top(1).state;
+        let found = self.compare(old, &now, 1, in_full);
+        (in_full || found.distance.hard == 0).then_some((now, found))
+    }
+
+    /// Whether these are two constants, of which the first has decided something.
+    fn are_other_places(&self, old: Word, new: Word) -> bool {
+        let are_keys = old.has_fields() && new.has_fields() && has_decided(old) && !is_box(old)
+            || plain(new).is_number() && self.unit.evidence.borrow().is_key(old);
+        are_keys && plain(old) != plain(new)
     }
 
     /// Goes to a loop that was found before, if the call on top has its key.
@@ -180,7 +196,7 @@ impl Evaluator<'_> {
         let mut nearest = None;
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
             let found = self
-                .compare_call(&version.state, false)
+                .compare_call(&version.state, false, true)
                 .map(|pair| pair.1)
                 .filter(|found| found.distance.is_same_key());
             if let Some(found) = found.filter(|_| !self.has_rewritten_since(&version.state)) {

@@ -3,7 +3,7 @@
 //! Each source lambda has an account, and so has the run. While both are in funds a closure is specialized as soon as
 //! it is called again. After that it must first be called often enough to work off the debt.
 
-use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
+use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, GAIN, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
 use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
@@ -22,7 +22,12 @@ impl Ticks {
 /// What compiling code of this size will cost, over what compiling the `weight` reductions that it replaces would.
 pub fn compile_estimate(size: u32, weight: u64) -> Ticks {
     let size = i64::from(size);
-    COMPILE * (size + FUNCTION_SIZE) * size / (weight as i64).max(size).max(1)
+    COMPILE * (size + super::knob(2, FUNCTION_SIZE)) * size.max(1) / (weight as i64).max(size).max(1)
+}
+
+/// See [`GAIN`].
+pub fn is_plain(size: u32, weight: u64) -> bool {
+    weight * 4 < super::knob(6, 4 * GAIN as i64) as u64 * u64::from(size)
 }
 
 /// What one run of specialized code gains over the compiled code that it replaces, in reductions of machine code.
@@ -70,6 +75,9 @@ pub struct Ledger {
     /// The time that the run has taken, as the machine last told it.
     pub now: Ticks,
     overall: Ticks,
+    /// The accounts of running loops that were taken over, and the standing of those that are closed.
+    takeovers: Vec<Rc<Account>>,
+    past_takeovers: Ticks,
     /// By lambda. The weak reference keeps its address from being used again.
     accounts: HashMap<*const Origin, (Weak<Origin>, Rc<Account>)>,
 }
@@ -79,7 +87,22 @@ impl Ledger {
         self.accounts.entry(Rc::as_ptr(origin)).or_insert_with(|| (Rc::downgrade(origin), Rc::default())).1.clone()
     }
 
+    pub fn add_takeover(&mut self, account: &Rc<Account>) {
+        if !self.takeovers.iter().any(|known| Rc::ptr_eq(known, account)) {
+            self.takeovers.push(account.clone());
+        }
+    }
+
+    /// Whether the loops taken over so far have lost so little that another may be.
+    pub fn affords_takeover(&self) -> bool {
+        let standing = self.takeovers.iter().fold(self.past_takeovers, |sum, account| sum + account.standing());
+        standing + ALLOWANCE + self.share() > Ticks::ZERO
+    }
+
     pub fn sweep(&mut self) {
+        for closed in self.takeovers.extract_if(.., |account| Rc::strong_count(account) == 1) {
+            self.past_takeovers = (self.past_takeovers + closed.standing()).min(OVERDRAFT);
+        }
         self.accounts.retain(|_, (origin, _)| origin.strong_count() > 0);
     }
 

@@ -7,6 +7,11 @@ pub mod schedule;
 
 use ledger::Ticks;
 
+pub fn knob(i: usize, default: i64) -> i64 {
+    static K: std::sync::LazyLock<Vec<Option<i64>>> = std::sync::LazyLock::new(|| (0..20).map(|i| std::env::var(format!("K{i}")).ok().and_then(|s| s.parse().ok())).collect());
+    K[i].unwrap_or(default)
+}
+
 // Prices. A tick is the time of one reduction in the interpreter.
 
 /// Evaluating one block, or copying or comparing one node.
@@ -29,6 +34,10 @@ pub const OVERDRAFT: Ticks = Ticks(4_000_000);
 /// Beyond those, specializing may take one part in this many of the time that has passed. It is also the debt that
 /// one call of a closure works off, so a lambda loses no more than this many ticks a call.
 pub const SHARE: i64 = 16;
+
+/// Code is *plain* if it stands for less than this many times its size in source code. It has found no interpreter to
+/// remove, so it is kept small, and nothing is built on it.
+pub const GAIN: u64 = 2;
 
 // How much evidence is enough.
 

@@ -36,10 +36,10 @@ impl Schedule {
 
     /// The steps that a search may take now, if one is due. Code that has taken over is only looked in on, to notice
     /// soon when the machine has left it.
-    pub fn steps(&mut self, reductions: u64, now: Ticks, has_taken_over: bool) -> Option<u64> {
+    pub fn steps(&mut self, reductions: u64, now: Ticks, has_taken_over: bool, is_afforded: bool) -> Option<u64> {
         let waited = reductions - self.searched;
         // A loop over a stream would wrap many frames at once, each before the last is specialized.
-        if std::mem::take(&mut self.streaming) || has_taken_over && waited < self.long_rest {
+        if std::mem::take(&mut self.streaming) || !is_afforded || has_taken_over && waited < self.long_rest {
             self.due = Some(reductions + self.rest.max(waited / SHARE as u64));
             return None;
         }
