@@ -134,6 +134,7 @@ impl Specializer {
 
 impl Evaluator<'_> {
     /// Lets code be written for a loop that has been found. A search goes on to that only if the loop has a key.
+    #[must_use]
     pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
         let Some(search) = &self.search else { return true };
         // A lazy producer can become part of the loop, if nothing else reads it.

@@ -210,7 +210,9 @@ impl Evaluator<'_> {
             }
         }
         let (version, is_covered) = nearest?;
-        self.end_search(true, false);
+        if !self.end_search(true, false) {
+            return Some(Step::Stuck);
+        }
         self.enter_loop(|this| {
             is_covered
                 .then(|| this.enter_version(&version, true))
