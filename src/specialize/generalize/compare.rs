@@ -16,7 +16,7 @@ use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
-use crate::specialize::policy::{FEW, MANY, MAX_NODES};
+use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Frame, Node, Object, State, Unknown, Words};
 use crate::specialize::unit::original;
 use hashbrown::{HashMap, HashSet};
@@ -172,12 +172,13 @@ fn wraps(state: &State, word: Word, reg: Reg) -> bool {
 
 /// How many objects with the header of this one it leads to, through others with that header.
 fn spine(state: &State, word: Word) -> usize {
-    let (header, mut pending, mut size) = (header_of(state, word), vec![word], 0);
-    while let Some((_, parts)) = pending.pop().and_then(|word| open(state, word)).filter(|_| size < MAX_NODES) {
-        size += 1;
-        pending.extend(parts.into_iter().map(Word::resolved).filter(|&part| header_of(state, part) == header));
+    let (header, mut pending, mut seen) = (header_of(state, word), vec![word], HashSet::new());
+    while let Some(word) = pending.pop().filter(|_| seen.len() < ROOM) {
+        if let Some((_, parts)) = seen.insert(word).then(|| open(state, word)).flatten() {
+            pending.extend(parts.into_iter().map(Word::resolved).filter(|&part| header_of(state, part) == header));
+        }
     }
-    size
+    seen.len()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -450,6 +451,7 @@ impl<'a> Walk<'a> {
         let Distance { hard, far, .. } = self.found.distance;
         if (self.found.distance, self.keys) != (outside, keys) && place.holder != Some(header) && self.built.is_none() {
             let (was, is) = (spine(self.question.old, old), spine(self.question.new, new));
+            self.found.work += (was + is) / FEW;
             let has_grown = is > was && (hard, far, self.keys) != (outside.hard, outside.far, keys);
             // What two long structures of different sizes have in common is no shape, only a long way to unroll.
             if has_grown || is != was && is.min(was) > 2 * FEW {
