@@ -24,7 +24,7 @@ pub mod record;
 mod state;
 mod unit;
 
-pub use generalize::compare::{Cause, Loss};
+pub use generalize::compare::{Cause, Loss, Part};
 pub use generalize::ownership::Scene;
 pub use policy::evict::CodeTracer;
 pub use policy::ledger::Ticks;
@@ -179,7 +179,7 @@ impl Specializer {
 
     /// The function whose unit a block is part of.
     pub fn owner(block: BlockRef) -> Option<Rc<Origin>> {
-        block.unit().map(|unit| unit.origin.clone())
+        block.unit().map(|unit| unit.title().clone())
     }
 }
 

@@ -8,7 +8,7 @@ use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// Units are numbered as they are made, and copy code only from older ones.
@@ -61,6 +61,8 @@ pub struct Link {
 pub struct Unit {
     pub serial: Serial,
     pub origin: Rc<Origin>,
+    /// For a takeover, the function of the loop that it has found. Its origin is only what happened to be running.
+    pub loop_origin: OnceCell<Rc<Origin>>,
     pub account: Rc<Account>,
     pub subject: Subject,
     /// Weak: the code of its closure.
@@ -87,6 +89,7 @@ impl Unit {
         Unit {
             serial,
             origin,
+            loop_origin: OnceCell::new(),
             account,
             subject,
             root: Cell::new(None),
@@ -101,6 +104,11 @@ impl Unit {
             versions: RefCell::default(),
             shapes: RefCell::default(),
         }
+    }
+
+    /// The function that a report names it by.
+    pub fn title(&self) -> &Rc<Origin> {
+        self.loop_origin.get().unwrap_or(&self.origin)
     }
 
     pub fn knows_captures(&self) -> bool {

@@ -95,7 +95,7 @@ impl Evaluator<'_> {
     /// that this unit cannot find itself, and code for any arguments would hide from a running loop what that knows.
     fn looks_past(&self, unit: &Unit) -> bool {
         match unit.subject {
-            Subject::Function => true,
+            Subject::Function => !(unit.is_prized.get() && self.unit.subject == Subject::Takeover),
             Subject::Closure => self.unit.subject == Subject::Takeover && !unit.is_guest_function && !unit.is_prized.get() && unit.account.stream.get().is_none(),
             Subject::Takeover => false,
         }

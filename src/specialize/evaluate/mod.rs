@@ -238,6 +238,6 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn record(&mut self, span: Span, decision: Decision) {
-        self.specializer.record.add(&self.unit.origin, span, decision);
+        self.specializer.record.add(self.unit.title(), span, decision);
     }
 }

@@ -13,7 +13,7 @@
 
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use crate::code::{BlockRef, Reg};
-use crate::gc::{Header, Kind, Word};
+use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
 use crate::specialize::policy::{FEW, MANY, ROOM};
@@ -39,25 +39,47 @@ impl Distance {
 }
 
 /// Why a known part is forgotten.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause {
-    /// It is a number, and has changed.
-    Counts,
-    /// It has changed without deciding anything.
-    Stored,
     /// It has grown.
     Grows,
     /// It has been one thing after another.
     Varies,
+    /// It has changed without deciding anything.
+    Stored,
+    /// It is a number, and has changed.
+    Counts,
 }
 
 /// A known part that the generalization lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Loss {
     pub cause: Cause,
-    /// The header of the part, and of the object that holds it.
-    pub part: Option<Header>,
-    pub holder: Option<Header>,
+    pub part: Part,
+    /// The constructor that it is a field of.
+    pub holder: Option<Tag>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Number,
+    Data(Tag),
+    Function,
+    Other,
+}
+
+impl Part {
+    fn of(state: &State, word: Word) -> Part {
+        match header_of(state, word) {
+            _ if plain(word).is_number() => Part::Number,
+            Some(header) if header.kind() == Kind::Closure => Part::Function,
+            header => header.and_then(constructor).or(word.as_nullary()).map_or(Part::Other, Part::Data),
+        }
+    }
+}
+
+fn constructor(header: Header) -> Option<Tag> {
+    (header.kind() == Kind::Con).then(|| Tag(header.payload() as u32))
 }
 
 /// What to compare, and how.
@@ -81,6 +103,8 @@ pub struct Comparison {
     pub shares_key: bool,
     /// Whether a chain of objects goes on where the old one ended.
     pub is_longer: bool,
+    /// Whether the new state has an unknown in place of an object that has decided something.
+    pub lacks_key: bool,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
@@ -316,13 +340,13 @@ impl<'a> Walk<'a> {
             (Some(Node::Unknown(unknown)), _) => {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
                 let would_gain = !unknown.stored && !self.question.untried && self.has_decided(old);
-                self.found.distance.near += u32::from(
-                    would_gain && is_built(self.question.new, new) && (crate::specialize::policy::knob(1, 1) == 0 || !wraps(self.question.new, new, unknown.reg)),
-                );
+                let gains = would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg);
+                self.found.distance.near += u32::from(gains);
                 self.parameter(old, new, unknown.stored)
             }
             (_, Some(Node::Unknown(unknown))) => {
                 self.found.distance.free += 1;
+                self.found.lacks_key |= !place.idle && is_built(self.question.old, old) && self.has_decided(old);
                 self.covers = false;
                 self.parameter(old, new, unknown.stored)
             }
@@ -344,7 +368,9 @@ impl<'a> Walk<'a> {
     fn forget(&mut self, old: Word, new: Word, cause: Cause, place: Place) -> Word {
         self.covers = false;
         if let Some(built) = &mut self.built {
-            built.losses.push(Loss { cause, part: header_of(self.question.new, new), holder: place.holder });
+            let parts = [Part::of(self.question.new, new), Part::of(self.question.old, old)];
+            let part = parts.into_iter().find(|&part| part != Part::Other).unwrap_or(Part::Other);
+            built.losses.push(Loss { cause, part, holder: place.holder.and_then(constructor) });
         }
         self.parameter(old, new, cause == Cause::Stored)
     }

@@ -59,7 +59,7 @@ impl Specializer {
         live_bytes: usize,
     ) -> Option<Wish> {
         let is_done = |block: BlockRef| {
-            block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function)
+            block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function || unit.is_prized.get())
         };
         let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block), self.ledger.affords_takeover())?;
         // Frames that have taken over have nothing more to gain. The rest leave room for a recursion.
@@ -154,7 +154,11 @@ impl Evaluator<'_> {
                 None => self.emit_update(thunk, value),
             }
         }
-        tracing::info!(function = %self.unit.origin.name, "took over a running loop");
+        let origins = self.stack.iter().rev().map(|frame| &frame.block.origin);
+        if let Some(origin) = origins.clone().find(|it| self.runtime.is_user_source(it.span)).or(origins.clone().next()) {
+            self.unit.loop_origin.get_or_init(|| origin.clone());
+        }
+        tracing::info!(function = %self.unit.title().name, "took over a running loop");
         self.record(self.site, Decision::TookOver);
         (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
         true

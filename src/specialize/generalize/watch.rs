@@ -198,7 +198,7 @@ impl Evaluator<'_> {
             let found = self
                 .compare_call(&version.state, false, true)
                 .map(|pair| pair.1)
-                .filter(|found| found.distance.is_same_key());
+                .filter(|found| found.distance.is_same_key() && !(found.lacks_key && crate::specialize::policy::knob(1, 1) > 0));
             if let Some(found) = found.filter(|_| !self.has_rewritten_since(&version.state)) {
                 let is_covered = found.bindings.is_some();
                 if is_covered || nearest.is_none() {

@@ -1,10 +1,11 @@
 //! Reports what specialization removed from a run, and what it left.
 
+mod decisions;
+
 use super::Session;
 use crate::gc::Tag;
-use crate::lang::core::{ConId, Core, Span};
+use crate::lang::core::{ConId, Core};
 use crate::machine::census::{Census, Object, Work};
-use crate::specialize::record::{Decision, Reason};
 use hashbrown::HashSet;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -22,8 +23,8 @@ impl Session {
     }
 
     /// Stops counting, and reports for a reader: which of the program's data types the running code still handled,
-    /// the hottest code with what it inspected and allocated, the calls that were not unfolded, and the `RULES` that
-    /// fired.
+    /// the hottest code with what it inspected and allocated, what was forgotten there and which calls were not
+    /// unfolded, and the `RULES` that fired.
     pub fn finish_explanation(&mut self) -> String {
         let census = self.machine.finish_census();
         let report =
@@ -57,21 +58,10 @@ fn uses<'w>(works: impl Iterator<Item = &'w Work>, constructors: &[ConId]) -> (u
     })
 }
 
-fn describe(reason: Reason) -> &'static str {
-    match reason {
-        Reason::Unknown => "unknown: the function is not known until the code runs",
-        Reason::Repeat => "repeat: it is being unfolded already, so this is a loop or a recursion",
-        Reason::Acyclic => "acyclic: its own code may be copied from this unit",
-        Reason::Depth => "depth: too many specializations wait on each other",
-        Reason::Plain => "plain: the copies made so far have removed little",
-        Reason::Budget => "budget: the unit is as large as it may be",
-    }
-}
-
 /// A heading beside the first few items.
-fn listing(heading: &str, items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+fn listing(heading: &str, items: Vec<String>) -> Vec<String> {
     let more = Some(items.len().saturating_sub(MAX_ITEMS)).filter(|&more| more > 0);
-    let items = items.take(MAX_ITEMS).chain(more.map(|more| format!("and {more} more")));
+    let items = items.into_iter().take(MAX_ITEMS).chain(more.map(|more| format!("and {more} more")));
     items.enumerate().map(|(row, item)| format!("    {:<11}{item}", if row == 0 { heading } else { "" })).collect()
 }
 
@@ -121,30 +111,18 @@ impl Report<'_> {
     }
 
     fn hottest(&self) -> Vec<String> {
-        let specialized = self.census.specialized.iter().map(|entry| (entry, "specialized"));
-        let mut all: Vec<_> = specialized.chain(self.census.source.iter().map(|entry| (entry, "as written"))).collect();
+        let specialized = self.census.specialized.iter().map(|entry| (entry, true));
+        let mut all: Vec<_> = specialized.chain(self.census.source.iter().map(|entry| (entry, false))).collect();
         all.retain(|((_, work), _)| !self.is_rare(work.reductions));
         all.sort_by_key(|((function, work), _)| (Reverse(work.reductions), function.1.start));
         let mut lines: Vec<String> = (!all.is_empty()).then(|| "The hottest code:".into()).into_iter().collect();
-        for (((name, span), work), form) in all.into_iter().take(MAX_FUNCTIONS) {
+        for (((name, span), work), is_specialized) in all.into_iter().take(MAX_FUNCTIONS) {
+            let form = if is_specialized { "specialized" } else { "as written" };
             lines.push(format!("  {}  {name} ({}), {form}", self.percent(work.reductions), self.session.place(*span)));
-            lines.extend([self.inspections(work), self.allocations(work), self.kept_calls(*span)].concat());
+            let reasons = if is_specialized { self.specialized_rows(*span) } else { self.source_rows(*span) };
+            lines.extend([self.inspections(work), self.allocations(work), reasons].concat());
         }
         lines
-    }
-
-    fn rules(&self) -> Vec<String> {
-        let mut fired = BTreeMap::new();
-        for (entry, count) in &self.census.decisions {
-            if let Decision::Rewrote(index) = entry.decision {
-                fired.entry(index).or_insert((&self.core.rules[index].name, 0)).1 += count;
-            }
-        }
-        let heading = (!fired.is_empty()).then(|| "RULES that fired:".into());
-        heading
-            .into_iter()
-            .chain(fired.values().map(|(name, count)| format!("  {} × {name:?}", figure(*count))))
-            .collect()
     }
 
     fn constructor(&self, tag: Tag) -> String {
@@ -165,7 +143,7 @@ impl Report<'_> {
         let rows = places.into_iter().map(|(place, (count, names))| {
             format!("{} × {} at {place}", figure(count), Vec::from_iter(names.into_values()).join(" "))
         });
-        listing("inspects", rows)
+        listing("inspects", rows.collect())
     }
 
     fn allocations(&self, work: &Work) -> Vec<String> {
@@ -176,31 +154,6 @@ impl Report<'_> {
             Object::Closure => format!("{} × closure", figure(count)),
             Object::Thunk => format!("{} × thunk", figure(count)),
         });
-        listing("allocates", rows)
-    }
-
-    /// The user's own calls come first.
-    fn kept_calls(&self, function: Span) -> Vec<String> {
-        let machine = &self.session.machine;
-        let mut calls: Vec<(Span, Reason)> = self
-            .census
-            .decisions
-            .keys()
-            .filter(|entry| entry.function.1 == function)
-            .filter_map(
-                |entry| if let Decision::Kept(reason) = entry.decision { Some((entry.place, reason)) } else { None },
-            )
-            .collect();
-        calls
-            .sort_by_key(|&(span, reason)| (!machine.runtime.is_user_source(span), span.start, span.end, reason as u8));
-        let rows = calls.into_iter().map(|(span, reason)| {
-            format!(
-                "`{}` at {}; {}",
-                machine.runtime.program.sources.excerpt(span),
-                self.session.place(span),
-                describe(reason)
-            )
-        });
-        listing("calls", rows)
+        listing("allocates", rows.collect())
     }
 }
