@@ -145,6 +145,12 @@ impl Word {
         unsafe { *(self.address() as *mut Header) = header }
     }
 
+    /// Undoes `set_header`. There must have been no collection since.
+    pub fn restore_header(self, header: Header) {
+        // SAFETY: as in `header`. Only a collection gives away the room that the object had.
+        unsafe { *(self.address() as *mut Header) = header }
+    }
+
     #[inline]
     pub fn slot(self, index: usize) -> Word {
         debug_assert!(index + 1 < self.header().size());

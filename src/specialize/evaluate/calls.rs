@@ -2,7 +2,7 @@
 
 use super::speculate::Purpose;
 use super::{Evaluator, Step};
-use crate::code::{BlockRef, Body, Exit, Op, Role};
+use crate::code::{BlockRef, Body, Exit, Op, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::specialize::policy::{DEMAND_TO_FILL, MANY, MAX_FRAMES, ROOM, STEP};
@@ -17,6 +17,17 @@ fn only_curries(code: BlockRef) -> bool {
     code.is_specialized()
         && matches!(code.body(), Some(Body { ops, exit: Exit::Return(result), .. })
             if matches!(&ops[..], [Op::Alloc(made)] if made.header.kind() == Kind::Closure && result.reg() == Some(made.dst)))
+}
+
+/// The parameters that code evaluates before it does anything else, in order.
+pub fn demands(code: BlockRef) -> impl Iterator<Item = Reg> {
+    let mut block = code;
+    std::iter::from_fn(move || {
+        let Body { ops, exit: Exit::Eval { value, then: Some(then) }, .. } = block.body()? else { return None };
+        let reg = value.reg().filter(|&reg| ops.is_empty() && reg == then.params()[0] && code.params().contains(&reg))?;
+        block = *then;
+        Some(reg)
+    })
 }
 
 impl Evaluator<'_> {
@@ -188,10 +199,8 @@ impl Evaluator<'_> {
         if self.is_spent() || self.specializer.reading.is_some() || self.stack.len() > MAX_FRAMES {
             return None;
         }
-        let (mut block, mut first) = (code, None);
-        loop {
-            let Body { ops, exit: Exit::Eval { value, then: Some(then) }, .. } = block.body()? else { return None };
-            let reg = value.reg().filter(|&reg| ops.is_empty() && reg == then.params()[0])?;
+        let mut first = None;
+        for reg in demands(code) {
             let word = self.graph.resolve(words[code.params().iter().position(|&param| param == reg)?]);
             match self.graph.node(word) {
                 _ if self.graph.is_value(word) => {}
@@ -199,8 +208,8 @@ impl Evaluator<'_> {
                 Some(Node::Object(object)) if object.is_thunk() => return first.or(Some(word)),
                 _ => return None,
             }
-            block = *then;
         }
+        None
     }
 
     /// `f xs = case x of _ -> f xs`

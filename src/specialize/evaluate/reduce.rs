@@ -358,9 +358,8 @@ impl Evaluator<'_> {
             self.decide(thunk);
         }
         self.note_entered(thunk);
-        match waiting
-            .filter(|&waiting| self.ahead.speculation.is_none() && self.graph.virtual_object(waiting).is_some())
-        {
+        let may_merge = self.ahead.speculation.is_none() && thunk.as_placeholder().is_some();
+        match waiting.filter(|&waiting| may_merge && self.graph.virtual_object(waiting).is_some()) {
             Some(waiting) => self.graph.link(thunk, waiting),
             None => {
                 if thunk.as_placeholder().is_some() {

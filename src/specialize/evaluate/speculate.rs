@@ -350,6 +350,7 @@ impl Evaluator<'_> {
     pub fn force_hoisted(&mut self, thunk: Word) -> Step {
         match self.evaluate_ahead(thunk, self.demanded_fuel()) {
             thunk if !thunk.is_lazy() => Step::Return(thunk),
+            thunk if let Some(step) = self.search_thunk(thunk) => step,
             thunk if self.is_spent() => self.emit_eval(thunk),
             thunk => self.suspend(thunk),
         }

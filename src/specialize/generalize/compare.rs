@@ -99,8 +99,6 @@ pub struct Comparison {
     pub distance: Distance,
     /// If the code of the old state can run the new one: the word of the new for each of its registers.
     pub bindings: Option<Vec<(Reg, Word)>>,
-    /// Whether something that has decided is the same in both.
-    pub shares_key: bool,
     /// Whether a chain of objects goes on where the old one ended.
     pub is_longer: bool,
     /// Whether the new state has an unknown in place of an object that has decided something.
@@ -115,6 +113,8 @@ pub struct Generalization {
     /// The word of the new state for each of its registers, in order.
     pub arguments: Words,
     pub losses: Vec<Loss>,
+    /// Whether it keeps something that has decided.
+    pub has_key: bool,
 }
 
 impl Question<'_> {
@@ -136,7 +136,7 @@ impl Question<'_> {
         let Built { nodes, words, arguments, losses } = walk.built.expect("set above");
         let words = words.into_iter().map(Cell::new).collect();
         let state = State { nodes: nodes.into(), words, frames: frames.into(), ..State::default() };
-        Generalization { state, arguments, losses }
+        Generalization { state, arguments, losses, has_key: walk.has_key }
     }
 }
 
@@ -251,6 +251,7 @@ struct Walk<'a> {
     is_hasty: bool,
     found: Comparison,
     covers: bool,
+    has_key: bool,
     /// The differences between key numbers, which are hard unless something has grown.
     keys: u32,
     /// What stands in the new state for each node of the old.
@@ -268,6 +269,7 @@ impl<'a> Walk<'a> {
             is_hasty,
             found: Comparison::default(),
             covers: true,
+            has_key: false,
             keys: 0,
             partners: vec![None; question.old.nodes.len()],
             kept_thunks: Words::new(),
@@ -323,7 +325,7 @@ impl<'a> Walk<'a> {
     fn pair(&mut self, old: Word, new: Word, place: Place) -> Word {
         let (before, now) = (self.question.old.node(old), self.question.new.node(new));
         if before.is_none() && identical(plain(old), plain(new)) {
-            self.found.shares_key |= has_decided(old);
+            self.has_key |= has_decided(old);
             return new;
         }
         // A register or a thunk is one thing, and can stand for only one.
@@ -372,7 +374,7 @@ impl<'a> Walk<'a> {
             let part = parts.into_iter().find(|&part| part != Part::Other).unwrap_or(Part::Other);
             built.losses.push(Loss { cause, part, holder: place.holder.and_then(constructor) });
         }
-        self.parameter(old, new, cause == Cause::Stored)
+        self.parameter(old, new, cause == Cause::Stored || cause == Cause::Varies && crate::specialize::policy::knob(3, 1) > 0)
     }
 
     fn is_key(&self, old: Word, new: Word) -> bool {
@@ -425,7 +427,7 @@ impl<'a> Walk<'a> {
                     && !(is_lazy && self.kept_thunks.contains(&new)) =>
             {
                 self.kept_thunks.extend(is_lazy.then_some(new));
-                self.found.shares_key |= !place.idle && header.kind() == Kind::Closure;
+                self.has_key |= !place.idle && header.kind() == Kind::Closure;
                 self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
             }
             _ => {

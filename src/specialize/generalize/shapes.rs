@@ -125,14 +125,19 @@ impl Evaluator<'_> {
     fn add_shape(&mut self, mut shape: State, source: Source) -> Vec<Word> {
         let (evidence, mut shapes) = (self.unit.evidence.borrow(), self.unit.shapes.borrow_mut());
         let (mut near, mut nearest, mut lost) = (0, None, Vec::new());
-        for (index, (_, old)) in shapes.0.iter().enumerate().filter(|(_, old)| old.0 == source) {
+        // One result may be another's, and a number that differs in one does so in all.
+        let is_kin = |from: Source| from == source || matches!((from, source), (Source::Result(_), Source::Result(_)));
+        let is_mere = |shape: &State, word: Word| {
+            matches!(shape.node(word), Some(Node::Unknown(_))) || plain(word).is_number() && !evidence.is_key(word)
+        };
+        for (index, (from, old)) in shapes.0.iter().enumerate().filter(|(_, old)| is_kin(old.0)) {
             let question = Question { old, new: &shape, frames: 1, evidence: &evidence, untried: true };
             let Comparison { distance, bindings, is_longer, work, .. } = question.compare();
             self.meter.cost += STEP * (1 + work as i64);
-            if let Some(bindings) = bindings {
+            if let Some(bindings) = bindings.filter(|lost| *from == source || lost.iter().all(|it| is_mere(&shape, it.1))) {
                 return bindings.into_iter().map(|binding| plain(binding.1)).collect();
             }
-            if distance.hard + distance.far == 0 {
+            if *from == source && distance.hard + distance.far == 0 {
                 near += 1;
                 if distance.is_same_key() || is_longer || near >= FEW {
                     nearest = nearest.or(Some(index));
@@ -149,8 +154,8 @@ impl Evaluator<'_> {
             Question { old: &shape, new: other, frames: 1, evidence: &evidence, untried: true }.compare()
         };
         shapes.0.retain(|(from, other)| {
-            *from != source
-                || !covers(other).bindings.is_some_and(|lost| lost.iter().all(|it| !holds_key(other, it.1, &evidence)))
+            let is_lost = |word| if *from == source { holds_key(other, word, &evidence) } else { !is_mere(other, word) };
+            !is_kin(*from) || covers(other).bindings.is_none_or(|lost| lost.iter().any(|it| is_lost(it.1)))
         });
         if shapes.0.len() < ROOM && says_much(&shape, root(&shape)) {
             self.trace("shape", &shape);

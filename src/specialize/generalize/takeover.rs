@@ -7,7 +7,7 @@
 use super::ownership::Scene;
 use super::watch::Watch;
 use crate::code::{BlockRef, Role};
-use crate::gc::Word;
+use crate::gc::{Header, Kind, Word};
 use crate::runtime::{Runtime, Sharing};
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -24,6 +24,8 @@ pub struct Search {
     pub end: u64,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
+    /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
+    entered: Vec<(Word, Header)>,
     /// Whether knowing the owners of thunks could be had, and has not been.
     lacks_ownership: bool,
 }
@@ -104,7 +106,7 @@ impl Specializer {
         );
         let lacks_ownership = before == Ownership::Unasked && wish.can_afford_ownership;
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
-        evaluator.search = Some(Search { end: wish.steps, updates: Vec::new(), lacks_ownership });
+        evaluator.search = Some(Search { end: wish.steps, updates: Vec::new(), entered: Vec::new(), lacks_ownership });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| search.end += start);
@@ -117,6 +119,8 @@ impl Specializer {
             self.last_takeover = Some(unit);
             self.schedule.ownership = Ownership::Unasked;
         } else {
+            let entered = evaluator.search.iter().flat_map(|search| &search.entered);
+            entered.for_each(|&(thunk, header)| thunk.restore_header(header));
             // Searches are paid for by waiting.
             (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
             evaluator.retire();
@@ -162,6 +166,15 @@ impl Evaluator<'_> {
         self.record(self.site, Decision::TookOver);
         (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
         true
+    }
+
+    /// Goes into a long thunk of the heap as the machine would, if this is a search: a lazy guest runs in such.
+    pub fn search_thunk(&mut self, thunk: Word) -> Option<Step> {
+        let code = BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))?;
+        self.search.as_mut()?.entered.push((thunk, thunk.header()));
+        let step = self.enter_thunk(thunk, code);
+        thunk.set_header(code.blackhole);
+        Some(step)
     }
 
     pub fn postpone_update(&mut self, blackhole: Word, value: Word) -> bool {

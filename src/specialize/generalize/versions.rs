@@ -297,7 +297,7 @@ impl Evaluator<'_> {
     pub fn generalize(&mut self, old: &State, count: usize, is_call: bool) -> Step {
         loop {
             let now = self.separate(count);
-            let Generalization { mut state, arguments, losses } =
+            let Generalization { mut state, arguments, losses, .. } =
                 self.ask(old, &now.state, count, |it| it.generalize());
             [("earlier", old), ("present", &now.state), ("general", &state)]
                 .iter()

@@ -8,14 +8,14 @@
 //! A walk along data never has the same key. So in the end the nearest call will do, among those long after the pick:
 //! a program counter has come back to its value by then, and a place in the data has not.
 
-use super::compare::{Cause, Comparison, Distance, is_box};
+use super::compare::{Cause, Comparison, Distance, Generalization, is_box};
 use super::evidence::{has_decided, plain};
 use crate::gc::Word;
 use crate::code::BlockRef;
-use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::evaluate::{demands, Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{FrameId, Start, State};
+use crate::specialize::state::{FrameId, Node, Start, State};
 use std::rc::Rc;
 
 struct Pick {
@@ -64,6 +64,12 @@ impl Watch {
     fn is_late(&self, time: u64) -> bool {
         time >= self.starts + FEW as u64 / 2 * self.proof
     }
+}
+
+/// Whether a structure of the heap is still being produced, not far ahead.
+fn ends_in_thunk(word: Word) -> bool {
+    let rest = |word: &Word| word.has_fields().then(|| word.parts().last().map(Word::resolved)).flatten();
+    std::iter::successors(Some(word.resolved()), rest).take(ROOM).any(Word::is_lazy)
 }
 
 impl Evaluator<'_> {
@@ -140,14 +146,15 @@ impl Evaluator<'_> {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let (now, Comparison { distance, shares_key, .. }) =
+        let (now, Comparison { distance, .. }) =
             self.compare_call(&old, takes_nearest && self.search.is_some(), !takes_nearest)?;
         let distance = Distance { free: 0, ..distance };
         let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
         if distance.is_same_key() && is_proven
             || takes_nearest && has_seen_enough && nearest.is_some_and(|it| distance <= it)
         {
-            if !self.end_search(shares_key, reads_heap_lazily) {
+            let Generalization { has_key, arguments, .. } = self.ask(&old, &now, 1, |it| it.generalize());
+            if !self.end_search(has_key, reads_heap_lazily || arguments.into_iter().any(ends_in_thunk)) {
                 return Some(Step::Stuck);
             }
             return self.enter_loop(|this| Some(this.generalize(&old, 1, true)));
@@ -195,11 +202,15 @@ impl Evaluator<'_> {
     fn return_to_loop(&mut self) -> Option<Step> {
         let mut nearest = None;
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
-            let found = self
-                .compare_call(&version.state, false, true)
-                .map(|pair| pair.1)
-                .filter(|found| found.distance.is_same_key() && !(found.lacks_key && crate::specialize::policy::knob(1, 1) > 0));
-            if let Some(found) = found.filter(|_| !self.has_rewritten_since(&version.state)) {
+            let found = self.compare_call(&version.state, false, true);
+            let found = found.filter(|(_, found)| found.distance.is_same_key() && !found.lacks_key);
+            if let Some((now, found)) = found.filter(|_| !self.has_rewritten_since(&version.state)) {
+                // strict: the loop is met again at its first branch, by when the thunk has gone.
+                let is_thunk = |word| matches!(now.node(word), Some(Node::Object(it)) if it.is_thunk());
+                let thunks = found.bindings.iter().flatten().filter(|binding| is_thunk(binding.1));
+                if crate::specialize::policy::knob(1, 1) > 0 && thunks.into_iter().any(|binding| demands(version.block).any(|reg| reg == binding.0)) {
+                    return None;
+                }
                 let is_covered = found.bindings.is_some();
                 if is_covered || nearest.is_none() {
                     nearest = Some((version, is_covered));
