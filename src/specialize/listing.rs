@@ -29,7 +29,7 @@ impl Listing<'_> {
         let node = self.state.node(word);
         let decided = mark(node.is_some_and(|node| self.evidence.is_decided(node.witness())));
         match node {
-            Some(Node::Unknown(it)) => write!(f, " {}{}{decided}", if it.stored { '$' } else { '%' }, it.reg.0),
+            Some(Node::Unknown(it)) => write!(f, " {}{}{decided}", ['%', '$', '&'][it.past as usize], it.reg.0),
             Some(Node::Object(_)) if written.contains(&word) => write!(f, " ^"),
             Some(Node::Object(_)) if written.len() == MANY => write!(f, " .."),
             Some(Node::Object(object)) => {

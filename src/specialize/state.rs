@@ -27,14 +27,24 @@ pub enum Node {
 pub struct Unknown {
     pub reg: Reg,
     pub evaluated: bool,
-    /// Whether it stands for something that was known, and was put aside before it had decided anything.
-    pub stored: bool,
+    pub past: Past,
     pub witness: Witness,
+}
+
+/// What an unknown stands for. Its fields inherit this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Past {
+    /// An argument, a result, a number, or something that has grown.
+    Open,
+    /// Something that was known, and was put aside before it had decided anything.
+    Stored,
+    /// Something that was known, and proved to be data: it was another at each lap, and knowing it only unrolled a loop.
+    Data,
 }
 
 impl Unknown {
     pub fn new(reg: Reg, evaluated: bool) -> Unknown {
-        Unknown { reg, evaluated, stored: false, witness: Witness::NONE }
+        Unknown { reg, evaluated, past: Past::Open, witness: Witness::NONE }
     }
 }
 

@@ -419,7 +419,7 @@ impl Evaluator<'_> {
             let fields: Words = regs
                 .iter()
                 .map(|&reg| {
-                    self.graph.add(Node::Unknown(Unknown { stored: before.stored, ..Unknown::new(reg, false) }))
+                    self.graph.add(Node::Unknown(Unknown { past: before.past, ..Unknown::new(reg, false) }))
                 })
                 .collect();
             if arity == 0 {

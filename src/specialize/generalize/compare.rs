@@ -12,12 +12,13 @@
 //! A structure that has grown is far at most, whatever differs inside it.
 
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
+use super::shapes::holds_key;
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
 use crate::specialize::policy::{FEW, MANY, ROOM};
-use crate::specialize::state::{Frame, Node, Object, State, Unknown, Words};
+use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words};
 use crate::specialize::unit::original;
 use hashbrown::{HashMap, HashSet};
 use std::cell::Cell;
@@ -341,27 +342,27 @@ impl<'a> Walk<'a> {
         match (before, now) {
             (Some(Node::Unknown(unknown)), _) => {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
-                let would_gain = !unknown.stored && !self.question.untried && self.has_decided(old);
+                let would_gain = unknown.past == Past::Open && !self.question.untried && self.has_decided(old);
                 let gains = would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg);
                 self.found.distance.near += u32::from(gains);
-                self.parameter(old, new, unknown.stored)
+                self.parameter(old, new, unknown.past)
             }
             (_, Some(Node::Unknown(unknown))) => {
                 self.found.distance.free += 1;
-                self.found.lacks_key |= !place.idle && is_built(self.question.old, old) && self.has_decided(old);
+                self.found.lacks_key |= !place.idle && self.has_decided(old) && holds_key(self.question.old, old, self.question.evidence);
                 self.covers = false;
-                self.parameter(old, new, unknown.stored)
+                self.parameter(old, new, unknown.past)
             }
             _ if plain(old).is_number() || plain(new).is_number() => self.numbers(old, new, place),
             _ => with_stack(|| self.objects(old, new, place)),
         }
     }
 
-    fn parameter(&mut self, old: Word, new: Word, stored: bool) -> Word {
+    fn parameter(&mut self, old: Word, new: Word, past: Past) -> Word {
         let evaluated = is_value(self.question.old, old) && is_value(self.question.new, new);
         let result = self.built.as_mut().map_or(new, |built| {
             let reg = built.register(new);
-            built.add(Node::Unknown(Unknown { stored, ..Unknown::new(reg, evaluated) }))
+            built.add(Node::Unknown(Unknown { past, ..Unknown::new(reg, evaluated) }))
         });
         self.results.insert((old, new), result);
         result
@@ -374,7 +375,12 @@ impl<'a> Walk<'a> {
             let part = parts.into_iter().find(|&part| part != Part::Other).unwrap_or(Part::Other);
             built.losses.push(Loss { cause, part, holder: place.holder.and_then(constructor) });
         }
-        self.parameter(old, new, cause == Cause::Stored || cause == Cause::Varies && crate::specialize::policy::knob(3, 1) > 0)
+        let past = match cause {
+            Cause::Grows | Cause::Counts => Past::Open,
+            Cause::Stored => Past::Stored,
+            Cause::Varies => Past::Data,
+        };
+        self.parameter(old, new, past)
     }
 
     fn is_key(&self, old: Word, new: Word) -> bool {

@@ -14,7 +14,7 @@ use crate::gc::{Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{MANY, STEP};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{Node, Object, Start, State, Unknown};
+use crate::specialize::state::{Node, Object, Past, Start, State, Unknown};
 use crate::specialize::unit::{Specialized, Subject};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -108,6 +108,7 @@ fn parts(shape: &State) -> impl Iterator<Item = Word> {
 impl Evaluator<'_> {
     /// Does something better than the branch of `block` on an unknown, if its value may allow that.
     pub fn promote(&mut self, block: BlockRef, subject: Word, arms: &[Arm]) -> Option<Step> {
+        let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let arrival = self.arrival.as_mut()?;
         let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
         let value = arrival.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved());
@@ -117,13 +118,12 @@ impl Evaluator<'_> {
         }
         // A frame of a stream is gone before anything can recur.
         let (is_frame, is_takeover) = (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
-        if is_frame || self.is_plain() && !is_takeover {
+        if is_frame || unknown.past == Past::Data && crate::specialize::policy::knob(3, 1) > 0 || self.is_plain() && !is_takeover {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
         let plan = self.plan(value, arms, dispatch.unwrap_or_default())?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
-        let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
         let mut checks = Vec::new();
         let known = match plan {
@@ -201,7 +201,7 @@ impl Evaluator<'_> {
         while let Some((part, reg, place)) = pending.pop_front() {
             self.graph.words[place as usize] = match shape.node(part) {
                 Some(Node::Unknown(leaf)) => {
-                    self.graph.add(Node::Unknown(Unknown { stored: leaf.stored, ..Unknown::new(reg, false) }))
+                    self.graph.add(Node::Unknown(Unknown { past: leaf.past.max(subject.past), ..Unknown::new(reg, false) }))
                 }
                 Some(Node::Object(_)) if let Some(&(_, home, known)) = seen.iter().find(|it| it.0 == part) => {
                     checks.push(Check { reg, expect: Expect::Same(home) });

@@ -12,7 +12,7 @@ use crate::lang::core::Span;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
-use crate::specialize::state::{Frame, FrameId, Node, Object, State, Unknown};
+use crate::specialize::state::{Frame, FrameId, Node, Object, Past, State, Unknown};
 use crate::specialize::unit::Subject;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -84,8 +84,8 @@ impl Evaluator<'_> {
                 _ => {
                     let start = words.len() as u32;
                     words.extend(object.iter().flat_map(|object| self.graph.slice(&object.parts)));
-                    let stored = matches!(self.graph.node(word), Some(Node::Unknown(it)) if it.stored);
-                    let leaf = Node::Unknown(Unknown { stored, ..Unknown::new(Reg(nodes.len() as u32), false) });
+                    let past = if let Some(Node::Unknown(it)) = self.graph.node(word) { it.past } else { Past::Open };
+                    let leaf = Node::Unknown(Unknown { past, ..Unknown::new(Reg(nodes.len() as u32), false) });
                     nodes.push(
                         object.map_or(leaf, |it| Node::Object(Object::new(it.header, start..words.len() as u32))),
                     );

@@ -16,7 +16,7 @@ use crate::specialize::evaluate::speculate::Purpose;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{Frame, Node, Object, Path, Start, State, Trail, Unfolding, Words};
+use crate::specialize::state::{Frame, Node, Object, Past, Path, Start, State, Trail, Unfolding, Words};
 use crate::specialize::unit::Specialized;
 use hashbrown::HashMap;
 use std::rc::Rc;
@@ -216,7 +216,19 @@ impl Evaluator<'_> {
             }
             likes.add(distance, version, frames, on_trail);
         }
+        let is_early = likes.all < FEW;
         let (_, old, frames, on_trail) = likes.are_one_place(is_pressed).then_some(likes.nearest)??;
+        // A state that would lose nothing is its own generalization.
+        let keeps_all = |it: Generalization| {
+            let is_kept = |(node, word): (&Node, Word)| matches!(node, Node::Unknown(_)) == matches!(now.node(word), Some(Node::Unknown(_)));
+            it.state.nodes.iter().filter(|node| node.register().is_some()).all(|node| is_kept((node, it.arguments[node.register().unwrap().index()])))
+        };
+        if is_early && crate::specialize::policy::knob(4, 1) > 0
+            && frames == now.frames.len()
+            && keeps_all(self.ask(&old.state, now, frames, |it| it.generalize()))
+        {
+            return None;
+        }
         Some(self.generalize(&old.state, frames, on_trail))
     }
 
@@ -254,7 +266,7 @@ impl Evaluator<'_> {
         let words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
         for (&(reg, _), &word) in arguments.iter().zip(&words) {
             self.hoist_if_closed(word);
-            if target.nodes.iter().any(|node| matches!(node, Node::Unknown(it) if it.reg == reg)) {
+            if target.nodes.iter().any(|node| matches!(node, Node::Unknown(it) if it.reg == reg && it.past != Past::Data)) {
                 self.note_shape(word, Source::Argument(Some(id), reg));
             }
         }
