@@ -20,7 +20,7 @@ fn only_curries(code: BlockRef) -> bool {
 }
 
 /// The parameters that code evaluates before it does anything else, in order.
-pub fn demands(code: BlockRef) -> impl Iterator<Item = Reg> {
+fn demands(code: BlockRef) -> impl Iterator<Item = Reg> {
     let mut block = code;
     std::iter::from_fn(move || {
         let Body { ops, exit: Exit::Eval { value, then: Some(then) }, .. } = block.body()? else { return None };

@@ -202,6 +202,7 @@ impl Evaluator<'_> {
         if !self.may_emit() {
             return Step::Stuck;
         }
+        self.take_over_thunk(thunk);
         thunk.flag();
         self.release_selectors(thunk);
         let (result, force) = (self.out.fresh(), self.runtime.stubs.force);

@@ -32,7 +32,6 @@ use crate::code::{BlockRef, Builder, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing};
-pub use calls::demands;
 use graph::Graph;
 use registers::Registers;
 use speculate::Ahead;

@@ -13,7 +13,7 @@
 
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
-use crate::code::{BlockRef, Reg};
+use crate::code::{BlockRef, Reg, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
@@ -104,6 +104,8 @@ pub struct Comparison {
     pub is_longer: bool,
     /// Whether the new state has an unknown in place of an object that has decided something.
     pub lacks_key: bool,
+    /// Whether the new state has a thunk that is not allocated yet in place of an unknown.
+    pub passes_thunk: bool,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
@@ -245,6 +247,8 @@ struct Place {
     holder: Option<Header>,
     /// Whether it is inside something that has decided nothing, and has the same shape in both.
     idle: bool,
+    /// Whether it is a capture of the function that runs, which that function's own unit would know as well.
+    is_capture: bool,
 }
 
 struct Walk<'a> {
@@ -295,7 +299,11 @@ impl<'a> Walk<'a> {
         let mut general = Vec::new();
         for (before, now) in old.frames.iter().rev().zip(new.frames.iter().rev()).take(frames) {
             let words = self.built.as_mut().map(|built| built.reserve(now.words.len()));
-            self.pairs(old.words_in(&before.words).zip(new.words_in(&now.words)), words.clone(), Place::default());
+            let mut pairs = old.words_in(&before.words).zip(new.words_in(&now.words));
+            let arity = if let Role::Function { arity } = now.block.role { arity } else { now.words.len() as u32 };
+            let captures = words.clone().map(|words| words.start + arity..words.end);
+            self.pairs(pairs.by_ref().take(arity as usize), words.clone(), Place::default());
+            self.pairs(pairs, captures, Place { is_capture: true, ..Place::default() });
             general.extend(words.map(|words| Frame { words, ..*now }));
         }
         general.reverse();
@@ -326,7 +334,7 @@ impl<'a> Walk<'a> {
     fn pair(&mut self, old: Word, new: Word, place: Place) -> Word {
         let (before, now) = (self.question.old.node(old), self.question.new.node(new));
         if before.is_none() && identical(plain(old), plain(new)) {
-            self.has_key |= has_decided(old);
+            self.has_key |= has_decided(old) && !(place.is_capture && old.is_closure());
             return new;
         }
         // A register or a thunk is one thing, and can stand for only one.
@@ -342,6 +350,7 @@ impl<'a> Walk<'a> {
         match (before, now) {
             (Some(Node::Unknown(unknown)), _) => {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
+                self.found.passes_thunk |= object(self.question.new, new).is_some_and(Object::is_thunk);
                 let would_gain = unknown.past == Past::Open && !self.question.untried && self.has_decided(old);
                 let gains = would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg);
                 self.found.distance.near += u32::from(gains);
@@ -481,7 +490,7 @@ impl<'a> Walk<'a> {
         });
         self.results.insert((old, new), result);
         let (outside, keys) = (self.found.distance, self.keys);
-        self.pairs(parts, into, Place { holder: Some(header), ..place });
+        self.pairs(parts, into, Place { holder: Some(header), is_capture: false, ..place });
         let Distance { hard, far, .. } = self.found.distance;
         if (self.found.distance, self.keys) != (outside, keys) && place.holder != Some(header) && self.built.is_none() {
             let (was, is) = (spine(self.question.old, old), spine(self.question.new, new));

@@ -15,7 +15,7 @@ use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::schedule::Ownership;
 use crate::specialize::policy::{FEW, MAX_FRAMES, SHARE, STEP};
 use crate::specialize::record::Decision;
-use crate::specialize::state::Object;
+use crate::specialize::state::{Object, Start, State};
 use crate::specialize::unit::{Notes, Specialized, Subject, Unit};
 use std::rc::Rc;
 
@@ -175,6 +175,16 @@ impl Evaluator<'_> {
         let step = self.enter_thunk(thunk, code);
         thunk.set_header(code.blackhole);
         Some(step)
+    }
+
+    /// Gives a long thunk of the heap code of this unit, so that it can go back to the loops that were found.
+    pub fn take_over_thunk(&mut self, thunk: Word) {
+        let code = BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk));
+        let Some(code) = code.filter(|_| self.unit.subject == Subject::Takeover && crate::specialize::policy::knob(5, 1) > 0) else { return };
+        let frame = self.frame(code, thunk.parts().take(code.params().len()));
+        let (state, hole) = (self.snapshot(&[frame], true).state, self.block(Role::Thunk, code.span));
+        self.attach(hole, None, State { start: Start::Run(None), ..state });
+        thunk.set_header(hole.header());
     }
 
     pub fn postpone_update(&mut self, blackhole: Word, value: Word) -> bool {

@@ -12,10 +12,10 @@ use super::compare::{Cause, Comparison, Distance, Generalization, is_box};
 use super::evidence::{has_decided, plain};
 use crate::gc::Word;
 use crate::code::BlockRef;
-use crate::specialize::evaluate::{demands, Evaluator, Step};
+use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{FrameId, Node, Start, State};
+use crate::specialize::state::{FrameId, Start, State};
 use std::rc::Rc;
 
 struct Pick {
@@ -204,11 +204,9 @@ impl Evaluator<'_> {
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
             let found = self.compare_call(&version.state, false, true);
             let found = found.filter(|(_, found)| found.distance.is_same_key() && !found.lacks_key);
-            if let Some((now, found)) = found.filter(|_| !self.has_rewritten_since(&version.state)) {
-                // strict: the loop is met again at its first branch, by when the thunk has gone.
-                let is_thunk = |word| matches!(now.node(word), Some(Node::Object(it)) if it.is_thunk());
-                let thunks = found.bindings.iter().flatten().filter(|binding| is_thunk(binding.1));
-                if crate::specialize::policy::knob(1, 1) > 0 && thunks.into_iter().any(|binding| demands(version.block).any(|reg| reg == binding.0)) {
+            if let Some(found) = found.map(|pair| pair.1).filter(|_| !self.has_rewritten_since(&version.state)) {
+                // strict: the loop is met again at its first branch, by when a thunk that it needs has gone.
+                if found.passes_thunk && crate::specialize::policy::knob(1, 1) > 0 {
                     return None;
                 }
                 let is_covered = found.bindings.is_some();
