@@ -13,7 +13,7 @@ use crate::lang::with_stack;
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::{DEMANDED_FUEL, FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
-use crate::specialize::unit::Hoisting;
+use crate::specialize::unit::{Hoisting, Subject};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -133,6 +133,8 @@ impl Evaluator<'_> {
         self.meter.cost += STEP;
         match header.kind() {
             Kind::Blackhole => self.runtime.heap.object(header, []),
+            // What runs once has no other call to share work with, and a dropped search must leave no new sharing.
+            Kind::Thunk if self.unit.subject == Subject::Takeover => self.runtime.heap.object(header, parts.iter().copied()),
             _ => self.specializer.interned.object(&mut self.runtime.heap, header, parts),
         }
     }

@@ -106,6 +106,8 @@ pub struct Comparison {
     pub lacks_key: bool,
     /// Whether the new state has a thunk that is not allocated yet in place of an unknown.
     pub passes_thunk: bool,
+    /// How many objects that have decided something are the same in both, or have the same header.
+    pub shared: u32,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
@@ -206,6 +208,11 @@ fn spine(state: &State, word: Word) -> usize {
         }
     }
     seen.len()
+}
+
+/// What two long structures of different sizes have in common is no shape, only a long way to unroll.
+fn are_long_and_unlike(spine: usize, other: usize) -> bool {
+    spine != other && spine.min(other) > 2 * FEW
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -335,6 +342,7 @@ impl<'a> Walk<'a> {
         let (before, now) = (self.question.old.node(old), self.question.new.node(new));
         if before.is_none() && identical(plain(old), plain(new)) {
             self.has_key |= has_decided(old) && !(place.is_capture && old.is_closure());
+            self.found.shared += u32::from(has_decided(old));
             return new;
         }
         // A register or a thunk is one thing, and can stand for only one.
@@ -416,7 +424,11 @@ impl<'a> Walk<'a> {
         let is_open = now.map(|now| now.header.kind());
         let both_constant =
             old.is_pointer() && new.is_pointer() && !(is_box(old) && is_box(new) && old.tag() == new.tag());
-        if self.built.is_some() && self.found.outgrown.contains(&(old, new)) {
+        let is_top = place.holder != header_of(later, new);
+        if self.built.is_some()
+            && (self.found.outgrown.contains(&(old, new))
+                || is_top && now.is_some() && are_long_and_unlike(spine(earlier, old), spine(later, new)))
+        {
             return self.forget(old, new, Cause::Grows, place);
         }
         if !place.idle && is_open != Some(Kind::Blackhole) && (both_constant || !self.has_decided(old)) {
@@ -441,6 +453,7 @@ impl<'a> Walk<'a> {
                 if (header == new_header || [header, new_header].map(Header::kind) == [Kind::Blackhole; 2])
                     && !(is_lazy && self.kept_thunks.contains(&new)) =>
             {
+                self.found.shared += u32::from(!place.idle);
                 self.kept_thunks.extend(is_lazy.then_some(new));
                 self.has_key |= !place.idle && header.kind() == Kind::Closure;
                 self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
@@ -496,8 +509,7 @@ impl<'a> Walk<'a> {
             let (was, is) = (spine(self.question.old, old), spine(self.question.new, new));
             self.found.work += (was + is) / FEW;
             let has_grown = is > was && (hard, far, self.keys) != (outside.hard, outside.far, keys);
-            // What two long structures of different sizes have in common is no shape, only a long way to unroll.
-            if has_grown || is != was && is.min(was) > 2 * FEW {
+            if has_grown || are_long_and_unlike(was, is) {
                 (self.found.distance, self.keys) = (Distance { far: outside.far + 1, ..outside }, keys);
                 self.found.outgrown.push((old, new));
             }

@@ -118,7 +118,7 @@ impl Evaluator<'_> {
         }
         // A frame of a stream is gone before anything can recur.
         let (is_frame, is_takeover) = (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
-        if is_frame || unknown.past == Past::Data && crate::specialize::policy::knob(3, 1) > 0 || self.is_plain() && !is_takeover {
+        if is_frame || unknown.past == Past::Data || self.is_plain() && !is_takeover {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };

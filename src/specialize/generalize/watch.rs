@@ -16,6 +16,7 @@ use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{FrameId, Start, State};
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 struct Pick {
@@ -30,7 +31,8 @@ struct Pick {
     patience: u64,
     /// The thunks of the heap that had been evaluated before it.
     evaluated_in_heap: u64,
-    nearest: Option<Distance>,
+    /// The best of the calls with another key: that which keeps most.
+    nearest: Option<(Reverse<u32>, Distance)>,
 }
 
 /// Times are in steps, with operations written counted as several.
@@ -146,12 +148,12 @@ impl Evaluator<'_> {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let (now, Comparison { distance, .. }) =
+        let (now, Comparison { distance, shared, .. }) =
             self.compare_call(&old, takes_nearest && self.search.is_some(), !takes_nearest)?;
-        let distance = Distance { free: 0, ..distance };
+        let rank = (Reverse(shared * crate::specialize::policy::knob(3, 1) as u32), Distance { free: 0, ..distance });
         let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
         if distance.is_same_key() && is_proven
-            || takes_nearest && has_seen_enough && nearest.is_some_and(|it| distance <= it)
+            || takes_nearest && has_seen_enough && nearest.is_some_and(|it| rank <= it)
         {
             let Generalization { has_key, arguments, .. } = self.ask(&old, &now, 1, |it| it.generalize());
             if !self.end_search(has_key, reads_heap_lazily || arguments.into_iter().any(ends_in_thunk)) {
@@ -172,7 +174,7 @@ impl Evaluator<'_> {
             (pick.state, pick.expires) =
                 (Rc::new(State { path: old.path.clone(), ..general.state }), expires.max(pick.expires));
         } else if takes_nearest {
-            self.watch.pick.as_mut()?.nearest = Some(nearest.map_or(distance, |it| it.min(distance)));
+            self.watch.pick.as_mut()?.nearest = Some(nearest.map_or(rank, |it| it.min(rank)));
         }
         None
     }
