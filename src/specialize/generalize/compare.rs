@@ -108,6 +108,9 @@ pub struct Comparison {
     pub passes_thunk: bool,
     /// How many objects that have decided something are the same in both, or have the same header.
     pub shared: u32,
+    /// A digest of the new state's constants and key numbers where they differ. Two states that have the same one
+    /// against a third are likely to be one place.
+    pub other_keys: u64,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
@@ -400,6 +403,10 @@ impl<'a> Walk<'a> {
         self.parameter(old, new, past)
     }
 
+    fn note_other_key(&mut self, new: Word) {
+        self.found.other_keys = self.found.other_keys.rotate_left(u64::BITS / 3) ^ plain(new).bits();
+    }
+
     fn is_key(&self, old: Word, new: Word) -> bool {
         self.question.evidence.is_key(old) || self.question.evidence.is_key(new)
     }
@@ -410,6 +417,7 @@ impl<'a> Walk<'a> {
         let is_lazy = !is_value(self.question.old, old) || !is_value(self.question.new, new);
         if (both || is_lazy) && self.is_key(old, new) {
             self.keys += 1;
+            self.note_other_key(new);
         } else if place.idle || is_lazy || both && (is_computed(old) || is_computed(new)) {
             self.found.distance.free += 1;
         } else {
@@ -427,7 +435,7 @@ impl<'a> Walk<'a> {
         let is_top = place.holder != header_of(later, new);
         if self.built.is_some()
             && (self.found.outgrown.contains(&(old, new))
-                || is_top && now.is_some() && are_long_and_unlike(spine(earlier, old), spine(later, new)))
+                || is_top && are_long_and_unlike(spine(earlier, old), spine(later, new)))
         {
             return self.forget(old, new, Cause::Grows, place);
         }
@@ -443,6 +451,7 @@ impl<'a> Walk<'a> {
                 likeness => {
                     let Distance { hard, far, .. } = &mut self.found.distance;
                     *(if likeness == Likeness::Unlike { hard } else { far }) += 1;
+                    self.note_other_key(new);
                     return self.forget(old, new, Cause::Varies, place);
                 }
             }
@@ -502,7 +511,7 @@ impl<'a> Walk<'a> {
             built.add(Node::Object(Object { home, learned, lookahead, witness, ..Object::new(header, parts) }))
         });
         self.results.insert((old, new), result);
-        let (outside, keys) = (self.found.distance, self.keys);
+        let (outside, keys, other_keys) = (self.found.distance, self.keys, self.found.other_keys);
         self.pairs(parts, into, Place { holder: Some(header), is_capture: false, ..place });
         let Distance { hard, far, .. } = self.found.distance;
         if (self.found.distance, self.keys) != (outside, keys) && place.holder != Some(header) && self.built.is_none() {
@@ -511,6 +520,7 @@ impl<'a> Walk<'a> {
             let has_grown = is > was && (hard, far, self.keys) != (outside.hard, outside.far, keys);
             if has_grown || are_long_and_unlike(was, is) {
                 (self.found.distance, self.keys) = (Distance { far: outside.far + 1, ..outside }, keys);
+                self.found.other_keys = other_keys;
                 self.found.outgrown.push((old, new));
             }
         }

@@ -8,23 +8,42 @@
 //! A walk along data never has the same key. So in the end the nearest call will do, among those long after the pick:
 //! a program counter has come back to its value by then, and a place in the data has not.
 
-use super::compare::{Cause, Comparison, Distance, Generalization, is_box};
+use super::compare::{Cause, Comparison, Distance, Generalization, Loss, Part, is_box};
 use super::evidence::{has_decided, plain};
 use crate::gc::Word;
 use crate::code::BlockRef;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{FrameId, Start, State};
+use crate::specialize::state::{Frame, FrameId, Start, State};
+use hashbrown::HashMap;
 use std::cmp::Reverse;
 use std::rc::Rc;
+
+/// A call, by the frames under it and the one that it returns to.
+#[derive(Clone, Copy)]
+struct Call {
+    height: usize,
+    caller: Option<FrameId>,
+}
+
+impl Call {
+    fn on_top_of(stack: &[Frame]) -> Call {
+        let height = stack.len() - 1;
+        Call { height, caller: stack[..height].last().map(|frame| frame.id) }
+    }
+
+    fn has_returned(self, stack: &[Frame]) -> bool {
+        stack.get(..self.height).is_none_or(|under| under.last().map(|frame| frame.id) != self.caller)
+    }
+}
 
 struct Pick {
     code: BlockRef,
     state: Rc<State>,
-    /// The frames under the call, and the one that it returns to.
-    height: usize,
-    caller: Option<FrameId>,
+    call: Call,
+    /// The calls with other keys since it was proven, by the digest of those.
+    others: HashMap<u64, Call>,
     at: u64,
     /// When it is given up, unless it is sighted.
     expires: u64,
@@ -44,6 +63,8 @@ pub struct Watch {
     patience: u64,
     /// How long the sightings of a loop go on.
     proof: u64,
+    /// Whether a late pick has given way to a call that recurred. The next is final, or a short loop would hide a walk.
+    has_yielded: bool,
 }
 
 impl Default for Watch {
@@ -55,7 +76,7 @@ impl Default for Watch {
 impl Watch {
     /// One that comes to an end within `steps`.
     pub fn within(starts: u64, steps: u64) -> Watch {
-        Watch { pick: None, starts, patience: ROOM as u64, proof: steps / FEW as u64 }
+        Watch { pick: None, starts, patience: ROOM as u64, proof: steps / FEW as u64, has_yielded: false }
     }
 
     fn after(now: u64) -> Watch {
@@ -84,7 +105,7 @@ impl Evaluator<'_> {
     pub fn may_be_loop(&mut self, code: BlockRef) -> bool {
         let now = self.effort();
         if let Some(pick) = &self.watch.pick {
-            if self.stack.get(..pick.height).is_none_or(|under| under.last().map(|it| it.id) != pick.caller) {
+            if pick.call.has_returned(&self.stack) {
                 self.watch.pick = None;
             } else if now > pick.expires {
                 self.watch.patience = (self.watch.patience * 3 / 2).max(pick.patience * 3 / 2);
@@ -119,15 +140,15 @@ impl Evaluator<'_> {
         self.tidy(1);
         let mut state = self.snapshot_top(1).state;
         state.path.unfolding.clone_from(&self.path.unfolding);
-        let (at, height) = (self.effort(), self.stack.len() - 1);
+        let at = self.effort();
         let Watch { patience, proof, .. } = self.watch;
         let patience = if self.watch.is_late(at) { patience.max(FEW as u64 / 2 * proof) } else { patience };
         self.trace("picked", &state);
         self.watch.pick = Some(Pick {
             code,
             state: Rc::new(state),
-            height,
-            caller: self.stack[..height].last().map(|frame| frame.id),
+            call: Call::on_top_of(&self.stack),
+            others: HashMap::new(),
             at,
             expires: at + patience,
             patience,
@@ -148,33 +169,41 @@ impl Evaluator<'_> {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let (now, Comparison { distance, shared, .. }) =
+        let (now, Comparison { distance, shared, other_keys, .. }) =
             self.compare_call(&old, takes_nearest && self.search.is_some(), !takes_nearest)?;
-        let rank = (Reverse(shared * crate::specialize::policy::knob(3, 1) as u32), Distance { free: 0, ..distance });
+        let rank = (Reverse(shared), Distance { free: 0, ..distance });
         let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
-        if distance.is_same_key() && is_proven
-            || takes_nearest && has_seen_enough && nearest.is_some_and(|it| rank <= it)
+        let general = distance.is_same_key().then(|| self.ask(&old, &now, 1, |it| it.generalize()));
+        // What has decided nothing so soon after the pick may only be waiting for its turn, and a thunk waits longer.
+        let is_waiting = |loss: &Loss| {
+            loss.cause == Cause::Stored && (waited < self.watch.proof / 2 && !is_proven || loss.part == Part::Other && !takes_nearest && crate::specialize::policy::knob(10, 1) > 0)
+        };
+        let is_sighting = general.as_ref().is_some_and(|general| !general.losses.iter().any(is_waiting));
+        let (expires, call) = (self.effort() + self.watch.patience, Call::on_top_of(&self.stack));
+        let pick = self.watch.pick.as_mut()?;
+        if takes_nearest && general.is_none() && frames_left >= MANY && !self.watch.has_yielded && crate::specialize::policy::knob(3, 1) > 0
+            && pick.others.insert(other_keys, call).is_some_and(|earlier| other_keys != 0 && !earlier.has_returned(&self.stack))
         {
+            let code = pick.code;
+            self.watch.has_yielded = true;
+            self.pick(code);
+            return None;
+        }
+        if is_sighting && is_proven || takes_nearest && has_seen_enough && nearest.is_some_and(|it| rank <= it) {
             let Generalization { has_key, arguments, .. } = self.ask(&old, &now, 1, |it| it.generalize());
             if !self.end_search(has_key, reads_heap_lazily || arguments.into_iter().any(ends_in_thunk)) {
                 return Some(Step::Stuck);
             }
             return self.enter_loop(|this| Some(this.generalize(&old, 1, true)));
         }
-        if distance.is_same_key() {
-            let general = self.ask(&old, &now, 1, |it| it.generalize());
-            let expires = self.effort() + self.watch.patience;
-            // What has decided nothing so soon after the pick may only be waiting for its turn.
-            if waited < self.watch.proof / 2 && general.losses.iter().any(|loss| loss.cause == Cause::Stored) {
-                self.watch.pick.iter_mut().for_each(|pick| pick.expires = expires.max(pick.expires));
-                return None;
+        match general {
+            Some(Generalization { state, losses, .. }) if is_sighting => {
+                (pick.state, pick.expires) = (Rc::new(State { path: old.path.clone(), ..state }), expires.max(pick.expires));
+                losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             }
-            general.losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
-            let pick = self.watch.pick.as_mut()?;
-            (pick.state, pick.expires) =
-                (Rc::new(State { path: old.path.clone(), ..general.state }), expires.max(pick.expires));
-        } else if takes_nearest {
-            self.watch.pick.as_mut()?.nearest = Some(nearest.map_or(rank, |it| it.min(rank)));
+            Some(_) if waited < self.watch.proof / 2 => pick.expires = expires.max(pick.expires),
+            None if takes_nearest => pick.nearest = Some(nearest.map_or(rank, |it| it.min(rank))),
+            _ => {}
         }
         None
     }
