@@ -111,6 +111,10 @@ pub struct Comparison {
     /// A digest of the new state's constants and key numbers where they differ. Two states that have the same one
     /// against a third are likely to be one place.
     pub other_keys: u64,
+    /// How many key numbers differ, outside what has grown.
+    pub other_numbers: u32,
+    /// Whether the two have in common something that has decided, and that the running function does not capture.
+    pub has_key: bool,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
@@ -300,7 +304,7 @@ impl<'a> Walk<'a> {
         let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
         let bindings =
             self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
-        Comparison { bindings, ..self.found }
+        Comparison { bindings, other_numbers: self.keys, has_key: self.has_key, ..self.found }
     }
 
     /// From the top down, since that is where another place shows first.

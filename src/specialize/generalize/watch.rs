@@ -51,7 +51,7 @@ struct Pick {
     /// The thunks of the heap that had been evaluated before it.
     evaluated_in_heap: u64,
     /// The best of the calls with another key: that which keeps most.
-    nearest: Option<(Reverse<u32>, Distance)>,
+    nearest: Option<(u32, Reverse<u32>, Distance)>,
 }
 
 /// Times are in steps, with operations written counted as several.
@@ -169,14 +169,14 @@ impl Evaluator<'_> {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let (now, Comparison { distance, shared, other_keys, .. }) =
+        let (now, Comparison { distance, shared, other_keys, other_numbers, .. }) =
             self.compare_call(&old, takes_nearest && self.search.is_some(), !takes_nearest)?;
-        let rank = (Reverse(shared), Distance { free: 0, ..distance });
+        let rank = (other_numbers, Reverse(shared), Distance { free: 0, ..distance });
         let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
         let general = distance.is_same_key().then(|| self.ask(&old, &now, 1, |it| it.generalize()));
         // What has decided nothing so soon after the pick may only be waiting for its turn, and a thunk waits longer.
         let is_waiting = |loss: &Loss| {
-            loss.cause == Cause::Stored && (waited < self.watch.proof / 2 && !is_proven || loss.part == Part::Other && !takes_nearest && crate::specialize::policy::knob(10, 1) > 0)
+            loss.cause == Cause::Stored && (waited < self.watch.proof / 2 && !is_proven || loss.part == Part::Other)
         };
         let is_sighting = general.as_ref().is_some_and(|general| !general.losses.iter().any(is_waiting));
         let (expires, call) = (self.effort() + self.watch.patience, Call::on_top_of(&self.stack));
@@ -202,7 +202,7 @@ impl Evaluator<'_> {
                 losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             }
             Some(_) if waited < self.watch.proof / 2 => pick.expires = expires.max(pick.expires),
-            None if takes_nearest => pick.nearest = Some(nearest.map_or(rank, |it| it.min(rank))),
+            _ if takes_nearest => pick.nearest = Some(nearest.map_or(rank, |it| it.min(rank))),
             _ => {}
         }
         None
@@ -234,7 +234,7 @@ impl Evaluator<'_> {
         let mut nearest = None;
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
             let found = self.compare_call(&version.state, false, true);
-            let found = found.filter(|(_, found)| found.distance.is_same_key() && !found.lacks_key);
+            let found = found.filter(|(_, found)| found.distance.is_same_key() && !found.lacks_key || found.has_key && found.bindings.is_some() && crate::specialize::policy::knob(10, 1) > 0);
             if let Some(found) = found.map(|pair| pair.1).filter(|_| !self.has_rewritten_since(&version.state)) {
                 // strict: the loop is met again at its first branch, by when a thunk that it needs has gone.
                 if found.passes_thunk && crate::specialize::policy::knob(1, 1) > 0 {
