@@ -409,7 +409,7 @@ impl Evaluator<'_> {
                 self.push(block, self.loaded(block.params()));
                 return self.split(above + 1);
             }
-            if let Some(step) = self.promote(block, subject, arms) {
+            if let Some(step) = self.promote(block, subject, arms, default) {
                 return step;
             }
         }
@@ -448,7 +448,7 @@ impl Evaluator<'_> {
     }
 
     /// The parameters of an arm: its fields, and the registers for the rest.
-    fn loaded_except(&self, arm: &Arm, fields: &[Word]) -> Words {
+    pub fn loaded_except(&self, arm: &Arm, fields: &[Word]) -> Words {
         let field = |reg: &Reg| arm.fields.iter().find(|field| field.1 == *reg).map(|field| fields[field.0]);
         arm.block.params().iter().map(|reg| field(reg).unwrap_or_else(|| self.registers[*reg])).collect()
     }

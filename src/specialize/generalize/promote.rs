@@ -14,7 +14,7 @@ use crate::gc::{Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{MANY, STEP};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{Node, Object, Past, Start, State, Unknown};
+use crate::specialize::state::{Node, Object, Past, Start, State, Unknown, Words};
 use crate::specialize::unit::{Specialized, Subject};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -107,7 +107,7 @@ fn parts(shape: &State) -> impl Iterator<Item = Word> {
 
 impl Evaluator<'_> {
     /// Does something better than the branch of `block` on an unknown, if its value may allow that.
-    pub fn promote(&mut self, block: BlockRef, subject: Word, arms: &[Arm]) -> Option<Step> {
+    pub fn promote(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>) -> Option<Step> {
         let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let arrival = self.arrival.as_mut()?;
         let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
@@ -122,6 +122,8 @@ impl Evaluator<'_> {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
+        let arm = arms.iter().find(|arm| Some(arm.tag) == value.tag());
+        let target = arm.map(|arm| arm.block).or(default)?;
         let plan = self.plan(value, arms, dispatch.unwrap_or_default())?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
         let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
@@ -152,7 +154,12 @@ impl Evaluator<'_> {
         let miss = self.block(Role::Inner, block.span);
         self.attach(miss, None, state);
         self.graph.link(subject, known);
-        let hit = Cell::new(self.continuation(Role::Inner, None, block, self.loaded(block.params())));
+        // Before the branch, it could be taken for the state that led here, and go back there for ever.
+        let known = self.graph.resolve(known);
+        let fields = self.graph.header(known).map_or_else(Words::new, |_| self.graph.parts(known));
+        let words = arm.map_or_else(|| self.loaded(target.params()), |arm| self.loaded_except(arm, &fields));
+        self.decide(known);
+        let hit = Cell::new(self.continuation(Role::Inner, None, target, words));
         self.out.end(Exit::Match { checks: checks.into(), hit, miss });
         Some(Step::Done)
     }
