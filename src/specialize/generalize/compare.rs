@@ -111,8 +111,8 @@ pub struct Comparison {
     /// A digest of the new state's constants and key numbers where they differ. Two states that have the same one
     /// against a third are likely to be one place.
     pub other_keys: u64,
-    /// How many key numbers differ, outside what has grown.
-    pub other_numbers: u32,
+    /// How many key numbers differ outside what has grown, and how many objects that have decided face a thunk.
+    pub doubts: u32,
     /// Whether the two have in common something that has decided, and that the running function does not capture.
     pub has_key: bool,
     /// The objects compared.
@@ -304,7 +304,7 @@ impl<'a> Walk<'a> {
         let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
         let bindings =
             self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
-        Comparison { bindings, other_numbers: self.keys, has_key: self.has_key, ..self.found }
+        Comparison { bindings, doubts: self.found.doubts + self.keys, has_key: self.has_key, ..self.found }
     }
 
     /// From the top down, since that is where another place shows first.
@@ -474,6 +474,7 @@ impl<'a> Walk<'a> {
             _ => {
                 let is_dynamic = |object: &Object| object.learned || object.header.kind() == Kind::Blackhole;
                 let both_made = is_built(earlier, old) && is_built(later, new);
+                self.found.doubts += u32::from(is_lazy && !place.idle && is_built(earlier, old));
                 let distance = &mut self.found.distance;
                 if place.idle || before.into_iter().chain(now).any(is_dynamic) {
                     distance.free += 1;

@@ -5,7 +5,7 @@
 //! | `evidence` | which known parts have decided something |
 //! | `compare` | how far apart two states are, and what they have in common: a pure function |
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
-//! | `watch` | loops that take no such branch |
+//! | `watch`, `walk` | loops that take no such branch |
 //! | `shapes`, `promote` | remembering what escaped, and guarding on it when it comes back |
 //! | `takeover`, `ownership` | loops that are running already |
 
@@ -16,4 +16,5 @@ pub mod promote;
 pub mod shapes;
 pub mod takeover;
 pub mod versions;
+mod walk;
 pub mod watch;

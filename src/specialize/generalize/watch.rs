@@ -8,50 +8,28 @@
 //! A walk along data never has the same key. So in the end the nearest call will do, among those long after the pick:
 //! a program counter has come back to its value by then, and a place in the data has not.
 
-use super::compare::{Cause, Comparison, Distance, Generalization, Loss, Part, is_box};
+use super::compare::{Cause, Comparison, Generalization, Loss, Part, is_box};
 use super::evidence::{has_decided, plain};
+use super::walk::{Call, Others, Verdict};
 use crate::gc::Word;
 use crate::code::BlockRef;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{Frame, FrameId, Start, State};
-use hashbrown::HashMap;
-use std::cmp::Reverse;
+use crate::specialize::state::{Start, State};
 use std::rc::Rc;
-
-/// A call, by the frames under it and the one that it returns to.
-#[derive(Clone, Copy)]
-struct Call {
-    height: usize,
-    caller: Option<FrameId>,
-}
-
-impl Call {
-    fn on_top_of(stack: &[Frame]) -> Call {
-        let height = stack.len() - 1;
-        Call { height, caller: stack[..height].last().map(|frame| frame.id) }
-    }
-
-    fn has_returned(self, stack: &[Frame]) -> bool {
-        stack.get(..self.height).is_none_or(|under| under.last().map(|frame| frame.id) != self.caller)
-    }
-}
 
 struct Pick {
     code: BlockRef,
     state: Rc<State>,
     call: Call,
-    /// The calls with other keys since it was proven, by the digest of those.
-    others: HashMap<u64, Call>,
+    others: Others,
     at: u64,
     /// When it is given up, unless it is sighted.
     expires: u64,
     patience: u64,
     /// The thunks of the heap that had been evaluated before it.
     evaluated_in_heap: u64,
-    /// The best of the calls with another key: that which keeps most.
-    nearest: Option<(u32, Reverse<u32>, Distance)>,
 }
 
 /// Times are in steps, with operations written counted as several.
@@ -148,64 +126,66 @@ impl Evaluator<'_> {
             code,
             state: Rc::new(state),
             call: Call::on_top_of(&self.stack),
-            others: HashMap::new(),
+            others: Others::default(),
             at,
             expires: at + patience,
             patience,
             evaluated_in_heap: self.ahead.evaluated_in_heap,
-            nearest: None,
         });
     }
 
     fn look_for_sighting(&mut self) -> Option<Step> {
         let pick = self.watch.pick.as_ref()?;
-        let (old, waited, nearest) = (pick.state.clone(), self.effort() - pick.at, pick.nearest);
-        let reads_heap_lazily = self.ahead.evaluated_in_heap > pick.evaluated_in_heap;
+        let (old, waited, proof) = (pick.state.clone(), self.effort() - pick.at, self.watch.proof.max(1));
         // A recursion that is about to run out of frames cannot wait.
         let frames_left = MAX_FRAMES.saturating_sub(self.stack.len());
-        let is_proven = waited >= self.watch.proof || frames_left < MANY;
-        let takes_nearest = self.watch.is_late(pick.at) && is_proven || frames_left < MANY;
+        let is_proven = waited >= proof || frames_left < MANY;
+        let may_walk = self.watch.is_late(pick.at) || frames_left < MANY;
         if self.has_rewritten_since(&old) {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let (now, Comparison { distance, shared, other_keys, other_numbers, .. }) =
-            self.compare_call(&old, takes_nearest && self.search.is_some(), !takes_nearest)?;
-        let rank = (other_numbers, Reverse(shared), Distance { free: 0, ..distance });
-        let has_seen_enough = waited >= 2 * self.watch.proof || frames_left < FEW;
-        let general = distance.is_same_key().then(|| self.ask(&old, &now, 1, |it| it.generalize()));
+        let (now, found) = self.compare_call(&old, may_walk && self.search.is_some(), !may_walk)?;
+        let general = found.distance.is_same_key().then(|| self.ask(&old, &now, 1, |it| it.generalize()));
         // What has decided nothing so soon after the pick may only be waiting for its turn, and a thunk waits longer.
-        let is_waiting = |loss: &Loss| {
-            loss.cause == Cause::Stored && (waited < self.watch.proof / 2 && !is_proven || loss.part == Part::Other)
-        };
-        let is_sighting = general.as_ref().is_some_and(|general| !general.losses.iter().any(is_waiting));
-        let (expires, call) = (self.effort() + self.watch.patience, Call::on_top_of(&self.stack));
+        let is_early = waited < proof / 2 && !is_proven;
+        let is_waiting = |loss: &Loss| loss.cause == Cause::Stored && (is_early || loss.part == Part::Other);
+        let expires = self.effort() + self.watch.patience;
         let pick = self.watch.pick.as_mut()?;
-        if takes_nearest && general.is_none() && frames_left >= MANY && !self.watch.has_yielded && crate::specialize::policy::knob(3, 1) > 0
-            && pick.others.insert(other_keys, call).is_some_and(|earlier| other_keys != 0 && !earlier.has_returned(&self.stack))
-        {
-            let code = pick.code;
-            self.watch.has_yielded = true;
-            self.pick(code);
-            return None;
-        }
-        if is_sighting && is_proven || takes_nearest && has_seen_enough && nearest.is_some_and(|it| rank <= it) {
-            let Generalization { has_key, arguments, .. } = self.ask(&old, &now, 1, |it| it.generalize());
-            if !self.end_search(has_key, reads_heap_lazily || arguments.into_iter().any(ends_in_thunk)) {
-                return Some(Step::Stuck);
-            }
-            return self.enter_loop(|this| Some(this.generalize(&old, 1, true)));
-        }
         match general {
-            Some(Generalization { state, losses, .. }) if is_sighting => {
-                (pick.state, pick.expires) = (Rc::new(State { path: old.path.clone(), ..state }), expires.max(pick.expires));
+            Some(Generalization { state, losses, .. }) if !losses.iter().any(is_waiting) => {
+                if is_proven {
+                    return self.make_loop(&old, &now);
+                }
+                (pick.state, pick.expires) =
+                    (Rc::new(State { path: old.path.clone(), ..state }), expires.max(pick.expires));
                 losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             }
-            Some(_) if waited < self.watch.proof / 2 => pick.expires = expires.max(pick.expires),
-            _ if takes_nearest => pick.nearest = Some(nearest.map_or(rank, |it| it.min(rank))),
+            Some(_) if is_early => pick.expires = expires.max(pick.expires),
+            _ if may_walk => {
+                match pick.others.meet(&found, &self.stack, if frames_left < FEW { u64::MAX } else { waited / proof }) {
+                    Verdict::Walks => return self.make_loop(&old, &now),
+                    Verdict::Recurs if frames_left >= MANY && !self.watch.has_yielded => {
+                        let code = pick.code;
+                        self.watch.has_yielded = true;
+                        self.pick(code);
+                    }
+                    _ => {}
+                }
+            }
             _ => {}
         }
         None
+    }
+
+    /// Leaves the call on top, which is `now`, to a variant for it and the pick.
+    fn make_loop(&mut self, old: &State, now: &State) -> Option<Step> {
+        let has_read_lazily = self.ahead.evaluated_in_heap > self.watch.pick.as_ref()?.evaluated_in_heap;
+        let Generalization { has_key, arguments, .. } = self.ask(old, now, 1, |it| it.generalize());
+        if !self.end_search(has_key, has_read_lazily || arguments.into_iter().any(ends_in_thunk)) {
+            return Some(Step::Stuck);
+        }
+        self.enter_loop(|this| Some(this.generalize(old, 1, true)))
     }
 
     /// Compares the call on top with an earlier one. Unless `in_full`, none if it is another place. If it `is_choosy`,

@@ -1,0 +1,77 @@
+//! Tells a walk along data from a loop whose key is slow to come round, by the calls that have another key than the
+//! watch's pick. A place in a guest recurs, and a place in the data does not.
+//!
+//! To take syntax or a program counter for data would keep the interpreter for good, so each doubt costs a longer wait.
+
+use super::compare::{Comparison, Distance};
+use crate::specialize::policy::FEW;
+use crate::specialize::state::{Frame, FrameId};
+use hashbrown::HashMap;
+use std::cmp::Reverse;
+
+/// A call, by the frames under it and the one that it returns to.
+#[derive(Clone, Copy)]
+pub struct Call {
+    height: usize,
+    caller: Option<FrameId>,
+}
+
+impl Call {
+    pub fn on_top_of(stack: &[Frame]) -> Call {
+        let height = stack.len() - 1;
+        Call { height, caller: stack[..height].last().map(|frame| frame.id) }
+    }
+
+    pub fn has_returned(self, stack: &[Frame]) -> bool {
+        stack.get(..self.height).is_none_or(|under| under.last().map(|frame| frame.id) != self.caller)
+    }
+}
+
+/// How poor a match a call is for the pick. The least is the same place, a lap later.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    doubts: u32,
+    shared: Reverse<u32>,
+    distance: Distance,
+}
+
+pub enum Verdict {
+    Wait,
+    /// This call has the key of one that has not returned, and so is a better pick.
+    Recurs,
+    /// This call is the pick's place, further along the data.
+    Walks,
+}
+
+#[derive(Default)]
+pub struct Others {
+    /// By the digest of the keys in which they differ.
+    calls: HashMap<u64, Call>,
+    best: Option<Rank>,
+    /// How many have had that rank, and whether two of those had one key.
+    laps: usize,
+    has_repeated: bool,
+}
+
+impl Others {
+    /// Judges the call on top of the stack, after a wait of so many times the proof of a loop.
+    pub fn meet(&mut self, found: &Comparison, stack: &[Frame], proofs: u64) -> Verdict {
+        let distance = Distance { free: 0, ..found.distance };
+        let rank = Rank { doubts: found.doubts, shared: Reverse(found.shared), distance };
+        let earlier = self.calls.insert(found.other_keys, Call::on_top_of(stack)).filter(|_| found.other_keys != 0);
+        if self.best.is_none_or(|best| rank < best) {
+            (self.best, self.laps, self.has_repeated) = (Some(rank), 0, false);
+        }
+        if self.best == Some(rank) {
+            self.laps += 1;
+            self.has_repeated |= earlier.is_some();
+        }
+        let is_plain_to_see = self.laps >= 2 * FEW && !self.has_repeated && distance.hard == 0;
+        let needed = if rank.doubts > 0 { 3 } else { 2 * u64::from(!is_plain_to_see) };
+        match earlier {
+            _ if self.best == Some(rank) && self.laps > 1 && proofs >= needed => Verdict::Walks,
+            Some(earlier) if !earlier.has_returned(stack) => Verdict::Recurs,
+            _ => Verdict::Wait,
+        }
+    }
+}
