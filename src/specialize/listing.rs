@@ -38,7 +38,12 @@ impl Listing<'_> {
                 self.state.words_in(&object.parts).try_for_each(|part| self.word(f, part, written))?;
                 write!(f, ")")
             }
-            None if word.has_fields() && crate::specialize::policy::knob(9, 0) > 0 && written.len() < MANY => { written.push(word); write!(f, " @({}{}", self.name(word.header()), mark(has_decided(word)))?; word.parts().try_for_each(|part| self.word(f, part, written))?; write!(f, ")") }
+            None if word.has_fields() && crate::specialize::policy::knob(9, 0) > 0 && written.len() < MANY => {
+                written.push(word);
+                write!(f, " @({}{}", self.name(word.header()), mark(has_decided(word)))?;
+                word.parts().try_for_each(|part| self.word(f, part, written))?;
+                write!(f, ")")
+            }
             None if word.is_pointer() => write!(f, " @{}{}", self.name(word.header()), mark(has_decided(word))),
             None => match word.as_nullary() {
                 Some(tag) => write!(f, " {}", self.core.constructors[tag.0 as usize].name),

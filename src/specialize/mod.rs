@@ -154,7 +154,11 @@ impl Specializer {
         if !is_root(code) && !code.origin.effectful.get() {
             self.specialize(runtime, closure);
         }
-        code_of(closure).unit().filter(|_| is_root(code_of(closure))).into_iter().for_each(|unit| unit.is_prized.set(true));
+        code_of(closure)
+            .unit()
+            .filter(|_| is_root(code_of(closure)))
+            .into_iter()
+            .for_each(|unit| unit.is_prized.set(true));
     }
 
     /// Credits runs of a block in the interpreter. If the code that it replaced would be `compiled`, they may well cost.

@@ -26,10 +26,9 @@ fn story(loss: Loss) -> Option<(&'static str, &'static str)> {
             "gains an entry at each call",
             "drop entries when they go out of scope, so that each call finds the same ones",
         )),
-        (Cause::Varies, Part::Function) => Some((
-            "is another at each call",
-            "make it once, outside the loop, and pass what changes as an argument",
-        )),
+        (Cause::Varies, Part::Function) => {
+            Some(("is another at each call", "make it once, outside the loop, and pass what changes as an argument"))
+        }
         (Cause::Varies, _) => {
             Some(("has another shape at each call", "keep what is fixed, such as names, apart from what changes"))
         }
@@ -121,7 +120,8 @@ impl Report<'_> {
             .collect();
         calls.chunk_by_mut(|a, b| a.0 == b.0).for_each(|same| same.sort_by_key(|call| call.1 as u8));
         calls.dedup();
-        let row = |(span, why)| format!("`{}` at {}; {}", sources.excerpt(span), self.session.place(span), describe(why));
+        let row =
+            |(span, why)| format!("`{}` at {}; {}", sources.excerpt(span), self.session.place(span), describe(why));
         listing("calls", calls.into_iter().map(row).collect())
     }
 

@@ -24,7 +24,8 @@ fn demands(code: BlockRef) -> impl Iterator<Item = Reg> {
     let mut block = code;
     std::iter::from_fn(move || {
         let Body { ops, exit: Exit::Eval { value, then: Some(then) }, .. } = block.body()? else { return None };
-        let reg = value.reg().filter(|&reg| ops.is_empty() && reg == then.params()[0] && code.params().contains(&reg))?;
+        let reg =
+            value.reg().filter(|&reg| ops.is_empty() && reg == then.params()[0] && code.params().contains(&reg))?;
         block = *then;
         Some(reg)
     })
@@ -107,7 +108,12 @@ impl Evaluator<'_> {
     fn looks_past(&self, unit: &Unit) -> bool {
         match unit.subject {
             Subject::Function => !(unit.is_prized.get() && self.unit.subject == Subject::Takeover),
-            Subject::Closure => self.unit.subject == Subject::Takeover && !unit.is_guest_function && !unit.is_prized.get() && unit.account.stream.get().is_none(),
+            Subject::Closure => {
+                self.unit.subject == Subject::Takeover
+                    && !unit.is_guest_function
+                    && !unit.is_prized.get()
+                    && unit.account.stream.get().is_none()
+            }
             Subject::Takeover => false,
         }
     }
@@ -125,7 +131,7 @@ impl Evaluator<'_> {
 
     fn is_large_and_plain(&self) -> bool {
         let is_free = self.is_complete() || self.specializer.reading.is_some() || self.search.is_some();
-        (self.unit.size.get() + self.out.size()) as usize > crate::specialize::policy::knob(8, ROOM as i64) as usize && self.is_plain() && !is_free
+        (self.unit.size.get() + self.out.size()) as usize > ROOM && self.is_plain() && !is_free
     }
 
     fn unfold(&mut self, code: BlockRef, words: Words) -> Step {

@@ -419,9 +419,7 @@ impl Evaluator<'_> {
             let regs: Vec<Reg> = (0..arity).map(|_| self.out.fresh()).collect();
             let fields: Words = regs
                 .iter()
-                .map(|&reg| {
-                    self.graph.add(Node::Unknown(Unknown { past: before.past, ..Unknown::new(reg, false) }))
-                })
+                .map(|&reg| self.graph.add(Node::Unknown(Unknown { past: before.past, ..Unknown::new(reg, false) })))
                 .collect();
             if arity == 0 {
                 self.graph.link(subject, Word::nullary(arm.tag));

@@ -232,7 +232,9 @@ impl<'a> Evaluator<'a> {
 
     pub fn trace(&self, what: &str, state: &State) {
         tracing::trace!(
-            "{what} {}#{} {}", self.unit.origin.name, self.unit.serial.0,
+            "{what} {}#{} {}",
+            self.unit.origin.name,
+            self.unit.serial.0,
             Listing { state, core: &self.runtime.program.core, evidence: &self.unit.evidence.borrow() }
         );
     }

@@ -134,7 +134,9 @@ impl Evaluator<'_> {
         match header.kind() {
             Kind::Blackhole => self.runtime.heap.object(header, []),
             // What runs once has no other call to share work with, and a dropped search must leave no new sharing.
-            Kind::Thunk if self.unit.subject == Subject::Takeover => self.runtime.heap.object(header, parts.iter().copied()),
+            Kind::Thunk if self.unit.subject == Subject::Takeover => {
+                self.runtime.heap.object(header, parts.iter().copied())
+            }
             _ => self.specializer.interned.object(&mut self.runtime.heap, header, parts),
         }
     }

@@ -129,6 +129,16 @@ pub struct Generalization {
     pub has_key: bool,
 }
 
+impl Generalization {
+    /// Whether it has an unknown only where the new state has one.
+    pub fn keeps_all(&self, new: &State) -> bool {
+        let is_unknown = |node: Option<&Node>| matches!(node, Some(Node::Unknown(_)));
+        let faces_own_kind =
+            |node: &Node, reg: Reg| is_unknown(Some(node)) == is_unknown(new.node(self.arguments[reg.index()]));
+        self.state.nodes.iter().all(|node| node.register().is_none_or(|reg| faces_own_kind(node, reg)))
+    }
+}
+
 impl Question<'_> {
     /// Stops at the first hard difference.
     pub fn compare(self) -> Comparison {
@@ -367,13 +377,15 @@ impl<'a> Walk<'a> {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
                 self.found.passes_thunk |= object(self.question.new, new).is_some_and(Object::is_thunk);
                 let would_gain = unknown.past == Past::Open && !self.question.untried && self.has_decided(old);
-                let gains = would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg);
+                let gains =
+                    would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg);
                 self.found.distance.near += u32::from(gains);
                 self.parameter(old, new, unknown.past)
             }
             (_, Some(Node::Unknown(unknown))) => {
                 self.found.distance.free += 1;
-                self.found.lacks_key |= !place.idle && self.has_decided(old) && holds_key(self.question.old, old, self.question.evidence);
+                self.found.lacks_key |=
+                    !place.idle && self.has_decided(old) && holds_key(self.question.old, old, self.question.evidence);
                 self.covers = false;
                 self.parameter(old, new, unknown.past)
             }

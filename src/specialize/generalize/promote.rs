@@ -117,7 +117,8 @@ impl Evaluator<'_> {
             return None;
         }
         // A frame of a stream is gone before anything can recur.
-        let (is_frame, is_takeover) = (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
+        let (is_frame, is_takeover) =
+            (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
         if is_frame || unknown.past == Past::Data || self.is_plain() && !is_takeover {
             return None;
         }
@@ -207,9 +208,9 @@ impl Evaluator<'_> {
         let mut seen: Vec<(Word, Reg, Word)> = Vec::new();
         while let Some((part, reg, place)) = pending.pop_front() {
             self.graph.words[place as usize] = match shape.node(part) {
-                Some(Node::Unknown(leaf)) => {
-                    self.graph.add(Node::Unknown(Unknown { past: leaf.past.max(subject.past), ..Unknown::new(reg, false) }))
-                }
+                Some(Node::Unknown(leaf)) => self
+                    .graph
+                    .add(Node::Unknown(Unknown { past: leaf.past.max(subject.past), ..Unknown::new(reg, false) })),
                 Some(Node::Object(_)) if let Some(&(_, home, known)) = seen.iter().find(|it| it.0 == part) => {
                     checks.push(Check { reg, expect: Expect::Same(home) });
                     known

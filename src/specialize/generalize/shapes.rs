@@ -134,7 +134,9 @@ impl Evaluator<'_> {
             let question = Question { old, new: &shape, frames: 1, evidence: &evidence, untried: true };
             let Comparison { distance, bindings, is_longer, work, .. } = question.compare();
             self.meter.cost += STEP * (1 + work as i64);
-            if let Some(bindings) = bindings.filter(|lost| *from == source || lost.iter().all(|it| is_mere(&shape, it.1))) {
+            if let Some(bindings) =
+                bindings.filter(|lost| *from == source || lost.iter().all(|it| is_mere(&shape, it.1)))
+            {
                 return bindings.into_iter().map(|binding| plain(binding.1)).collect();
             }
             if *from == source && distance.hard + distance.far == 0 {
@@ -154,7 +156,8 @@ impl Evaluator<'_> {
             Question { old: &shape, new: other, frames: 1, evidence: &evidence, untried: true }.compare()
         };
         shapes.0.retain(|(from, other)| {
-            let is_lost = |word| if *from == source { holds_key(other, word, &evidence) } else { !is_mere(other, word) };
+            let is_lost =
+                |word| if *from == source { holds_key(other, word, &evidence) } else { !is_mere(other, word) };
             !is_kin(*from) || covers(other).bindings.is_none_or(|lost| lost.iter().any(|it| is_lost(it.1)))
         });
         if shapes.0.len() < ROOM && says_much(&shape, root(&shape)) {

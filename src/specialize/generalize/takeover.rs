@@ -61,7 +61,9 @@ impl Specializer {
         live_bytes: usize,
     ) -> Option<Wish> {
         let is_done = |block: BlockRef| {
-            block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function || unit.is_prized.get())
+            block
+                .unit()
+                .is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function || unit.is_prized.get())
         };
         let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block), self.ledger.affords_takeover())?;
         // Frames that have taken over have nothing more to gain. The rest leave room for a recursion.
@@ -159,7 +161,8 @@ impl Evaluator<'_> {
             }
         }
         let origins = self.stack.iter().rev().map(|frame| &frame.block.origin);
-        if let Some(origin) = origins.clone().find(|it| self.runtime.is_user_source(it.span)).or(origins.clone().next()) {
+        if let Some(origin) = origins.clone().find(|it| self.runtime.is_user_source(it.span)).or(origins.clone().next())
+        {
             self.unit.loop_origin.get_or_init(|| origin.clone());
         }
         tracing::info!(function = %self.unit.title().name, "took over a running loop");
@@ -170,7 +173,8 @@ impl Evaluator<'_> {
 
     /// Goes into a long thunk of the heap as the machine would, if this is a search: a lazy guest runs in such.
     pub fn search_thunk(&mut self, thunk: Word) -> Option<Step> {
-        let code = BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))?;
+        let code =
+            BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))?;
         self.search.as_mut()?.entered.push((thunk, thunk.header()));
         let step = self.enter_thunk(thunk, code);
         thunk.set_header(code.blackhole);
@@ -179,8 +183,9 @@ impl Evaluator<'_> {
 
     /// Gives a long thunk of the heap code of this unit, so that it can go back to the loops that were found.
     pub fn take_over_thunk(&mut self, thunk: Word) {
-        let code = BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk));
-        let Some(code) = code.filter(|_| self.unit.subject == Subject::Takeover && crate::specialize::policy::knob(5, 1) > 0) else { return };
+        let code =
+            BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk));
+        let Some(code) = code.filter(|_| self.unit.subject == Subject::Takeover) else { return };
         let frame = self.frame(code, thunk.parts().take(code.params().len()));
         let (state, hole) = (self.snapshot(&[frame], true).state, self.block(Role::Thunk, code.span));
         self.attach(hole, None, State { start: Start::Run(None), ..state });

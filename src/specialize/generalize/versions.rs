@@ -219,13 +219,9 @@ impl Evaluator<'_> {
         let is_early = likes.all < FEW;
         let (_, old, frames, on_trail) = likes.are_one_place(is_pressed).then_some(likes.nearest)??;
         // A state that would lose nothing is its own generalization.
-        let keeps_all = |it: Generalization| {
-            let is_kept = |(node, word): (&Node, Word)| matches!(node, Node::Unknown(_)) == matches!(now.node(word), Some(Node::Unknown(_)));
-            it.state.nodes.iter().filter(|node| node.register().is_some()).all(|node| is_kept((node, it.arguments[node.register().unwrap().index()])))
-        };
-        if is_early && crate::specialize::policy::knob(4, 1) > 0
+        if is_early
             && frames == now.frames.len()
-            && keeps_all(self.ask(&old.state, now, frames, |it| it.generalize()))
+            && self.ask(&old.state, now, frames, |it| it.generalize()).keeps_all(now)
         {
             return None;
         }
@@ -266,7 +262,11 @@ impl Evaluator<'_> {
         let words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
         for (&(reg, _), &word) in arguments.iter().zip(&words) {
             self.hoist_if_closed(word);
-            if target.nodes.iter().any(|node| matches!(node, Node::Unknown(it) if it.reg == reg && it.past != Past::Data)) {
+            if target
+                .nodes
+                .iter()
+                .any(|node| matches!(node, Node::Unknown(it) if it.reg == reg && it.past != Past::Data))
+            {
                 self.note_shape(word, Source::Argument(Some(id), reg));
             }
         }

@@ -11,8 +11,8 @@
 use super::compare::{Cause, Comparison, Generalization, Loss, Part, is_box};
 use super::evidence::{has_decided, plain};
 use super::walk::{Call, Others, Verdict};
-use crate::gc::Word;
 use crate::code::BlockRef;
+use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
@@ -193,7 +193,9 @@ impl Evaluator<'_> {
     fn compare_call(&mut self, old: &State, in_full: bool, is_choosy: bool) -> Option<(State, Comparison)> {
         // Most calls are ruled out by a glance at their arguments.
         let differ = |(old, &new): (Word, &Word)| self.are_other_places(old.resolved(), self.graph.resolve(new));
-        if is_choosy && old.words_in(&old.frames.last()?.words).zip(self.graph.slice(&self.stack.last()?.words)).any(differ) {
+        if is_choosy
+            && old.words_in(&old.frames.last()?.words).zip(self.graph.slice(&self.stack.last()?.words)).any(differ)
+        {
             return None;
         }
         self.tidy(1);
@@ -214,10 +216,12 @@ impl Evaluator<'_> {
         let mut nearest = None;
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
             let found = self.compare_call(&version.state, false, true);
-            let found = found.filter(|(_, found)| found.distance.is_same_key() && !found.lacks_key || found.has_key && found.bindings.is_some() && crate::specialize::policy::knob(10, 1) > 0);
+            let found = found.filter(|(_, found)| {
+                found.distance.is_same_key() && !found.lacks_key || found.has_key && found.bindings.is_some()
+            });
             if let Some(found) = found.map(|pair| pair.1).filter(|_| !self.has_rewritten_since(&version.state)) {
                 // strict: the loop is met again at its first branch, by when a thunk that it needs has gone.
-                if found.passes_thunk && crate::specialize::policy::knob(1, 1) > 0 {
+                if found.passes_thunk {
                     return None;
                 }
                 let is_covered = found.bindings.is_some();

@@ -22,12 +22,12 @@ impl Ticks {
 /// What compiling code of this size will cost, over what compiling the `weight` reductions that it replaces would.
 pub fn compile_estimate(size: u32, weight: u64) -> Ticks {
     let size = i64::from(size);
-    COMPILE * (size + super::knob(2, FUNCTION_SIZE)) * size.max(1) / (weight as i64).max(size).max(1)
+    COMPILE * (size + FUNCTION_SIZE) * size.max(1) / (weight as i64).max(size).max(1)
 }
 
 /// See [`GAIN`].
 pub fn is_plain(size: u32, weight: u64) -> bool {
-    weight * 4 < super::knob(6, 4 * GAIN as i64) as u64 * u64::from(size)
+    weight < GAIN * u64::from(size)
 }
 
 /// What one run of specialized code gains over the compiled code that it replaces, in reductions of machine code.
