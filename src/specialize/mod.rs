@@ -86,7 +86,9 @@ pub enum WarmUp {
 impl Specializer {
     /// Tells the time: these reductions have been done, of which so many by machine code.
     pub fn set_clock(&mut self, reductions: u64, native: u64) {
-        self.ledger.now = Ticks(reductions.saturating_sub(native) as i64 + native as i64 / NATIVE_SPEEDUP);
+        let now = Ticks(reductions.saturating_sub(native) as i64 + native as i64 / NATIVE_SPEEDUP);
+        // Machine code is counted only when it is left, and the clock must not go back then.
+        self.ledger.now = self.ledger.now.max(now);
     }
 
     pub fn take_reductions(&mut self) -> u64 {
