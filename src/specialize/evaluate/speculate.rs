@@ -430,9 +430,11 @@ impl Evaluator<'_> {
             }
         };
         objects.iter().rev().for_each(|&object| self.graph.review(object));
+        // The laps of a chain are its units, and a closure is cut from its past only in the heap.
+        let is_in_chain = self.unit.link.get().succeeds_own_kind;
         for object in objects {
             let varies = self.graph.virtual_object(self.graph.resolve(object)).is_some_and(|object| object.varies);
-            if purpose == Purpose::Escape || !varies {
+            if purpose == Purpose::Escape || is_in_chain || !varies {
                 self.hoist_if_closed(object);
             }
         }
