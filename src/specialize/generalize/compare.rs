@@ -449,10 +449,13 @@ impl<'a> Walk<'a> {
         let both_constant =
             old.is_pointer() && new.is_pointer() && !(is_box(old) && is_box(new) && old.tag() == new.tag());
         let is_top = place.holder != header_of(later, new);
-        if self.built.is_some()
-            && (self.found.outgrown.contains(&(old, new))
-                || is_top && are_long_and_unlike(spine(earlier, old), spine(later, new)))
-        {
+        let is_lazy = now.is_some_and(Object::is_lazy);
+        let has_no_shape = || {
+            let (was, is) = (spine(earlier, old), spine(later, new));
+            // A chain of thunks that grows is an accumulator, however short.
+            are_long_and_unlike(was, is) || is_lazy && is > was && header_of(earlier, old) == header_of(later, new)
+        };
+        if self.built.is_some() && (self.found.outgrown.contains(&(old, new)) || is_top && has_no_shape()) {
             return self.forget(old, new, Cause::Grows, place);
         }
         if !place.idle && is_open != Some(Kind::Blackhole) && (both_constant || !self.has_decided(old)) {
@@ -472,7 +475,6 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        let is_lazy = now.is_some_and(Object::is_lazy);
         match open(earlier, old).zip(open(later, new)) {
             Some(((header, old_parts), (new_header, parts)))
                 if (header == new_header || [header, new_header].map(Header::kind) == [Kind::Blackhole; 2])
