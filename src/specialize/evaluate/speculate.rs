@@ -254,10 +254,20 @@ impl Evaluator<'_> {
         if let Step::Stuck = last {
             // How far it got saves nothing.
             self.meter.weight = weight;
+            if self.meter.steps > end {
+                self.give_up_outer_thunks(base);
+            }
             self.put_back(base, blocker, older);
         }
         self.ahead.entered.clear();
         self.meter.steps > end
+    }
+
+    /// Flags the thunks of the heap that have had much of the fuel, or each link of a long chain would take it again.
+    fn give_up_outer_thunks(&self, base: usize) {
+        let frames = &self.stack[base..];
+        let outer = frames[..frames.len().saturating_sub(MANY)].iter().filter_map(|frame| self.updated_by(frame));
+        outer.filter(|thunk| thunk.kind() == Some(Kind::Thunk)).for_each(Word::flag);
     }
 
     /// Undoes the unfinished part of a speculation. A thunk that had come down to another thunk stays that one.
