@@ -434,9 +434,11 @@ impl Evaluator<'_> {
             if !undo.iter().enumerate().any(|(at, it)| begins(at) && is_older(it.0) && it.1.lookahead != GIVEN_UP) {
                 break objects;
             }
-            for (index, (thunk, object)) in undo.into_iter().enumerate().rev().filter(|it| is_older(it.1.0)) {
-                let lookahead = if begins(index) { GIVEN_UP } else { object.lookahead };
-                self.graph.replace(thunk, Node::Object(Object { lookahead, ..object }));
+            let undo = Vec::from_iter(undo.into_iter().enumerate().filter(|it| is_older(it.1.0)));
+            undo.iter().rev().for_each(|(_, (thunk, was))| self.graph.replace(*thunk, Node::Object(was.clone())));
+            // Each round gives up one more thunk, so the rounds come to an end.
+            for (_, (thunk, _)) in undo.into_iter().filter(|it| begins(it.0)) {
+                self.graph.object_mut(thunk).lookahead = GIVEN_UP;
             }
         };
         objects.iter().rev().for_each(|&object| self.graph.review(object));
