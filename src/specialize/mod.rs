@@ -287,16 +287,4 @@ impl Specializer {
         }
         state
     }
-
-    /// Evaluates a thunk in place if that takes at most `steps`, with no collection, failure or effect.
-    fn speculate(&mut self, runtime: &mut Runtime, thunk: Word, steps: u32) {
-        let (origin, span) = (Origin::new("speculation".into(), Span::default()), Span::default());
-        let unit = Rc::new(Unit::new(Serial(u64::MAX), origin.clone(), Rc::default(), Subject::Function));
-        let scratch = runtime.store.block(Role::Variant, span, origin, None);
-        let mut evaluator = Evaluator::new(runtime, self, unit, scratch);
-        evaluator.ahead.insists = true;
-        evaluator.evaluate_ahead(thunk, steps);
-        evaluator.retire();
-        runtime.grow_registers();
-    }
 }

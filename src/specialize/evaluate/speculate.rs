@@ -17,8 +17,9 @@ use crate::specialize::unit::{Hoisting, Subject};
 use smallvec::SmallVec;
 use std::ops::Range;
 
-/// The lookahead of a thunk that has been speculated in vain.
-const GIVEN_UP: u8 = u8::MAX;
+/// The lookahead of a thunk that has been speculated in vain: what it begins has no end in sight, or the fuel ran out.
+const ENDLESS: u8 = u8::MAX - 1;
+const TOO_LONG: u8 = u8::MAX;
 
 /// What the evaluator needs for work ahead of demand.
 #[derive(Default)]
@@ -80,7 +81,10 @@ impl Evaluator<'_> {
     pub fn note_entered(&mut self, thunk: Word) {
         match (&mut self.ahead.speculation, self.graph.virtual_object(thunk)) {
             (Some(speculation), Some(object)) => {
-                speculation.lookahead = speculation.lookahead.max(object.lookahead.min(LOOKAHEAD));
+                // What it has made for its own use takes it no further ahead.
+                if thunk.as_placeholder().is_some_and(|node| (node as usize) < speculation.older) {
+                    speculation.lookahead = speculation.lookahead.max(object.lookahead.min(LOOKAHEAD));
+                }
                 self.ahead.entered.push((thunk, object.clone()));
                 self.ahead.undo.iter_mut().for_each(|undo| undo.push((thunk, object.clone())));
             }
@@ -223,6 +227,10 @@ impl Evaluator<'_> {
             self.runtime.heap.update(thunk, value);
         }
         true
+    }
+
+    pub fn is_long_thunk(&self, word: Word) -> bool {
+        self.graph.virtual_object(self.graph.resolve(word)).is_some_and(|it| it.is_thunk() && it.lookahead == TOO_LONG)
     }
 
     /// A thunk of the heap is flagged once it has been tried in vain.
@@ -431,14 +439,14 @@ impl Evaluator<'_> {
             // A structure that does not end is kept as it was. Cut at any other place, it would differ at each lap.
             let is_older = |thunk: Word| thunk.as_placeholder().is_some_and(|node| (node as usize) < older);
             let begins = |index: usize| endless.iter().any(|it| it.contains(&index));
-            if !undo.iter().enumerate().any(|(at, it)| begins(at) && is_older(it.0) && it.1.lookahead != GIVEN_UP) {
+            if !undo.iter().enumerate().any(|(at, it)| begins(at) && is_older(it.0) && it.1.lookahead < ENDLESS) {
                 break objects;
             }
             let undo = Vec::from_iter(undo.into_iter().enumerate().filter(|it| is_older(it.1.0)));
             undo.iter().rev().for_each(|(_, (thunk, was))| self.graph.replace(*thunk, Node::Object(was.clone())));
             // Each round gives up one more thunk, so the rounds come to an end.
             for (_, (thunk, _)) in undo.into_iter().filter(|it| begins(it.0)) {
-                self.graph.object_mut(thunk).lookahead = GIVEN_UP;
+                self.graph.object_mut(thunk).lookahead = ENDLESS;
             }
         };
         objects.iter().rev().for_each(|&object| self.graph.review(object));
@@ -469,7 +477,7 @@ impl Evaluator<'_> {
             if self.meter.steps < end && !is_far && !self.graph.met(word, traversal) {
                 word = self.look_ahead(word, fuel);
                 beginning = beginning.or(Some(before..logged(self)).filter(|it| !it.is_empty()));
-            } else if is_far && self.graph.virtual_object(word).is_some_and(|it| it.lookahead != GIVEN_UP) {
+            } else if is_far && self.graph.virtual_object(word).is_some_and(|it| it.lookahead < ENDLESS) {
                 endless.extend(beginning.clone());
             }
             if word.has_fields() && heap_cells > 0 {
@@ -492,7 +500,7 @@ impl Evaluator<'_> {
         let worth_it =
             self.graph.virtual_object(word).is_some_and(|object| object.is_thunk() && object.lookahead < LOOKAHEAD);
         if worth_it && !self.graph.is_blocked(word) && self.speculate(word, fuel) && self.graph.resolve(word) == word {
-            self.graph.object_mut(word).lookahead = GIVEN_UP;
+            self.graph.object_mut(word).lookahead = TOO_LONG;
         }
         self.graph.resolve(word)
     }

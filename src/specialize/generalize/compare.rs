@@ -22,6 +22,7 @@ use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words}
 use crate::specialize::unit::original;
 use hashbrown::{HashMap, HashSet};
 use std::cell::Cell;
+use std::cmp::Reverse;
 
 /// The differences of each kind. One of a kind outweighs any number of the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +37,28 @@ impl Distance {
     /// Whether the two agree on all that has decided something.
     pub fn is_same_key(self) -> bool {
         self.hard + self.far + self.near == 0
+    }
+}
+
+/// The differences in the key that are nearest the top: how many objects down they are, and how many. Less is closer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Surface {
+    pub depth: Reverse<u32>,
+    count: u32,
+}
+
+impl Default for Surface {
+    fn default() -> Surface {
+        Surface { depth: Reverse(u32::MAX), count: 0 }
+    }
+}
+
+impl Surface {
+    fn add(&mut self, depth: u32) {
+        if depth < self.depth.0 {
+            *self = Surface { depth: Reverse(depth), count: 0 };
+        }
+        self.count += u32::from(depth == self.depth.0);
     }
 }
 
@@ -106,8 +129,10 @@ pub struct Comparison {
     pub lacks_key: bool,
     /// Whether the new state has a thunk that is not allocated yet in place of an unknown.
     pub passes_thunk: bool,
-    /// How many objects that have decided something are the same in both, or have the same header.
-    pub shared: u32,
+    pub surface: Surface,
+    /// The least depth of a constructor of the heap, and of a closure, that has decided and is the same in both.
+    pub same_data: Option<u32>,
+    pub same_function: Option<u32>,
     /// A digest of the new state's constants and key numbers where they differ. Two states that have the same one
     /// against a third are likely to be one place.
     pub other_keys: u64,
@@ -269,6 +294,7 @@ impl Built {
 #[derive(Clone, Copy, Default)]
 struct Place {
     holder: Option<Header>,
+    depth: u32,
     /// Whether it is inside something that has decided nothing, and has the same shape in both.
     idle: bool,
     /// Whether it is a capture of the function that runs, which that function's own unit would know as well.
@@ -359,7 +385,9 @@ impl<'a> Walk<'a> {
         let (before, now) = (self.question.old.node(old), self.question.new.node(new));
         if before.is_none() && identical(plain(old), plain(new)) {
             self.has_key |= has_decided(old) && !(place.is_capture && old.is_closure());
-            self.found.shared += u32::from(has_decided(old));
+            if has_decided(old) {
+                self.note_same(old.is_closure(), place);
+            }
             return new;
         }
         // A register or a thunk is one thing, and can stand for only one.
@@ -419,6 +447,11 @@ impl<'a> Walk<'a> {
         self.parameter(old, new, past)
     }
 
+    fn note_same(&mut self, is_function: bool, place: Place) {
+        let least = if is_function { &mut self.found.same_function } else { &mut self.found.same_data };
+        *least = Some(least.map_or(place.depth, |depth| depth.min(place.depth)));
+    }
+
     fn note_other_key(&mut self, new: Word) {
         self.found.other_keys = self.found.other_keys.rotate_left(u64::BITS / 3) ^ plain(new).bits();
     }
@@ -433,11 +466,13 @@ impl<'a> Walk<'a> {
         let is_lazy = !is_value(self.question.old, old) || !is_value(self.question.new, new);
         if (both || is_lazy) && self.is_key(old, new) {
             self.keys += 1;
+            self.found.surface.add(place.depth);
             self.note_other_key(new);
         } else if place.idle || is_lazy || both && (is_computed(old) || is_computed(new)) {
             self.found.distance.free += 1;
         } else {
             self.found.distance.near += 1;
+            self.found.surface.add(place.depth);
         }
         self.forget(old, new, Cause::Counts, place)
     }
@@ -471,6 +506,7 @@ impl<'a> Walk<'a> {
                     let Distance { hard, far, .. } = &mut self.found.distance;
                     *(if likeness == Likeness::Unlike { hard } else { far }) += 1;
                     self.note_other_key(new);
+                    self.found.surface.add(place.depth);
                     return self.forget(old, new, Cause::Varies, place);
                 }
             }
@@ -480,9 +516,11 @@ impl<'a> Walk<'a> {
                 if (header == new_header || [header, new_header].map(Header::kind) == [Kind::Blackhole; 2])
                     && !(is_lazy && self.kept_thunks.contains(&new)) =>
             {
-                self.found.shared += u32::from(!place.idle);
                 self.kept_thunks.extend(is_lazy.then_some(new));
-                self.has_key |= !place.idle && header.kind() == Kind::Closure;
+                if !place.idle && header.kind() == Kind::Closure {
+                    self.has_key = true;
+                    self.note_same(true, place);
+                }
                 self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
             }
             _ => {
@@ -494,8 +532,10 @@ impl<'a> Walk<'a> {
                     distance.free += 1;
                 } else if both_made && old.as_nullary().or(new.as_nullary()).is_none() {
                     distance.far += 1;
+                    self.found.surface.add(place.depth);
                 } else {
                     distance.near += 1;
+                    self.found.surface.add(place.depth);
                 }
                 let grows =
                     old.as_nullary().is_some() && place.holder.is_some() && place.holder == header_of(later, new);
@@ -531,7 +571,8 @@ impl<'a> Walk<'a> {
         });
         self.results.insert((old, new), result);
         let (outside, keys, other_keys) = (self.found.distance, self.keys, self.found.other_keys);
-        self.pairs(parts, into, Place { holder: Some(header), is_capture: false, ..place });
+        let surface = self.found.surface;
+        self.pairs(parts, into, Place { holder: Some(header), depth: place.depth + 1, is_capture: false, ..place });
         let Distance { hard, far, .. } = self.found.distance;
         if (self.found.distance, self.keys) != (outside, keys) && place.holder != Some(header) && self.built.is_none() {
             let (was, is) = (spine(self.question.old, old), spine(self.question.new, new));
@@ -539,7 +580,8 @@ impl<'a> Walk<'a> {
             let has_grown = is > was && (hard, far, self.keys) != (outside.hard, outside.far, keys);
             if has_grown || are_long_and_unlike(was, is) {
                 (self.found.distance, self.keys) = (Distance { far: outside.far + 1, ..outside }, keys);
-                self.found.other_keys = other_keys;
+                (self.found.other_keys, self.found.surface) = (other_keys, surface);
+                self.found.surface.add(place.depth);
                 self.found.outgrown.push((old, new));
             }
         }

@@ -71,19 +71,24 @@ impl Evaluator<'_> {
     /// The shape of a word, with the word of the graph for each of its nodes.
     fn shape_of(&mut self, word: Word) -> (State, Nodes) {
         let (mut words, mut nodes, mut origins) = (vec![word], Vec::new(), Nodes::new());
-        let mut next = 0;
+        let (mut next, mut tails, is_takeover) = (0, Nodes::new(), self.unit.subject == Subject::Takeover);
         while let Some(&word) = words.get(next) {
             let word = self.unit.evidence.borrow_mut().trace(self.graph.resolve(word));
             let object = self.graph.virtual_object(word);
             let object = object.filter(|it| it.header.kind() == Kind::Con && !it.learned && nodes.len() < MANY);
             // A boxed number is another object each time.
             let is_constant = word.as_placeholder().is_none() && !(word.is_pointer() && word.is_number());
+            // The rest of a stack that a takeover has found in the heap is met only once.
+            let is_constant = is_constant && !(is_takeover && tails.contains(&word) && !has_decided(word));
             words[next] = match origins.iter().position(|&origin| origin == word) {
                 _ if is_constant => word,
                 Some(index) if matches!(nodes[index], Node::Object(_)) => Word::placeholder(index as u32),
                 _ => {
                     let start = words.len() as u32;
                     words.extend(object.iter().flat_map(|object| self.graph.slice(&object.parts)));
+                    let header = object.map(|it| it.header);
+                    let parts = words[start as usize..].iter().map(|&part| self.graph.resolve(part));
+                    tails.extend(parts.filter(|&part| part.is_pointer() && self.graph.header(part) == header));
                     let past = if let Some(Node::Unknown(it)) = self.graph.node(word) { it.past } else { Past::Open };
                     let leaf = Node::Unknown(Unknown { past, ..Unknown::new(Reg(nodes.len() as u32), false) });
                     nodes.push(

@@ -3,11 +3,10 @@
 //!
 //! To take syntax or a program counter for data would keep the interpreter for good, so each doubt costs a longer wait.
 
-use super::compare::{Comparison, Distance};
+use super::compare::{Comparison, Surface};
 use crate::specialize::policy::FEW;
 use crate::specialize::state::{Frame, FrameId};
 use hashbrown::HashMap;
-use std::cmp::Reverse;
 
 /// A call, by the frames under it and the one that it returns to.
 #[derive(Clone, Copy)]
@@ -31,8 +30,8 @@ impl Call {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     doubts: u32,
-    shared: Reverse<u32>,
-    distance: Distance,
+    surface: Surface,
+    hard: u32,
 }
 
 pub enum Verdict {
@@ -51,13 +50,14 @@ pub struct Others {
     /// How many have had that rank, and whether two of those had one key.
     laps: usize,
     has_repeated: bool,
+    /// How many have had the pick's syntax.
+    anchored: usize,
 }
 
 impl Others {
     /// Judges the call on top of the stack, after a wait of so many times the proof of a loop.
-    pub fn meet(&mut self, found: &Comparison, stack: &[Frame], proofs: u64) -> Verdict {
-        let distance = Distance { free: 0, ..found.distance };
-        let rank = Rank { doubts: found.doubts, shared: Reverse(found.shared), distance };
+    pub fn meet(&mut self, pick: Call, found: &Comparison, stack: &[Frame], proofs: u64) -> Verdict {
+        let rank = Rank { doubts: found.doubts, surface: found.surface, hard: found.distance.hard };
         let earlier = self.calls.insert(found.other_keys, Call::on_top_of(stack)).filter(|_| found.other_keys != 0);
         if self.best.is_none_or(|best| rank < best) {
             (self.best, self.laps, self.has_repeated) = (Some(rank), 0, false);
@@ -66,8 +66,19 @@ impl Others {
             self.laps += 1;
             self.has_repeated |= earlier.is_some();
         }
-        let is_plain_to_see = self.laps >= 2 * FEW && !self.has_repeated && distance.hard == 0;
-        let needed = if rank.doubts > 0 { 3 } else { 2 * u64::from(!is_plain_to_see) };
+        // The same syntax over other data, which may well recur. Without that, what recurs is a place in the guest.
+        let depth = found.surface.depth.0;
+        let is_anchored = found.same_data.is_some_and(|same| same < depth);
+        let is_guided = found.same_data.into_iter().chain(found.same_function).any(|same| same <= depth);
+        self.anchored += usize::from(is_anchored);
+        let needed = match () {
+            () if rank.hard > 0 && !is_anchored && (self.has_repeated || !is_guided) => u64::MAX,
+            () if rank.doubts > 0 => 3,
+            () if self.anchored >= crate::specialize::policy::knob(3, 8) as usize && is_anchored && pick.height + 1 < stack.len() => crate::specialize::policy::knob(2, 0) as u64,
+            () if self.laps >= 2 * FEW && rank.hard == 0 && !self.has_repeated => 0,
+            () => 2,
+        };
+        tracing::trace!(rank.doubts, ?found.surface, rank.hard, is_anchored, is_best = self.best == Some(rank), self.laps, proofs, "met");
         match earlier {
             _ if self.best == Some(rank) && self.laps > 1 && proofs >= needed => Verdict::Walks,
             Some(earlier) if !earlier.has_returned(stack) => Verdict::Recurs,
