@@ -2,17 +2,21 @@
 //! and blocks stay valid throughout.
 
 use super::entry::{afresh, eta_reduce};
+use super::fallback::{Fallback, Fallbacks};
 use super::graph::{Boundary, Node};
 use crate::code::{BlockRef, Builder, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
 use crate::lang::prim::Prim;
-use crate::runtime::code_of;
+use crate::runtime::{Fault, code_of};
 use crate::specialize::{Reader, original};
 use hashbrown::{HashMap, HashSet};
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The most blocks and constants in one residual program.
 pub const MAX_NODES: usize = 1_000_000;
+/// About what reading, tidying and printing one of them takes.
+const NODE_BYTES: usize = 400;
 /// How many closures are specialized, and how many thunks tried. Those beyond are left as they are.
 const MAX_CLOSURES: usize = 64;
 const MAX_THUNKS: usize = 20_000;
@@ -25,10 +29,14 @@ const MAX_RESTARTS: usize = 4;
 /// The library's functions that branch on every form that a value can have.
 const SHOWING: [&str; 2] = ["showsPrec", "describe"];
 
-pub struct TooLarge;
+pub enum Refusal {
+    TooLarge,
+    /// A limit of the options, or an interrupt.
+    Fault(Box<Fault>),
+}
 
 enum Stop {
-    TooLarge,
+    Refused(Refusal),
     /// The root calls code that is newer than its own, and so could not be unfolded. This closure can unfold it.
     Restart(Word),
 }
@@ -36,6 +44,7 @@ enum Stop {
 struct Explorer<'m, 'r> {
     reader: &'m mut Reader<'r>,
     boundary: &'m mut Boundary,
+    interrupt: &'m AtomicBool,
     closures: HashSet<Word>,
     thunks: HashSet<Word>,
     /// The blocks that follow the evaluation of a constant.
@@ -46,54 +55,101 @@ struct Explorer<'m, 'r> {
 }
 
 /// Gives a value that is the same as `root`, with no hole within its reach.
-pub fn explore(reader: &mut Reader, root: Word, boundary: &mut Boundary) -> Result<Word, TooLarge> {
+pub fn explore(
+    reader: &mut Reader,
+    root: Word,
+    boundary: &mut Boundary,
+    interrupt: &AtomicBool,
+) -> Result<Word, Refusal> {
     let mut root = eta_reduce(reader, root);
     boundary.outside.remove(&root);
+    boundary.fallbacks = Fallbacks::among(&boundary.outside);
     let (closures, thunks, waiting_for, restarts, changed) = Default::default();
     let mut explorer =
-        Explorer { reader, boundary, closures, thunks, waiting_for, steps: FIRST_STEPS, restarts, changed };
+        Explorer { reader, boundary, interrupt, closures, thunks, waiting_for, steps: FIRST_STEPS, restarts, changed };
     loop {
         match explorer.walk(root) {
             // Evaluating one constant may change another that the walk has passed.
             Ok(()) if std::mem::take(&mut explorer.changed) => {}
             Ok(()) => break Ok(root),
             Err(Stop::Restart(fresh)) => root = fresh,
-            Err(Stop::TooLarge) => break Err(TooLarge),
+            Err(Stop::Refused(refusal)) => break Err(refusal),
         }
     }
 }
 
+fn fails(block: BlockRef) -> bool {
+    block.body().is_some_and(|body| body.ops.iter().any(|op| matches!(op, Op::Prim { prim: Prim::Error, .. })))
+}
+
 impl Explorer<'_, '_> {
     /// Breadth first, so that the budgets go to what is nearest the root. A block's constants come before the blocks
-    /// that follow it, which can then be specialized to their values.
+    /// that follow it, which can then be specialized to their values. The arms for unusual types come last, or the
+    /// usual ones would join their loops, which know less.
     fn walk(&mut self, root: Word) -> Result<(), Stop> {
         let mut waiting = VecDeque::from([(Node::Constant(root), 0)]);
-        let mut seen = HashSet::new();
-        while let Some((node, depth)) = waiting.pop_front() {
+        let (mut unusual, mut seen) = (VecDeque::new(), HashSet::new());
+        while let Some((node, depth)) = waiting.pop_front().or_else(|| unusual.pop_front()) {
             let (node, depth) = match node {
                 Node::Constant(word) => {
                     let depth = depth + u32::from(word.is_lazy());
                     (Node::Constant(self.try_thunk(word.resolved(), depth)), depth)
                 }
-                code => (code, 0),
+                Node::Code(block) => match self.fallback(self.boundary.code(block)) {
+                    Some(fallback) => (Node::Code(self.call_library(block, fallback.function)), 0),
+                    None => (Node::Code(self.boundary.code(block)), 0),
+                },
             };
             if !self.boundary.contains(node) || !seen.insert(node) {
                 continue;
             }
-            if seen.len() > MAX_NODES {
-                return Err(Stop::TooLarge);
-            }
+            self.check_limits(seen.len()).map_err(Stop::Refused)?;
             match node {
                 Node::Code(block) => {
                     self.fill(block);
+                    self.cut_arms(block);
                     self.revert_if_open(block);
                     self.restart(root, block).map_or(Ok(()), |fresh| Err(Stop::Restart(fresh)))?;
                 }
                 Node::Constant(word) => self.specialize(word),
             }
-            self.boundary.for_each_link(node, |next, _| waiting.push_back((next, depth)));
+            self.boundary.for_each_link(node, |next, _| match next {
+                Node::Code(hole) if self.fallback(hole).is_some_and(|it| !it.replaces_branch) => {
+                    unusual.push_back((next, depth))
+                }
+                _ => waiting.push_back((next, depth)),
+            });
         }
         Ok(())
+    }
+
+    fn check_limits(&self, nodes: usize) -> Result<(), Refusal> {
+        if self.interrupt.swap(false, Ordering::Relaxed) {
+            return Err(Refusal::Fault(Box::new(Fault::Interrupted)));
+        }
+        self.reader.check_limits(nodes * NODE_BYTES).map_err(Refusal::Fault)?;
+        if nodes > MAX_NODES { Err(Refusal::TooLarge) } else { Ok(()) }
+    }
+
+    fn fallback(&self, hole: BlockRef) -> Option<Fallback> {
+        let next = hole.body().is_none().then(|| Reader::pending(hole).pop())??;
+        self.boundary.fallbacks.arms.get(&next).copied()
+    }
+
+    /// Where a block ends in a test for many types, keeps only the arm that will call the library.
+    fn cut_arms(&mut self, block: BlockRef) -> Option<()> {
+        let Exit::Switch { arms, default, .. } = &block.body()?.exit else { return None };
+        let mut holes = arms.iter().map(|arm| arm.block).chain(*default);
+        let only = holes.find(|&hole| self.fallback(hole).is_some_and(|fallback| fallback.replaces_branch))?;
+        self.boundary.only_arms.insert(block, only);
+        Some(())
+    }
+
+    fn call_library(&mut self, hole: BlockRef, function: Word) -> BlockRef {
+        let call = self.reader.call_anew(hole, function, !Reader::pending(hole).into_iter().any(fails));
+        self.boundary.stand_ins.insert(hole, call);
+        self.changed = true;
+        call
     }
 
     fn fill(&mut self, block: BlockRef) {
@@ -110,10 +166,9 @@ impl Explorer<'_, '_> {
 
     /// Whether a hole is inside `show` of something unknown, or the message of an `error`: much code, for no gain.
     fn only_makes_text(&self, hole: BlockRef) -> bool {
-        let fails = |op: &Op| matches!(op, Op::Prim { prim: Prim::Error, .. });
         let makes_text = |block: BlockRef| {
             SHOWING.contains(&&*block.origin.name) && !self.reader.runtime.is_user_source(block.origin.span)
-                || block.body().is_some_and(|body| body.ops.iter().any(fails))
+                || fails(block)
         };
         Reader::pending(hole).into_iter().any(makes_text)
     }
@@ -142,7 +197,7 @@ impl Explorer<'_, '_> {
         block.body()?.ops.iter().find(|op| {
             matches!(op, Op::Update { .. }) || op.allocs().iter().any(|alloc| alloc.header.kind() == Kind::Blackhole)
         })?;
-        let root = Reader::root_of(block).filter(|root| !self.boundary.reverted.contains_key(root))?;
+        let root = Reader::root_of(block).filter(|root| !self.boundary.stand_ins.contains_key(root))?;
         let (code, captures) = original(root)?;
         let entry = self.reader.runtime.store.block(root.role, root.span, root.origin.clone(), None);
         entry.set_params(root.params().into());
@@ -150,7 +205,7 @@ impl Explorer<'_, '_> {
         let mut builder = Builder::new(entry, Reg(root.arity() as u32));
         builder.end(Exit::Invoke { block: code, args, then: None });
         builder.finish(&mut self.reader.runtime.store, 0);
-        self.boundary.reverted.insert(root, entry);
+        self.boundary.stand_ins.insert(root, entry);
         self.changed = true;
         Some(())
     }

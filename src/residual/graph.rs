@@ -2,6 +2,7 @@
 //!
 //! A block that is only reached in tail position from within one function goes under its immediate dominator.
 
+use super::fallback::Fallbacks;
 use crate::code::{BlockRef, Exit, Op};
 use crate::gc::{Kind, Word};
 use hashbrown::{HashMap, HashSet};
@@ -64,21 +65,28 @@ pub struct Outsider {
 }
 
 /// Where a walk stops.
+#[derive(Default)]
 pub struct Boundary {
     pub outside: HashMap<Word, Outsider>,
-    /// Entries of specialized code that no term can express, each with a block that runs the code it replaced.
-    pub reverted: HashMap<BlockRef, BlockRef>,
+    pub fallbacks: Fallbacks,
+    /// What to read in place of a block that no term can express, or that would say too much. It has the same
+    /// parameters and the same result.
+    pub stand_ins: HashMap<BlockRef, BlockRef>,
+    /// The branches of which one arm is right for any value, each with that arm.
+    pub only_arms: HashMap<BlockRef, BlockRef>,
     pub enters_thunks: bool,
     pub max_nodes: usize,
 }
 
 impl Boundary {
     pub fn code(&self, block: BlockRef) -> BlockRef {
-        self.reverted.get(&block).copied().unwrap_or(block)
+        self.stand_ins.get(&block).copied().unwrap_or(block)
     }
 
     pub fn for_each_link(&self, node: Node, mut visit: impl FnMut(Node, Link)) {
+        let only_arm = if let Node::Code(block) = node { self.only_arms.get(&block) } else { None };
         node.for_each_link(|next, link| match next {
+            Node::Code(block) if link == Link::Tail && only_arm.is_some_and(|&only| only != block) => {}
             Node::Code(block) => visit(Node::Code(self.code(block)), link),
             constant => visit(constant, link),
         });

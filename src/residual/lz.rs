@@ -3,7 +3,7 @@
 use super::declarations;
 use super::layout::Layout;
 use super::names::{APPLICATION, ATOM, Fixity, Names, PRELUDE, Precedence, Spelling};
-use super::names::{infix, is_identifier, prefix, quoted, spelling};
+use super::names::{infix, is_identifier, is_operator, prefix, quoted, spelling};
 use super::term::{Alternative, Binding, Term, TermId, Tree, VarId};
 use crate::lang::core::{ConId, Constructor, Core};
 use crate::lang::prim::Prim;
@@ -20,6 +20,8 @@ const OPEN: Precedence = 0;
 const CLOSED: Precedence = 1;
 const NEGATION: Precedence = 6;
 const CONS: Fixity = Fixity(5, 6, 5);
+/// Brackets enough for an operator of any fixity.
+const ANY_FIXITY: Fixity = Fixity(OPEN, APPLICATION, APPLICATION);
 
 /// A whole program, which defines `name`.
 pub fn program(tree: &Tree, program: &Program, name: &str) -> String {
@@ -209,6 +211,14 @@ impl<'t> Printer<'t> {
                 self.form(OPEN, context, |this| this.hang(head, *body));
             }
             Term::Apply(function, args) if args.is_empty() => self.term(*function, context),
+            Term::Apply(function, args)
+                if let (Term::Outside(name), 2) = (&tree[*function], args.len())
+                    && is_operator(name) =>
+            {
+                let fixity = if &**name == "++" { CONS } else { ANY_FIXITY };
+                let name = self.library(PRELUDE, name);
+                self.operator(&name, fixity, args, context);
+            }
             Term::Apply(function, args) => self.call(|this| this.term(*function, APPLICATION), args, context),
             Term::Prim(prim, operands) => self.primitive(*prim, operands, context),
             Term::Force(var, value, body) if self.uses[var.index()] == 0 => self.form(OPEN, context, |this| {
@@ -275,6 +285,14 @@ impl<'t> Printer<'t> {
         match (self.tree.text(term), self.tree.list(term)) {
             (Some(text), _) => self.out.text(quoted(&text, '"')),
             (None, (items, None)) => self.enclosed("[", &items, "]"),
+            (None, (items, Some(end))) if let Some(text) = self.tree.characters(&items).filter(|_| items.len() > 1) => {
+                let start = format!("{} {}", quoted(&text, '"'), self.library(PRELUDE, "++"));
+                self.form(CONS.0, context, |this| {
+                    this.out.text(start);
+                    this.out.soft_break(INDENT);
+                    this.term(end, CONS.2);
+                });
+            }
             (None, (mut items, end)) => {
                 items.extend(end);
                 self.operator(":", CONS, &items, context);

@@ -1,13 +1,15 @@
 //! Residual programs: specialized code, read back out of the machine.
 //!
-//! [`explore`] fills every hole. [`graph`] finds where each block belongs, and [`read`] makes one expression tree of
-//! them, which [`params`], [`functions`] and [`tidy`] clean up. [`lz`], [`dot`] and [`c`] print it.
+//! [`explore`] fills every hole but those of [`fallback`]. [`graph`] finds where each block belongs, and [`read`] makes
+//! one expression tree of them, which [`params`], [`functions`] and [`tidy`] clean up. [`lz`], [`dot`] and [`c`]
+//! print it.
 
 pub mod c;
 mod declarations;
 pub mod dot;
 mod entry;
 mod explore;
+mod fallback;
 mod functions;
 mod graph;
 mod hints;
@@ -27,6 +29,8 @@ use crate::lang::Diagnostic;
 use crate::lang::core::{Expr, Global, GlobalId};
 use crate::lang::prim::Prim;
 use crate::machine::Machine;
+use crate::runtime::Outcome;
+use explore::Refusal;
 use graph::{Boundary, Outsider};
 use hashbrown::HashMap;
 use std::collections::BTreeSet;
@@ -35,19 +39,37 @@ use std::rc::Rc;
 /// The most blocks and constants that a snapshot shows.
 const SNAPSHOT_NODES: usize = 400;
 
-/// Specializes an evaluated value as far as it goes.
-pub fn specialize(machine: &mut Machine, root: Word, target: Target) -> Result<Tree, Diagnostic> {
-    let mut outside = library_functions(machine)?;
+/// Evaluates a value and specializes it as far as it goes, within the limits of one evaluation.
+pub fn specialize(machine: &mut Machine, root: Word, target: Target) -> Outcome<Result<Tree, Diagnostic>> {
+    let start = machine.reductions();
+    let root = machine.force(root)?;
+    let (steps_before, interrupt) = (machine.reductions() - start, machine.interrupt.clone());
+    let mut outside = match library_functions(machine) {
+        Ok(functions) => functions,
+        Err(diagnostic) => return Ok(Err(diagnostic)),
+    };
     // C has no library to call, but it can fail.
     outside.retain(|_, function| target == Target::Lazy || &*function.name == names::spelling(Prim::Error).name);
-    let mut boundary = Boundary { outside, reverted: HashMap::new(), enters_thunks: true, max_nodes: usize::MAX };
-    let too_large = |_| Diagnostic::new(format!("the residual has more than {} parts", explore::MAX_NODES), None);
-    let root = machine.with_reader(|reader| explore::explore(reader, root, &mut boundary)).map_err(too_large)?;
-    let (mut tree, open_thunk) = read::read(machine, root, &boundary);
+    let mut boundary = Boundary { outside, enters_thunks: true, max_nodes: usize::MAX, ..Boundary::default() };
+    let explored = machine.with_reader(|reader| {
+        reader.steps_before = steps_before;
+        explore::explore(reader, root, &mut boundary, &interrupt)
+    });
+    match explored {
+        Ok(root) => Ok(tidy_tree(machine, root, &boundary, target)),
+        Err(Refusal::TooLarge) => {
+            Ok(Err(Diagnostic::new(format!("the residual has more than {} parts", explore::MAX_NODES), None)))
+        }
+        Err(Refusal::Fault(fault)) => Err(fault),
+    }
+}
+
+fn tidy_tree(machine: &Machine, root: Word, boundary: &Boundary, target: Target) -> Result<Tree, Diagnostic> {
+    let (mut tree, open_thunk) = read::read(machine, root, boundary);
     if let Some(span) = open_thunk {
         return Err(Diagnostic::new("cannot print a value that is handed on while it is being evaluated", Some(span)));
     }
-    tidy::tidy(&mut tree, target);
+    tidy::tidy(&mut tree, target, &boundary.fallbacks);
     Ok(tree)
 }
 
@@ -55,9 +77,9 @@ pub fn specialize(machine: &mut Machine, root: Word, target: Target) -> Result<T
 pub fn snapshot(machine: &Machine, root: Word) -> String {
     let mut outside = outsiders(machine, |_, global| Some(global.name.clone()));
     outside.remove(&root);
-    let boundary = Boundary { outside, reverted: HashMap::new(), enters_thunks: false, max_nodes: SNAPSHOT_NODES };
+    let boundary = Boundary { outside, max_nodes: SNAPSHOT_NODES, ..Boundary::default() };
     let (mut tree, _) = read::read(machine, root, &boundary);
-    tidy::tidy(&mut tree, Target::Lazy);
+    tidy::tidy(&mut tree, Target::Lazy, &boundary.fallbacks);
     lz::expression(&tree, &machine.runtime.program.core)
 }
 

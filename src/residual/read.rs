@@ -80,6 +80,16 @@ fn evaluated(term: Term) -> Term {
     if let Term::Lazy(var) = term { Term::Value(var) } else { term }
 }
 
+/// Whether a block raises an error before it evaluates anything, itself or by the source block that it runs.
+fn fails_at_once(block: BlockRef) -> bool {
+    let Some(body) = block.body() else { return false };
+    match (body.ops.iter().find(|op| op.allocs().is_empty()), &body.exit) {
+        (Some(op), _) => matches!(op, Op::Prim { prim: Prim::Error, .. }),
+        (None, Exit::Invoke { block, .. }) => !block.is_specialized() && fails_at_once(*block),
+        _ => false,
+    }
+}
+
 impl Reader<'_> {
     fn add(&mut self, term: Term) -> TermId {
         self.tree.add(term, self.place)
@@ -264,7 +274,14 @@ impl Reader<'_> {
                 let size = if joins.is_tangled { bindings.len() } else { 1 };
                 steps.extend(bindings.chunks(size).map(|group| Step::Let(group.to_vec())));
             }
-            let last = self.exit(&body.exit, registers);
+            let last = match (self.boundary.only_arms.get(&block), body.exit.then()) {
+                (Some(&arm), _) => self.jump(arm, &registers),
+                (_, Some(then)) if self.forces_message(&body.exit, then) => {
+                    registers.insert(then.params()[0], Term::Con(ConId::UNIT, Vec::new()));
+                    self.jump(then, &registers)
+                }
+                _ => self.exit(&body.exit, registers),
+            };
             steps.into_iter().rfold(last, |rest, step| match step {
                 Step::Let(bindings) => self.add(Term::Let(bindings, rest)),
                 Step::Force(var, value) => self.force(var, value, rest),
@@ -272,6 +289,13 @@ impl Reader<'_> {
         });
         self.place = outer;
         term
+    }
+
+    /// Whether an exit is the part of `error` that evaluates the message, which the printed `error` does again.
+    fn forces_message(&self, exit: &Exit, then: BlockRef) -> bool {
+        matches!(exit, Exit::Invoke { block, .. }
+            if &*block.origin.name == "forceElements" && !self.machine.runtime.is_user_source(block.origin.span))
+            && fails_at_once(then)
     }
 
     fn force(&mut self, var: VarId, value: TermId, rest: TermId) -> TermId {

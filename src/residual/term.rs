@@ -216,8 +216,12 @@ impl Tree {
     /// The text of a literal string that is not empty.
     pub fn text(&self, term: TermId) -> Option<String> {
         let (items, end) = self.list(term);
-        let character = |&item: &TermId| if let Term::Char(char) = self[item] { Some(char) } else { None };
-        items.iter().map(character).collect::<Option<String>>().filter(|text| end.is_none() && !text.is_empty())
+        self.characters(&items).filter(|text| end.is_none() && !text.is_empty())
+    }
+
+    /// The text that these terms spell, if each is a character.
+    pub fn characters(&self, items: &[TermId]) -> Option<String> {
+        items.iter().map(|&item| if let Term::Char(char) = self[item] { Some(char) } else { None }).collect()
     }
 }
 

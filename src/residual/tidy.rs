@@ -1,10 +1,13 @@
 //! Turns steps back into nested expressions. No rewrite repeats work or changes the order of evaluation, so the
 //! tree keeps its results, its failures and its sharing.
 
+use super::fallback::Fallbacks;
 use super::functions::{inline_small, merge_equal, merge_wrappers};
 use super::params;
 use super::term::{Term, TermId, Tree, VarId};
+use crate::lang::prim::Prim;
 use hashbrown::HashMap;
+use std::rc::Rc;
 
 /// Who will run the tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,13 +18,14 @@ pub enum Target {
     Eager,
 }
 
-pub fn tidy(tree: &mut Tree, target: Target) {
-    let mut order = Order { target, leading: HashMap::new() };
+pub fn tidy(tree: &mut Tree, target: Target, fallbacks: &Fallbacks) {
+    let mut order = Order { target, leading: HashMap::new(), library: &fallbacks.leading };
     merge_wrappers(tree);
     params::simplify(tree);
     for _ in 0..2 {
         inline_lets(tree);
         order.absorb_forces(tree, false);
+        drop_kind_tests(tree);
         inline_small(tree);
     }
     inline_lets(tree);
@@ -33,6 +37,20 @@ pub fn tidy(tree: &mut Tree, target: Target) {
     }
     merge_wrappers(tree);
     merge_equal(tree);
+}
+
+/// `(kindOf x == 3) `seq` e` is `x `seq` e`. That is what remains of a branch with only one arm left.
+fn drop_kind_tests(tree: &mut Tree) {
+    let uses = tree.uses();
+    for term in tree.all() {
+        if let Term::Force(var, test, _) = tree[term]
+            && uses[var.index()] == 0
+            && let Term::Prim(Prim::Eq, sides) = &tree[test]
+            && let (Term::Prim(Prim::Kind, subject), Term::Integer(_)) = (&tree[sides[0]], &tree[sides[1]])
+        {
+            tree.replace(test, subject[0]);
+        }
+    }
 }
 
 /// Moves each lazy binding to its use if it has just one, outside any lambda, and drops those with none.
@@ -84,13 +102,15 @@ fn used_under_lambda(tree: &Tree) -> Vec<bool> {
 }
 
 /// What is known of the order of evaluation.
-struct Order {
+struct Order<'f> {
     target: Target,
     /// For a function, its arity and the parameters that it evaluates before all else, in order.
     leading: HashMap<VarId, (usize, Vec<usize>)>,
+    /// The same for some functions of the library.
+    library: &'f HashMap<Rc<str>, (usize, Vec<usize>)>,
 }
 
-impl Order {
+impl Order<'_> {
     /// The variables that a term evaluates, in order, before it does anything else that could fail or loop.
     fn opening<'t>(&'t self, tree: &'t Tree, term: TermId) -> impl Iterator<Item = (TermId, VarId)> + 't {
         let mut waiting = vec![term];
@@ -110,7 +130,10 @@ impl Order {
                     Term::Prim(_, operands) => operands.clone(),
                     Term::Case(subject, _) => vec![*subject],
                     Term::Apply(function, args) => {
-                        let known = tree[*function].variable().and_then(|var| self.leading.get(&var));
+                        let known = match &tree[*function] {
+                            Term::Outside(name) => self.library.get(name),
+                            other => other.variable().and_then(|var| self.leading.get(&var)),
+                        };
                         let leading = known.filter(|known| known.0 <= args.len()).map_or(&[][..], |known| &known.1);
                         [*function].into_iter().chain(leading.iter().map(|&index| args[index])).collect()
                     }

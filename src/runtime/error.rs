@@ -104,6 +104,12 @@ impl Runtime {
         Box::new(Fault::Limit { message, span })
     }
 
+    #[cold]
+    pub fn out_of_steps(&self, span: Span) -> Box<Fault> {
+        let limit = self.options.max_steps.unwrap_or(u64::MAX);
+        Box::new(Fault::Limit { message: format!("stopped after {limit} reductions, the limit of --max-steps"), span })
+    }
+
     pub fn is_user_source(&self, span: Span) -> bool {
         span != Span::default() && !self.program.sources.is_library(span)
     }

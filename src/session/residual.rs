@@ -85,8 +85,7 @@ impl Session {
 
     fn tree(&mut self, value: &Value, target: Target) -> Result<Tree, Error> {
         let word = self.word(value);
-        let word = self.attempt(|machine| machine.force(word))?;
-        let tree = residual::specialize(&mut self.machine, word, target);
+        let tree = self.attempt(|machine| residual::specialize(machine, word, target))?;
         tree.map_err(|diagnostic| self.source_error(&diagnostic))
     }
 

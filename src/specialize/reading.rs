@@ -1,12 +1,21 @@
 //! Specializing for people to read: all the holes that calls could reach are filled, and no run waits to repay it.
 
 use super::Specializer;
-use super::policy::OVERDRAFT;
+use super::evaluate::Evaluator;
 use super::policy::ledger::Ticks;
-use super::unit::{Specialized, is_root};
-use crate::code::BlockRef;
+use super::policy::{OVERDRAFT, SHARE, STEP};
+use super::record::Reason;
+use super::unit::{Notes, Specialized, is_root};
+use crate::code::{BlockRef, Reg};
 use crate::gc::Word;
-use crate::runtime::Runtime;
+use crate::lang::core::Span;
+use crate::runtime::{Outcome, Runtime, code_of};
+
+/// About the most that the evaluator keeps outside the heap for each step that it takes.
+const STEP_BYTES: usize = 64;
+/// The steps of a constant's first turn, and how many times longer each later turn is.
+const FIRST_TURN: u32 = 1 << 7;
+const GROWTH: u32 = 4;
 
 /// What the next hole may cost.
 #[derive(Clone, Copy)]
@@ -15,18 +24,22 @@ pub(super) struct Terms {
 }
 
 /// While one exists, recursion stays a plain call, which reads better than a peeled loop, and unfolding is bounded
-/// under any sharing.
+/// under any sharing. Nothing is collected, so all that it allocates counts towards `max_memory`.
 pub struct Reader<'a> {
     pub runtime: &'a mut Runtime,
     specializer: &'a mut Specializer,
     /// The operations and holes written so far. All the units together get the budget of one.
     size: u32,
+    /// The reductions of `max_steps` that were used before it began.
+    pub steps_before: u64,
+    /// What the longest turn has added to the evaluator's buffers.
+    scratch_bytes: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(runtime: &'a mut Runtime, specializer: &'a mut Specializer) -> Reader<'a> {
         specializer.reading = Some(Terms { funds: Ticks::ZERO });
-        Reader { runtime, specializer, size: 0 }
+        Reader { runtime, specializer, size: 0, steps_before: 0, scratch_bytes: 0 }
     }
 
     pub fn specialize(&mut self, closure: Word) {
@@ -36,19 +49,84 @@ impl<'a> Reader<'a> {
     /// Gives a hole its body. Unless it `unfolds`, that only runs the code as it is.
     pub fn fill(&mut self, hole: BlockRef, unfolds: bool) {
         let Some(unit) = hole.unit().filter(|_| hole.body().is_none()).cloned() else { return };
-        let unfolds = unfolds && self.size <= self.runtime.options.tuning.budget;
-        let funds = if unfolds { OVERDRAFT * super::policy::SHARE } else { Ticks(i64::MIN / 2) };
-        self.specializer.reading = Some(Terms { funds });
+        self.fund(unfolds);
         let before = unit.size.get();
         self.specializer.fill(self.runtime, hole, false);
         self.size += unit.size.get().saturating_sub(before);
     }
 
+    /// Code for a hole in the middle of `function`, which calls that anew and goes on with an unknown result. The
+    /// hole must still have all the arguments, and stays a hole, so that no run pays for the call.
+    pub fn call_anew(&mut self, hole: BlockRef, function: Word, unfolds: bool) -> BlockRef {
+        let (unit, state) = hole.unit().cloned().zip(hole.state()).expect("a hole has a unit and a state");
+        self.fund(unfolds);
+        let code =
+            self.runtime.store.block(hole.role, hole.span, hole.origin.clone(), Some(Notes::blank(unit.clone())));
+        code.set_params(hole.params().into());
+        let before = unit.size.get();
+        let mut evaluator = Evaluator::new(self.runtime, self.specializer, unit.clone(), code);
+        evaluator.stack = evaluator.graph.load(&state, None);
+        evaluator.path = state.path.clone();
+        evaluator.proceed();
+        let args = evaluator.loaded(&Vec::from_iter((0..code_of(function).arity() as u32).map(Reg)));
+        let step = evaluator.emit_call(function, args, hole.span, Reason::Budget);
+        evaluator.drive(step);
+        evaluator.finish();
+        self.runtime.grow_registers();
+        self.size += unit.size.get().saturating_sub(before);
+        code
+    }
+
+    fn fund(&mut self, unfolds: bool) {
+        let steps = self.steps_left().min((self.bytes_left() / STEP_BYTES) as u64).min(u32::MAX.into());
+        let funds = match unfolds && self.size <= self.runtime.options.tuning.budget {
+            true => (OVERDRAFT + STEP * steps as i64).min(OVERDRAFT * SHARE),
+            false => Ticks(i64::MIN / 2),
+        };
+        self.specializer.reading = Some(Terms { funds });
+    }
+
     /// The value of a constant, unless it fails, has an effect or takes more steps than these.
+    ///
+    /// The evaluator checks no limit, so it gets ever longer turns, for as long as the last one suggests that the
+    /// next will take less than half of the steps and memory that are left.
     pub fn evaluate(&mut self, word: Word, steps: u32) -> Option<Word> {
         self.specializer.reading = Some(Terms { funds: OVERDRAFT });
-        self.specializer.speculate(self.runtime, word, steps);
+        let mut turn = steps.min(FIRST_TURN).min(u32::try_from(self.steps_left() / 8).unwrap_or(u32::MAX));
+        while turn > 0 && word.resolved().is_lazy() {
+            let (reductions, bytes) = (self.specializer.reductions, self.runtime.heap.fresh_bytes());
+            self.specializer.speculate(self.runtime, word, turn);
+            let scratch = turn as usize * STEP_BYTES;
+            let fits = |taken: u64, left: u64| taken * u64::from(GROWTH) <= left / 2;
+            let goes_on = turn < steps
+                && fits(self.specializer.reductions - reductions, self.steps_left())
+                && fits((self.runtime.heap.fresh_bytes() - bytes + scratch) as u64, self.bytes_left() as u64);
+            self.scratch_bytes = self.scratch_bytes.max(scratch);
+            turn = if goes_on { turn.saturating_mul(GROWTH).min(steps) } else { 0 };
+        }
         Some(word.resolved()).filter(|value| !value.is_lazy())
+    }
+
+    /// Fails if a limit is passed, or would be with this much more memory.
+    pub fn check_limits(&self, more_bytes: usize) -> Outcome<()> {
+        match self.runtime.options.max_steps {
+            Some(limit) if self.steps_taken() > limit => Err(self.runtime.out_of_steps(Span::default())),
+            _ if more_bytes > self.bytes_left() => Err(self.runtime.out_of_memory(Span::default())),
+            _ => Ok(()),
+        }
+    }
+
+    fn steps_taken(&self) -> u64 {
+        self.steps_before + self.specializer.reductions
+    }
+
+    fn steps_left(&self) -> u64 {
+        self.runtime.options.max_steps.map_or(u64::MAX, |limit| limit.saturating_sub(self.steps_taken()))
+    }
+
+    fn bytes_left(&self) -> usize {
+        let Runtime { heap, store, options, .. } = &*self.runtime;
+        options.max_memory.saturating_sub(heap.retained_bytes() + heap.fresh_bytes() + store.bytes + self.scratch_bytes)
     }
 
     /// The blocks that wait on the stack of a hole, and the one that it runs next.
