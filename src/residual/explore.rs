@@ -3,6 +3,7 @@
 
 use super::entry::{afresh, eta_reduce};
 use super::fallback::{Fallback, Fallbacks};
+use super::flow::Flow;
 use super::graph::{Boundary, Node};
 use crate::code::{BlockRef, Builder, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
@@ -41,10 +42,20 @@ enum Stop {
     Restart(Word),
 }
 
+#[derive(Clone, Copy)]
+struct Visit {
+    node: Node,
+    /// The thunks of the heap that it is inside.
+    depth: u32,
+    /// Whether it comes after an arm for an unusual type.
+    is_unusual: bool,
+}
+
 struct Explorer<'m, 'r> {
     reader: &'m mut Reader<'r>,
     boundary: &'m mut Boundary,
     interrupt: &'m AtomicBool,
+    flow: Flow,
     closures: HashSet<Word>,
     thunks: HashSet<Word>,
     /// The blocks that follow the evaluation of a constant.
@@ -64,14 +75,25 @@ pub fn explore(
     let mut root = eta_reduce(reader, root);
     boundary.outside.remove(&root);
     boundary.fallbacks = Fallbacks::among(&boundary.outside);
-    let (closures, thunks, waiting_for, restarts, changed) = Default::default();
-    let mut explorer =
-        Explorer { reader, boundary, interrupt, closures, thunks, waiting_for, steps: FIRST_STEPS, restarts, changed };
+    let (flow, closures, thunks, waiting_for, restarts, changed) = Default::default();
+    let mut explorer = Explorer {
+        reader,
+        boundary,
+        interrupt,
+        flow,
+        closures,
+        thunks,
+        waiting_for,
+        steps: FIRST_STEPS,
+        restarts,
+        changed,
+    };
     loop {
         match explorer.walk(root) {
             // Evaluating one constant may change another that the walk has passed.
-            Ok(()) if std::mem::take(&mut explorer.changed) => {}
-            Ok(()) => break Ok(root),
+            Ok(_) if std::mem::take(&mut explorer.changed) => {}
+            Ok(blocks) if !explorer.roll_up(&blocks) => break Ok(root),
+            Ok(_) => {}
             Err(Stop::Restart(fresh)) => root = fresh,
             Err(Stop::Refused(refusal)) => break Err(refusal),
         }
@@ -85,11 +107,12 @@ fn fails(block: BlockRef) -> bool {
 impl Explorer<'_, '_> {
     /// Breadth first, so that the budgets go to what is nearest the root. A block's constants come before the blocks
     /// that follow it, which can then be specialized to their values. The arms for unusual types come last, or the
-    /// usual ones would join their loops, which know less.
-    fn walk(&mut self, root: Word) -> Result<(), Stop> {
-        let mut waiting = VecDeque::from([(Node::Constant(root), 0)]);
-        let (mut unusual, mut seen) = (VecDeque::new(), HashSet::new());
-        while let Some((node, depth)) = waiting.pop_front().or_else(|| unusual.pop_front()) {
+    /// usual ones would join their loops, which know less. Gives the blocks that it has met.
+    fn walk(&mut self, root: Word) -> Result<Vec<BlockRef>, Stop> {
+        let mut waiting = VecDeque::from([Visit { node: Node::Constant(root), depth: 0, is_unusual: false }]);
+        let (mut unusual, mut seen, mut blocks) = (VecDeque::new(), HashMap::new(), Vec::new());
+        (self.flow, self.boundary.dead_arms) = Default::default();
+        while let Some(Visit { node, depth, is_unusual }) = waiting.pop_front().or_else(|| unusual.pop_front()) {
             let (node, depth) = match node {
                 Node::Constant(word) => {
                     let depth = depth + u32::from(word.is_lazy());
@@ -100,34 +123,63 @@ impl Explorer<'_, '_> {
                     None => (Node::Code(self.boundary.code(block)), 0),
                 },
             };
-            if !self.boundary.contains(node) || !seen.insert(node) {
+            if !self.boundary.contains(node) || seen.try_insert(node, is_unusual).is_err() {
                 continue;
             }
             self.check_limits(seen.len()).map_err(Stop::Refused)?;
             match node {
                 Node::Code(block) => {
                     self.fill(block);
-                    self.cut_arms(block);
                     self.revert_if_open(block);
                     self.restart(root, block).map_or(Ok(()), |fresh| Err(Stop::Restart(fresh)))?;
+                    self.flow.add_block(block, self.boundary);
+                    blocks.push(block);
                 }
-                Node::Constant(word) => self.specialize(word),
+                Node::Constant(word) => {
+                    self.specialize(word);
+                    self.flow.add_constant(word, self.boundary);
+                }
             }
-            self.boundary.for_each_link(node, |next, _| match next {
-                Node::Code(hole) if self.fallback(hole).is_some_and(|it| !it.replaces_branch) => {
-                    unusual.push_back((next, depth))
+            let mut found = Vec::new();
+            self.boundary.for_each_link(node, |node, _| found.push(Visit { node, depth, is_unusual }));
+            let revived = self.flow.settle(self.boundary);
+            revived.iter().for_each(|&(branch, arm)| self.cut_arms(branch, arm, seen[&Node::Code(branch)]));
+            for (branch, arm) in revived.into_iter().filter(|&(branch, arm)| self.boundary.takes(branch, Some(arm))) {
+                found.push(Visit { node: Node::Code(arm), depth: 0, is_unusual: seen[&Node::Code(branch)] });
+            }
+            for visit in found {
+                match visit.node {
+                    Node::Code(hole) if self.fallback(hole).is_some_and(|it| !it.replaces_branch) => {
+                        unusual.push_back(Visit { is_unusual: true, ..visit })
+                    }
+                    _ => waiting.push_back(visit),
                 }
-                _ => waiting.push_back((next, depth)),
-            });
+            }
         }
-        Ok(())
+        Ok(blocks)
+    }
+
+    /// Replaces each first lap of a loop by a call of the loop, and says whether there was any.
+    fn roll_up(&mut self, blocks: &[BlockRef]) -> bool {
+        for &block in blocks {
+            if let Some(call) = self.reader.roll_up(block) {
+                self.stand_in(block, call);
+            }
+        }
+        std::mem::take(&mut self.changed)
+    }
+
+    fn stand_in(&mut self, block: BlockRef, other: BlockRef) {
+        self.boundary.stand_ins.insert(block, other);
+        self.flow.redirect(block, other);
+        self.changed = true;
     }
 
     fn check_limits(&self, nodes: usize) -> Result<(), Refusal> {
         if self.interrupt.swap(false, Ordering::Relaxed) {
             return Err(Refusal::Fault(Box::new(Fault::Interrupted)));
         }
-        self.reader.check_limits(nodes * NODE_BYTES).map_err(Refusal::Fault)?;
+        self.reader.check_limits(nodes * NODE_BYTES + self.flow.bytes()).map_err(Refusal::Fault)?;
         if nodes > MAX_NODES { Err(Refusal::TooLarge) } else { Ok(()) }
     }
 
@@ -136,19 +188,17 @@ impl Explorer<'_, '_> {
         self.boundary.fallbacks.arms.get(&next).copied()
     }
 
-    /// Where a block ends in a test for many types, keeps only the arm that will call the library.
-    fn cut_arms(&mut self, block: BlockRef) -> Option<()> {
-        let Exit::Switch { arms, default, .. } = &block.body()?.exit else { return None };
-        let mut holes = arms.iter().map(|arm| arm.block).chain(*default);
-        let only = holes.find(|&hole| self.fallback(hole).is_some_and(|fallback| fallback.replaces_branch))?;
-        self.boundary.only_arms.insert(block, only);
-        Some(())
+    /// Where a test for many types may take the arm that calls the library, keeps only that. Once a value has had an
+    /// unusual type, no type is the usual one.
+    fn cut_arms(&mut self, branch: BlockRef, arm: BlockRef, is_unusual: bool) {
+        if self.fallback(arm).is_some_and(|fallback| fallback.replaces_branch || is_unusual) {
+            self.changed |= self.boundary.only_arms.insert(branch, arm).is_none();
+        }
     }
 
     fn call_library(&mut self, hole: BlockRef, function: Word) -> BlockRef {
         let call = self.reader.call_anew(hole, function, !Reader::pending(hole).into_iter().any(fails));
-        self.boundary.stand_ins.insert(hole, call);
-        self.changed = true;
+        self.stand_in(hole, call);
         call
     }
 
@@ -205,8 +255,7 @@ impl Explorer<'_, '_> {
         let mut builder = Builder::new(entry, Reg(root.arity() as u32));
         builder.end(Exit::Invoke { block: code, args, then: None });
         builder.finish(&mut self.reader.runtime.store, 0);
-        self.boundary.stand_ins.insert(root, entry);
-        self.changed = true;
+        self.stand_in(root, entry);
         Some(())
     }
 

@@ -74,6 +74,8 @@ pub struct Boundary {
     pub stand_ins: HashMap<BlockRef, BlockRef>,
     /// The branches of which one arm is right for any value, each with that arm.
     pub only_arms: HashMap<BlockRef, BlockRef>,
+    /// The arms that no value takes, each after its branch. `None` stands for the failure to match any.
+    pub dead_arms: HashSet<(BlockRef, Option<BlockRef>)>,
     pub enters_thunks: bool,
     pub max_nodes: usize,
 }
@@ -84,16 +86,32 @@ impl Boundary {
     }
 
     pub fn for_each_link(&self, node: Node, mut visit: impl FnMut(Node, Link)) {
-        let only_arm = if let Node::Code(block) = node { self.only_arms.get(&block) } else { None };
+        let is_cut = |arm| matches!(node, Node::Code(branch) if !self.takes(branch, Some(arm)));
         node.for_each_link(|next, link| match next {
-            Node::Code(block) if link == Link::Tail && only_arm.is_some_and(|&only| only != block) => {}
+            Node::Code(block) if link == Link::Tail && is_cut(block) => {}
             Node::Code(block) => visit(Node::Code(self.code(block)), link),
             constant => visit(constant, link),
         });
     }
 
+    /// Whether a block may go on to this one, or with `None` fail to match.
+    pub fn takes(&self, block: BlockRef, next: Option<BlockRef>) -> bool {
+        self.only_arms.get(&block).map_or(!self.dead_arms.contains(&(block, next)), |&only| next == Some(only))
+    }
+
+    /// The arm that a block always ends in, if that needs no field.
+    pub fn sure_arm(&self, block: BlockRef) -> Option<BlockRef> {
+        let Exit::Switch { arms, default, .. } = &block.body()?.exit else { return None };
+        let ways = arms.iter().map(|arm| (Some(arm.block), arm.fields.is_empty())).chain([(*default, true)]);
+        let mut taken = ways.filter(|way| self.takes(block, way.0));
+        self.only_arms.get(&block).copied().or_else(|| taken.next().filter(|way| way.1 && taken.next().is_none())?.0)
+    }
+
     pub fn contains(&self, node: Node) -> bool {
-        let Node::Constant(word) = node else { return true };
+        if let Node::Constant(word) = node { self.enters(word) } else { true }
+    }
+
+    pub fn enters(&self, word: Word) -> bool {
         let is_closed = word.kind() == Some(Kind::Blackhole) || word.is_lazy() && !self.enters_thunks;
         !is_closed && !self.outside.contains_key(&word)
     }

@@ -9,7 +9,7 @@ use crate::lang::core::{ConId, Constructor, Core};
 use crate::lang::prim::Prim;
 use crate::lang::{Program, with_stack};
 use crate::runtime::number::show_double;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 const INDENT: usize = 2;
@@ -28,7 +28,10 @@ pub fn program(tree: &Tree, program: &Program, name: &str) -> String {
     let core = &program.core;
     let types = declarations::needed(tree, program);
     let labels = declarations::constructors(core, &types).flat_map(|con| &con.labels);
-    let mut printer = Printer::new(tree, core, name, labels.map(|label| label.to_string()).collect());
+    // A copy of `map` under that name would hide the library's from whoever uses the residual.
+    let library = core.globals.iter().filter(|global| program.sources.is_library(global.span));
+    let avoided = library.map(|global| &*global.name).collect();
+    let mut printer = Printer::new(tree, core, name, labels.map(|label| label.to_string()).collect(), &avoided);
     for &definition in &tree.definitions {
         printer.out.hard_break(0);
         printer.top_level(definition);
@@ -53,7 +56,7 @@ pub fn program(tree: &Tree, program: &Program, name: &str) -> String {
 pub fn expression(tree: &Tree, core: &Core) -> String {
     let (root, body) = tree.definitions[0];
     let name = tree.variables[root.index()].name.as_deref().unwrap_or("it");
-    let mut printer = Printer::new(tree, core, name, Vec::new());
+    let mut printer = Printer::new(tree, core, name, Vec::new(), &HashSet::new());
     if printer.uses[root.index()] > 0 {
         printer.top_level((root, body));
     } else {
@@ -86,7 +89,7 @@ struct Printer<'t> {
 }
 
 impl<'t> Printer<'t> {
-    fn new(tree: &'t Tree, core: &'t Core, name: &str, mut fixed: Vec<String>) -> Printer<'t> {
+    fn new(tree: &'t Tree, core: &'t Core, name: &str, mut fixed: Vec<String>, avoided: &HashSet<&str>) -> Printer<'t> {
         fixed.push(name.into());
         let mut top_level = Names::default();
         fixed.iter().map(String::as_str).chain(["seq", "error", "main"]).for_each(|name| top_level.reserve(name));
@@ -99,7 +102,7 @@ impl<'t> Printer<'t> {
         }
         let mut names = HashMap::from([(tree.definitions[0].0, prefix(name))]);
         for &(var, _) in &tree.definitions[1..] {
-            names.insert(var, top_level.fresh(stem(tree, var).unwrap_or("function"), |_| false));
+            names.insert(var, top_level.fresh(stem(tree, var).unwrap_or("function"), |name| avoided.contains(name)));
         }
         Printer {
             tree,

@@ -1,8 +1,8 @@
 //! Residual programs: specialized code, read back out of the machine.
 //!
-//! [`explore`] fills every hole but those of [`fallback`]. [`graph`] finds where each block belongs, and [`read`] makes
-//! one expression tree of them, which [`params`], [`functions`] and [`tidy`] clean up. [`lz`], [`dot`] and [`c`]
-//! print it.
+//! [`explore`] fills every hole that [`flow`] finds a way to, but for those of [`fallback`]. [`graph`] finds where each
+//! block belongs, and [`read`] makes one expression tree of them, which [`params`], [`functions`] and [`tidy`] clean
+//! up. [`lz`], [`dot`] and [`c`] print it.
 
 pub mod c;
 mod declarations;
@@ -10,6 +10,7 @@ pub mod dot;
 mod entry;
 mod explore;
 mod fallback;
+mod flow;
 mod functions;
 mod graph;
 mod hints;

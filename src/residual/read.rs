@@ -274,13 +274,13 @@ impl Reader<'_> {
                 let size = if joins.is_tangled { bindings.len() } else { 1 };
                 steps.extend(bindings.chunks(size).map(|group| Step::Let(group.to_vec())));
             }
-            let last = match (self.boundary.only_arms.get(&block), body.exit.then()) {
-                (Some(&arm), _) => self.jump(arm, &registers),
+            let last = match (self.boundary.sure_arm(block), body.exit.then()) {
+                (Some(arm), _) => self.jump(arm, &registers),
                 (_, Some(then)) if self.forces_message(&body.exit, then) => {
                     registers.insert(then.params()[0], Term::Con(ConId::UNIT, Vec::new()));
                     self.jump(then, &registers)
                 }
-                _ => self.exit(&body.exit, registers),
+                _ => self.exit(block, &body.exit, registers),
             };
             steps.into_iter().rfold(last, |rest, step| match step {
                 Step::Let(bindings) => self.add(Term::Let(bindings, rest)),
@@ -349,7 +349,7 @@ impl Reader<'_> {
         Step::Let(bindings)
     }
 
-    fn exit(&mut self, exit: &Exit, mut registers: Registers) -> TermId {
+    fn exit(&mut self, block: BlockRef, exit: &Exit, mut registers: Registers) -> TermId {
         let value = match exit {
             Exit::Return(value) => {
                 let value = evaluated(self.operand(&registers, value));
@@ -374,7 +374,8 @@ impl Reader<'_> {
                 self.visit(*span);
                 let subject = evaluated(self.operand(&registers, subject));
                 let mut alts = Vec::new();
-                for arm in arms {
+                let takes = |arm| self.boundary.takes(block, Some(arm));
+                for arm in arms.iter().filter(|arm| takes(arm.block)) {
                     let con = ConId(arm.tag.0);
                     let arity = self.machine.runtime.program.core.constructors[con.index()].arity;
                     let fields: Vec<_> =
@@ -383,7 +384,7 @@ impl Reader<'_> {
                     registers.extend(arm.fields.iter().map(|&(index, reg)| (reg, Term::Lazy(fields[index]))));
                     alts.push(Alternative { con: Some(con), fields, body: self.jump(arm.block, &registers) });
                 }
-                let otherwise = default.map(|block| self.jump(block, &registers));
+                let otherwise = default.filter(|&arm| takes(arm)).map(|block| self.jump(block, &registers));
                 alts.extend(otherwise.map(|body| Alternative { con: None, fields: Vec::new(), body }));
                 let subject = self.add(subject);
                 self.add(Term::Case(subject, alts))

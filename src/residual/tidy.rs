@@ -65,10 +65,13 @@ fn inline_lets(tree: &mut Tree) {
     let under_lambda = used_under_lambda(tree);
     let mut waiting: Vec<TermId> = tree.definitions.iter().map(|definition| definition.1).collect();
     while let Some(term) = waiting.pop() {
+        if let Term::Let(group, _) = &mut tree[term] {
+            group.retain(|binding| uses[binding.0.index()] > 0);
+        }
         let replacement = match &tree[term] {
             Term::Value(var) | Term::Lazy(var) => moving.remove(var),
             Term::Let(group, body) => match group[..] {
-                [(var, _)] if uses[var.index()] == 0 => Some(*body),
+                [] => Some(*body),
                 [(var, bound)] if uses[var.index()] == 1 && !under_lambda[var.index()] && !tree.is_join(var) => {
                     moving.insert(var, bound);
                     Some(*body)

@@ -1,15 +1,17 @@
 //! Specializing for people to read: all the holes that calls could reach are filled, and no run waits to repay it.
 
 use super::Specializer;
-use super::evaluate::Evaluator;
+use super::evaluate::{Evaluator, Step};
 use super::policy::ledger::Ticks;
 use super::policy::{OVERDRAFT, SHARE, STEP};
 use super::record::Reason;
+use super::state::State;
 use super::unit::{Notes, Specialized, is_root};
 use crate::code::{BlockRef, Reg};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::runtime::{Outcome, Runtime, code_of};
+use hashbrown::HashMap;
 
 /// About the most that the evaluator keeps outside the heap for each step that it takes.
 const STEP_BYTES: usize = 64;
@@ -23,8 +25,8 @@ pub(super) struct Terms {
     pub funds: Ticks,
 }
 
-/// While one exists, recursion stays a plain call, which reads better than a peeled loop, and unfolding is bounded
-/// under any sharing. Nothing is collected, so all that it allocates counts towards `max_memory`.
+/// While one exists, a specialized closure's recursion stays a plain call, which reads better than a peeled loop, and
+/// unfolding is bounded under any sharing. Nothing is collected, so all that it allocates counts towards `max_memory`.
 pub struct Reader<'a> {
     pub runtime: &'a mut Runtime,
     specializer: &'a mut Specializer,
@@ -34,12 +36,20 @@ pub struct Reader<'a> {
     pub steps_before: u64,
     /// What the longest turn has added to the evaluator's buffers.
     scratch_bytes: usize,
+    /// The code of the top-level functions, with the patience to give back to each.
+    functions: Vec<(BlockRef, i64)>,
+    /// The holes that it has filled, each with the block that it ran first.
+    filled: HashMap<BlockRef, BlockRef>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(runtime: &'a mut Runtime, specializer: &'a mut Specializer) -> Reader<'a> {
         specializer.reading = Some(Terms { funds: Ticks::ZERO });
-        Reader { runtime, specializer, size: 0, steps_before: 0, scratch_bytes: 0 }
+        // With a unit of its own, the recursion of such a function would stay a call, and nothing would fuse with it.
+        let is_function = |word: &Word| word.is_closure() && word.parts().len() == 0;
+        let codes = runtime.linked_globals().map(|global| global.1).filter(is_function).map(code_of);
+        let functions = codes.map(|code| (code, code.patience.replace(i64::MAX))).collect();
+        Reader { runtime, specializer, size: 0, steps_before: 0, scratch_bytes: 0, functions, filled: HashMap::new() }
     }
 
     pub fn specialize(&mut self, closure: Word) {
@@ -50,6 +60,7 @@ impl<'a> Reader<'a> {
     pub fn fill(&mut self, hole: BlockRef, unfolds: bool) {
         let Some(unit) = hole.unit().filter(|_| hole.body().is_none()).cloned() else { return };
         self.fund(unfolds);
+        self.filled.extend(Reader::pending(hole).pop().map(|first| (hole, first)));
         let before = unit.size.get();
         self.specializer.fill(self.runtime, hole, false);
         self.size += unit.size.get().saturating_sub(before);
@@ -58,23 +69,61 @@ impl<'a> Reader<'a> {
     /// Code for a hole in the middle of `function`, which calls that anew and goes on with an unknown result. The
     /// hole must still have all the arguments, and stays a hole, so that no run pays for the call.
     pub fn call_anew(&mut self, hole: BlockRef, function: Word, unfolds: bool) -> BlockRef {
-        let (unit, state) = hole.unit().cloned().zip(hole.state()).expect("a hole has a unit and a state");
+        let call = |evaluator: &mut Evaluator| {
+            evaluator.proceed();
+            let args = evaluator.loaded(&Vec::from_iter((0..code_of(function).arity() as u32).map(Reg)));
+            Some(evaluator.emit_call(function, args, hole.span, Reason::Budget))
+        };
+        hole.state().and_then(|state| self.rewrite(hole, &state, unfolds, call)).expect("a hole has a unit and a state")
+    }
+
+    /// Code for a block that was filled before the variant that can do its work was found, which only calls that.
+    pub fn roll_up(&mut self, block: BlockRef) -> Option<BlockRef> {
+        let versions = block.unit()?.versions.borrow().at(*self.filled.get(&block)?);
+        let own = versions.iter().find(|version| version.block == block && !version.is_general)?;
+        let code = self.rewrite(block, &own.state, true, |evaluator| {
+            let mut variants = versions.iter().filter(|variant| {
+                let (general, special) = (&variant.state.frames, &own.state.frames);
+                variant.is_general
+                    && general.len() <= special.len()
+                    && general.iter().rev().zip(special.iter().rev()).all(|(a, b)| a.block == b.block)
+            });
+            let variant = variants.rfind(|variant| {
+                let found = evaluator.compare(&variant.state, &own.state, variant.state.frames.len(), false);
+                found.bindings.is_some() && found.distance.is_same_key()
+            })?;
+            evaluator.enter_version(variant, false)
+        })?;
+        self.filled.remove(&block);
+        Some(code)
+    }
+
+    /// Other code with the parameters of a block, which starts from its state with a step of the caller's.
+    fn rewrite(
+        &mut self,
+        block: BlockRef,
+        state: &State,
+        unfolds: bool,
+        first: impl FnOnce(&mut Evaluator) -> Option<Step>,
+    ) -> Option<BlockRef> {
+        let unit = block.unit()?.clone();
         self.fund(unfolds);
         let code =
-            self.runtime.store.block(hole.role, hole.span, hole.origin.clone(), Some(Notes::blank(unit.clone())));
-        code.set_params(hole.params().into());
+            self.runtime.store.block(block.role, block.span, block.origin.clone(), Some(Notes::blank(unit.clone())));
+        code.set_params(block.params().into());
         let before = unit.size.get();
         let mut evaluator = Evaluator::new(self.runtime, self.specializer, unit.clone(), code);
-        evaluator.stack = evaluator.graph.load(&state, None);
+        evaluator.stack = evaluator.graph.load(state, None);
         evaluator.path = state.path.clone();
-        evaluator.proceed();
-        let args = evaluator.loaded(&Vec::from_iter((0..code_of(function).arity() as u32).map(Reg)));
-        let step = evaluator.emit_call(function, args, hole.span, Reason::Budget);
+        let Some(step) = first(&mut evaluator) else {
+            evaluator.retire();
+            return None;
+        };
         evaluator.drive(step);
         evaluator.finish();
         self.runtime.grow_registers();
         self.size += unit.size.get().saturating_sub(before);
-        code
+        Some(code)
     }
 
     fn fund(&mut self, unfolds: bool) {
@@ -149,5 +198,6 @@ impl<'a> Reader<'a> {
 impl Drop for Reader<'_> {
     fn drop(&mut self) {
         self.specializer.reading = None;
+        self.functions.iter().rev().for_each(|(code, patience)| code.patience.set(*patience));
     }
 }

@@ -181,3 +181,65 @@ fn the_library_s_down_stays_apart_from_the_program_s() {
     let source = "import qualified Data.Ord as Ord\ndata Move = Down Int\nf x = (Ord.Down x, Down x)";
     check(|| session(source), "f", &["fst (f 1) < fst (f 2)", "snd (f 1) < snd (f 2)"]);
 }
+
+#[test]
+fn an_arm_that_no_value_takes_is_left_out() {
+    let source = "count n = if n == 0 then Right 0 else count (n - 1) >>= \\k -> Right (k + 1)\n\
+                  f n = case count n of { Right k -> k; Left why -> error (\"unreachable\" ++ why) }";
+    let text = check(|| session(source), "f", &["f 0", "f 5", "f 'x'"]);
+    assert!(!text.contains("Left") && !text.contains("unreachable") && !text.contains("kindOf"), "{text}");
+}
+
+#[test]
+fn an_arm_stays_however_late_its_value_comes() {
+    let cases: &[(&str, &[&str])] = &[
+        (
+            "g n = if n == 0 then Right 0 else g (n - 1) >>= \\k -> if k > 3 then Left k else Right (k + 1)\n\
+             f n = either negate id (g n)",
+            &["map f [0 .. 7]"],
+        ),
+        (
+            "g n x = if n == 0 then [x .. 3] else g (n - 1) (if n == 5 then x + 0.5 else x)\nf n = g n 1",
+            &["f 1", "f 6"],
+        ),
+        (
+            "g n = if n == 0 then Just 1 else if n == 9 then [2] else g (n - 1) >>= \\k -> return (k + n)\nf n = g n",
+            &["f 3", "f 11"],
+        ),
+        ("g n = if n == 0 then Nothing else g (n - 1)\nf n = case g n of Just x -> x", &["f 2"]),
+        (
+            "f n = let { a = Just b; b = if n > 0 then a else Nothing } in \\k -> k (maybe 0 length a)",
+            &["f 1 id", "f 0 id"],
+        ),
+    ];
+    for (source, expressions) in cases {
+        check(|| session(source), "f", expressions);
+    }
+}
+
+#[test]
+fn the_first_lap_of_a_loop_is_not_printed_twice() {
+    let source = "f n = go 0 0 where go !i !s = if i < n then go (i + 1) (s + i * 7) else s";
+    let text = check(|| session(source), "f", &["f 0", "f 1", "f 10"]);
+    assert_eq!(text.matches('7').count(), 1, "{text}");
+}
+
+#[test]
+fn interpreters_with_top_level_helpers_are_short() {
+    for case in ["direct-style", "free-monad", "higher-order", "map-store", "nested-loops", "tagged-values"] {
+        let text = check_file(&format!("programs/interpreters/{case}.lz"), "result", &["map result [0, 1, 6]"]);
+        assert!(text.lines().count() < 40 && !text.contains("data "), "{case}:\n{text}");
+    }
+}
+
+#[test]
+fn a_comprehension_over_ranges_is_nested_loops() {
+    let source = "f n = length [() | a <- [1 .. n], b <- [a .. 9], (a + b) `mod` 3 == 0]";
+    let text = check(|| session(source), "f", &["f 0", "f 12", "f 'x'"]);
+    assert!(text.lines().count() < 60 && !text.contains("()"), "{text}");
+}
+
+#[test]
+fn a_copy_of_a_library_function_does_not_hide_it() {
+    check(|| session("f xs = map (+ 1) (filter odd xs)"), "f", &["map f [[1, 2], filter (> 2) [1 .. 5]]"]);
+}
