@@ -202,6 +202,7 @@ impl Evaluator<'_> {
         if !self.may_emit() {
             return Step::Stuck;
         }
+        self.take_over_thunk(thunk);
         thunk.flag();
         self.release_selectors(thunk);
         let (result, force) = (self.out.fresh(), self.runtime.stubs.force);
@@ -408,7 +409,7 @@ impl Evaluator<'_> {
                 self.push(block, self.loaded(block.params()));
                 return self.split(above + 1);
             }
-            if let Some(step) = self.promote(block, subject, arms) {
+            if let Some(step) = self.promote(block, subject, arms, default) {
                 return step;
             }
         }
@@ -419,7 +420,7 @@ impl Evaluator<'_> {
             let fields: Words = regs
                 .iter()
                 .map(|&reg| {
-                    self.graph.add(Node::Unknown(Unknown { stored: before.stored, ..Unknown::new(reg, false) }))
+                    self.graph.add(Node::Unknown(Unknown { past: before.past, ..Unknown::new(reg, false) }))
                 })
                 .collect();
             if arity == 0 {
@@ -447,7 +448,7 @@ impl Evaluator<'_> {
     }
 
     /// The parameters of an arm: its fields, and the registers for the rest.
-    fn loaded_except(&self, arm: &Arm, fields: &[Word]) -> Words {
+    pub fn loaded_except(&self, arm: &Arm, fields: &[Word]) -> Words {
         let field = |reg: &Reg| arm.fields.iter().find(|field| field.1 == *reg).map(|field| fields[field.0]);
         arm.block.params().iter().map(|reg| field(reg).unwrap_or_else(|| self.registers[*reg])).collect()
     }

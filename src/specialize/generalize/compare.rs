@@ -12,12 +12,13 @@
 //! A structure that has grown is far at most, whatever differs inside it.
 
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
-use crate::code::{BlockRef, Reg};
+use super::shapes::holds_key;
+use crate::code::{BlockRef, Reg, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
 use crate::specialize::policy::{FEW, MANY, ROOM};
-use crate::specialize::state::{Frame, Node, Object, State, Unknown, Words};
+use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words};
 use crate::specialize::unit::original;
 use hashbrown::{HashMap, HashSet};
 use std::cell::Cell;
@@ -99,12 +100,21 @@ pub struct Comparison {
     pub distance: Distance,
     /// If the code of the old state can run the new one: the word of the new for each of its registers.
     pub bindings: Option<Vec<(Reg, Word)>>,
-    /// Whether something that has decided is the same in both.
-    pub shares_key: bool,
     /// Whether a chain of objects goes on where the old one ended.
     pub is_longer: bool,
     /// Whether the new state has an unknown in place of an object that has decided something.
     pub lacks_key: bool,
+    /// Whether the new state has a thunk that is not allocated yet in place of an unknown.
+    pub passes_thunk: bool,
+    /// How many objects that have decided something are the same in both, or have the same header.
+    pub shared: u32,
+    /// A digest of the new state's constants and key numbers where they differ. Two states that have the same one
+    /// against a third are likely to be one place.
+    pub other_keys: u64,
+    /// How many key numbers differ, outside what has grown.
+    pub other_numbers: u32,
+    /// Whether the two have in common something that has decided, and that the running function does not capture.
+    pub has_key: bool,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
@@ -115,6 +125,8 @@ pub struct Generalization {
     /// The word of the new state for each of its registers, in order.
     pub arguments: Words,
     pub losses: Vec<Loss>,
+    /// Whether it keeps something that has decided.
+    pub has_key: bool,
 }
 
 impl Question<'_> {
@@ -136,7 +148,7 @@ impl Question<'_> {
         let Built { nodes, words, arguments, losses } = walk.built.expect("set above");
         let words = words.into_iter().map(Cell::new).collect();
         let state = State { nodes: nodes.into(), words, frames: frames.into(), ..State::default() };
-        Generalization { state, arguments, losses }
+        Generalization { state, arguments, losses, has_key: walk.has_key }
     }
 }
 
@@ -205,6 +217,11 @@ fn spine(state: &State, word: Word) -> usize {
     seen.len()
 }
 
+/// What two long structures of different sizes have in common is no shape, only a long way to unroll.
+fn are_long_and_unlike(spine: usize, other: usize) -> bool {
+    spine != other && spine.min(other) > 2 * FEW
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Likeness {
     Equal,
@@ -244,6 +261,8 @@ struct Place {
     holder: Option<Header>,
     /// Whether it is inside something that has decided nothing, and has the same shape in both.
     idle: bool,
+    /// Whether it is a capture of the function that runs, which that function's own unit would know as well.
+    is_capture: bool,
 }
 
 struct Walk<'a> {
@@ -251,6 +270,7 @@ struct Walk<'a> {
     is_hasty: bool,
     found: Comparison,
     covers: bool,
+    has_key: bool,
     /// The differences between key numbers, which are hard unless something has grown.
     keys: u32,
     /// What stands in the new state for each node of the old.
@@ -268,6 +288,7 @@ impl<'a> Walk<'a> {
             is_hasty,
             found: Comparison::default(),
             covers: true,
+            has_key: false,
             keys: 0,
             partners: vec![None; question.old.nodes.len()],
             kept_thunks: Words::new(),
@@ -283,7 +304,7 @@ impl<'a> Walk<'a> {
         let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
         let bindings =
             self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
-        Comparison { bindings, ..self.found }
+        Comparison { bindings, other_numbers: self.keys, has_key: self.has_key, ..self.found }
     }
 
     /// From the top down, since that is where another place shows first.
@@ -292,7 +313,11 @@ impl<'a> Walk<'a> {
         let mut general = Vec::new();
         for (before, now) in old.frames.iter().rev().zip(new.frames.iter().rev()).take(frames) {
             let words = self.built.as_mut().map(|built| built.reserve(now.words.len()));
-            self.pairs(old.words_in(&before.words).zip(new.words_in(&now.words)), words.clone(), Place::default());
+            let mut pairs = old.words_in(&before.words).zip(new.words_in(&now.words));
+            let arity = if let Role::Function { arity } = now.block.role { arity } else { now.words.len() as u32 };
+            let captures = words.clone().map(|words| words.start + arity..words.end);
+            self.pairs(pairs.by_ref().take(arity as usize), words.clone(), Place::default());
+            self.pairs(pairs, captures, Place { is_capture: true, ..Place::default() });
             general.extend(words.map(|words| Frame { words, ..*now }));
         }
         general.reverse();
@@ -323,7 +348,8 @@ impl<'a> Walk<'a> {
     fn pair(&mut self, old: Word, new: Word, place: Place) -> Word {
         let (before, now) = (self.question.old.node(old), self.question.new.node(new));
         if before.is_none() && identical(plain(old), plain(new)) {
-            self.found.shares_key |= has_decided(old);
+            self.has_key |= has_decided(old) && !(place.is_capture && old.is_closure());
+            self.found.shared += u32::from(has_decided(old));
             return new;
         }
         // A register or a thunk is one thing, and can stand for only one.
@@ -339,27 +365,28 @@ impl<'a> Walk<'a> {
         match (before, now) {
             (Some(Node::Unknown(unknown)), _) => {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
-                let would_gain = !unknown.stored && !self.question.untried && self.has_decided(old);
+                self.found.passes_thunk |= object(self.question.new, new).is_some_and(Object::is_thunk);
+                let would_gain = unknown.past == Past::Open && !self.question.untried && self.has_decided(old);
                 let gains = would_gain && is_built(self.question.new, new) && !wraps(self.question.new, new, unknown.reg);
                 self.found.distance.near += u32::from(gains);
-                self.parameter(old, new, unknown.stored)
+                self.parameter(old, new, unknown.past)
             }
             (_, Some(Node::Unknown(unknown))) => {
                 self.found.distance.free += 1;
-                self.found.lacks_key |= !place.idle && is_built(self.question.old, old) && self.has_decided(old);
+                self.found.lacks_key |= !place.idle && self.has_decided(old) && holds_key(self.question.old, old, self.question.evidence);
                 self.covers = false;
-                self.parameter(old, new, unknown.stored)
+                self.parameter(old, new, unknown.past)
             }
             _ if plain(old).is_number() || plain(new).is_number() => self.numbers(old, new, place),
             _ => with_stack(|| self.objects(old, new, place)),
         }
     }
 
-    fn parameter(&mut self, old: Word, new: Word, stored: bool) -> Word {
+    fn parameter(&mut self, old: Word, new: Word, past: Past) -> Word {
         let evaluated = is_value(self.question.old, old) && is_value(self.question.new, new);
         let result = self.built.as_mut().map_or(new, |built| {
             let reg = built.register(new);
-            built.add(Node::Unknown(Unknown { stored, ..Unknown::new(reg, evaluated) }))
+            built.add(Node::Unknown(Unknown { past, ..Unknown::new(reg, evaluated) }))
         });
         self.results.insert((old, new), result);
         result
@@ -372,7 +399,16 @@ impl<'a> Walk<'a> {
             let part = parts.into_iter().find(|&part| part != Part::Other).unwrap_or(Part::Other);
             built.losses.push(Loss { cause, part, holder: place.holder.and_then(constructor) });
         }
-        self.parameter(old, new, cause == Cause::Stored)
+        let past = match cause {
+            Cause::Grows | Cause::Counts => Past::Open,
+            Cause::Stored => Past::Stored,
+            Cause::Varies => Past::Data,
+        };
+        self.parameter(old, new, past)
+    }
+
+    fn note_other_key(&mut self, new: Word) {
+        self.found.other_keys = self.found.other_keys.rotate_left(u64::BITS / 3) ^ plain(new).bits();
     }
 
     fn is_key(&self, old: Word, new: Word) -> bool {
@@ -385,6 +421,7 @@ impl<'a> Walk<'a> {
         let is_lazy = !is_value(self.question.old, old) || !is_value(self.question.new, new);
         if (both || is_lazy) && self.is_key(old, new) {
             self.keys += 1;
+            self.note_other_key(new);
         } else if place.idle || is_lazy || both && (is_computed(old) || is_computed(new)) {
             self.found.distance.free += 1;
         } else {
@@ -399,7 +436,11 @@ impl<'a> Walk<'a> {
         let is_open = now.map(|now| now.header.kind());
         let both_constant =
             old.is_pointer() && new.is_pointer() && !(is_box(old) && is_box(new) && old.tag() == new.tag());
-        if self.built.is_some() && self.found.outgrown.contains(&(old, new)) {
+        let is_top = place.holder != header_of(later, new);
+        if self.built.is_some()
+            && (self.found.outgrown.contains(&(old, new))
+                || is_top && are_long_and_unlike(spine(earlier, old), spine(later, new)))
+        {
             return self.forget(old, new, Cause::Grows, place);
         }
         if !place.idle && is_open != Some(Kind::Blackhole) && (both_constant || !self.has_decided(old)) {
@@ -414,6 +455,7 @@ impl<'a> Walk<'a> {
                 likeness => {
                     let Distance { hard, far, .. } = &mut self.found.distance;
                     *(if likeness == Likeness::Unlike { hard } else { far }) += 1;
+                    self.note_other_key(new);
                     return self.forget(old, new, Cause::Varies, place);
                 }
             }
@@ -424,8 +466,9 @@ impl<'a> Walk<'a> {
                 if (header == new_header || [header, new_header].map(Header::kind) == [Kind::Blackhole; 2])
                     && !(is_lazy && self.kept_thunks.contains(&new)) =>
             {
+                self.found.shared += u32::from(!place.idle);
                 self.kept_thunks.extend(is_lazy.then_some(new));
-                self.found.shares_key |= !place.idle && header.kind() == Kind::Closure;
+                self.has_key |= !place.idle && header.kind() == Kind::Closure;
                 self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
             }
             _ => {
@@ -472,16 +515,16 @@ impl<'a> Walk<'a> {
             built.add(Node::Object(Object { home, learned, lookahead, witness, ..Object::new(header, parts) }))
         });
         self.results.insert((old, new), result);
-        let (outside, keys) = (self.found.distance, self.keys);
-        self.pairs(parts, into, Place { holder: Some(header), ..place });
+        let (outside, keys, other_keys) = (self.found.distance, self.keys, self.found.other_keys);
+        self.pairs(parts, into, Place { holder: Some(header), is_capture: false, ..place });
         let Distance { hard, far, .. } = self.found.distance;
         if (self.found.distance, self.keys) != (outside, keys) && place.holder != Some(header) && self.built.is_none() {
             let (was, is) = (spine(self.question.old, old), spine(self.question.new, new));
             self.found.work += (was + is) / FEW;
             let has_grown = is > was && (hard, far, self.keys) != (outside.hard, outside.far, keys);
-            // What two long structures of different sizes have in common is no shape, only a long way to unroll.
-            if has_grown || is != was && is.min(was) > 2 * FEW {
+            if has_grown || are_long_and_unlike(was, is) {
                 (self.found.distance, self.keys) = (Distance { far: outside.far + 1, ..outside }, keys);
+                self.found.other_keys = other_keys;
                 self.found.outgrown.push((old, new));
             }
         }

@@ -14,7 +14,7 @@ use crate::gc::{Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{MANY, STEP};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{Node, Object, Start, State, Unknown};
+use crate::specialize::state::{Node, Object, Past, Start, State, Unknown, Words};
 use crate::specialize::unit::{Specialized, Subject};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -107,7 +107,8 @@ fn parts(shape: &State) -> impl Iterator<Item = Word> {
 
 impl Evaluator<'_> {
     /// Does something better than the branch of `block` on an unknown, if its value may allow that.
-    pub fn promote(&mut self, block: BlockRef, subject: Word, arms: &[Arm]) -> Option<Step> {
+    pub fn promote(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>) -> Option<Step> {
+        let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let arrival = self.arrival.as_mut()?;
         let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
         let value = arrival.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved());
@@ -117,13 +118,14 @@ impl Evaluator<'_> {
         }
         // A frame of a stream is gone before anything can recur.
         let (is_frame, is_takeover) = (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
-        if is_frame || self.is_plain() && !is_takeover {
+        if is_frame || unknown.past == Past::Data || self.is_plain() && !is_takeover {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
+        let arm = arms.iter().find(|arm| Some(arm.tag) == value.tag());
+        let target = arm.map(|arm| arm.block).or(default)?;
         let plan = self.plan(value, arms, dispatch.unwrap_or_default())?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
-        let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
         let mut checks = Vec::new();
         let known = match plan {
@@ -152,7 +154,12 @@ impl Evaluator<'_> {
         let miss = self.block(Role::Inner, block.span);
         self.attach(miss, None, state);
         self.graph.link(subject, known);
-        let hit = Cell::new(self.continuation(Role::Inner, None, block, self.loaded(block.params())));
+        // Before the branch, it could be taken for the state that led here, and go back there for ever.
+        let known = self.graph.resolve(known);
+        let fields = self.graph.header(known).map_or_else(Words::new, |_| self.graph.parts(known));
+        let words = arm.map_or_else(|| self.loaded(target.params()), |arm| self.loaded_except(arm, &fields));
+        self.decide(known);
+        let hit = Cell::new(self.continuation(Role::Inner, None, target, words));
         self.out.end(Exit::Match { checks: checks.into(), hit, miss });
         Some(Step::Done)
     }
@@ -201,7 +208,7 @@ impl Evaluator<'_> {
         while let Some((part, reg, place)) = pending.pop_front() {
             self.graph.words[place as usize] = match shape.node(part) {
                 Some(Node::Unknown(leaf)) => {
-                    self.graph.add(Node::Unknown(Unknown { stored: leaf.stored, ..Unknown::new(reg, false) }))
+                    self.graph.add(Node::Unknown(Unknown { past: leaf.past.max(subject.past), ..Unknown::new(reg, false) }))
                 }
                 Some(Node::Object(_)) if let Some(&(_, home, known)) = seen.iter().find(|it| it.0 == part) => {
                     checks.push(Check { reg, expect: Expect::Same(home) });

@@ -7,7 +7,7 @@
 use super::ownership::Scene;
 use super::watch::Watch;
 use crate::code::{BlockRef, Role};
-use crate::gc::Word;
+use crate::gc::{Header, Kind, Word};
 use crate::runtime::{Runtime, Sharing};
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -15,7 +15,7 @@ use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::schedule::Ownership;
 use crate::specialize::policy::{FEW, MAX_FRAMES, SHARE, STEP};
 use crate::specialize::record::Decision;
-use crate::specialize::state::Object;
+use crate::specialize::state::{Object, Start, State};
 use crate::specialize::unit::{Notes, Specialized, Subject, Unit};
 use std::rc::Rc;
 
@@ -24,6 +24,8 @@ pub struct Search {
     pub end: u64,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
+    /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
+    entered: Vec<(Word, Header)>,
     /// Whether knowing the owners of thunks could be had, and has not been.
     lacks_ownership: bool,
 }
@@ -104,7 +106,7 @@ impl Specializer {
         );
         let lacks_ownership = before == Ownership::Unasked && wish.can_afford_ownership;
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
-        evaluator.search = Some(Search { end: wish.steps, updates: Vec::new(), lacks_ownership });
+        evaluator.search = Some(Search { end: wish.steps, updates: Vec::new(), entered: Vec::new(), lacks_ownership });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| search.end += start);
@@ -117,6 +119,8 @@ impl Specializer {
             self.last_takeover = Some(unit);
             self.schedule.ownership = Ownership::Unasked;
         } else {
+            let entered = evaluator.search.iter().flat_map(|search| &search.entered);
+            entered.for_each(|&(thunk, header)| thunk.restore_header(header));
             // Searches are paid for by waiting.
             (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
             evaluator.retire();
@@ -162,6 +166,25 @@ impl Evaluator<'_> {
         self.record(self.site, Decision::TookOver);
         (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
         true
+    }
+
+    /// Goes into a long thunk of the heap as the machine would, if this is a search: a lazy guest runs in such.
+    pub fn search_thunk(&mut self, thunk: Word) -> Option<Step> {
+        let code = BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))?;
+        self.search.as_mut()?.entered.push((thunk, thunk.header()));
+        let step = self.enter_thunk(thunk, code);
+        thunk.set_header(code.blackhole);
+        Some(step)
+    }
+
+    /// Gives a long thunk of the heap code of this unit, so that it can go back to the loops that were found.
+    pub fn take_over_thunk(&mut self, thunk: Word) {
+        let code = BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk));
+        let Some(code) = code.filter(|_| self.unit.subject == Subject::Takeover && crate::specialize::policy::knob(5, 1) > 0) else { return };
+        let frame = self.frame(code, thunk.parts().take(code.params().len()));
+        let (state, hole) = (self.snapshot(&[frame], true).state, self.block(Role::Thunk, code.span));
+        self.attach(hole, None, State { start: Start::Run(None), ..state });
+        thunk.set_header(hole.header());
     }
 
     pub fn postpone_update(&mut self, blackhole: Word, value: Word) -> bool {
