@@ -116,32 +116,22 @@ impl Explorer<'_, '_> {
             let (node, depth) = match node {
                 Node::Constant(word) => {
                     let depth = depth + u32::from(word.is_lazy());
-                    (Node::Constant(self.try_thunk(word.resolved(), depth)), depth)
+                    let value = self.try_thunk(word.resolved(), depth);
+                    self.flow.resolve(word, self.boundary);
+                    (Node::Constant(value), depth)
                 }
                 Node::Code(block) => match self.fallback(self.boundary.code(block)) {
                     Some(fallback) => (Node::Code(self.call_library(block, fallback.function)), 0),
                     None => (Node::Code(self.boundary.code(block)), 0),
                 },
             };
-            if !self.boundary.contains(node) || seen.try_insert(node, is_unusual).is_err() {
-                continue;
-            }
-            self.check_limits(seen.len()).map_err(Stop::Refused)?;
-            match node {
-                Node::Code(block) => {
-                    self.fill(block);
-                    self.revert_if_open(block);
-                    self.restart(root, block).map_or(Ok(()), |fresh| Err(Stop::Restart(fresh)))?;
-                    self.flow.add_block(block, self.boundary);
-                    blocks.push(block);
-                }
-                Node::Constant(word) => {
-                    self.specialize(word);
-                    self.flow.add_constant(word, self.boundary);
-                }
-            }
             let mut found = Vec::new();
-            self.boundary.for_each_link(node, |node, _| found.push(Visit { node, depth, is_unusual }));
+            if self.boundary.contains(node) && seen.try_insert(node, is_unusual).is_ok() {
+                self.check_limits(seen.len()).map_err(Stop::Refused)?;
+                self.visit(root, node)?;
+                self.boundary.for_each_link(node, |node, _| found.push(Visit { node, depth, is_unusual }));
+                blocks.extend(if let Node::Code(block) = node { Some(block) } else { None });
+            }
             let revived = self.flow.settle(self.boundary);
             revived.iter().for_each(|&(branch, arm)| self.cut_arms(branch, arm, seen[&Node::Code(branch)]));
             for (branch, arm) in revived.into_iter().filter(|&(branch, arm)| self.boundary.takes(branch, Some(arm))) {
@@ -157,6 +147,22 @@ impl Explorer<'_, '_> {
             }
         }
         Ok(blocks)
+    }
+
+    fn visit(&mut self, root: Word, node: Node) -> Result<(), Stop> {
+        match node {
+            Node::Code(block) => {
+                self.fill(block);
+                self.revert_if_open(block);
+                self.restart(root, block).map_or(Ok(()), |fresh| Err(Stop::Restart(fresh)))?;
+                self.flow.add_block(block, self.boundary);
+            }
+            Node::Constant(word) => {
+                self.specialize(word);
+                self.flow.add_constant(word, self.boundary);
+            }
+        }
+        Ok(())
     }
 
     /// Replaces each first lap of a loop by a call of the loop, and says whether there was any.

@@ -5,6 +5,7 @@
 //! A thunk has the forms of its value. Whatever comes from a caller or an unknown function is anything.
 
 use super::graph::Boundary;
+use super::names::spelling;
 use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Tag, Word};
 use crate::lang::core::{ConId, index_type};
@@ -101,6 +102,8 @@ pub struct Flow {
     sets: Vec<Set>,
     /// The set of each block's result. Those of its parameters follow.
     blocks: HashMap<BlockRef, SetId>,
+    /// The sets of the heap's thunks that code evaluates, until they have been tried.
+    thunks: HashMap<Word, SetId>,
     pending: Vec<(Form, Use)>,
 }
 
@@ -121,10 +124,17 @@ impl Flow {
             (_, Some(&next)) | (&Exit::Goto(next) | &Exit::Match { miss: next, .. }, _) => {
                 self.jump(next, &registers, &[], boundary)
             }
+            (Exit::Eval { value, .. }, _) if value.reg().is_none() && value.word().resolved().is_lazy() => {
+                let new = self.new_sets(1);
+                *self.thunks.entry(value.word().resolved()).or_insert(new)
+            }
             (Exit::Return(value) | Exit::Eval { value, .. }, _) => self.operand(value, &registers),
             (Exit::Call { callee, args, .. }, _) => match callee.word().resolved() {
                 known if known.is_closure() && code_of(known).arity() == args.len() && boundary.enters(known) => {
                     self.result(code_of(known), boundary)
+                }
+                known if boundary.outside.get(&known).is_some_and(|it| &*it.name == spelling(Prim::Error).name) => {
+                    self.set_of((args.len() < code_of(known).arity()).then_some(Form::Anything))
                 }
                 _ => self.set_of([Form::Anything]),
             },
@@ -155,6 +165,18 @@ impl Flow {
         if let Some(code) = word.is_pointer().then(|| BlockRef::of(word.header())).flatten() {
             let result = self.result(code, boundary);
             word.parts().zip(1 + code.arity()..).for_each(|(part, at)| self.insert(result.after(at), Form::of(part)));
+        }
+    }
+
+    /// Takes in what has become of a thunk of the heap, now that it has been tried.
+    pub fn resolve(&mut self, thunk: Word, boundary: &Boundary) {
+        let (Some(set), value) = (self.thunks.remove(&thunk), thunk.resolved()) else { return };
+        match (value.is_lazy() && boundary.enters(value)).then(|| BlockRef::of(value.header())).flatten() {
+            Some(code) => {
+                let result = self.result(code, boundary);
+                self.watch(result, Use::Copy(set));
+            }
+            None => self.insert(set, Form::of(value)),
         }
     }
 

@@ -80,11 +80,13 @@ impl<'a> Reader<'a> {
     /// Code for a block that was filled before the variant that can do its work was found, which only calls that.
     pub fn roll_up(&mut self, block: BlockRef) -> Option<BlockRef> {
         let versions = block.unit()?.versions.borrow().at(*self.filled.get(&block)?);
-        let own = versions.iter().find(|version| version.block == block && !version.is_general)?;
+        let own = versions.iter().find(|version| version.block == block)?;
         let code = self.rewrite(block, &own.state, true, |evaluator| {
             let mut variants = versions.iter().filter(|variant| {
                 let (general, special) = (&variant.state.frames, &own.state.frames);
+                // Calls of calls only lead to later variants, and so make no cycle.
                 variant.is_general
+                    && (!own.is_general || variant.id > own.id)
                     && general.len() <= special.len()
                     && general.iter().rev().zip(special.iter().rev()).all(|(a, b)| a.block == b.block)
             });
