@@ -6,12 +6,13 @@ use super::policy::ledger::Ticks;
 use super::policy::{OVERDRAFT, SHARE, STEP};
 use super::record::Reason;
 use super::state::State;
-use super::unit::{Notes, Specialized, is_root};
-use crate::code::{BlockRef, Reg};
+use super::unit::{Notes, Serial, Specialized, Subject, Unit, is_root};
+use crate::code::{BlockRef, Origin, Reg, Role};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::runtime::{Outcome, Runtime, code_of};
 use hashbrown::HashMap;
+use std::rc::Rc;
 
 /// About the most that the evaluator keeps outside the heap for each step that it takes.
 const STEP_BYTES: usize = 64;
@@ -38,7 +39,7 @@ pub struct Reader<'a> {
     scratch_bytes: usize,
     /// The code of the top-level functions, with the patience to give back to each.
     functions: Vec<(BlockRef, i64)>,
-    /// The holes that it has filled, each with the block that it ran first.
+    /// The holes that it has filled and not rolled up, each with the block that it ran first.
     filled: HashMap<BlockRef, BlockRef>,
 }
 
@@ -77,24 +78,24 @@ impl<'a> Reader<'a> {
         hole.state().and_then(|state| self.rewrite(hole, &state, unfolds, call)).expect("a hole has a unit and a state")
     }
 
-    /// Code for a block that was filled before the variant that can do its work was found, which only calls that.
+    /// Code for a block that was filled before a more general one was found, which only calls that one.
     pub fn roll_up(&mut self, block: BlockRef) -> Option<BlockRef> {
-        let versions = block.unit()?.versions.borrow().at(*self.filled.get(&block)?);
-        let own = versions.iter().find(|version| version.block == block)?;
-        let code = self.rewrite(block, &own.state, true, |evaluator| {
-            let mut variants = versions.iter().filter(|variant| {
-                let (general, special) = (&variant.state.frames, &own.state.frames);
-                // Calls of calls only lead to later variants, and so make no cycle.
-                variant.is_general
-                    && (!own.is_general || variant.id > own.id)
-                    && general.len() <= special.len()
-                    && general.iter().rev().zip(special.iter().rev()).all(|(a, b)| a.block == b.block)
-            });
-            let variant = variants.rfind(|variant| {
-                let found = evaluator.compare(&variant.state, &own.state, variant.state.frames.len(), false);
+        let mut versions = block.unit()?.versions.borrow().at(*self.filled.get(&block)?);
+        let own = versions.swap_remove(versions.iter().position(|version| version.block == block)?).state;
+        // None that is rolled up is called anew, so these calls make no cycle.
+        versions.retain(|other| {
+            let frames = &other.state.frames;
+            self.filled.contains_key(&other.block)
+                && (frames.len() == own.frames.len() || other.is_general && frames.len() < own.frames.len())
+                && frames.iter().rev().zip(own.frames.iter().rev()).all(|(a, b)| a.block == b.block)
+        });
+        (!versions.is_empty()).then_some(())?;
+        let code = self.rewrite(block, &own, true, |evaluator| {
+            let wider = versions.iter().rfind(|other| {
+                let found = evaluator.compare(&other.state, &own, other.state.frames.len(), false);
                 found.bindings.is_some() && found.distance.is_same_key()
             })?;
-            evaluator.enter_version(variant, false)
+            evaluator.enter_version(wider, false)
         })?;
         self.filled.remove(&block);
         Some(code)
@@ -146,7 +147,7 @@ impl<'a> Reader<'a> {
         let mut turn = steps.min(FIRST_TURN).min(u32::try_from(self.steps_left() / 8).unwrap_or(u32::MAX));
         while turn > 0 && word.resolved().is_lazy() {
             let (reductions, bytes) = (self.specializer.reductions, self.runtime.heap.fresh_bytes());
-            self.specializer.speculate(self.runtime, word, turn);
+            self.speculate(word, turn);
             let scratch = turn as usize * STEP_BYTES;
             let fits = |taken: u64, left: u64| taken * u64::from(GROWTH) <= left / 2;
             let goes_on = turn < steps
@@ -156,6 +157,18 @@ impl<'a> Reader<'a> {
             turn = if goes_on { turn.saturating_mul(GROWTH).min(steps) } else { 0 };
         }
         Some(word.resolved()).filter(|value| !value.is_lazy())
+    }
+
+    /// Works for a closure, whose calls count as a run's do: each level of a tower is then specialized for the next.
+    fn speculate(&mut self, thunk: Word, steps: u32) {
+        let (origin, span) = (Origin::new("speculation".into(), Span::default()), Span::default());
+        let unit = Rc::new(Unit::new(Serial(u64::MAX), origin.clone(), Rc::default(), Subject::Closure));
+        let scratch = self.runtime.store.block(Role::Variant, span, origin, None);
+        let mut evaluator = Evaluator::new(self.runtime, self.specializer, unit, scratch);
+        evaluator.ahead.insists = true;
+        evaluator.evaluate_ahead(thunk, steps);
+        evaluator.retire();
+        self.runtime.grow_registers();
     }
 
     /// Fails if a limit is passed, or would be with this much more memory.
