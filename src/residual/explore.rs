@@ -5,6 +5,7 @@ use super::entry::{afresh, eta_reduce};
 use super::fallback::{Fallback, Fallbacks};
 use super::flow::Flow;
 use super::graph::{Boundary, Node};
+use super::rewind::Mark;
 use crate::code::{BlockRef, Builder, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
 use crate::lang::prim::Prim;
@@ -26,6 +27,8 @@ const MAX_THUNK_DEPTH: u32 = 32;
 /// The steps that a thunk may take. Each one that does not finish halves them.
 pub const FIRST_STEPS: u32 = 1 << 23;
 const LEAST_STEPS: u32 = 1 << 10;
+/// Most thunks need no more than these, and so no [`Mark`].
+const QUICK_STEPS: u32 = 1 << 6;
 const MAX_RESTARTS: usize = 4;
 /// The library's functions that branch on every form that a value can have.
 const SHOWING: [&str; 2] = ["showsPrec", "describe"];
@@ -268,7 +271,9 @@ impl Explorer<'_, '_> {
     fn try_thunk(&mut self, word: Word, depth: u32) -> Word {
         if word.is_lazy() && self.thunks.len() < MAX_THUNKS && self.thunks.insert(word) && depth <= MAX_THUNK_DEPTH {
             self.changed = true;
-            if self.reader.evaluate(word, self.steps).is_none() {
+            let mark = self.reader.evaluate(word, QUICK_STEPS).is_none().then(|| Mark::around(word, self.boundary));
+            if let Some(mark) = mark.filter(|_| self.reader.evaluate(word, self.steps).is_none()) {
+                mark.rewind(&mut self.reader.runtime.heap);
                 self.steps = LEAST_STEPS.max(self.steps / 2);
             }
         }

@@ -19,6 +19,7 @@ pub mod lz;
 pub mod names;
 mod params;
 mod read;
+mod rewind;
 mod term;
 mod tidy;
 

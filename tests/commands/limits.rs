@@ -49,3 +49,22 @@ fn a_small_stack_runs_deep_recursion_as_machine_code() {
     write("p.lz", "depth n = if n == 0 then 0 else 1 + depth (n - 1)\nmain = print (depth 1000000)\n");
     assert_eq!(within(4_000_000, "ulimit -s 256", &["eval", "p.lz"]).output(), "1000000\n");
 }
+
+#[test]
+fn work_ahead_stops_short_of_the_limits_and_leaves_nothing_to_print() {
+    write("p.lz", "g = let xs = [1 ..] in print (sum xs + length xs)\nbig = [1 .. 9000000]\nh x = x + length big\n");
+    for (name, wanted) in [("g", "integersFrom"), ("h", "9000000")] {
+        for limit in [["--max-memory", "50M"], ["--max-steps", "100000"]] {
+            let text = within(1_000_000, ":", &[&["specialize", "p.lz", name], &limit[..]].concat()).output();
+            assert!(text.contains(wanted) && text.len() < 10_000, "{name} {limit:?}:\n{text}");
+        }
+    }
+}
+
+#[test]
+fn a_residual_that_needs_more_than_a_limit_is_an_error() {
+    let items: Vec<String> = (0..20_000).map(|item| format!("({item}, x)")).collect();
+    write("p.lz", &format!("x = \"abc\"\ntable = [{}]\nf n = sum [1 .. 5000] + n\n", items.join(", ")));
+    lsm(&["specialize", "p.lz", "table", "--max-memory", "12M"]).assert_fails(1, &["--max-memory"]);
+    lsm(&["specialize", "p.lz", "f", "--max-steps", "3"]).assert_fails(1, &["--max-steps"]);
+}
