@@ -65,20 +65,37 @@ pub fn take(name: &str) -> String {
 }
 
 pub fn command(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lsm"));
-    command.args(args).current_dir(directory()).env_remove("RUST_LOG");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command
+    prepared(Command::new(env!("CARGO_BIN_EXE_lsm")), args)
 }
 
 /// The command, in a shell that has run `setup` first.
 #[cfg(unix)]
 pub fn command_after(setup: &str, args: &[&str]) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", &format!("{setup} && exec \"$0\" \"$@\""), env!("CARGO_BIN_EXE_lsm")]);
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{setup} && exec \"$0\" \"$@\""), env!("CARGO_BIN_EXE_lsm")]);
+    prepared(shell, args)
+}
+
+fn prepared(mut command: Command, args: &[&str]) -> Command {
     command.args(args).current_dir(directory()).env_remove("RUST_LOG");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    #[cfg(unix)]
+    heed_interrupts(&mut command);
     command
+}
+
+/// A shell's background jobs ignore Ctrl-C and pass that on, so a test that sends it would wait for ever.
+#[cfg(unix)]
+fn heed_interrupts(command: &mut Command) {
+    use nix::libc::{SIG_DFL, SIG_ERR, SIGINT, signal};
+    use std::os::unix::process::CommandExt;
+    // SAFETY: the default action runs no code of ours.
+    let reset = || match unsafe { signal(SIGINT, SIG_DFL) } {
+        SIG_ERR => Err(std::io::Error::last_os_error()),
+        _ => Ok(()),
+    };
+    // SAFETY: `signal` is async-signal-safe, and nothing else runs between the fork and the exec.
+    unsafe { command.pre_exec(reset) };
 }
 
 pub fn lsm(args: &[&str]) -> Run {
