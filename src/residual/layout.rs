@@ -1,9 +1,15 @@
 //! Breaks text into lines: a group goes on one line if it fits, and otherwise breaks at each of its own breaks.
 
 const WIDTH: usize = 100;
+/// No margin lies further right, or the text of a deep nest would grow with the square of its depth.
+const LAST_MARGIN: usize = 100;
+/// A block that starts this far right may have no margin of its own for what is inside it, so it gets braces.
+const BRACED_FROM: usize = LAST_MARGIN - 8;
 
 enum Piece {
     Text(String),
+    /// A brace or a semicolon, which is left out where the indentation says the same.
+    Punctuation(&'static str),
     /// A space, or a new line at the group's margin and this much further.
     Break(usize),
     /// A group, whose margin is the column where it starts, and its width on one line.
@@ -25,6 +31,11 @@ impl Layout {
         let text = text.into();
         self.width += text.chars().count();
         self.pieces.push(Piece::Text(text));
+    }
+
+    /// For the block that the innermost group is, if that is too deep to be shown by indentation.
+    pub fn punctuation(&mut self, text: &'static str) {
+        self.pieces.push(Piece::Punctuation(text));
     }
 
     pub fn soft_break(&mut self, indent: usize) {
@@ -60,6 +71,11 @@ impl Layout {
                     column += piece.chars().count();
                     text += &piece;
                 }
+                (Piece::Punctuation(piece), (BRACED_FROM.., _)) => {
+                    column += piece.len();
+                    text += piece;
+                }
+                (Piece::Punctuation(_), _) => {}
                 (Piece::Break(_), (_, true)) => {
                     column += 1;
                     text.push(' ');
@@ -70,7 +86,7 @@ impl Layout {
                     text.extend(std::iter::repeat_n(' ', column));
                 }
                 // However deep it lies, a group has half a line to itself.
-                (Piece::Open(width), _) => groups.push((column, column.min(WIDTH / 2) + width <= WIDTH)),
+                (Piece::Open(width), _) => groups.push((column.min(LAST_MARGIN), column.min(WIDTH / 2) + width <= WIDTH)),
                 (Piece::Close, _) => _ = groups.pop(),
             }
         }

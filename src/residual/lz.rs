@@ -343,12 +343,15 @@ impl<'t> Printer<'t> {
             }
         }
         self.out.text("let ");
+        self.out.punctuation("{ ");
         for (index, (binding, is_strict)) in bindings.into_iter().enumerate() {
             if index > 0 {
+                self.out.punctuation(";");
                 self.out.hard_break("let ".len());
             }
             self.binding(binding, is_strict);
         }
+        self.out.punctuation(" }");
         self.out.soft_break(0);
         self.out.text("in ");
         self.term(term, OPEN);
@@ -383,11 +386,13 @@ impl<'t> Printer<'t> {
         self.out.text("case ");
         self.term(subject, CLOSED);
         self.out.text(if alts.is_empty() { " of {}" } else { " of" });
-        for alt in alts {
+        for (index, alt) in alts.iter().enumerate() {
+            self.out.punctuation(if index == 0 { " {" } else { ";" });
             self.out.hard_break(INDENT);
             let pattern = self.pattern(alt);
             self.hang(format!("{pattern} ->"), alt.body);
         }
+        self.out.punctuation(if alts.is_empty() { "" } else { " }" });
     }
 
     fn pattern(&mut self, alt: &Alternative) -> String {

@@ -243,3 +243,55 @@ fn a_comprehension_over_ranges_is_nested_loops() {
 fn a_copy_of_a_library_function_does_not_hide_it() {
     check(|| session("f xs = map (+ 1) (filter odd xs)"), "f", &["map f [[1, 2], filter (> 2) [1 .. 5]]"]);
 }
+
+#[test]
+fn a_deep_nest_is_printed_in_linear_space() {
+    let link = |at: usize| {
+        format!("f{at} _ [] = {at}\nf{at} n (x : xs) = let {{ !a = n + x; b = a * a }} in f{} (b - b + a) xs\n", at + 1)
+    };
+    let source = String::from_iter((0..300).map(link)) + "f300 n _ = n";
+    let text = check(|| session(&source), "f0", &["f0 0 [1 .. 20]", "f0 0 [1 .. 250]", "f0 0 [1 ..]"]);
+    assert_has(&text, &["let { ", " of {\n"]);
+    assert!(text.lines().all(|line| line.len() - line.trim_start().len() < 110), "{text}");
+}
+
+#[test]
+fn a_machine_with_continuations_as_data_is_a_loop() {
+    let source = "\
+data Term = Number Int | Name Char | Minus Term Term | Times Term Term | IfZero Term Term Term | Again Term Term
+data Frame = Second (Int -> Int -> Int) Term | Combine (Int -> Int -> Int) Int | Choose Term Term | Count Term | Enter Int
+down t env ks = case t of
+  Number n -> up n env ks
+  Name x -> case lookup x env of Just n -> up n env ks
+  Minus a b -> down a env (Second (-) b : ks)
+  Times a b -> down a env (Second (*) b : ks)
+  IfZero c a b -> down c env (Choose a b : ks)
+  Again a b -> down a env (Count b : ks)
+up !n _ [] = n
+up n env (k : ks) = case k of
+  Second op b -> down b env (Combine op n : ks)
+  Combine op m -> up (op m n) env ks
+  Choose a b -> down (if n == 0 then a else b) env ks
+  Count b -> down b env (Enter n : ks)
+  Enter m -> down body [('i', m), ('p', n)] ks
+body = IfZero (Name 'i') (Name 'p') (Again (Minus (Name 'i') (Number 1)) (Times (Name 'p') (Name 'i')))
+f n = down (Again (Number n) (Number 1)) [] []";
+    let text = check(|| session(source), "f", &["map f [0, 1, 2, 25]", "f 'x'"]);
+    assert!(text.lines().count() < 20 && !text.contains("data "), "{text}");
+}
+
+#[test]
+fn stacked_handlers_of_effects_are_a_loop() {
+    let source = "\
+data Request = Next | Emit Int
+data Process = Stop | Ask Request (Int -> Process)
+numbered !_ Stop = Stop
+numbered n (Ask Next k) = numbered (n + 1) (k n)
+numbered n (Ask other k) = Ask other (numbered n . k)
+total !sum Stop = sum
+total sum (Ask (Emit x) k) = total (sum + x) (k 0)
+squares top = Ask Next (\\n -> if n > top then Stop else Ask (Emit (n * n)) (\\_ -> squares top))
+f top = total 0 (numbered 1 (squares top))";
+    let text = check(|| session(source), "f", &["map f [0, 1, 2, 100]", "f 'x'"]);
+    assert!(text.lines().count() < 20 && !text.contains("data "), "{text}");
+}
