@@ -10,6 +10,8 @@ use std::io;
 /// Eden's usual size: small enough to stay in the cache.
 const MIN_EDEN: usize = 1 << 20;
 const MAX_EDEN: usize = 64 << 20;
+/// Eden and its survivors come on top of the live data, so they get only this part of the memory limit.
+const EDENS_IN_CAPACITY: usize = 8;
 const EDEN_PER_STACK_BYTE: usize = 64;
 const MAX_EDEN_FOR_STACK: usize = 8 << 20;
 /// Room past the memory limit, for what is allocated before the limit is next checked.
@@ -37,6 +39,7 @@ pub struct Heap {
     pub(super) collections: u64,
     /// The live data that it can hold, if the system had no address space for as much as was wanted.
     cramped_to: Option<usize>,
+    max_eden: usize,
 }
 
 /// The two old spaces, the two survivor spaces and eden. One step may allocate as much as the whole limit.
@@ -73,6 +76,7 @@ impl Heap {
             allocated_before: 0,
             collections: 0,
             cramped_to: (capacity < wanted.min(MAX_CAPACITY)).then_some(capacity),
+            max_eden: (capacity / EDENS_IN_CAPACITY).clamp(MIN_EDEN, MAX_EDEN),
         })
     }
 
@@ -196,7 +200,7 @@ impl Heap {
         };
         // A deep stack is unwound and traced at each collection, so those should be rarer.
         let for_stack = (EDEN_PER_STACK_BYTE * stack_bytes).min(MAX_EDEN_FOR_STACK);
-        let size = wanted.min(2 * self.retained_bytes()).max(for_stack).clamp(MIN_EDEN, MAX_EDEN);
+        let size = wanted.min(2 * self.retained_bytes()).max(for_stack).clamp(MIN_EDEN, self.max_eden);
         self.allocated_before = self.allocated_bytes();
         self.eden.top = self.next;
         self.reservation.clear(&mut self.eden, 2 * size);

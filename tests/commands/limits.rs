@@ -68,3 +68,26 @@ fn a_residual_that_needs_more_than_a_limit_is_an_error() {
     lsm(&["specialize", "p.lz", "table", "--max-memory", "12M"]).assert_fails(1, &["--max-memory"]);
     lsm(&["specialize", "p.lz", "f", "--max-steps", "3"]).assert_fails(1, &["--max-steps"]);
 }
+
+#[test]
+fn the_heap_takes_little_more_than_twice_the_limit() {
+    let program = "\
+peak = do
+  status <- readFile \"/proc/self/status\"
+  return $! head [read size `div` 1024 | [\"VmHWM:\", size, _] <- map words (lines status)]
+main = do
+  before <- peak
+  mapM_ (\\n -> return $! length (reverse [1 .. n])) [1000000 .. 1000002]
+  after <- peak
+  print (after - before)\n";
+    write("p.lz", program);
+    let grown = lsm(&["eval", "p.lz", "--max-memory", "32M", "--sharing", "lazy"]).output();
+    assert!((24..80).contains(&grown.trim().parse::<u32>().unwrap()), "{grown} MB");
+}
+
+#[test]
+fn thousands_of_functions_may_call_each_other() {
+    let link = |at: usize| format!("    f{at} n = if n == 0 then k + {at} else f{} (n - 1)\n", (at + 1) % 3_000);
+    write("p.lz", &format!("main = print (g 1)\ng k = f0 10000\n  where\n{}", String::from_iter((0..3_000).map(link))));
+    assert_eq!(lsm(&["eval", "p.lz", "--max-memory", "20M"]).output(), "1001\n");
+}

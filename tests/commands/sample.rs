@@ -16,6 +16,15 @@ fn a_row_for_each_frame() {
 }
 
 #[test]
+fn hot_frames_agree_in_every_tier() {
+    let tiers = [&[][..], &["--no-jit"], &["--sharing", "lazy"], &["--sharing", "lazy", "--no-jit"]];
+    let behavior = "integral 0.0 (lift1 (\\t -> sum [t * k | k <- [1 .. 100]]) time)";
+    let rows = tiers.map(|flags| sample(behavior, &[&["--dt", "1", "--frames", "200"], flags].concat()).output());
+    assert_eq!(rows[0].lines().count(), 201);
+    assert!(rows.iter().all(|other| *other == rows[0]));
+}
+
+#[test]
 fn tuples_are_flattened_and_text_stays_text() {
     let value = r#"constant ((-1, "a,\"b\"\n"), ("=1+1", ('@', "")), Just [1, 2], "-3")"#;
     let rows = sample(value, &["--frames", "1"]).output();
