@@ -231,8 +231,9 @@ fn missing_module(name: Name, path: &Path) -> Diagnostic {
         .with_note(format!("there is no file {}, and the library has no such module", path.display()));
     let mut modules = library::modules();
     modules.retain(|module| !library::is_internal(module));
+    let listing = format!("the library has {}", modules.join(", "));
     match nearest(name.text, modules.iter().map(String::as_str)) {
-        Some(near) => error.with_note(format!("did you mean `{near}`?")),
-        None => error.with_note(format!("the library has {}", modules.join(", "))),
+        Some(near) => error.with_note(format!("did you mean `{near}`?")).with_note(listing),
+        None => error.with_note(listing),
     }
 }

@@ -75,6 +75,7 @@ impl Runtime {
             let is_namesake = |other: &&Constructor| other.name == constructor.name;
             if &*constructor.name == "IO'Pure" {
                 notes.push("with no bind around it, write `Just x`, `Right x` or `[x]` in place of `return x`".into());
+                notes.push("a monad of your own needs its own `return`, as well as (>>=) and (>>)".into());
             } else if core.constructors.iter().filter(is_namesake).count() > 1 {
                 let origin = |&id| format!("this `{}` belongs to {}", constructor.name, self.describe_type(id));
                 notes.extend(constructor.types.first().map(origin));
