@@ -110,8 +110,9 @@ fn fails(block: BlockRef) -> bool {
 impl Explorer<'_, '_> {
     /// Breadth first, so that the budgets go to what is nearest the root. A block's constants come before the blocks
     /// that follow it, which can then be specialized to their values. The arms for unusual types come last, or the
-    /// usual ones would join their loops, which know less. Gives the blocks that it has met.
-    fn walk(&mut self, root: Word) -> Result<Vec<BlockRef>, Stop> {
+    /// usual ones would join their loops, which know less. Gives the blocks that it has met, each with whether
+    /// only such an arm leads to it.
+    fn walk(&mut self, root: Word) -> Result<Vec<(BlockRef, bool)>, Stop> {
         let mut waiting = VecDeque::from([Visit { node: Node::Constant(root), depth: 0, is_unusual: false }]);
         let (mut unusual, mut seen, mut blocks) = (VecDeque::new(), HashMap::new(), Vec::new());
         (self.flow, self.boundary.dead_arms) = Default::default();
@@ -133,7 +134,7 @@ impl Explorer<'_, '_> {
                 self.check_limits(seen.len()).map_err(Stop::Refused)?;
                 self.visit(root, node)?;
                 self.boundary.for_each_link(node, |node, _| found.push(Visit { node, depth, is_unusual }));
-                blocks.extend(if let Node::Code(block) = node { Some(block) } else { None });
+                blocks.extend(if let Node::Code(block) = node { Some((block, is_unusual)) } else { None });
             }
             let revived = self.flow.settle(self.boundary);
             revived.iter().for_each(|&(branch, arm)| self.cut_arms(branch, arm, seen[&Node::Code(branch)]));
@@ -168,10 +169,12 @@ impl Explorer<'_, '_> {
         Ok(())
     }
 
-    /// Replaces each first lap of a loop by a call of the loop, and says whether there was any.
-    fn roll_up(&mut self, blocks: &[BlockRef]) -> bool {
-        for &block in blocks {
-            if let Some(call) = self.reader.roll_up(block) {
+    /// Replaces each first lap of a loop by a call of the loop, and says whether there was any. A loop for
+    /// unusual types knows less, and so is no home for the usual ones.
+    fn roll_up(&mut self, blocks: &[(BlockRef, bool)]) -> bool {
+        let unusual: HashSet<BlockRef> = blocks.iter().filter(|it| it.1).map(|it| it.0).collect();
+        for &(block, is_unusual) in blocks {
+            if let Some(call) = self.reader.roll_up(block, |wider| is_unusual || !unusual.contains(&wider)) {
                 self.stand_in(block, call);
             }
         }

@@ -89,6 +89,8 @@ enum Use {
     Equals(i64, SetId),
     /// As the subject of the `Switch` that ends this block.
     Branch(BlockRef),
+    /// As the value of a constant that the first block evaluates before it goes on to the second.
+    Resume(BlockRef, BlockRef),
 }
 
 #[derive(Default)]
@@ -124,9 +126,15 @@ impl Flow {
             (_, Some(&next)) | (&Exit::Goto(next) | &Exit::Match { miss: next, .. }, _) => {
                 self.jump(next, &registers, &[], boundary)
             }
-            (Exit::Eval { value, .. }, _) if value.reg().is_none() && value.word().resolved().is_lazy() => {
+            (Exit::Eval { value, then }, _) if value.reg().is_none() && value.word().resolved().is_lazy() => {
                 let new = self.new_sets(1);
-                *self.thunks.entry(value.word().resolved()).or_insert(new)
+                let set = *self.thunks.entry(value.word().resolved()).or_insert(new);
+                // Nothing follows a constant that can only fail.
+                if let Some(then) = *then {
+                    boundary.dead_arms.insert((block, Some(then)));
+                    self.watch(set, Use::Resume(block, then));
+                }
+                set
             }
             (Exit::Return(value) | Exit::Eval { value, .. }, _) => self.operand(value, &registers),
             (Exit::Call { callee, args, .. }, _) => match callee.word().resolved() {
@@ -199,6 +207,9 @@ impl Flow {
                 }
                 (Use::Equals(_, to), _) => {
                     [ConId::FALSE, ConId::TRUE].into_iter().for_each(|con| self.insert(to, Form::nullary(con)));
+                }
+                (Use::Resume(block, then), _) => {
+                    revived.extend(boundary.dead_arms.remove(&(block, Some(then))).then_some((block, then)));
                 }
                 (Use::Branch(block), _) => {
                     let taken = self.branch(block, form, boundary).into_iter();

@@ -75,6 +75,7 @@ pub struct Boundary {
     /// The branches of which one arm is right for any value, each with that arm.
     pub only_arms: HashMap<BlockRef, BlockRef>,
     /// The arms that no value takes, each after its branch. `None` stands for the failure to match any.
+    /// What follows the evaluation of a constant counts as its one arm.
     pub dead_arms: HashSet<(BlockRef, Option<BlockRef>)>,
     pub enters_thunks: bool,
     pub max_nodes: usize,

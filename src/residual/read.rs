@@ -394,7 +394,7 @@ impl Reader<'_> {
                 self.add(Term::Fail(message.clone()))
             }
         };
-        let Some(then) = exit.then() else { return value };
+        let Some(then) = exit.then().filter(|&then| self.boundary.takes(block, Some(then))) else { return value };
         let var = self.tree.fresh(self.hint(then.span));
         let result = match &self.tree[value] {
             Term::Lazy(forced) | Term::Value(forced) => Term::Value(*forced),

@@ -78,14 +78,16 @@ impl<'a> Reader<'a> {
         hole.state().and_then(|state| self.rewrite(hole, &state, unfolds, call)).expect("a hole has a unit and a state")
     }
 
-    /// Code for a block that was filled before a more general one was found, which only calls that one.
-    pub fn roll_up(&mut self, block: BlockRef) -> Option<BlockRef> {
+    /// Code for a block that was filled before a more general one was found, which only calls that one, if it
+    /// `may_call` it.
+    pub fn roll_up(&mut self, block: BlockRef, may_call: impl Fn(BlockRef) -> bool) -> Option<BlockRef> {
         let mut versions = block.unit()?.versions.borrow().at(*self.filled.get(&block)?);
         let own = versions.swap_remove(versions.iter().position(|version| version.block == block)?).state;
         // None that is rolled up is called anew, so these calls make no cycle.
         versions.retain(|other| {
             let frames = &other.state.frames;
             self.filled.contains_key(&other.block)
+                && may_call(other.block)
                 && (frames.len() == own.frames.len() || other.is_general && frames.len() < own.frames.len())
                 && frames.iter().rev().zip(own.frames.iter().rev()).all(|(a, b)| a.block == b.block)
         });

@@ -236,7 +236,15 @@ fn interpreters_with_top_level_helpers_are_short() {
 fn a_comprehension_over_ranges_is_nested_loops() {
     let source = "f n = length [() | a <- [1 .. n], b <- [a .. 9], (a + b) `mod` 3 == 0]";
     let text = check(|| session(source), "f", &["f 0", "f 12", "f 'x'"]);
-    assert!(text.lines().count() < 60 && !text.contains("()"), "{text}");
+    assert!(text.lines().count() < 60 && !text.contains("()") && !text.contains("integersFromTo"), "{text}");
+}
+
+#[test]
+fn nothing_follows_a_constant_that_can_only_fail() {
+    let source = "bad = error \"no\"\nslow = length [1 .. 5000000]\n\
+                  f x = if x > 0 then bad * 111 else if x < 0 then slow * 222 else 0";
+    let text = check(|| session(source), "f", &["f 1", "f 0", "f (-1)"]);
+    assert!(!text.contains("111") && text.contains("222"), "{text}");
 }
 
 #[test]
