@@ -142,6 +142,9 @@ impl Explorer<'_, '_> {
                 found.push(Visit { node: Node::Code(arm), depth: 0, is_unusual: seen[&Node::Code(branch)] });
             }
             for visit in found {
+                if let Node::Code(block) = visit.node {
+                    self.reader.reserve(self.boundary.code(block));
+                }
                 match visit.node {
                     Node::Code(hole) if self.fallback(hole).is_some_and(|it| !it.replaces_branch) => {
                         unusual.push_back(Visit { is_unusual: true, ..visit })

@@ -33,6 +33,9 @@ pub struct Reader<'a> {
     specializer: &'a mut Specializer,
     /// The operations and holes written so far. All the units together get the budget of one.
     size: u32,
+    /// The holes that wait to be filled, each with the size of its state. Even past the budget a hole must write all of
+    /// that out, so `size` includes it meanwhile.
+    reserved: HashMap<BlockRef, u32>,
     /// The reductions of `max_steps` that were used before it began.
     pub steps_before: u64,
     /// What the longest turn has added to the evaluator's buffers.
@@ -50,17 +53,26 @@ impl<'a> Reader<'a> {
         let is_function = |word: &Word| word.is_closure() && word.parts().len() == 0;
         let codes = runtime.linked_globals().map(|global| global.1).filter(is_function).map(code_of);
         let functions = codes.map(|code| (code, code.patience.replace(i64::MAX))).collect();
-        Reader { runtime, specializer, size: 0, steps_before: 0, scratch_bytes: 0, functions, filled: HashMap::new() }
+        let (reserved, filled) = Default::default();
+        Reader { runtime, specializer, size: 0, reserved, steps_before: 0, scratch_bytes: 0, functions, filled }
     }
 
     pub fn specialize(&mut self, closure: Word) {
         self.specializer.request(self.runtime, closure);
     }
 
+    /// Sets budget aside for a block that is going to be printed, if it is a hole.
+    pub fn reserve(&mut self, block: BlockRef) {
+        let Some(state) = block.state().filter(|_| block.body().is_none()) else { return };
+        let size = state.nodes.len() as u32;
+        self.size += size;
+        self.size -= self.reserved.insert(block, size).unwrap_or(0);
+    }
+
     /// Gives a hole its body. Unless it `unfolds`, that only runs the code as it is.
     pub fn fill(&mut self, hole: BlockRef, unfolds: bool) {
         let Some(unit) = hole.unit().filter(|_| hole.body().is_none()).cloned() else { return };
-        self.fund(unfolds);
+        self.fund(hole, unfolds);
         self.filled.extend(Reader::pending(hole).pop().map(|first| (hole, first)));
         let before = unit.size.get();
         self.specializer.fill(self.runtime, hole, false);
@@ -112,7 +124,7 @@ impl<'a> Reader<'a> {
         first: impl FnOnce(&mut Evaluator) -> Option<Step>,
     ) -> Option<BlockRef> {
         let unit = block.unit()?.clone();
-        self.fund(unfolds);
+        self.fund(block, unfolds);
         let code =
             self.runtime.store.block(block.role, block.span, block.origin.clone(), Some(Notes::blank(unit.clone())));
         code.set_params(block.params().into());
@@ -131,12 +143,13 @@ impl<'a> Reader<'a> {
         Some(code)
     }
 
-    fn fund(&mut self, unfolds: bool) {
+    fn fund(&mut self, block: BlockRef, unfolds: bool) {
         let steps = self.steps_left().min((self.bytes_left() / STEP_BYTES) as u64).min(u32::MAX.into());
         let funds = match unfolds && self.size <= self.runtime.options.tuning.budget {
             true => (OVERDRAFT + STEP * steps as i64).min(OVERDRAFT * SHARE),
             false => Ticks(i64::MIN / 2),
         };
+        self.size -= self.reserved.remove(&block).unwrap_or(0);
         self.specializer.reading = Some(Terms { funds });
     }
 

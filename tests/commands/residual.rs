@@ -303,3 +303,20 @@ f top = total 0 (numbered 1 (squares top))";
     let text = check(|| session(source), "f", &["map f [0, 1, 2, 100]", "f 'x'"]);
     assert!(text.lines().count() < 20 && !text.contains("data "), "{text}");
 }
+
+#[test]
+fn continuations_that_grow_stop_within_the_budget() {
+    let source = "\
+data Term = Number Int | Input | Less1 Term | Plus Term Term | IfBelow Term Int Term Term | Self Term
+eval t x k = case t of
+  Number n -> k n
+  Input -> k (head x)
+  Less1 a -> eval a x (\\v -> k $! v - 1)
+  Plus a b -> eval a x (\\v -> eval b x (\\w -> k $! v + w))
+  IfBelow a n b c -> eval a x (\\v -> if v < n then eval b x k else eval c x k)
+  Self a -> eval a x (\\v -> eval body [v] k)
+body = IfBelow Input 1 (Number 0) (Plus (Self (Less1 Input)) (IfBelow Input 9 (Number 1) Input))
+f n = eval body [n] id";
+    let lines = check(|| session(source), "f", &["map f [0, 1, 12, 3000]"]).lines().count();
+    assert!(lines < 10_000, "{lines} lines");
+}
