@@ -254,10 +254,20 @@ impl Evaluator<'_> {
         if let Step::Stuck = last {
             // How far it got saves nothing.
             self.meter.weight = weight;
+            if self.meter.steps > end {
+                self.give_up_outer_thunks(base);
+            }
             self.put_back(base, blocker, older);
         }
         self.ahead.entered.clear();
         self.meter.steps > end
+    }
+
+    /// Flags the thunks of the heap that have had much of the fuel, or each link of a long chain would take it again.
+    fn give_up_outer_thunks(&self, base: usize) {
+        let frames = &self.stack[base..];
+        let outer = frames[..frames.len().saturating_sub(MANY)].iter().filter_map(|frame| self.updated_by(frame));
+        outer.filter(|thunk| thunk.kind() == Some(Kind::Thunk)).for_each(Word::flag);
     }
 
     /// Undoes the unfinished part of a speculation. A thunk that had come down to another thunk stays that one.
@@ -424,15 +434,19 @@ impl Evaluator<'_> {
             if !undo.iter().enumerate().any(|(at, it)| begins(at) && is_older(it.0) && it.1.lookahead != GIVEN_UP) {
                 break objects;
             }
-            for (index, (thunk, object)) in undo.into_iter().enumerate().rev().filter(|it| is_older(it.1.0)) {
-                let lookahead = if begins(index) { GIVEN_UP } else { object.lookahead };
-                self.graph.replace(thunk, Node::Object(Object { lookahead, ..object }));
+            let undo = Vec::from_iter(undo.into_iter().enumerate().filter(|it| is_older(it.1.0)));
+            undo.iter().rev().for_each(|(_, (thunk, was))| self.graph.replace(*thunk, Node::Object(was.clone())));
+            // Each round gives up one more thunk, so the rounds come to an end.
+            for (_, (thunk, _)) in undo.into_iter().filter(|it| begins(it.0)) {
+                self.graph.object_mut(thunk).lookahead = GIVEN_UP;
             }
         };
         objects.iter().rev().for_each(|&object| self.graph.review(object));
+        // The laps of a chain are its units, and a closure is cut from its past only in the heap.
+        let is_in_chain = self.unit.link.get().succeeds_own_kind;
         for object in objects {
             let varies = self.graph.virtual_object(self.graph.resolve(object)).is_some_and(|object| object.varies);
-            if purpose == Purpose::Escape || !varies {
+            if purpose == Purpose::Escape || is_in_chain || !varies {
                 self.hoist_if_closed(object);
             }
         }
