@@ -86,7 +86,9 @@ impl Layout {
                     text.extend(std::iter::repeat_n(' ', column));
                 }
                 // However deep it lies, a group has half a line to itself.
-                (Piece::Open(width), _) => groups.push((column.min(LAST_MARGIN), column.min(WIDTH / 2) + width <= WIDTH)),
+                (Piece::Open(width), _) => {
+                    groups.push((column.min(LAST_MARGIN), column.min(WIDTH / 2) + width <= WIDTH))
+                }
                 (Piece::Close, _) => _ = groups.pop(),
             }
         }
