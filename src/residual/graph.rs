@@ -2,6 +2,7 @@
 //!
 //! A block that is only reached in tail position from within one function goes under its immediate dominator.
 
+use super::fallback::Fallbacks;
 use crate::code::{BlockRef, Exit, Op};
 use crate::gc::{Kind, Word};
 use hashbrown::{HashMap, HashSet};
@@ -64,28 +65,54 @@ pub struct Outsider {
 }
 
 /// Where a walk stops.
+#[derive(Default)]
 pub struct Boundary {
     pub outside: HashMap<Word, Outsider>,
-    /// Entries of specialized code that no term can express, each with a block that runs the code it replaced.
-    pub reverted: HashMap<BlockRef, BlockRef>,
+    pub fallbacks: Fallbacks,
+    /// What to read in place of a block that no term can express, or that would say too much. It has the same
+    /// parameters and the same result.
+    pub stand_ins: HashMap<BlockRef, BlockRef>,
+    /// The branches of which one arm is right for any value, each with that arm.
+    pub only_arms: HashMap<BlockRef, BlockRef>,
+    /// The arms that no value takes, each after its branch. `None` stands for the failure to match any.
+    /// What follows the evaluation of a constant counts as its one arm.
+    pub dead_arms: HashSet<(BlockRef, Option<BlockRef>)>,
     pub enters_thunks: bool,
     pub max_nodes: usize,
 }
 
 impl Boundary {
     pub fn code(&self, block: BlockRef) -> BlockRef {
-        self.reverted.get(&block).copied().unwrap_or(block)
+        self.stand_ins.get(&block).copied().unwrap_or(block)
     }
 
     pub fn for_each_link(&self, node: Node, mut visit: impl FnMut(Node, Link)) {
+        let is_cut = |arm| matches!(node, Node::Code(branch) if !self.takes(branch, Some(arm)));
         node.for_each_link(|next, link| match next {
+            Node::Code(block) if link == Link::Tail && is_cut(block) => {}
             Node::Code(block) => visit(Node::Code(self.code(block)), link),
             constant => visit(constant, link),
         });
     }
 
+    /// Whether a block may go on to this one, or with `None` fail to match.
+    pub fn takes(&self, block: BlockRef, next: Option<BlockRef>) -> bool {
+        self.only_arms.get(&block).map_or(!self.dead_arms.contains(&(block, next)), |&only| next == Some(only))
+    }
+
+    /// The arm that a block always ends in, if that needs no field.
+    pub fn sure_arm(&self, block: BlockRef) -> Option<BlockRef> {
+        let Exit::Switch { arms, default, .. } = &block.body()?.exit else { return None };
+        let ways = arms.iter().map(|arm| (Some(arm.block), arm.fields.is_empty())).chain([(*default, true)]);
+        let mut taken = ways.filter(|way| self.takes(block, way.0));
+        self.only_arms.get(&block).copied().or_else(|| taken.next().filter(|way| way.1 && taken.next().is_none())?.0)
+    }
+
     pub fn contains(&self, node: Node) -> bool {
-        let Node::Constant(word) = node else { return true };
+        if let Node::Constant(word) = node { self.enters(word) } else { true }
+    }
+
+    pub fn enters(&self, word: Word) -> bool {
         let is_closed = word.kind() == Some(Kind::Blackhole) || word.is_lazy() && !self.enters_thunks;
         !is_closed && !self.outside.contains_key(&word)
     }

@@ -3,13 +3,13 @@
 use super::declarations;
 use super::layout::Layout;
 use super::names::{APPLICATION, ATOM, Fixity, Names, PRELUDE, Precedence, Spelling};
-use super::names::{infix, is_identifier, prefix, quoted, spelling};
+use super::names::{infix, is_identifier, is_operator, prefix, quoted, spelling};
 use super::term::{Alternative, Binding, Term, TermId, Tree, VarId};
 use crate::lang::core::{ConId, Constructor, Core};
 use crate::lang::prim::Prim;
 use crate::lang::{Program, with_stack};
 use crate::runtime::number::show_double;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 const INDENT: usize = 2;
@@ -20,13 +20,18 @@ const OPEN: Precedence = 0;
 const CLOSED: Precedence = 1;
 const NEGATION: Precedence = 6;
 const CONS: Fixity = Fixity(5, 6, 5);
+/// Brackets enough for an operator of any fixity.
+const ANY_FIXITY: Fixity = Fixity(OPEN, APPLICATION, APPLICATION);
 
 /// A whole program, which defines `name`.
 pub fn program(tree: &Tree, program: &Program, name: &str) -> String {
     let core = &program.core;
     let types = declarations::needed(tree, program);
     let labels = declarations::constructors(core, &types).flat_map(|con| &con.labels);
-    let mut printer = Printer::new(tree, core, name, labels.map(|label| label.to_string()).collect());
+    // A copy of `map` under that name would hide the library's from whoever uses the residual.
+    let library = core.globals.iter().filter(|global| program.sources.is_library(global.span));
+    let avoided = library.map(|global| &*global.name).collect();
+    let mut printer = Printer::new(tree, core, name, labels.map(|label| label.to_string()).collect(), &avoided);
     for &definition in &tree.definitions {
         printer.out.hard_break(0);
         printer.top_level(definition);
@@ -51,7 +56,7 @@ pub fn program(tree: &Tree, program: &Program, name: &str) -> String {
 pub fn expression(tree: &Tree, core: &Core) -> String {
     let (root, body) = tree.definitions[0];
     let name = tree.variables[root.index()].name.as_deref().unwrap_or("it");
-    let mut printer = Printer::new(tree, core, name, Vec::new());
+    let mut printer = Printer::new(tree, core, name, Vec::new(), &HashSet::new());
     if printer.uses[root.index()] > 0 {
         printer.top_level((root, body));
     } else {
@@ -84,7 +89,7 @@ struct Printer<'t> {
 }
 
 impl<'t> Printer<'t> {
-    fn new(tree: &'t Tree, core: &'t Core, name: &str, mut fixed: Vec<String>) -> Printer<'t> {
+    fn new(tree: &'t Tree, core: &'t Core, name: &str, mut fixed: Vec<String>, avoided: &HashSet<&str>) -> Printer<'t> {
         fixed.push(name.into());
         let mut top_level = Names::default();
         fixed.iter().map(String::as_str).chain(["seq", "error", "main"]).for_each(|name| top_level.reserve(name));
@@ -97,7 +102,7 @@ impl<'t> Printer<'t> {
         }
         let mut names = HashMap::from([(tree.definitions[0].0, prefix(name))]);
         for &(var, _) in &tree.definitions[1..] {
-            names.insert(var, top_level.fresh(stem(tree, var).unwrap_or("function"), |_| false));
+            names.insert(var, top_level.fresh(stem(tree, var).unwrap_or("function"), |name| avoided.contains(name)));
         }
         Printer {
             tree,
@@ -209,6 +214,14 @@ impl<'t> Printer<'t> {
                 self.form(OPEN, context, |this| this.hang(head, *body));
             }
             Term::Apply(function, args) if args.is_empty() => self.term(*function, context),
+            Term::Apply(function, args)
+                if let (Term::Outside(name), 2) = (&tree[*function], args.len())
+                    && is_operator(name) =>
+            {
+                let fixity = if &**name == "++" { CONS } else { ANY_FIXITY };
+                let name = self.library(PRELUDE, name);
+                self.operator(&name, fixity, args, context);
+            }
             Term::Apply(function, args) => self.call(|this| this.term(*function, APPLICATION), args, context),
             Term::Prim(prim, operands) => self.primitive(*prim, operands, context),
             Term::Force(var, value, body) if self.uses[var.index()] == 0 => self.form(OPEN, context, |this| {
@@ -275,6 +288,14 @@ impl<'t> Printer<'t> {
         match (self.tree.text(term), self.tree.list(term)) {
             (Some(text), _) => self.out.text(quoted(&text, '"')),
             (None, (items, None)) => self.enclosed("[", &items, "]"),
+            (None, (items, Some(end))) if let Some(text) = self.tree.characters(&items).filter(|_| items.len() > 1) => {
+                let start = format!("{} {}", quoted(&text, '"'), self.library(PRELUDE, "++"));
+                self.form(CONS.0, context, |this| {
+                    this.out.text(start);
+                    this.out.soft_break(INDENT);
+                    this.term(end, CONS.2);
+                });
+            }
             (None, (mut items, end)) => {
                 items.extend(end);
                 self.operator(":", CONS, &items, context);
@@ -322,12 +343,15 @@ impl<'t> Printer<'t> {
             }
         }
         self.out.text("let ");
+        self.out.punctuation("{ ");
         for (index, (binding, is_strict)) in bindings.into_iter().enumerate() {
             if index > 0 {
+                self.out.punctuation(";");
                 self.out.hard_break("let ".len());
             }
             self.binding(binding, is_strict);
         }
+        self.out.punctuation(" }");
         self.out.soft_break(0);
         self.out.text("in ");
         self.term(term, OPEN);
@@ -362,11 +386,13 @@ impl<'t> Printer<'t> {
         self.out.text("case ");
         self.term(subject, CLOSED);
         self.out.text(if alts.is_empty() { " of {}" } else { " of" });
-        for alt in alts {
+        for (index, alt) in alts.iter().enumerate() {
+            self.out.punctuation(if index == 0 { " {" } else { ";" });
             self.out.hard_break(INDENT);
             let pattern = self.pattern(alt);
             self.hang(format!("{pattern} ->"), alt.body);
         }
+        self.out.punctuation(if alts.is_empty() { "" } else { " }" });
     }
 
     fn pattern(&mut self, alt: &Alternative) -> String {

@@ -75,6 +75,7 @@ impl Runtime {
             let is_namesake = |other: &&Constructor| other.name == constructor.name;
             if &*constructor.name == "IO'Pure" {
                 notes.push("with no bind around it, write `Just x`, `Right x` or `[x]` in place of `return x`".into());
+                notes.push("a monad of your own needs its own `return`, as well as (>>=) and (>>)".into());
             } else if core.constructors.iter().filter(is_namesake).count() > 1 {
                 let origin = |&id| format!("this `{}` belongs to {}", constructor.name, self.describe_type(id));
                 notes.extend(constructor.types.first().map(origin));
@@ -102,6 +103,12 @@ impl Runtime {
         let lowered = if self.heap.cramped_to().is_some() { ", as lowered to fit the address space" } else { "" };
         let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory{lowered}");
         Box::new(Fault::Limit { message, span })
+    }
+
+    #[cold]
+    pub fn out_of_steps(&self, span: Span) -> Box<Fault> {
+        let limit = self.options.max_steps.unwrap_or(u64::MAX);
+        Box::new(Fault::Limit { message: format!("stopped after {limit} reductions, the limit of --max-steps"), span })
     }
 
     pub fn is_user_source(&self, span: Span) -> bool {

@@ -49,3 +49,45 @@ fn a_small_stack_runs_deep_recursion_as_machine_code() {
     write("p.lz", "depth n = if n == 0 then 0 else 1 + depth (n - 1)\nmain = print (depth 1000000)\n");
     assert_eq!(within(4_000_000, "ulimit -s 256", &["eval", "p.lz"]).output(), "1000000\n");
 }
+
+#[test]
+fn work_ahead_stops_short_of_the_limits_and_leaves_nothing_to_print() {
+    write("p.lz", "g = let xs = [1 ..] in print (sum xs + length xs)\nbig = [1 .. 9000000]\nh x = x + length big\n");
+    for (name, wanted) in [("g", "integersFrom"), ("h", "9000000")] {
+        for limit in [["--max-memory", "50M"], ["--max-steps", "100000"]] {
+            let text = within(1_000_000, ":", &[&["specialize", "p.lz", name], &limit[..]].concat()).output();
+            assert!(text.contains(wanted) && text.len() < 10_000, "{name} {limit:?}:\n{text}");
+        }
+    }
+}
+
+#[test]
+fn a_residual_that_needs_more_than_a_limit_is_an_error() {
+    let items: Vec<String> = (0..20_000).map(|item| format!("({item}, x)")).collect();
+    write("p.lz", &format!("x = \"abc\"\ntable = [{}]\nf n = sum [1 .. 5000] + n\n", items.join(", ")));
+    lsm(&["specialize", "p.lz", "table", "--max-memory", "12M"]).assert_fails(1, &["--max-memory"]);
+    lsm(&["specialize", "p.lz", "f", "--max-steps", "3"]).assert_fails(1, &["--max-steps"]);
+}
+
+#[test]
+fn the_heap_takes_little_more_than_twice_the_limit() {
+    let program = "\
+peak = do
+  status <- readFile \"/proc/self/status\"
+  return $! head [read size `div` 1024 | [\"VmHWM:\", size, _] <- map words (lines status)]
+main = do
+  before <- peak
+  mapM_ (\\n -> return $! length (reverse [1 .. n])) [1000000 .. 1000002]
+  after <- peak
+  print (after - before)\n";
+    write("p.lz", program);
+    let grown = lsm(&["eval", "p.lz", "--max-memory", "32M", "--sharing", "lazy"]).output();
+    assert!((24..80).contains(&grown.trim().parse::<u32>().unwrap()), "{grown} MB");
+}
+
+#[test]
+fn thousands_of_functions_may_call_each_other() {
+    let link = |at: usize| format!("    f{at} n = if n == 0 then k + {at} else f{} (n - 1)\n", (at + 1) % 3_000);
+    write("p.lz", &format!("main = print (g 1)\ng k = f0 10000\n  where\n{}", String::from_iter((0..3_000).map(link))));
+    assert_eq!(lsm(&["eval", "p.lz", "--max-memory", "20M"]).output(), "1001\n");
+}

@@ -181,3 +181,142 @@ fn the_library_s_down_stays_apart_from_the_program_s() {
     let source = "import qualified Data.Ord as Ord\ndata Move = Down Int\nf x = (Ord.Down x, Down x)";
     check(|| session(source), "f", &["fst (f 1) < fst (f 2)", "snd (f 1) < snd (f 2)"]);
 }
+
+#[test]
+fn an_arm_that_no_value_takes_is_left_out() {
+    let source = "count n = if n == 0 then Right 0 else count (n - 1) >>= \\k -> Right (k + 1)\n\
+                  f n = case count n of { Right k -> k; Left why -> error (\"unreachable\" ++ why) }";
+    let text = check(|| session(source), "f", &["f 0", "f 5", "f 'x'"]);
+    assert!(!text.contains("Left") && !text.contains("unreachable") && !text.contains("kindOf"), "{text}");
+}
+
+#[test]
+fn an_arm_stays_however_late_its_value_comes() {
+    let cases: &[(&str, &[&str])] = &[
+        (
+            "g n = if n == 0 then Right 0 else g (n - 1) >>= \\k -> if k > 3 then Left k else Right (k + 1)\n\
+             f n = either negate id (g n)",
+            &["map f [0 .. 7]"],
+        ),
+        (
+            "g n x = if n == 0 then [x .. 3] else g (n - 1) (if n == 5 then x + 0.5 else x)\nf n = g n 1",
+            &["f 1", "f 6"],
+        ),
+        (
+            "g n = if n == 0 then Just 1 else if n == 9 then [2] else g (n - 1) >>= \\k -> return (k + n)\nf n = g n",
+            &["f 3", "f 11"],
+        ),
+        ("g n = if n == 0 then Nothing else g (n - 1)\nf n = case g n of Just x -> x", &["f 2"]),
+        (
+            "f n = let { a = Just b; b = if n > 0 then a else Nothing } in \\k -> k (maybe 0 length a)",
+            &["f 1 id", "f 0 id"],
+        ),
+    ];
+    for (source, expressions) in cases {
+        check(|| session(source), "f", expressions);
+    }
+}
+
+#[test]
+fn the_first_lap_of_a_loop_is_not_printed_twice() {
+    let source = "f n = go 0 0 where go !i !s = if i < n then go (i + 1) (s + i * 7) else s";
+    let text = check(|| session(source), "f", &["f 0", "f 1", "f 10"]);
+    assert_eq!(text.matches('7').count(), 1, "{text}");
+}
+
+#[test]
+fn interpreters_with_top_level_helpers_are_short() {
+    for case in ["direct-style", "free-monad", "higher-order", "map-store", "nested-loops", "tagged-values"] {
+        let text = check_file(&format!("programs/interpreters/{case}.lz"), "result", &["map result [0, 1, 6]"]);
+        assert!(text.lines().count() < 40 && !text.contains("data "), "{case}:\n{text}");
+    }
+}
+
+#[test]
+fn a_comprehension_over_ranges_is_nested_loops() {
+    let source = "f n = length [() | a <- [1 .. n], b <- [a .. 9], (a + b) `mod` 3 == 0]";
+    let text = check(|| session(source), "f", &["f 0", "f 12", "f 'x'"]);
+    assert!(text.lines().count() < 60 && !text.contains("()") && !text.contains("integersFromTo"), "{text}");
+}
+
+#[test]
+fn nothing_follows_a_constant_that_can_only_fail() {
+    let source = "bad = error \"no\"\nslow = length [1 .. 5000000]\n\
+                  f x = if x > 0 then bad * 111 else if x < 0 then slow * 222 else 0";
+    let text = check(|| session(source), "f", &["f 1", "f 0", "f (-1)"]);
+    assert!(!text.contains("111") && text.contains("222"), "{text}");
+}
+
+#[test]
+fn a_copy_of_a_library_function_does_not_hide_it() {
+    check(|| session("f xs = map (+ 1) (filter odd xs)"), "f", &["map f [[1, 2], filter (> 2) [1 .. 5]]"]);
+}
+
+#[test]
+fn a_deep_nest_is_printed_in_linear_space() {
+    let link = |at: usize| {
+        format!("f{at} _ [] = {at}\nf{at} n (x : xs) = let {{ !a = n + x; b = a * a }} in f{} (b - b + a) xs\n", at + 1)
+    };
+    let source = String::from_iter((0..300).map(link)) + "f300 n _ = n";
+    let text = check(|| session(&source), "f0", &["f0 0 [1 .. 20]", "f0 0 [1 .. 250]", "f0 0 [1 ..]"]);
+    assert_has(&text, &["let { ", " of {\n"]);
+    assert!(text.lines().all(|line| line.len() - line.trim_start().len() < 110), "{text}");
+}
+
+#[test]
+fn a_machine_with_continuations_as_data_is_a_loop() {
+    let source = "\
+data Term = Number Int | Name Char | Minus Term Term | Times Term Term | IfZero Term Term Term | Again Term Term
+data Frame = Second (Int -> Int -> Int) Term | Combine (Int -> Int -> Int) Int | Choose Term Term | Count Term | Enter Int
+down t env ks = case t of
+  Number n -> up n env ks
+  Name x -> case lookup x env of Just n -> up n env ks
+  Minus a b -> down a env (Second (-) b : ks)
+  Times a b -> down a env (Second (*) b : ks)
+  IfZero c a b -> down c env (Choose a b : ks)
+  Again a b -> down a env (Count b : ks)
+up !n _ [] = n
+up n env (k : ks) = case k of
+  Second op b -> down b env (Combine op n : ks)
+  Combine op m -> up (op m n) env ks
+  Choose a b -> down (if n == 0 then a else b) env ks
+  Count b -> down b env (Enter n : ks)
+  Enter m -> down body [('i', m), ('p', n)] ks
+body = IfZero (Name 'i') (Name 'p') (Again (Minus (Name 'i') (Number 1)) (Times (Name 'p') (Name 'i')))
+f n = down (Again (Number n) (Number 1)) [] []";
+    let text = check(|| session(source), "f", &["map f [0, 1, 2, 25]", "f 'x'"]);
+    assert!(text.lines().count() < 20 && !text.contains("data "), "{text}");
+}
+
+#[test]
+fn stacked_handlers_of_effects_are_a_loop() {
+    let source = "\
+data Request = Next | Emit Int
+data Process = Stop | Ask Request (Int -> Process)
+numbered !_ Stop = Stop
+numbered n (Ask Next k) = numbered (n + 1) (k n)
+numbered n (Ask other k) = Ask other (numbered n . k)
+total !sum Stop = sum
+total sum (Ask (Emit x) k) = total (sum + x) (k 0)
+squares top = Ask Next (\\n -> if n > top then Stop else Ask (Emit (n * n)) (\\_ -> squares top))
+f top = total 0 (numbered 1 (squares top))";
+    let text = check(|| session(source), "f", &["map f [0, 1, 2, 100]", "f 'x'"]);
+    assert!(text.lines().count() < 20 && !text.contains("data "), "{text}");
+}
+
+#[test]
+fn continuations_that_grow_stop_within_the_budget() {
+    let source = "\
+data Term = Number Int | Input | Less1 Term | Plus Term Term | IfBelow Term Int Term Term | Self Term
+eval t x k = case t of
+  Number n -> k n
+  Input -> k (head x)
+  Less1 a -> eval a x (\\v -> k $! v - 1)
+  Plus a b -> eval a x (\\v -> eval b x (\\w -> k $! v + w))
+  IfBelow a n b c -> eval a x (\\v -> if v < n then eval b x k else eval c x k)
+  Self a -> eval a x (\\v -> eval body [v] k)
+body = IfBelow Input 1 (Number 0) (Plus (Self (Less1 Input)) (IfBelow Input 9 (Number 1) Input))
+f n = eval body [n] id";
+    let lines = check(|| session(source), "f", &["map f [0, 1, 12, 3000]"]).lines().count();
+    assert!(lines < 10_000, "{lines} lines");
+}
