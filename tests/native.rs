@@ -181,7 +181,7 @@ area x = halves 9 0 x
 areas n = round (sum (map area [1 .. n]))";
     assert!(agreed(source, "areas 300").parse::<u64>().is_ok());
     let allocated = |expression| {
-        let mut session = load(source, options(Sharing::Bounded, 100));
+        let mut session = load(source, options(Sharing::Complete, 100));
         show(&mut session, expression).unwrap();
         session.stats().allocated_bytes
     };

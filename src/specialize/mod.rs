@@ -31,7 +31,7 @@ pub use policy::ledger::Ticks;
 pub use reading::Reader;
 pub use unit::original;
 
-use crate::code::{BlockRef, Body, Origin, Reg, Role};
+use crate::code::{BlockRef, Body, Origin, Reg};
 use crate::gc::{Collector, Word};
 use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};

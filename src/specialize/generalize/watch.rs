@@ -14,7 +14,7 @@ use super::walk::{Call, Others, Verdict};
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
+use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEP, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Start, State};
 use std::rc::Rc;
@@ -103,6 +103,10 @@ impl Evaluator<'_> {
     /// Looks at the call that is the top frame, and leaves it to a variant if it is a loop.
     pub fn watch_call(&mut self) -> Option<Step> {
         let code = self.stack.last()?.block;
+        // Comparing a state that keeps growing could take any time.
+        if self.search.as_ref().is_some_and(|search| self.meter.cost > STEP * 2 * search.end as i64) {
+            return Some(Step::Stuck);
+        }
         if self.is_loop_head(code)
             && let Some(step) = self.return_to_loop()
         {
