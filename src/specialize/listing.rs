@@ -34,7 +34,10 @@ impl Listing<'_> {
             Some(Node::Object(_)) if written.len() == MANY => write!(f, " .."),
             Some(Node::Object(object)) => {
                 written.push(word);
-                write!(f, " ({}{decided}", self.name(object.header))?; if object.is_thunk() { write!(f, "~{}", object.lookahead)?; }
+                write!(f, " ({}{decided}", self.name(object.header))?;
+                if object.is_thunk() {
+                    write!(f, "~{}", object.lookahead)?;
+                }
                 self.state.words_in(&object.parts).try_for_each(|part| self.word(f, part, written))?;
                 write!(f, ")")
             }

@@ -139,6 +139,8 @@ impl Specializer {
             (Sharing::Complete, _) => 1,
             // Waiting would have each frame of a stream run the last one's code for an unknown step.
             (Sharing::Bounded, 0) if account.stream.get() == Some(Maker::of(code)) => 1,
+            // Code must not take the memory that the program needs.
+            (Sharing::Bounded, _) if runtime.store.bytes > runtime.options.max_memory / 2 => 2 * calls,
             (Sharing::Bounded, rent) => runtime.options.tuning.heat + rent,
         };
         // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.

@@ -136,7 +136,7 @@ pub struct Comparison {
     /// A digest of the new state's constants and key numbers where they differ. Two states that have the same one
     /// against a third are likely to be one place.
     pub other_keys: u64,
-    /// How many key numbers differ outside what has grown, and how many objects that have decided face a thunk.
+    /// How many key numbers differ outside what has grown, and how many objects that have decided face other code.
     pub doubts: u32,
     /// Whether the two have in common something that has decided, and that the running function does not capture.
     pub has_key: bool,
@@ -526,7 +526,8 @@ impl<'a> Walk<'a> {
             _ => {
                 let is_dynamic = |object: &Object| object.learned || object.header.kind() == Kind::Blackhole;
                 let both_made = is_built(earlier, old) && is_built(later, new);
-                self.found.doubts += u32::from(is_lazy && !place.idle && is_built(earlier, old));
+                let is_code = is_lazy || Part::of(later, new) == Part::Function;
+                self.found.doubts += u32::from(is_code && !place.idle && is_built(earlier, old));
                 let distance = &mut self.found.distance;
                 if place.idle || before.into_iter().chain(now).any(is_dynamic) {
                     distance.free += 1;

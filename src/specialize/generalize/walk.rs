@@ -74,7 +74,7 @@ impl Others {
         let needed = match () {
             () if rank.hard > 0 && !is_anchored && (self.has_repeated || !is_guided) => u64::MAX,
             () if rank.doubts > 0 => 3,
-            () if self.anchored >= crate::specialize::policy::knob(3, 8) as usize && is_anchored && pick.height + 1 < stack.len() => crate::specialize::policy::knob(2, 0) as u64,
+            () if self.anchored >= FEW / 2 && is_anchored && pick.height + 1 < stack.len() => 0,
             () if self.laps >= 2 * FEW && rank.hard == 0 && !self.has_repeated => 0,
             () => 2,
         };

@@ -43,7 +43,7 @@ pub struct Watch {
     proof: u64,
     /// Whether a late pick has given way to a call that recurred. The next is final, or a short loop would hide a walk.
     has_yielded: bool,
-    /// The calls in a row that were not picked.
+    /// The calls that were not picked.
     passed_over: usize,
 }
 
@@ -56,7 +56,14 @@ impl Default for Watch {
 impl Watch {
     /// One that comes to an end within `steps`.
     pub fn within(starts: u64, steps: u64) -> Watch {
-        Watch { pick: None, starts, patience: ROOM as u64, proof: steps / FEW as u64, has_yielded: false, passed_over: 0 }
+        Watch {
+            pick: None,
+            starts,
+            patience: ROOM as u64,
+            proof: steps / FEW as u64,
+            has_yielded: false,
+            passed_over: 0,
+        }
     }
 
     fn after(now: u64) -> Watch {
@@ -124,11 +131,10 @@ impl Evaluator<'_> {
         self.tidy(1);
         // The call that a long thunk makes is a better pick, since it shows its arguments.
         let arguments = self.stack.last().map_or(&[][..], |frame| self.graph.slice(&frame.words));
-        if self.watch.passed_over < crate::specialize::policy::knob(5, 8) as usize && arguments.iter().any(|&word| self.is_long_thunk(word)) {
+        if self.watch.passed_over < FEW && arguments.iter().any(|&word| self.is_long_thunk(word)) {
             self.watch.passed_over += 1;
             return;
         }
-        self.watch.passed_over = 0;
         let mut state = self.snapshot_top(1).state;
         state.path.unfolding.clone_from(&self.path.unfolding);
         let at = self.effort();
@@ -176,7 +182,12 @@ impl Evaluator<'_> {
             }
             Some(_) if is_early => pick.expires = expires.max(pick.expires),
             _ if may_walk => {
-                match pick.others.meet(pick.call, &found, &self.stack, if frames_left < FEW { u64::MAX } else { waited / proof }) {
+                match pick.others.meet(
+                    pick.call,
+                    &found,
+                    &self.stack,
+                    if frames_left < FEW { u64::MAX } else { waited / proof },
+                ) {
                     Verdict::Walks => return self.make_loop(&old, &now),
                     Verdict::Recurs if frames_left >= MANY && !self.watch.has_yielded => {
                         let code = pick.code;
