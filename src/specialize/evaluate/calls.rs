@@ -5,6 +5,8 @@ use super::{Evaluator, Step};
 use crate::code::{BlockRef, Body, Exit, Op, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
+use crate::specialize::generalize::compare::is_box;
+use crate::specialize::generalize::evidence::has_decided;
 use crate::specialize::policy::{DEMAND_TO_FILL, MANY, MAX_FRAMES, ROOM, STEP};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Node, Start, State, Unfolding, Words};
@@ -85,7 +87,7 @@ impl Evaluator<'_> {
             return self.invoke_root(code, args, Some((callee, span)));
         }
         let is_private = self.graph.virtual_object(callee).is_some_and(|closure| closure.home.is_none());
-        match self.obstacle(code).filter(|_| !only_curries(code)) {
+        match self.obstacle(code, &args).filter(|_| !only_curries(code)) {
             Some(Reason::Acyclic) if is_private && code.is_specialized() && self.may_emit() => {
                 let mut words = args.clone();
                 self.graph.for_each_part(callee, |capture| words.push(capture));
@@ -118,15 +120,21 @@ impl Evaluator<'_> {
         }
     }
 
-    fn obstacle(&self, code: BlockRef) -> Option<Reason> {
+    fn obstacle(&self, code: BlockRef, args: &[Word]) -> Option<Reason> {
         match () {
             () if !self.may_copy(code) => Some(Reason::Acyclic),
             () if self.ahead.speculation.is_some() => None,
             () if self.is_spent() => Some(Reason::Budget),
             () if self.stack.len() > MAX_FRAMES => Some(Reason::Depth),
-            () if self.is_large_and_plain() => Some(Reason::Plain),
+            () if self.is_large_and_plain() && !self.passes_key(args) => Some(Reason::Plain),
             () => None,
         }
+    }
+
+    /// Whether a running loop passes a constant that has decided something, as `eval` is passed syntax.
+    fn passes_key(&self, args: &[Word]) -> bool {
+        let is_key = |word: Word| word.has_fields() && has_decided(word) && !is_box(word);
+        self.unit.subject == Subject::Takeover && args.iter().any(|&arg| is_key(self.graph.resolve(arg))) && crate::specialize::policy::knob(1, 1) > 0
     }
 
     fn is_large_and_plain(&self) -> bool {
@@ -151,7 +159,7 @@ impl Evaluator<'_> {
             Role::Variant => block.state(),
             _ => (self.unit.subject == Subject::Takeover).then(|| unit.versions.borrow().state_of(block))?,
         });
-        match (self.obstacle(block), source) {
+        match (self.obstacle(block, &args), source) {
             (Some(reason), _) => self.emit_invoke(block, args, reason),
             (None, Some(state)) if !self.in_heap_thunk() => {
                 self.load(block, &args);
@@ -177,7 +185,7 @@ impl Evaluator<'_> {
         let prefers_source = self.looks_past(unit) || !self.may_copy(block);
         let source = prefers_source.then(|| original(block)).flatten().filter(|(code, _)| self.may_copy(*code));
         let code = source.as_ref().map_or(block, |source| source.0);
-        if let Some(reason) = self.obstacle(code) {
+        if let Some(reason) = self.obstacle(code, &args) {
             return self.emit_invoke(block, args, reason);
         }
         if source.is_none() && unit.knows_captures() && self.unit.knows_captures() && unit.maker == self.unit.maker {

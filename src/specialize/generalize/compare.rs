@@ -145,6 +145,12 @@ pub struct Comparison {
     outgrown: Vec<(Word, Word)>,
 }
 
+impl Comparison {
+    pub fn has_outgrown(&self) -> bool {
+        !self.outgrown.is_empty()
+    }
+}
+
 pub struct Generalization {
     pub state: State,
     /// The word of the new state for each of its registers, in order.
@@ -255,6 +261,13 @@ fn spine(state: &State, word: Word) -> usize {
 /// What two long structures of different sizes have in common is no shape, only a long way to unroll.
 fn are_long_and_unlike(spine: usize, other: usize) -> bool {
     spine != other && spine.min(other) > 2 * FEW
+}
+
+/// Whether a structure is large and forks. Unlike a stack, it has no top whose shape would come again.
+pub fn is_bushy(state: &State, word: Word) -> bool {
+    let Some((header, parts)) = open(state, word) else { return false };
+    parts.iter().filter(|part| header_of(state, part.resolved()) == Some(header)).count() > 1
+        && spine(state, word) > 2 * FEW
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 //! A *shape* is a tree of constructors with constants and unknowns for leaves. It is kept as a state of one word, so
 //! that shapes are compared and generalized as states are.
 
-use super::compare::{Comparison, Generalization, Question, is_box};
+use super::compare::{Comparison, Generalization, Question, is_box, is_bushy};
 use super::evidence::{Evidence, has_decided, plain};
 use super::versions::VersionId;
 use crate::code::{BlockRef, Reg};
@@ -118,7 +118,7 @@ impl Evaluator<'_> {
                 continue;
             }
             let (shape, origins) = self.shape_of(word);
-            if says_much(&shape, root(&shape)) {
+            if says_much(&shape, root(&shape)) && !is_bushy(&shape, root(&shape)) {
                 // What a wider shape leaves open can be found again by a shape of its own.
                 let open = self.add_shape(shape, source).into_iter().filter_map(Word::as_placeholder);
                 pending.extend(open.map(|index| origins[index as usize]).filter(|&part| part != word));

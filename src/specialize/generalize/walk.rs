@@ -55,6 +55,10 @@ pub struct Others {
 }
 
 impl Others {
+    pub fn is_ever_new(&self) -> bool {
+        !self.has_repeated
+    }
+
     /// Judges the call on top of the stack, after a wait of so many times the proof of a loop.
     pub fn meet(&mut self, pick: Call, found: &Comparison, stack: &[Frame], proofs: u64) -> Verdict {
         let rank = Rank { doubts: found.doubts, surface: found.surface, hard: found.distance.hard };

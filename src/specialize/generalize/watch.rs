@@ -59,7 +59,7 @@ impl Watch {
         Watch {
             pick: None,
             starts,
-            patience: ROOM as u64,
+            patience: crate::specialize::policy::knob(3, 256) as u64,
             proof: steps / FEW as u64,
             has_yielded: false,
             passed_over: 0,
@@ -181,7 +181,8 @@ impl Evaluator<'_> {
                 losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             }
             Some(_) if is_early => pick.expires = expires.max(pick.expires),
-            _ if may_walk => {
+            _ if may_walk || found.has_outgrown() && pick.others.is_ever_new() && crate::specialize::policy::knob(2, 1) > 0 => {
+                pick.expires = if may_walk { pick.expires } else { expires.max(pick.expires) };
                 match pick.others.meet(
                     pick.call,
                     &found,
@@ -189,7 +190,7 @@ impl Evaluator<'_> {
                     if frames_left < FEW { u64::MAX } else { waited / proof },
                 ) {
                     Verdict::Walks => return self.make_loop(&old, &now),
-                    Verdict::Recurs if frames_left >= MANY && !self.watch.has_yielded => {
+                    Verdict::Recurs if may_walk && frames_left >= MANY && !self.watch.has_yielded => {
                         let code = pick.code;
                         self.watch.has_yielded = true;
                         self.pick(code);
