@@ -134,7 +134,7 @@ impl Evaluator<'_> {
     /// Whether a running loop passes a constant that has decided something, as `eval` is passed syntax.
     fn passes_key(&self, args: &[Word]) -> bool {
         let is_key = |word: Word| word.has_fields() && has_decided(word) && !is_box(word);
-        self.unit.subject == Subject::Takeover && args.iter().any(|&arg| is_key(self.graph.resolve(arg))) && crate::specialize::policy::knob(1, 1) > 0
+        self.unit.subject == Subject::Takeover && args.iter().any(|&arg| is_key(self.graph.resolve(arg)))
     }
 
     fn is_large_and_plain(&self) -> bool {

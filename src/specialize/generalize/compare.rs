@@ -140,15 +140,11 @@ pub struct Comparison {
     pub doubts: u32,
     /// Whether the two have in common something that has decided, and that the running function does not capture.
     pub has_key: bool,
+    /// Whether something has grown that [`is_bushy`].
+    pub has_grown_bush: bool,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
-}
-
-impl Comparison {
-    pub fn has_outgrown(&self) -> bool {
-        !self.outgrown.is_empty()
-    }
 }
 
 pub struct Generalization {
@@ -597,6 +593,7 @@ impl<'a> Walk<'a> {
                 (self.found.other_keys, self.found.surface) = (other_keys, surface);
                 self.found.surface.add(place.depth);
                 self.found.outgrown.push((old, new));
+                self.found.has_grown_bush |= is_bushy(self.question.new, new);
             }
         }
         result

@@ -59,7 +59,7 @@ impl Watch {
         Watch {
             pick: None,
             starts,
-            patience: crate::specialize::policy::knob(3, 256) as u64,
+            patience: ROOM as u64,
             proof: steps / FEW as u64,
             has_yielded: false,
             passed_over: 0,
@@ -181,7 +181,8 @@ impl Evaluator<'_> {
                 losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             }
             Some(_) if is_early => pick.expires = expires.max(pick.expires),
-            _ if may_walk || found.has_outgrown() && pick.others.is_ever_new() && crate::specialize::policy::knob(2, 1) > 0 => {
+            // Nothing comes back out of a bush in order, so it will never have the same key.
+            _ if may_walk || found.has_grown_bush && pick.others.is_ever_new() => {
                 pick.expires = if may_walk { pick.expires } else { expires.max(pick.expires) };
                 match pick.others.meet(
                     pick.call,
