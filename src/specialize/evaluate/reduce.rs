@@ -9,7 +9,7 @@ use crate::runtime::number;
 use crate::runtime::primitives::{NIL, tag, verdict};
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::ledger::Ticks;
-use crate::specialize::policy::{MAX_DIGITS, MAX_NODES, SEARCH_STEPS};
+use crate::specialize::policy::{MANY, MAX_NODES, SEARCH_STEPS};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Frame, Words};
 use crate::specialize::unit::{Hoisting, Specialized};
@@ -203,13 +203,13 @@ impl Evaluator<'_> {
     fn fold_primitive(&mut self, prim: Prim, operands: [Word; 2]) -> Option<Word> {
         let [a, b] = operands.map(plain);
         let header = self.graph.header(a);
-        let is_large = |word: Word| word.kind() == Some(Kind::BigInt) && word.header().size() > MAX_DIGITS;
+        let is_large = |word: Word| word.kind() == Some(Kind::BigInt) && word.header().size() > MANY;
         let con = header
             .filter(|header| header.kind() == Kind::Con)
             .map(|header| Word::nullary(Tag(header.payload() as u32)));
         match prim {
             Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Dynamic => None,
-            Prim::ShiftLeft if b.as_int().is_none_or(|bits| bits > 64 * MAX_DIGITS as i64) => None,
+            Prim::ShiftLeft if b.as_int().is_none_or(|bits| bits > 64 * MANY as i64) => None,
             Prim::Memo if b.is_number() && self.graph.is_closed(a) && self.unit.hoisting.get() > Hoisting::Nothing => {
                 let cell = self.hoist(a)?;
                 Some(self.runtime.memo(cell, b))

@@ -9,7 +9,7 @@ use crate::runtime::code_of;
 use crate::runtime::number::identical;
 use crate::runtime::primitives::{NIL, read_text, tag};
 use crate::specialize::generalize::evidence::plain;
-use crate::specialize::policy::MAX_REWRITES;
+use crate::specialize::policy::MANY;
 use crate::specialize::record::Decision;
 use crate::specialize::state::Words;
 
@@ -24,7 +24,7 @@ impl Evaluator<'_> {
     /// `lhs[xs] ys = rhs[xs] ys`, by the first rule that matches.
     pub fn rewrite(&mut self, callee: Word, args: &[Word]) -> Option<Step> {
         let open = || self.path.unfolding.iter().filter(|call| call.root.is_none()).count();
-        if self.runtime.program.core.rules.is_empty() || !self.may_emit() || self.is_spent() || open() >= MAX_REWRITES {
+        if self.runtime.program.core.rules.is_empty() || !self.may_emit() || self.is_spent() || open() >= MANY {
             return None;
         }
         (0..self.runtime.program.core.rules.len()).find_map(|index| {

@@ -11,7 +11,7 @@ use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::specialize::generalize::evidence::plain;
-use crate::specialize::policy::{DEMANDED_FUEL, FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
+use crate::specialize::policy::{FUEL_PER_STATE, LOOKAHEAD, MANY, STEP, UNROLLED_STEPS};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use crate::specialize::unit::{Hoisting, Subject};
 use smallvec::SmallVec;
@@ -364,13 +364,9 @@ impl Evaluator<'_> {
         thunk.resolved()
     }
 
-    fn demanded_fuel(&self) -> u32 {
-        DEMANDED_FUEL * self.runtime.options.tuning.fuel
-    }
-
     /// Demands a thunk of the heap. If it is long, the machine evaluates it, and the rest is a hole behind that.
     pub fn force_hoisted(&mut self, thunk: Word) -> Step {
-        match self.evaluate_ahead(thunk, self.demanded_fuel()) {
+        match self.evaluate_ahead(thunk, UNROLLED_STEPS as u32) {
             thunk if !thunk.is_lazy() => Step::Return(thunk),
             thunk if let Some(step) = self.search_thunk(thunk) => step,
             thunk if self.is_spent() => self.emit_eval(thunk),
@@ -381,7 +377,7 @@ impl Evaluator<'_> {
     /// Demands a closed thunk that is not in the heap.
     pub fn force_closed(&mut self, thunk: Word) -> Step {
         self.decide(thunk);
-        let too_long = self.speculate(thunk, self.demanded_fuel());
+        let too_long = self.speculate(thunk, UNROLLED_STEPS as u32);
         let thunk = self.graph.resolve(thunk);
         if self.graph.is_value(thunk) {
             return Step::Return(thunk);
@@ -393,7 +389,7 @@ impl Evaluator<'_> {
         // meets just as well in a thunk of its own.
         match self.hoist(thunk) {
             Some(hoisted) if hoisted.is_lazy() && too_long => {
-                self.meter.weight = self.meter.weight.saturating_add(self.demanded_fuel());
+                self.meter.weight = self.meter.weight.saturating_add(UNROLLED_STEPS as u32);
                 self.unit.is_prized.set(true);
                 self.suspend(hoisted)
             }

@@ -47,11 +47,13 @@ pub const GAIN: u64 = 2;
 /// after it.
 pub const FEW: usize = 8;
 /// Versions of one place that differ in large things, such as a piece of a constant: more than a guest has places
-/// that look alike, so this is a loop over data. Also the cases of one guard, and the size of a small thing.
+/// that look alike, so this is a loop over data. Also the cases of one guard, the rules that may be open inside each
+/// other, and the size of a small thing, such as an integer that is worked on ahead of demand.
 pub const MANY: usize = 48;
 /// The most that one search looks at: versions, shapes, links of a chain, objects of the heap.
 pub const ROOM: usize = 256;
 /// The steps for which a known loop is unrolled before the watch starts, enough for any lookup in a guest's tables.
+/// Closed work that takes longer is left to the machine, which is faster.
 pub const UNROLLED_STEPS: u64 = 2_000;
 /// The steps that writing one operation counts as, so that a loop which leaves code is unrolled less.
 pub const STEPS_PER_OPERATION: u64 = 40;
@@ -62,13 +64,9 @@ pub const SEARCH_STEPS: u64 = 32_000;
 
 /// All the speculation for one state gets this many times the fuel of one thunk.
 pub const FUEL_PER_STATE: u32 = 16;
-/// Closed work that is demanded gets this many times that fuel, and is then left to the machine, which is faster.
-pub const DEMANDED_FUEL: u32 = 4;
 /// How many thunks deep speculation goes while each takes apart what was there, as the update of an environment does.
 /// A thunk that only generates may go on for ever, and counts for half of this.
 pub const LOOKAHEAD: u8 = 96;
-/// The most digits of an integer that is worked on ahead of demand. Beyond, one step could take any time.
-pub const MAX_DIGITS: usize = 64;
 /// The demands after which another unit's hole is filled, and no longer taken over. One that known data chose counts
 /// for half of this: the levels of a tower then share their work, and a stream fills no hole of its dead frames.
 pub const DEMAND_TO_FILL: u8 = 16;
@@ -78,7 +76,5 @@ pub const DEMAND_TO_FILL: u8 = 16;
 /// The most frames and nodes of a state, which is copied at every branch. No longer block than that is unfolded.
 pub const MAX_FRAMES: usize = 400;
 pub const MAX_NODES: usize = 2_000;
-/// How many right sides of rules may be open inside each other. This cuts off rules that loop.
-pub const MAX_REWRITES: usize = 32;
 /// The bytes of its past that a specialized function may keep, so that its body can still be evicted.
 pub const PAST_BYTES: usize = 2_048;
