@@ -35,16 +35,7 @@ impl Listing<'_> {
             Some(Node::Object(object)) => {
                 written.push(word);
                 write!(f, " ({}{decided}", self.name(object.header))?;
-                if object.is_thunk() {
-                    write!(f, "~{}", object.lookahead)?;
-                }
                 self.state.words_in(&object.parts).try_for_each(|part| self.word(f, part, written))?;
-                write!(f, ")")
-            }
-            None if word.has_fields() && crate::specialize::policy::knob(9, 0) > 0 && written.len() < MANY => {
-                written.push(word);
-                write!(f, " @({}{}", self.name(word.header()), mark(has_decided(word)))?;
-                word.parts().try_for_each(|part| self.word(f, part, written))?;
                 write!(f, ")")
             }
             None if word.is_pointer() => write!(f, " @{}{}", self.name(word.header()), mark(has_decided(word))),

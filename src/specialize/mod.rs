@@ -24,7 +24,7 @@ pub mod record;
 mod state;
 mod unit;
 
-pub use generalize::compare::{Cause, Loss, Part};
+pub use generalize::difference::{Cause, Loss, Part};
 pub use generalize::ownership::Scene;
 pub use policy::evict::CodeTracer;
 pub use policy::ledger::Ticks;

@@ -1,6 +1,6 @@
 //! The specializer's decisions, for `--explain`.
 
-use super::generalize::compare::Loss;
+use super::generalize::difference::Loss;
 use crate::code::Origin;
 use crate::gc::Tag;
 use crate::lang::core::Span;

@@ -20,6 +20,13 @@ fn a_small_address_space_lowers_the_memory_limit() {
 }
 
 #[test]
+fn specializing_leaves_the_program_its_memory() {
+    let function = |at: usize| format!("f{at} n = if n == 0 then {at} else f{} (n - 1)\n", (at + 1) % 3000);
+    write("p.lz", &((0..3000).map(function).collect::<String>() + "main = print (f0 100000)\n"));
+    assert_eq!(lsm(&["eval", "--max-memory", "20M", "p.lz"]).output(), "1000\n");
+}
+
+#[test]
 fn endless_input_meets_the_memory_limit() {
     let runs: [&[&str]; 4] = [
         &["eval", "-e", "getLine"],

@@ -78,6 +78,15 @@ fn an_explanation_shows_an_interpreter_that_is_gone() {
 }
 
 #[test]
+fn an_explanation_names_what_grows_and_the_syntax_around_it_goes() {
+    write("p.lz", include_str!("growing-store.lz"));
+    let run = lsm(&["eval", "--explain", "p.lz", "--", "general", "15000"]);
+    assert_eq!(run.out, "127848\n");
+    let grows = "the `Map` in `Store` gains an entry at each call, at p.lz:";
+    assert_has(&run.err, &["Expr   gone", "Stmt   gone", grows, "drop entries when they go out of scope"]);
+}
+
+#[test]
 fn an_explanation_names_the_rule_that_kept_a_call() {
     write(
         "p.lz",

@@ -1,10 +1,11 @@
 //! An interpreter applied to a program does the work of that program written by hand.
 
-use crate::measure::{Case, assert_none};
+use crate::measure::{Case, assert_none, counting};
+use lsm::Sharing;
 
 const FOLDER: &str = "programs/interpreters";
 
-/// These may take 1.1 times the hand-written reductions, and every other style 1.5 times.
+/// These may take 1.1 times the hand-written reductions, and every other style 1.5 times, or what its file says.
 const PLAIN_STYLES: [&str; 10] = [
     "bytecode",
     "first-order",
@@ -19,7 +20,7 @@ const PLAIN_STYLES: [&str; 10] = [
 ];
 
 fn shortfall(case: Case) -> Option<String> {
-    let bound = if PLAIN_STYLES.contains(&case.name.as_str()) { 1.1 } else { 1.5 };
+    let bound = if PLAIN_STYLES.contains(&case.name.as_str()) { 1.1 } else { case.limit().unwrap_or(1.5) };
     let worst = case.variants().map(|variant| case.marginal_reductions(variant)).fold(0.0, f64::max);
     let ratio = worst / case.marginal_reductions("hand");
     (ratio > bound).then(|| format!("{}: {ratio:.2} times the hand-written reductions, above {bound}", case.name))
@@ -28,6 +29,23 @@ fn shortfall(case: Case) -> Option<String> {
 #[test]
 fn every_interpreter_is_within_its_bound() {
     assert_none(Case::all_in(FOLDER).into_iter().filter_map(shortfall));
+}
+
+/// These were written with no thought of lsm.
+const UNTUNED: &str = "tests/promises/untuned";
+
+#[test]
+fn every_untuned_interpreter_is_within_its_limit() {
+    assert_none(Case::all_in(UNTUNED).into_iter().filter_map(shortfall));
+}
+
+#[test]
+fn reductions_are_the_same_at_every_run() {
+    for case in Case::all_in(UNTUNED) {
+        let [size, _] = case.sizes();
+        let [first, second] = [(); 2].map(|()| case.run(Some("general"), &size, counting(Sharing::Bounded)).reductions);
+        assert_eq!(first, second, "{}", case.name);
+    }
 }
 
 #[test]

@@ -96,6 +96,11 @@ impl Case {
         listed.unwrap_or("general").split_whitespace()
     }
 
+    /// The most times the hand-written reductions that it may take, if a `-- limit:` line says.
+    pub fn limit(&self) -> Option<f64> {
+        self.source.lines().find_map(|line| line.strip_prefix("-- limit: ")).map(|limit| limit.parse().unwrap())
+    }
+
     /// Runs `main`, and checks what it prints.
     pub fn run(&self, variant: Option<&str>, size: &Size, options: Options) -> Stats {
         let args: Vec<_> = variant.map(String::from).into_iter().chain([size.units.to_string()]).collect();

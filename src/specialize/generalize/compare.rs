@@ -11,100 +11,20 @@
 //!
 //! A structure that has grown is far at most, whatever differs inside it.
 
+use super::difference::{Cause, Distance, Loss, Part, Surface, constructor};
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
-use crate::code::{BlockRef, Reg, Role};
-use crate::gc::{Header, Kind, Tag, Word};
+use super::structure::{
+    are_long_and_unlike, header_of, is_box, is_built, is_bushy, is_value, object, open, spine, wraps,
+};
+use crate::code::{Reg, Role};
+use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
-use crate::specialize::policy::{FEW, MANY, ROOM};
+use crate::specialize::policy::{FEW, MANY};
 use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words};
-use crate::specialize::unit::original;
 use hashbrown::{HashMap, HashSet};
 use std::cell::Cell;
-use std::cmp::Reverse;
-
-/// The differences of each kind. One of a kind outweighs any number of the next.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Distance {
-    pub hard: u32,
-    pub far: u32,
-    pub near: u32,
-    pub free: u32,
-}
-
-impl Distance {
-    /// Whether the two agree on all that has decided something.
-    pub fn is_same_key(self) -> bool {
-        self.hard + self.far + self.near == 0
-    }
-}
-
-/// The differences in the key that are nearest the top: how many objects down they are, and how many. Less is closer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Surface {
-    pub depth: Reverse<u32>,
-    count: u32,
-}
-
-impl Default for Surface {
-    fn default() -> Surface {
-        Surface { depth: Reverse(u32::MAX), count: 0 }
-    }
-}
-
-impl Surface {
-    fn add(&mut self, depth: u32) {
-        if depth < self.depth.0 {
-            *self = Surface { depth: Reverse(depth), count: 0 };
-        }
-        self.count += u32::from(depth == self.depth.0);
-    }
-}
-
-/// Why a known part is forgotten.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Cause {
-    /// It has grown.
-    Grows,
-    /// It has been one thing after another.
-    Varies,
-    /// It has changed without deciding anything.
-    Stored,
-    /// It is a number, and has changed.
-    Counts,
-}
-
-/// A known part that the generalization lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Loss {
-    pub cause: Cause,
-    pub part: Part,
-    /// The constructor that it is a field of.
-    pub holder: Option<Tag>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
-    Number,
-    Data(Tag),
-    Function,
-    Other,
-}
-
-impl Part {
-    fn of(state: &State, word: Word) -> Part {
-        match header_of(state, word) {
-            _ if plain(word).is_number() => Part::Number,
-            Some(header) if header.kind() == Kind::Closure => Part::Function,
-            header => header.and_then(constructor).or(word.as_nullary()).map_or(Part::Other, Part::Data),
-        }
-    }
-}
-
-fn constructor(header: Header) -> Option<Tag> {
-    (header.kind() == Kind::Con).then(|| Tag(header.payload() as u32))
-}
 
 /// What to compare, and how.
 #[derive(Clone, Copy)]
@@ -187,83 +107,6 @@ impl Question<'_> {
         let state = State { nodes: nodes.into(), words, frames: frames.into(), ..State::default() };
         Generalization { state, arguments, losses, has_key: walk.has_key }
     }
-}
-
-/// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
-fn open(state: &State, word: Word) -> Option<(Header, Words)> {
-    match (state.node(word), word.kind()) {
-        (Some(Node::Object(object)), _) => Some((object.header, state.words_in(&object.parts).collect())),
-        (_, Some(Kind::Con | Kind::Closure)) => {
-            let before = BlockRef::of(word.header()).and_then(original).map(|(code, parts)| (code.header(), parts));
-            Some(before.unwrap_or_else(|| (word.header().unflagged(), word.parts().collect())))
-        }
-        _ => None,
-    }
-}
-
-fn header_of(state: &State, word: Word) -> Option<Header> {
-    object(state, word).map(|object| object.header).or_else(|| word.is_pointer().then(|| word.header().unflagged()))
-}
-
-fn object(state: &State, word: Word) -> Option<&Object> {
-    if let Node::Object(object) = state.node(word)? { Some(object) } else { None }
-}
-
-fn is_value(state: &State, word: Word) -> bool {
-    match state.node(word) {
-        Some(Node::Unknown(unknown)) => unknown.evaluated,
-        Some(Node::Object(object)) => !object.is_lazy(),
-        None => !word.is_lazy(),
-    }
-}
-
-/// Whether it is a constructor or closure that the specializer knew without branching on an unknown.
-fn is_built(state: &State, word: Word) -> bool {
-    match state.node(word) {
-        Some(Node::Object(object)) => !object.is_lazy() && !object.learned,
-        Some(Node::Unknown(_)) => false,
-        None => word.tag().is_some() || word.is_closure(),
-    }
-}
-
-/// Whether an object of the heap is only a tag on some numbers.
-pub fn is_box(word: Word) -> bool {
-    word.has_fields() && word.parts().all(|part| part.resolved().is_number())
-}
-
-/// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.
-fn wraps(state: &State, word: Word, reg: Reg) -> bool {
-    let mut found = Words::from_slice(&[word]);
-    (0..MANY)
-        .map_while(|next| {
-            let node = state.node(*found.get(next)?);
-            found.extend(object(state, found[next]).iter().flat_map(|object| state.words_in(&object.parts)));
-            Some(next > 0 && node.and_then(Node::register) == Some(reg))
-        })
-        .any(|is_it| is_it)
-}
-
-/// How many objects with the header of this one it leads to, through others with that header.
-fn spine(state: &State, word: Word) -> usize {
-    let (header, mut pending, mut seen) = (header_of(state, word), vec![word], HashSet::new());
-    while let Some(word) = pending.pop().filter(|_| seen.len() < ROOM) {
-        if let Some((_, parts)) = seen.insert(word).then(|| open(state, word)).flatten() {
-            pending.extend(parts.into_iter().map(Word::resolved).filter(|&part| header_of(state, part) == header));
-        }
-    }
-    seen.len()
-}
-
-/// What two long structures of different sizes have in common is no shape, only a long way to unroll.
-fn are_long_and_unlike(spine: usize, other: usize) -> bool {
-    spine != other && spine.min(other) > 2 * FEW
-}
-
-/// Whether a structure is large and forks. Unlike a stack, it has no top whose shape would come again.
-pub fn is_bushy(state: &State, word: Word) -> bool {
-    let Some((header, parts)) = open(state, word) else { return false };
-    parts.iter().filter(|part| header_of(state, part.resolved()) == Some(header)).count() > 1
-        && spine(state, word) > 2 * FEW
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -647,3 +490,6 @@ impl<'a> Walk<'a> {
         likeness
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,17 +3,19 @@
 //! | file | job |
 //! |---|---|
 //! | `evidence` | which known parts have decided something |
-//! | `compare` | how far apart two states are, and what they have in common: a pure function |
+//! | `compare`, `difference`, `structure` | how far apart two states are, and what they have in common: a pure function |
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
 //! | `shapes`, `promote` | remembering what escaped, and guarding on it when it comes back |
 //! | `takeover`, `ownership` | loops that are running already |
 
 pub mod compare;
+pub mod difference;
 pub mod evidence;
 pub mod ownership;
 pub mod promote;
 pub mod shapes;
+pub mod structure;
 pub mod takeover;
 pub mod versions;
 mod walk;

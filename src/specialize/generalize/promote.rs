@@ -6,9 +6,9 @@
 //! Both sides are holes, so the guards of a place grow with the shapes that really come there, and end in the plain
 //! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
 
-use super::compare::is_box;
 use super::evidence::{Witness, has_decided, plain};
 use super::shapes::{Source, holds_key, root, says_much};
+use super::structure::is_box;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};

@@ -3,8 +3,9 @@
 //! A *shape* is a tree of constructors with constants and unknowns for leaves. It is kept as a state of one word, so
 //! that shapes are compared and generalized as states are.
 
-use super::compare::{Comparison, Generalization, Question, is_box, is_bushy};
+use super::compare::{Comparison, Generalization, Question};
 use super::evidence::{Evidence, has_decided, plain};
+use super::structure::{is_box, is_bushy};
 use super::versions::VersionId;
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Collector, Kind, Word};

@@ -6,7 +6,8 @@
 //!
 //! Where the two differ, the jump goes to a *variant*: new code for their generalization.
 
-use super::compare::{Comparison, Distance, Generalization, Question};
+use super::compare::{Comparison, Generalization, Question};
+use super::difference::Distance;
 use super::shapes::Source;
 use crate::code::{BlockRef, Reg, Role};
 use crate::gc::{Collector, Word};

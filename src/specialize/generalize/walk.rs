@@ -3,7 +3,8 @@
 //!
 //! To take syntax or a program counter for data would keep the interpreter for good, so each doubt costs a longer wait.
 
-use super::compare::{Comparison, Surface};
+use super::compare::Comparison;
+use super::difference::Surface;
 use crate::specialize::policy::FEW;
 use crate::specialize::state::{Frame, FrameId};
 use hashbrown::HashMap;

@@ -8,8 +8,10 @@
 //! A walk along data never has the same key. So in the end the nearest call will do, among those long after the pick:
 //! a program counter has come back to its value by then, and a place in the data has not.
 
-use super::compare::{Cause, Comparison, Generalization, Loss, Part, is_box};
+use super::compare::{Comparison, Generalization};
+use super::difference::{Cause, Loss, Part};
 use super::evidence::{has_decided, plain};
+use super::structure::is_box;
 use super::walk::{Call, Others, Verdict};
 use crate::code::BlockRef;
 use crate::gc::Word;

@@ -1,0 +1,85 @@
+//! The objects of a state, seen alike whether they are its nodes or are in the heap.
+
+use crate::code::{BlockRef, Reg};
+use crate::gc::{Header, Kind, Word};
+use crate::specialize::policy::{FEW, MANY, ROOM};
+use crate::specialize::state::{Node, Object, State, Words};
+use crate::specialize::unit::original;
+use hashbrown::HashSet;
+
+/// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
+pub fn open(state: &State, word: Word) -> Option<(Header, Words)> {
+    match (state.node(word), word.kind()) {
+        (Some(Node::Object(object)), _) => Some((object.header, state.words_in(&object.parts).collect())),
+        (_, Some(Kind::Con | Kind::Closure)) => {
+            let before = BlockRef::of(word.header()).and_then(original).map(|(code, parts)| (code.header(), parts));
+            Some(before.unwrap_or_else(|| (word.header().unflagged(), word.parts().collect())))
+        }
+        _ => None,
+    }
+}
+
+pub fn header_of(state: &State, word: Word) -> Option<Header> {
+    object(state, word).map(|object| object.header).or_else(|| word.is_pointer().then(|| word.header().unflagged()))
+}
+
+pub fn object(state: &State, word: Word) -> Option<&Object> {
+    if let Node::Object(object) = state.node(word)? { Some(object) } else { None }
+}
+
+pub fn is_value(state: &State, word: Word) -> bool {
+    match state.node(word) {
+        Some(Node::Unknown(unknown)) => unknown.evaluated,
+        Some(Node::Object(object)) => !object.is_lazy(),
+        None => !word.is_lazy(),
+    }
+}
+
+/// Whether it is a constructor or closure that the specializer knew without branching on an unknown.
+pub fn is_built(state: &State, word: Word) -> bool {
+    match state.node(word) {
+        Some(Node::Object(object)) => !object.is_lazy() && !object.learned,
+        Some(Node::Unknown(_)) => false,
+        None => word.tag().is_some() || word.is_closure(),
+    }
+}
+
+/// Whether an object of the heap is only a tag on some numbers.
+pub fn is_box(word: Word) -> bool {
+    word.has_fields() && word.parts().all(|part| part.resolved().is_number())
+}
+
+/// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.
+pub fn wraps(state: &State, word: Word, reg: Reg) -> bool {
+    let mut found = Words::from_slice(&[word]);
+    (0..MANY)
+        .map_while(|next| {
+            let node = state.node(*found.get(next)?);
+            found.extend(object(state, found[next]).iter().flat_map(|object| state.words_in(&object.parts)));
+            Some(next > 0 && node.and_then(Node::register) == Some(reg))
+        })
+        .any(|is_it| is_it)
+}
+
+/// How many objects with the header of this one it leads to, through others with that header.
+pub fn spine(state: &State, word: Word) -> usize {
+    let (header, mut pending, mut seen) = (header_of(state, word), vec![word], HashSet::new());
+    while let Some(word) = pending.pop().filter(|_| seen.len() < ROOM) {
+        if let Some((_, parts)) = seen.insert(word).then(|| open(state, word)).flatten() {
+            pending.extend(parts.into_iter().map(Word::resolved).filter(|&part| header_of(state, part) == header));
+        }
+    }
+    seen.len()
+}
+
+/// What two long structures of different sizes have in common is no shape, only a long way to unroll.
+pub fn are_long_and_unlike(spine: usize, other: usize) -> bool {
+    spine != other && spine.min(other) > 2 * FEW
+}
+
+/// Whether a structure is large and forks. Unlike a stack, it has no top whose shape would come again.
+pub fn is_bushy(state: &State, word: Word) -> bool {
+    let Some((header, parts)) = open(state, word) else { return false };
+    parts.iter().filter(|part| header_of(state, part.resolved()) == Some(header)).count() > 1
+        && spine(state, word) > 2 * FEW
+}
