@@ -173,20 +173,18 @@ slow n = if n == 0 then 1 else slow (n - 1)";
 }
 
 #[test]
-fn an_unrolled_recursion_becomes_machine_code() {
-    let source = "
-halves depth a b = if depth == 0 then sqrt (a * b) + b else halves (depth - 1) a m + halves (depth - 1) m b
-  where m = (a + b) / 2
-area x = halves 9 0 x
-areas n = round (sum (map area [1 .. n]))";
+fn a_very_long_block_becomes_machine_code() {
+    let term = |piece: u32| format!("let s{} = s{piece} + sqrt (x * {piece}.5) in s{0} `seq`", piece + 1);
+    let terms = Vec::from_iter((0..300).map(term)).join("\n  ");
+    let source = &format!("area x = let s0 = 0.0 in {terms} s300\nareas n = round (sum (map area [1 .. n]))");
     assert!(agreed(source, "areas 300").parse::<u64>().is_ok());
     let allocated = |expression| {
-        let mut session = load(source, options(Sharing::Complete, 100));
+        let mut session = load(source, options(Sharing::Bounded, 100));
         show(&mut session, expression).unwrap();
         session.stats().allocated_bytes
     };
-    // The interpreter would box over 2,000 doubles for each area.
-    assert!(allocated("areas 2000") - allocated("areas 1000") < 1000 * 2000);
+    // The interpreter would box 900 doubles for each area.
+    assert!(allocated("areas 2000") - allocated("areas 1000") < 1000 * 900);
 }
 
 #[test]

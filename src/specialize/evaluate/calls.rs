@@ -7,6 +7,7 @@ use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::specialize::generalize::evidence::has_decided;
 use crate::specialize::generalize::structure::is_box;
+use crate::specialize::generalize::takeover::Search;
 use crate::specialize::policy::{DEMAND_TO_FILL, MANY, MAX_FRAMES, ROOM, STEP};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Node, Start, State, Unfolding, Words};
@@ -288,6 +289,10 @@ impl Evaluator<'_> {
         // What it guards on is for the values that really arrive to choose.
         if matches!(state.start, Start::Dispatch(_)) && !self.in_heap_thunk() {
             return self.adopt(&state);
+        }
+        // Filled now, it would take for unknown the thunks whose values only this search has.
+        if self.search.as_ref().is_some_and(Search::is_ahead_of_heap) {
+            return if self.in_heap_thunk() { Step::Stuck } else { self.adopt(&state) };
         }
         let demand = if notes.peels.get() && !self.chosen_by_known { 1 } else { DEMAND_TO_FILL / 2 };
         notes.demand.update(|before| before.saturating_add(demand));

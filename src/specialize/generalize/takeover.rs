@@ -30,6 +30,13 @@ pub struct Search {
     lacks_ownership: bool,
 }
 
+impl Search {
+    /// Whether it has gone past a thunk that the heap shows as a black hole.
+    pub fn is_ahead_of_heap(&self) -> bool {
+        !self.updates.is_empty() || !self.entered.is_empty()
+    }
+}
+
 /// What the specializer needs of the machine for a search.
 pub struct Wish {
     pub frames: usize,

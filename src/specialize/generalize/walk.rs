@@ -28,7 +28,7 @@ impl Call {
 }
 
 /// How poor a match a call is for the pick. The least is the same place, a lap later.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     doubts: u32,
     surface: Surface,
@@ -39,8 +39,11 @@ pub enum Verdict {
     Wait,
     /// This call has the key of one that has not returned, and so is a better pick.
     Recurs,
-    /// This call is the pick's place, further along the data.
-    Walks,
+    /// This call is the pick's place, further along the data. It is *guided* if a part of the key that is the same in
+    /// both lies no deeper than their differences.
+    Walks {
+        is_guided: bool,
+    },
 }
 
 #[derive(Default)]
@@ -56,6 +59,7 @@ pub struct Others {
 }
 
 impl Others {
+    /// Whether no two of the best calls have had one key.
     pub fn is_ever_new(&self) -> bool {
         !self.has_repeated
     }
@@ -71,21 +75,23 @@ impl Others {
             self.laps += 1;
             self.has_repeated |= earlier.is_some();
         }
-        // The same syntax over other data, which may well recur. Without that, what recurs is a place in the guest.
         let depth = found.surface.depth.0;
         let is_anchored = found.same_data.is_some_and(|same| same < depth);
         let is_guided = found.same_data.into_iter().chain(found.same_function).any(|same| same <= depth);
         self.anchored += usize::from(is_anchored);
         let needed = match () {
+            // What has another shape and recurs is a place in the guest, unless the same syntax stands above it.
             () if rank.hard > 0 && !is_anchored && (self.has_repeated || !is_guided) => u64::MAX,
+            () if !is_guided && self.laps < FEW => u64::MAX,
             () if rank.doubts > 0 => 3,
+            // A guest's recursion over its data, whose calls return too soon for a long wait.
             () if self.anchored >= FEW / 2 && is_anchored && pick.height + 1 < stack.len() => 0,
             () if self.laps >= 2 * FEW && rank.hard == 0 && !self.has_repeated => 0,
             () => 2,
         };
-        tracing::trace!(rank.doubts, ?found.surface, rank.hard, is_anchored, is_best = self.best == Some(rank), self.laps, proofs, "met");
+        tracing::trace!(?rank, is_anchored, is_guided, self.laps, proofs, needed, "met");
         match earlier {
-            _ if self.best == Some(rank) && self.laps > 1 && proofs >= needed => Verdict::Walks,
+            _ if self.best == Some(rank) && self.laps > 1 && proofs >= needed => Verdict::Walks { is_guided },
             Some(earlier) if !earlier.has_returned(stack) => Verdict::Recurs,
             _ => Verdict::Wait,
         }

@@ -176,7 +176,7 @@ impl Evaluator<'_> {
         match general {
             Some(Generalization { state, losses, .. }) if !losses.iter().any(is_waiting) => {
                 if is_proven {
-                    return self.make_loop(&old, &now);
+                    return self.make_loop(&old, &now, true);
                 }
                 (pick.state, pick.expires) =
                     (Rc::new(State { path: old.path.clone(), ..state }), expires.max(pick.expires));
@@ -192,7 +192,7 @@ impl Evaluator<'_> {
                     &self.stack,
                     if frames_left < FEW { u64::MAX } else { waited / proof },
                 ) {
-                    Verdict::Walks => return self.make_loop(&old, &now),
+                    Verdict::Walks { is_guided } => return self.make_loop(&old, &now, is_guided),
                     Verdict::Recurs if may_walk && frames_left >= MANY && !self.watch.has_yielded => {
                         let code = pick.code;
                         self.watch.has_yielded = true;
@@ -207,10 +207,10 @@ impl Evaluator<'_> {
     }
 
     /// Leaves the call on top, which is `now`, to a variant for it and the pick.
-    fn make_loop(&mut self, old: &State, now: &State) -> Option<Step> {
+    fn make_loop(&mut self, old: &State, now: &State, is_guided: bool) -> Option<Step> {
         let has_read_lazily = self.ahead.evaluated_in_heap > self.watch.pick.as_ref()?.evaluated_in_heap;
         let Generalization { has_key, arguments, .. } = self.ask(old, now, 1, |it| it.generalize());
-        if !self.end_search(has_key, has_read_lazily || arguments.into_iter().any(ends_in_thunk)) {
+        if !self.end_search(has_key && is_guided, has_read_lazily || arguments.into_iter().any(ends_in_thunk)) {
             return Some(Step::Stuck);
         }
         self.enter_loop(|this| Some(this.generalize(old, 1, true)))
