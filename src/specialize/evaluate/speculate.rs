@@ -10,7 +10,7 @@ use super::{Evaluator, Step};
 use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
-use crate::specialize::generalize::evidence::plain;
+use crate::specialize::generalize::evidence::{is_computed, plain};
 use crate::specialize::policy::{FUEL_PER_STATE, LOOKAHEAD, MANY, STEP, UNROLLED_STEPS};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use crate::specialize::unit::{Hoisting, Subject};
@@ -208,6 +208,19 @@ impl Evaluator<'_> {
         let allowed = self.unit.hoisting.get() == Hoisting::Everything && self.graph.is_closed(word);
         // A thunk that a speculation has entered must stay as it is, in case it is put back.
         if allowed && self.ahead.speculation.is_none() { self.hoist(word).unwrap_or(word) } else { word }
+    }
+
+    /// Hoists the constructors in a word that hold only constants. That shares no work, so any unit may.
+    pub fn hoist_constant_data(&mut self, word: Word) {
+        let (nodes, _) = self.graph.reach(&[word], |object| object.header.kind() == Kind::Con);
+        for node in nodes.into_iter().rev() {
+            let is_new = |it: &&Object| it.header.kind() == Kind::Con && it.home.is_none();
+            let parts = self.graph.virtual_object(self.graph.resolve(node)).filter(is_new).map(|it| &it.parts);
+            let is_constant = |&part: &Word| self.graph.resolve(part).as_placeholder().is_none() && !is_computed(part);
+            if parts.is_some_and(|parts| self.graph.slice(parts).iter().all(is_constant)) {
+                self.hoist(node);
+            }
+        }
     }
 
     /// Gives a thunk of the heap its value, where no code may be written.

@@ -213,7 +213,15 @@ impl Evaluator<'_> {
         if !self.end_search(has_key && is_guided, has_read_lazily || arguments.into_iter().any(ends_in_thunk)) {
             return Some(Step::Stuck);
         }
-        self.enter_loop(|this| Some(this.generalize(old, 1, true)))
+        let sibling = self.oldest_of_many_like(now);
+        self.enter_loop(|this| Some(this.generalize(sibling.as_deref().unwrap_or(old), 1, true)))
+    }
+
+    /// An inner loop that is found again at each lap of an outer one has been given that one's data for a key.
+    fn oldest_of_many_like(&mut self, now: &State) -> Option<Rc<State>> {
+        let loops = self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1);
+        let mut like = Vec::from_iter(loops.filter(|it| self.compare(&it.state, now, 1, false).distance.hard == 0));
+        (like.len() >= FEW / 2).then(|| like.pop()).flatten().map(|version| version.state)
     }
 
     /// Compares the call on top with an earlier one. Unless `in_full`, none if it is another place. If it `is_choosy`,
