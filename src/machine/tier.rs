@@ -208,7 +208,6 @@ impl Machine {
 
     /// Unwinds, to go on at a block whose parameters are loaded.
     fn unwind_to(&mut self, block: BlockRef) -> Word {
-        self.specializer.note_warm_up(block, WarmUp::Exit);
         self.unwind(Pending::Next(if self.fuel < 0 { Next::Enter(block) } else { Next::Interpret(block) }))
     }
 
@@ -216,7 +215,9 @@ impl Machine {
         self.native.counts.exits += 1;
         self.unwinding.aftermath = AFTERMATH;
         let mut frames = std::mem::take(&mut self.unwinding.frames);
+        let mut depth = 0;
         while let Some(block) = frames.pop().map(BlockRef::from_frame_word) {
+            depth += 1;
             if block.role == Role::Thunk {
                 // The thunk was never allocated, but its frame says where a failure is to be blamed.
                 let blackhole = self.runtime.heap.object(block.blackhole, []);
@@ -228,7 +229,14 @@ impl Machine {
             }
         }
         self.unwinding.frames = frames;
-        match self.unwinding.pending.take().expect("whatever starts unwinding says why") {
+        let pending = self.unwinding.pending.take().expect("whatever starts unwinding says why");
+        let lacking = match pending {
+            Pending::Next(Next::Interpret(block)) => Some(block),
+            Pending::Thunk(thunk) => BlockRef::of(thunk.header()),
+            _ => None,
+        };
+        lacking.into_iter().for_each(|block| self.specializer.note_warm_up(block, WarmUp::Exit { frames: depth }));
+        match pending {
             Pending::Next(next) => Ok(next),
             Pending::Thunk(thunk) => self.enter_thunk(thunk).map(Next::Interpret),
             Pending::Fault(fault) => Err(fault),

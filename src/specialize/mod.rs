@@ -38,7 +38,7 @@ use crate::runtime::{Runtime, Sharing, code_of};
 use evaluate::{Evaluator, Workspace, intern};
 use policy::ledger::{Ledger, compile_estimate};
 use policy::schedule::Schedule;
-use policy::{COMPILE, HOLE, NATIVE_SPEEDUP};
+use policy::{COMPILE, HOLE, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
@@ -75,8 +75,8 @@ pub struct Specializer {
 
 /// What machine code has cost on behalf of a block.
 pub enum WarmUp {
-    /// It was left, for want of code.
-    Exit,
+    /// It was left for want of code, and so many of its frames became the interpreter's.
+    Exit { frames: u32 },
     Compiled {
         operations: u32,
     },
@@ -172,14 +172,14 @@ impl Specializer {
         let replaced = Ticks(runs * (cost + i64::from(body.saved))) / if compiled { NATIVE_SPEEDUP } else { 1 };
         match replaced - Ticks(runs * cost) {
             saving if saving >= Ticks::ZERO => self.ledger.charge(&unit.account, -saving),
-            saving => unit.account.charge_warm_up(-saving),
+            saving => self.ledger.charge_warm_up(&unit.account, -saving),
         }
     }
 
     pub fn note_warm_up(&mut self, block: BlockRef, warm_up: WarmUp) {
         block.unit().into_iter().for_each(|unit| {
-            unit.account.charge_warm_up(match warm_up {
-                WarmUp::Exit => HOLE,
+            self.ledger.charge_warm_up(&unit.account, match warm_up {
+                WarmUp::Exit { frames } => HOLE + STEP * i64::from(frames),
                 WarmUp::Compiled { operations } => COMPILE * i64::from(operations),
             });
         });

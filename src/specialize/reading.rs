@@ -2,6 +2,7 @@
 
 use super::Specializer;
 use super::evaluate::{Evaluator, Step};
+use super::generalize::compare::Care;
 use super::policy::ledger::Ticks;
 use super::policy::{OVERDRAFT, SHARE, STEP};
 use super::record::Reason;
@@ -106,7 +107,7 @@ impl<'a> Reader<'a> {
         (!versions.is_empty()).then_some(())?;
         let code = self.rewrite(block, &own, true, |evaluator| {
             let wider = versions.iter().rfind(|other| {
-                let found = evaluator.compare(&other.state, &own, other.state.frames.len(), false);
+                let found = evaluator.compare(&other.state, &own, other.state.frames.len(), Care::UntilOtherKey);
                 found.bindings.is_some() && found.distance.is_same_key()
             })?;
             evaluator.enter_version(wider, false)

@@ -247,8 +247,8 @@ impl Evaluator<'_> {
 
     pub fn emit_return(&mut self, value: Word) -> Step {
         self.prepare(&[value], Purpose::Escape);
-        self.hoist_constant_data(value);
         self.note_shape(value, Source::Result(self.path.variant));
+        self.hoist_constant_data(value);
         let value = self.operands_as_they_are(&[value])[0].into();
         self.out.end(Exit::Return(value));
         Step::Done

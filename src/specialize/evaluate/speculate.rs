@@ -10,7 +10,7 @@ use super::{Evaluator, Step};
 use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
-use crate::specialize::generalize::evidence::{is_computed, plain};
+use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::{FUEL_PER_STATE, LOOKAHEAD, MANY, STEP, UNROLLED_STEPS};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use crate::specialize::unit::{Hoisting, Subject};
@@ -216,7 +216,7 @@ impl Evaluator<'_> {
         for node in nodes.into_iter().rev() {
             let is_new = |it: &&Object| it.header.kind() == Kind::Con && it.home.is_none();
             let parts = self.graph.virtual_object(self.graph.resolve(node)).filter(is_new).map(|it| &it.parts);
-            let is_constant = |&part: &Word| self.graph.resolve(part).as_placeholder().is_none() && !is_computed(part);
+            let is_constant = |&part: &Word| self.graph.resolve(part).as_placeholder().is_none();
             if parts.is_some_and(|parts| self.graph.slice(parts).iter().all(is_constant)) {
                 self.hoist(node);
             }

@@ -23,7 +23,7 @@ use crate::lang::with_stack;
 use crate::runtime::number::identical;
 use crate::specialize::policy::{FEW, MANY};
 use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use std::cell::Cell;
 
 /// What to compare, and how.
@@ -86,20 +86,25 @@ impl Generalization {
     }
 }
 
-impl Question<'_> {
+/// How much of the difference is worth measuring.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Care {
+    All,
     /// Stops at the first hard difference.
-    pub fn compare(self) -> Comparison {
-        Walk::new(self, true).judge()
-    }
+    UntilHard,
+    /// The same, and takes any two constants that have decided for hard, unless they are equal.
+    UntilOtherKey,
+}
 
-    pub fn compare_in_full(self) -> Comparison {
-        Walk::new(self, false).judge()
+impl Question<'_> {
+    pub fn compare(self, care: Care) -> Comparison {
+        Walk::new(self, care).judge()
     }
 
     /// The most specific state that both are instances of, but for what has grown or has decided nothing.
     pub fn generalize(self) -> Generalization {
-        let mut walk = Walk::new(self, false);
-        walk.found.outgrown = self.compare_in_full().outgrown;
+        let mut walk = Walk::new(self, Care::All);
+        walk.found.outgrown = self.compare(Care::All).outgrown;
         walk.built = Some(Built::default());
         let frames = walk.frames();
         let Built { nodes, words, arguments, losses } = walk.built.expect("set above");
@@ -155,7 +160,7 @@ struct Place {
 
 struct Walk<'a> {
     question: Question<'a>,
-    is_hasty: bool,
+    care: Care,
     found: Comparison,
     covers: bool,
     has_key: bool,
@@ -170,10 +175,10 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(question: Question<'a>, is_hasty: bool) -> Walk<'a> {
+    fn new(question: Question<'a>, care: Care) -> Walk<'a> {
         Walk {
             question,
-            is_hasty,
+            care,
             found: Comparison::default(),
             covers: true,
             has_key: false,
@@ -214,7 +219,7 @@ impl<'a> Walk<'a> {
 
     fn pairs(&mut self, pairs: impl Iterator<Item = (Word, Word)>, into: Option<std::ops::Range<u32>>, place: Place) {
         for (index, (old, new)) in pairs.enumerate() {
-            if self.is_hasty && self.found.distance.hard > 0 {
+            if self.care != Care::All && self.found.distance.hard > 0 {
                 return;
             }
             let general = self.pair(old.resolved(), new.resolved(), place);
@@ -448,8 +453,11 @@ impl<'a> Walk<'a> {
         let Question { old: earlier, new: later, .. } = self.question;
         let (mut pairs, mut next, mut likeness) =
             (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
-        let (mut room, mut seen) = (MANY + earlier.nodes.len(), HashSet::new());
+        let mut room = MANY + earlier.nodes.len();
         while let Some(&(old, new, matters)) = pairs.get(next) {
+            if likeness == Likeness::Alike && where_decided && self.care == Care::UntilOtherKey {
+                return Likeness::Unlike;
+            }
             next += 1;
             let matters = matters && (!where_decided || self.has_decided(old));
             let is_leaf = |state, word| {
@@ -475,7 +483,7 @@ impl<'a> Walk<'a> {
                     for (old, new) in
                         before.1.into_iter().map(Word::resolved).zip(now.1.into_iter().map(Word::resolved))
                     {
-                        if !is_built(earlier, old) || seen.insert((old, new)) {
+                        if !is_built(earlier, old) || !pairs.iter().any(|it| (it.0, it.1) == (old, new)) {
                             pairs.push((old, new, matters));
                         }
                     }

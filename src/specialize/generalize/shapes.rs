@@ -3,7 +3,7 @@
 //! A *shape* is a tree of constructors with constants and unknowns for leaves. It is kept as a state of one word, so
 //! that shapes are compared and generalized as states are.
 
-use super::compare::{Comparison, Generalization, Question};
+use super::compare::{Care, Comparison, Generalization, Question};
 use super::evidence::{Evidence, has_decided, plain};
 use super::structure::{is_box, is_bushy};
 use super::versions::VersionId;
@@ -138,7 +138,7 @@ impl Evaluator<'_> {
         };
         for (index, (from, old)) in shapes.0.iter().enumerate().filter(|(_, old)| is_kin(old.0)) {
             let question = Question { old, new: &shape, frames: 1, evidence: &evidence, untried: true };
-            let Comparison { distance, bindings, is_longer, work, .. } = question.compare();
+            let Comparison { distance, bindings, is_longer, work, .. } = question.compare(Care::UntilHard);
             self.meter.cost += STEP * (1 + work as i64);
             if let Some(bindings) =
                 bindings.filter(|lost| *from == source || lost.iter().all(|it| is_mere(&shape, it.1)))
@@ -159,7 +159,7 @@ impl Evaluator<'_> {
             (shape, lost) = (state, arguments.to_vec());
         }
         let covers = |other: &State| {
-            Question { old: &shape, new: other, frames: 1, evidence: &evidence, untried: true }.compare()
+            Question { old: &shape, new: other, frames: 1, evidence: &evidence, untried: true }.compare(Care::UntilHard)
         };
         shapes.0.retain(|(from, other)| {
             let is_lost =

@@ -5,7 +5,6 @@ use crate::gc::{Header, Kind, Word};
 use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Node, Object, State, Words};
 use crate::specialize::unit::original;
-use hashbrown::HashSet;
 
 /// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
 pub fn open(state: &State, word: Word) -> Option<(Header, Words)> {
@@ -61,15 +60,19 @@ pub fn wraps(state: &State, word: Word, reg: Reg) -> bool {
         .any(|is_it| is_it)
 }
 
-/// How many objects with the header of this one it leads to, through others with that header.
+/// On how many ways, up to a limit, it leads to an object with its own header, through others with that header.
 pub fn spine(state: &State, word: Word) -> usize {
-    let (header, mut pending, mut seen) = (header_of(state, word), vec![word], HashSet::new());
-    while let Some(word) = pending.pop().filter(|_| seen.len() < ROOM) {
-        if let Some((_, parts)) = seen.insert(word).then(|| open(state, word)).flatten() {
-            pending.extend(parts.into_iter().map(Word::resolved).filter(|&part| header_of(state, part) == header));
+    let (header, mut pending, mut count) = (header_of(state, word), Words::from_slice(&[word]), 0);
+    while let Some(word) = pending.pop().filter(|_| count < ROOM) {
+        count += 1;
+        let follow = |part: Word| pending.extend(Some(part.resolved()).filter(|&it| header_of(state, it) == header));
+        match object(state, word) {
+            Some(object) => state.words_in(&object.parts).for_each(follow),
+            None if matches!(word.kind(), Some(Kind::Con | Kind::Closure)) => word.parts().for_each(follow),
+            None => {}
         }
     }
-    seen.len()
+    count
 }
 
 /// What two long structures of different sizes have in common is no shape, only a long way to unroll.

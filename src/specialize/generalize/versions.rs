@@ -6,7 +6,7 @@
 //!
 //! Where the two differ, the jump goes to a *variant*: new code for their generalization.
 
-use super::compare::{Comparison, Generalization, Question};
+use super::compare::{Care, Comparison, Generalization, Question};
 use super::difference::Distance;
 use super::shapes::Source;
 use crate::code::{BlockRef, Reg, Role};
@@ -126,8 +126,8 @@ impl Evaluator<'_> {
     }
 
     /// Compares the top `frames` frames of both, and pays for it.
-    pub fn compare(&mut self, old: &State, new: &State, frames: usize, in_full: bool) -> Comparison {
-        let found = self.ask(old, new, frames, |it| if in_full { it.compare_in_full() } else { it.compare() });
+    pub fn compare(&mut self, old: &State, new: &State, frames: usize, care: Care) -> Comparison {
+        let found = self.ask(old, new, frames, |it| it.compare(care));
         self.meter.cost += STEP * (1 + found.work as i64);
         found
     }
@@ -196,7 +196,13 @@ impl Evaluator<'_> {
     fn fold(&mut self, now: &State, role: Role) -> Option<Step> {
         let (mut likes, is_pressed) = (Likes::default(), self.has_spent_a_part(2));
         let mut trail = self.path.trail.clone();
-        for version in self.candidates() {
+        let candidates = self.candidates();
+        let care = match () {
+            () if is_pressed => Care::All,
+            () if candidates.len() >= MANY => Care::UntilHard,
+            () => Care::UntilOtherKey,
+        };
+        for version in candidates {
             if self.is_spent() {
                 return None;
             }
@@ -211,7 +217,7 @@ impl Evaluator<'_> {
                 continue;
             }
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
-            let Comparison { distance, bindings, .. } = self.compare(&version.state, now, frames, is_pressed);
+            let Comparison { distance, bindings, .. } = self.compare(&version.state, now, frames, care);
             if bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len() {
                 return self.enter_version(&version, on_trail);
             }
@@ -287,7 +293,7 @@ impl Evaluator<'_> {
         let count = version.state.frames.len();
         loop {
             let now = self.separate(count);
-            let bindings = self.compare(&version.state, &now.state, count, true).bindings?;
+            let bindings = self.compare(&version.state, &now.state, count, Care::All).bindings?;
             if let Some(operands) = self.pass(&now, &bindings, &version.state, version.id) {
                 let argument =
                     |reg| bindings.iter().position(|pair| pair.0 == reg).map_or(Word::ZERO, |at| operands[at]);
@@ -318,7 +324,7 @@ impl Evaluator<'_> {
             losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             for known in self.candidates() {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
-                    let Comparison { bindings, distance, .. } = self.compare(&known.state, &state, count, false);
+                    let Comparison { bindings, distance, .. } = self.compare(&known.state, &state, count, Care::UntilOtherKey);
                     if bindings.is_some()
                         && distance.is_same_key()
                         && let Some(step) = self.enter_version(&known, is_call)

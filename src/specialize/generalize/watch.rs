@@ -8,7 +8,7 @@
 //! A walk along data never has the same key. So in the end the nearest call will do, among those long after the pick:
 //! a program counter has come back to its value by then, and a place in the data has not.
 
-use super::compare::{Comparison, Generalization};
+use super::compare::{Care, Comparison, Generalization};
 use super::difference::{Cause, Loss, Part};
 use super::evidence::{has_decided, plain};
 use super::structure::is_box;
@@ -19,6 +19,7 @@ use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEP, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Start, State};
+use crate::specialize::unit::Subject;
 use std::rc::Rc;
 
 struct Pick {
@@ -213,15 +214,16 @@ impl Evaluator<'_> {
         if !self.end_search(has_key && is_guided, has_read_lazily || arguments.into_iter().any(ends_in_thunk)) {
             return Some(Step::Stuck);
         }
-        let sibling = self.oldest_of_many_like(now);
+        let sibling = (self.unit.subject == Subject::Takeover).then(|| self.oldest_of_many_like(now)).flatten();
         self.enter_loop(|this| Some(this.generalize(sibling.as_deref().unwrap_or(old), 1, true)))
     }
 
     /// An inner loop that is found again at each lap of an outer one has been given that one's data for a key.
     fn oldest_of_many_like(&mut self, now: &State) -> Option<Rc<State>> {
         let loops = self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1);
-        let mut like = Vec::from_iter(loops.filter(|it| self.compare(&it.state, now, 1, false).distance.hard == 0));
-        (like.len() >= FEW / 2).then(|| like.pop()).flatten().map(|version| version.state)
+        let is_like = |found: Comparison| found.distance.hard + found.doubts == 0;
+        let mut like = Vec::from_iter(loops.filter(|it| is_like(self.compare(&it.state, now, 1, Care::UntilHard))));
+        like.pop().filter(|_| like.len() + 1 >= FEW / 2).map(|version| version.state)
     }
 
     /// Compares the call on top with an earlier one. Unless `in_full`, none if it is another place. If it `is_choosy`,
@@ -236,7 +238,12 @@ impl Evaluator<'_> {
         }
         self.tidy(1);
         let now = self.snapshot_top(1).state;
-        let found = self.compare(old, &now, 1, in_full);
+        let care = match () {
+            () if in_full => Care::All,
+            () if is_choosy => Care::UntilOtherKey,
+            () => Care::UntilHard,
+        };
+        let found = self.compare(old, &now, 1, care);
         (in_full || found.distance.hard == 0).then_some((now, found))
     }
 

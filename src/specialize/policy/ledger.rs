@@ -61,10 +61,6 @@ impl Account {
         self.expected.update(|expected| expected + cost);
     }
 
-    pub fn charge_warm_up(&self, cost: Ticks) {
-        self.warm_up.update(|warm_up| warm_up + cost);
-    }
-
     fn standing(&self) -> Ticks {
         self.balance.get() - self.expected.get().max(self.warm_up.get())
     }
@@ -112,6 +108,11 @@ impl Ledger {
         let most = OVERDRAFT + account.expected.get().max(account.warm_up.get());
         account.balance.update(|balance| (balance - cost).min(most));
         self.overall = (self.overall - cost).min(OVERDRAFT);
+    }
+
+    pub fn charge_warm_up(&mut self, account: &Account, cost: Ticks) {
+        account.warm_up.update(|warm_up| warm_up + cost);
+        self.overall = self.overall - cost;
     }
 
     /// A chain in which each unit replaces the last, and gains more than that one did, spares call-by-need a walk

@@ -78,7 +78,7 @@ fn written(state: &State, words: &std::ops::Range<u32>) -> String {
 fn distance(old: &str, new: &str) -> Distance {
     let mut bench = Bench::new();
     let (old, new) = (bench.state(old), bench.state(new));
-    bench.ask(&old, &new).compare_in_full().distance
+    bench.ask(&old, &new).compare(Care::All).distance
 }
 
 /// Also checks that its code could run both.
@@ -86,7 +86,7 @@ fn generalization(old: &str, new: &str) -> (String, Vec<Cause>) {
     let mut bench = Bench::new();
     let (old, new) = (bench.state(old), bench.state(new));
     let Generalization { state, losses, .. } = bench.ask(&old, &new).generalize();
-    assert!([&old, &new].iter().all(|instance| bench.ask(&state, instance).compare_in_full().bindings.is_some()));
+    assert!([&old, &new].iter().all(|instance| bench.ask(&state, instance).compare(Care::All).bindings.is_some()));
     (written(&state, &state.frames[0].words), losses.iter().map(|loss| loss.cause).collect())
 }
 
@@ -109,8 +109,8 @@ fn only_what_has_decided_is_key() {
 fn an_unknown_covers_anything_and_nothing_else_covers_it() {
     let mut bench = Bench::new();
     let (open, closed) = (bench.state("(P! ? T)"), bench.state("(P! (A 1) T)"));
-    assert_eq!(bench.ask(&open, &closed).compare().bindings.map(|bindings| bindings.len()), Some(1));
-    assert!(bench.ask(&closed, &open).compare().bindings.is_none());
+    assert_eq!(bench.ask(&open, &closed).compare(Care::UntilHard).bindings.map(|bindings| bindings.len()), Some(1));
+    assert!(bench.ask(&closed, &open).compare(Care::UntilHard).bindings.is_none());
 }
 
 #[test]
