@@ -76,7 +76,9 @@ pub struct Specializer {
 /// What machine code has cost on behalf of a block.
 pub enum WarmUp {
     /// It was left for want of code, and so many of its frames became the interpreter's.
-    Exit { frames: u32 },
+    Exit {
+        frames: u32,
+    },
     Compiled {
         operations: u32,
     },
@@ -178,10 +180,13 @@ impl Specializer {
 
     pub fn note_warm_up(&mut self, block: BlockRef, warm_up: WarmUp) {
         block.unit().into_iter().for_each(|unit| {
-            self.ledger.charge_warm_up(&unit.account, match warm_up {
-                WarmUp::Exit { frames } => HOLE + STEP * i64::from(frames),
-                WarmUp::Compiled { operations } => COMPILE * i64::from(operations),
-            });
+            self.ledger.charge_warm_up(
+                &unit.account,
+                match warm_up {
+                    WarmUp::Exit { frames } => HOLE + STEP * i64::from(frames),
+                    WarmUp::Compiled { operations } => COMPILE * i64::from(operations),
+                },
+            );
         });
     }
 

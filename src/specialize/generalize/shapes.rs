@@ -75,9 +75,10 @@ impl Evaluator<'_> {
         let (mut next, mut tails, is_takeover) = (0, Nodes::new(), self.unit.subject == Subject::Takeover);
         while let Some(&word) = words.get(next) {
             let word = self.unit.evidence.borrow_mut().trace(self.graph.resolve(word));
+            // A tag on numbers is another object each time, as a boxed number is.
+            let word = if is_box(word) { self.unboxed(word) } else { word };
             let object = self.graph.virtual_object(word);
             let object = object.filter(|it| it.header.kind() == Kind::Con && !it.learned && nodes.len() < MANY);
-            // A boxed number is another object each time.
             let is_constant = word.as_placeholder().is_none() && !(word.is_pointer() && word.is_number());
             // The rest of a stack that a takeover has found in the heap is met only once.
             let is_constant = is_constant && !(is_takeover && tails.contains(&word) && !has_decided(word));
@@ -105,6 +106,11 @@ impl Evaluator<'_> {
         let frame = Frame { block: self.runtime.stubs.force, words: 0..1, id: FrameId(0), site: Span::default() };
         let words = words.into_iter().map(Cell::new).collect();
         (State { nodes: nodes.into(), words, frames: Box::new([frame]), ..State::default() }, origins)
+    }
+
+    fn unboxed(&mut self, object: Word) -> Word {
+        let parts = self.graph.store(object.parts());
+        self.graph.object(object.header().unflagged(), parts, 0)
     }
 
     /// Remembers what is known of a value that is about to escape.

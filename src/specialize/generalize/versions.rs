@@ -324,7 +324,8 @@ impl Evaluator<'_> {
             losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
             for known in self.candidates() {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
-                    let Comparison { bindings, distance, .. } = self.compare(&known.state, &state, count, Care::UntilOtherKey);
+                    let Comparison { bindings, distance, .. } =
+                        self.compare(&known.state, &state, count, Care::UntilOtherKey);
                     if bindings.is_some()
                         && distance.is_same_key()
                         && let Some(step) = self.enter_version(&known, is_call)

@@ -18,7 +18,7 @@ use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEP, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{Start, State};
+use crate::specialize::state::{Node, Start, State};
 use crate::specialize::unit::Subject;
 use std::rc::Rc;
 
@@ -210,19 +210,24 @@ impl Evaluator<'_> {
     /// Leaves the call on top, which is `now`, to a variant for it and the pick.
     fn make_loop(&mut self, old: &State, now: &State, is_guided: bool) -> Option<Step> {
         let has_read_lazily = self.ahead.evaluated_in_heap > self.watch.pick.as_ref()?.evaluated_in_heap;
-        let Generalization { has_key, arguments, .. } = self.ask(old, now, 1, |it| it.generalize());
+        let Generalization { state, has_key, arguments, .. } = self.ask(old, now, 1, |it| it.generalize());
         if !self.end_search(has_key && is_guided, has_read_lazily || arguments.into_iter().any(ends_in_thunk)) {
             return Some(Step::Stuck);
         }
-        let sibling = (self.unit.subject == Subject::Takeover).then(|| self.oldest_of_many_like(now)).flatten();
+        let sibling = (self.unit.subject == Subject::Takeover).then(|| self.oldest_of_many_like(now, &state)).flatten();
         self.enter_loop(|this| Some(this.generalize(sibling.as_deref().unwrap_or(old), 1, true)))
     }
 
     /// An inner loop that is found again at each lap of an outer one has been given that one's data for a key.
-    fn oldest_of_many_like(&mut self, now: &State) -> Option<Rc<State>> {
-        let loops = self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1);
-        let is_like = |found: Comparison| found.distance.hard + found.doubts == 0;
-        let mut like = Vec::from_iter(loops.filter(|it| is_like(self.compare(&it.state, now, 1, Care::UntilHard))));
+    /// Those count which would keep all the objects that `general` does.
+    fn oldest_of_many_like(&mut self, now: &State, general: &State) -> Option<Rc<State>> {
+        let objects = |state: &State| state.nodes.iter().filter(|node| matches!(node, Node::Object(_))).count();
+        let mut like = self.candidates();
+        like.retain(|it| {
+            (it.is_general && it.state.frames.len() == 1)
+                && self.compare(&it.state, now, 1, Care::UntilHard).distance.hard == 0
+                && objects(&self.ask(&it.state, now, 1, |it| it.generalize()).state) >= objects(general)
+        });
         like.pop().filter(|_| like.len() + 1 >= FEW / 2).map(|version| version.state)
     }
 

@@ -8,7 +8,9 @@ pub mod schedule;
 use ledger::Ticks;
 
 pub fn knob(i: usize, default: i64) -> i64 {
-    static K: std::sync::LazyLock<Vec<Option<i64>>> = std::sync::LazyLock::new(|| (0..20).map(|i| std::env::var(format!("K{i}")).ok().and_then(|s| s.parse().ok())).collect());
+    static K: std::sync::LazyLock<Vec<Option<i64>>> = std::sync::LazyLock::new(|| {
+        (0..20).map(|i| std::env::var(format!("K{i}")).ok().and_then(|s| s.parse().ok())).collect()
+    });
     K[i].unwrap_or(default)
 }
 
