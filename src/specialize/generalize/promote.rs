@@ -7,7 +7,7 @@
 //! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
 
 use super::evidence::{Witness, has_decided, plain};
-use super::shapes::{Source, holds_key, root, says_much};
+use super::shapes::{Source, holds_key, root, says_much, tag_of};
 use super::structure::is_box;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Tag, Word};
@@ -92,13 +92,6 @@ fn only_constructor(value: Word) -> State {
     State { nodes, words: (0..=count).map(Word::placeholder).map(Cell::new).collect(), ..State::default() }
 }
 
-fn tag_of(shape: &State, part: Word) -> Option<Tag> {
-    match shape.node(part) {
-        Some(Node::Object(object)) => Some(Tag(object.header.payload() as u32)),
-        _ => part.tag(),
-    }
-}
-
 /// A shape, and each constructor inside it.
 fn parts(shape: &State) -> impl Iterator<Item = Word> {
     let constant = Some(root(shape)).filter(|word| word.is_pointer());
@@ -119,7 +112,10 @@ impl Evaluator<'_> {
         // A frame of a stream is gone before anything can recur.
         let (is_frame, is_takeover) =
             (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
-        if is_frame || unknown.past == Past::Data || self.is_plain() && !is_takeover {
+        let has_arm = |tag| arms.iter().any(|arm| arm.tag == tag);
+        let is_data =
+            unknown.past == Past::Data && !self.unit.shapes.borrow().await_key(&self.unit.evidence.borrow(), has_arm);
+        if is_frame || is_data || self.is_plain() && !is_takeover {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };

@@ -8,7 +8,7 @@ use super::evidence::{Evidence, has_decided, plain};
 use super::structure::{is_box, is_bushy};
 use super::versions::VersionId;
 use crate::code::{BlockRef, Reg};
-use crate::gc::{Collector, Kind, Word};
+use crate::gc::{Collector, Kind, Tag, Word};
 use crate::lang::core::Span;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::evaluate::graph::Nodes;
@@ -35,6 +35,15 @@ impl Shapes {
         self.0.iter()
     }
 
+    /// Whether one that was passed on has a key, and has one of these constructors.
+    pub fn await_key(&self, evidence: &Evidence, has_tag: impl Fn(Tag) -> bool) -> bool {
+        self.0.iter().any(|(source, shape)| {
+            matches!(source, Source::Argument(..))
+                && tag_of(shape, root(shape)).is_some_and(&has_tag)
+                && holds_key(shape, root(shape), evidence)
+        })
+    }
+
     pub fn sweep(&mut self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) {
         self.0.retain(|shape| shape.1.survives(collector, &is_live));
     }
@@ -43,6 +52,13 @@ impl Shapes {
 /// The word that a shape describes.
 pub fn root(shape: &State) -> Word {
     shape.words[0].get()
+}
+
+pub fn tag_of(shape: &State, part: Word) -> Option<Tag> {
+    match shape.node(part) {
+        Some(Node::Object(object)) => Some(Tag(object.header.payload() as u32)),
+        _ => part.tag(),
+    }
 }
 
 /// Whether a part of a shape says more than a branch on it would.
@@ -111,6 +127,15 @@ impl Evaluator<'_> {
     fn unboxed(&mut self, object: Word) -> Word {
         let parts = self.graph.store(object.parts());
         self.graph.object(object.header().unflagged(), parts, 0)
+    }
+
+    /// Whether it is a new constructor with a field that has decided something, as a frame of a guest's stack is.
+    pub fn wraps_key(&self, word: Word) -> bool {
+        let object = self.graph.virtual_object(self.graph.resolve(word));
+        let fields =
+            object.filter(|it| it.header.kind() == Kind::Con && !it.learned).map(|it| self.graph.slice(&it.parts));
+        let is_key = |field: Word| field.has_fields() && has_decided(field) && !is_box(field);
+        fields.is_some_and(|fields| fields.iter().any(|&field| is_key(self.graph.resolve(field))))
     }
 
     /// Remembers what is known of a value that is about to escape.

@@ -112,10 +112,10 @@ impl Likes {
     }
 
     /// generalize: at once for the same key, and otherwise once there are too many that differ no more than this.
-    fn are_one_place(&self, is_pressed: bool) -> bool {
+    fn are_one_place(&self, is_pressed: bool, most_far: usize) -> bool {
         self.nearest.as_ref().is_some_and(|nearest| nearest.0.is_same_key())
             || self.near >= FEW
-            || self.far >= MANY
+            || self.far >= most_far
             || is_pressed && self.all >= MANY
     }
 }
@@ -197,9 +197,11 @@ impl Evaluator<'_> {
         let (mut likes, is_pressed) = (Likes::default(), self.has_spent_a_part(2));
         let mut trail = self.path.trail.clone();
         let candidates = self.candidates();
+        // Code that gains little from its versions must come to its loop while it may still unfold calls.
+        let most_far = if self.is_plain() { FEW / 2 } else { MANY };
         let care = match () {
             () if is_pressed => Care::All,
-            () if candidates.len() >= MANY => Care::UntilHard,
+            () if candidates.len() >= most_far => Care::UntilHard,
             () => Care::UntilOtherKey,
         };
         for version in candidates {
@@ -224,7 +226,7 @@ impl Evaluator<'_> {
             likes.add(distance, version, frames, on_trail);
         }
         let is_early = likes.all < FEW;
-        let (_, old, frames, on_trail) = likes.are_one_place(is_pressed).then_some(likes.nearest)??;
+        let (_, old, frames, on_trail) = likes.are_one_place(is_pressed, most_far).then_some(likes.nearest)??;
         // A state that would lose nothing is its own generalization.
         if is_early
             && frames == now.frames.len()
@@ -269,10 +271,10 @@ impl Evaluator<'_> {
         let words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
         for (&(reg, _), &word) in arguments.iter().zip(&words) {
             self.hoist_if_closed(word);
-            if target
-                .nodes
-                .iter()
-                .any(|node| matches!(node, Node::Unknown(it) if it.reg == reg && it.past != Past::Data))
+            let past =
+                |node: &Node| if let Node::Unknown(it) = node { (it.reg == reg).then_some(it.past) } else { None };
+            if let Some(past) = target.nodes.iter().find_map(past)
+                && (past != Past::Data || self.wraps_key(word))
             {
                 self.note_shape(word, Source::Argument(Some(id), reg));
             }
