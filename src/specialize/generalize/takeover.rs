@@ -53,7 +53,7 @@ impl Specializer {
     /// The count of reductions at which `wish_to_search` wants to be called.
     pub fn next_search(&self, runtime: &Runtime) -> u64 {
         if runtime.options.sharing == Sharing::Bounded {
-            self.schedule.due(runtime.options.tuning.sample_after + crate::specialize::policy::knob(7, 0) as u64)
+            self.schedule.due(runtime.options.tuning.sample_after)
         } else {
             u64::MAX
         }

@@ -9,7 +9,7 @@
 use super::compare::{Care, Comparison, Generalization, Question};
 use super::difference::Distance;
 use super::shapes::Source;
-use crate::code::{BlockRef, Reg, Role};
+use crate::code::{BlockRef, Body, Exit, Reg, Role};
 use crate::gc::{Collector, Word};
 use crate::lang::core::index_type;
 use crate::specialize::evaluate::graph::Snapshot;
@@ -135,6 +135,11 @@ impl Evaluator<'_> {
     /// Ends or calls out of the code of a hole, if its state is like one that was met before. If not, gives the state
     /// as the version that it has become.
     pub fn reuse_version(&mut self, hole: BlockRef) -> Result<Step, Option<Rc<State>>> {
+        // A jump to code that only evaluates its parameter would cost a thunk, and save nothing.
+        let only_evaluates = |body: &Body| body.ops.is_empty() && matches!(body.exit, Exit::Eval { then: None, .. });
+        if self.stack.len() == 1 && self.stack[0].block.body().is_some_and(only_evaluates) {
+            return Err(None);
+        }
         self.tidy(self.stack.len());
         let mut now = self.snapshot_top(self.stack.len()).state;
         if let Some(step) = self.fold(&now, hole.role) {

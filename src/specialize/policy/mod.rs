@@ -7,13 +7,6 @@ pub mod schedule;
 
 use ledger::Ticks;
 
-pub fn knob(i: usize, default: i64) -> i64 {
-    static K: std::sync::LazyLock<Vec<Option<i64>>> = std::sync::LazyLock::new(|| {
-        (0..20).map(|i| std::env::var(format!("K{i}")).ok().and_then(|s| s.parse().ok())).collect()
-    });
-    K[i].unwrap_or(default)
-}
-
 // Prices. A tick is the time of one reduction in the interpreter.
 
 /// Evaluating one block, copying or comparing one node, or handing one native frame to the interpreter.
