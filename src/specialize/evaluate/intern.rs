@@ -3,7 +3,7 @@
 
 use crate::code::BlockRef;
 use crate::gc::{Collector, Header, Heap, Word};
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
 
@@ -50,6 +50,14 @@ impl Table {
         let object = heap.object(header, parts.iter().copied());
         entries.push(Entry { header, parts: parts.into(), object });
         object
+    }
+
+    /// Makes sure that none of these objects is given out again.
+    pub fn withdraw(&mut self, objects: &[Word]) {
+        let objects = HashSet::<Word>::from_iter(objects.iter().copied());
+        self.entries.retain(|entry| !objects.contains(&entry.object.resolved()));
+        self.index.clear();
+        (self.indexed, self.young_from) = (0, 0);
     }
 
     pub fn trace_young(&mut self, collector: &mut Collector) {

@@ -105,6 +105,10 @@ impl Specializer {
         reductions: u64,
     ) -> Option<BlockRef> {
         let has_paid = self.last_takeover.as_ref().is_none_or(|last| self.ledger.is_in_funds(&last.account));
+        // An owned thunk is never updated once it is taken, and a weak reference does not count against owning it.
+        if !scene.owned.is_empty() {
+            self.interned.withdraw(&scene.owned);
+        }
         let unit = self.unit_for(runtime, scene);
         let notes = Some(Notes::blank(unit.clone()));
         let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
