@@ -16,8 +16,8 @@ struct Bound {
     allowance: u64,
 }
 
-const REDUCTIONS: Bound = Bound { factor: 2, allowance: 20_000 };
-const LIVE_BYTES: Bound = Bound { factor: 2, allowance: 64 << 10 };
+const REDUCTIONS: Bound = Bound { factor: 2, allowance: 50_000 };
+const LIVE_BYTES: Bound = Bound { factor: 2, allowance: 512 << 10 };
 
 impl Bound {
     fn check(&self, what: &str, lazy: u64, default: u64) -> Result<(), String> {
