@@ -4,7 +4,8 @@
 //! |---|---|
 //! | `reduce` | the reduction rules |
 //! | `calls` | which calls unfold |
-//! | `speculate`, `intern` | work done ahead of demand, and work done once for all calls |
+//! | `speculate` | work done ahead of demand |
+//! | `hoist`, `intern` | work done once for all calls |
 //! | `emit` | writing code for what is stuck or escapes |
 //! | `graph`, `registers` | the values, and their states |
 //! | `rules` | the user's rewrite rules |
@@ -12,6 +13,7 @@
 mod calls;
 mod emit;
 pub mod graph;
+mod hoist;
 pub mod intern;
 mod reduce;
 mod registers;

@@ -1,19 +1,16 @@
-//! Work ahead of demand, and work that needs no unknown.
+//! Work ahead of demand.
 //!
 //! *Speculating* a thunk runs it on some fuel, so that what is known in it shows. It writes no code: an unknown, an
-//! error, an effect or the end of the fuel puts the thunk back as it was. *Hoisting* puts a closed object in the
-//! heap, where all calls of the unit share it.
+//! error, an effect or the end of the fuel puts the thunk back as it was.
 
-use super::graph::{Nodes, Traversal};
+use super::graph::Nodes;
 use super::registers::Registers;
 use super::{Evaluator, Step};
 use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::with_stack;
 use crate::specialize::generalize::evidence::plain;
-use crate::specialize::policy::{FUEL_PER_STATE, LOOKAHEAD, MANY, STEP, UNROLLED_STEPS};
+use crate::specialize::policy::{FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
-use crate::specialize::unit::{Hoisting, Subject};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -106,12 +103,6 @@ impl Evaluator<'_> {
         self.ahead.speculation.as_ref().is_some_and(|speculation| speculation.heap_thunks > 0)
     }
 
-    /// Whether closed work that is demanded here should be done once for all calls, however long it is.
-    #[inline]
-    pub fn hoists_work(&self) -> bool {
-        self.may_emit() && self.unit.hoisting.get() >= Hoisting::Expensive && !self.is_spent()
-    }
-
     pub fn make(&mut self, header: Header, parts: &[Word]) -> Word {
         let parts = self.graph.store(parts.iter().copied());
         self.make_from_stored(header, parts)
@@ -133,18 +124,6 @@ impl Evaluator<'_> {
         object
     }
 
-    fn intern(&mut self, header: Header, parts: &[Word]) -> Word {
-        self.meter.cost += STEP;
-        match header.kind() {
-            Kind::Blackhole => self.runtime.heap.object(header, []),
-            // What runs once has no other call to share work with, and a dropped search must leave no new sharing.
-            Kind::Thunk if self.unit.subject == Subject::Takeover => {
-                self.runtime.heap.object(header, parts.iter().copied())
-            }
-            _ => self.specializer.interned.object(&mut self.runtime.heap, header, parts),
-        }
-    }
-
     pub fn make_knot(&mut self, allocs: &[Alloc]) {
         let in_heap = self.in_heap_thunk();
         for alloc in allocs {
@@ -162,63 +141,6 @@ impl Evaluator<'_> {
                 let parts = self.graph.store(parts);
                 let object = self.graph.object_mut(member);
                 (object.parts, object.closed) = (parts, closed);
-            }
-        }
-    }
-
-    /// Puts a closed word in the heap, and gives what is there.
-    pub fn hoist(&mut self, word: Word) -> Option<Word> {
-        let word = self.graph.resolve(word);
-        if word.as_placeholder().is_none() {
-            return Some(plain(word));
-        }
-        let (nodes, _) = self.graph.reach(&[word], |_| true);
-        let can_move =
-            |&node: &Word| self.graph.virtual_object(node).is_some_and(|o| o.header.kind() != Kind::Blackhole);
-        if !nodes.iter().all(can_move) {
-            return None;
-        }
-        let traversal = self.graph.traversal();
-        Some(self.hoist_within(word, traversal))
-    }
-
-    fn hoist_within(&mut self, word: Word, traversal: Traversal) -> Word {
-        let word = self.graph.resolve(word);
-        let Some(header) = self.graph.virtual_object(word).map(|object| object.header) else { return plain(word) };
-        if !self.graph.meet(word, traversal) {
-            // It is part of itself, so it needs its address before its parts.
-            let object = self.runtime.heap.reserve(header);
-            self.graph.link(word, object);
-            return object;
-        }
-        let parts = self.graph.parts(word);
-        let parts: Words = with_stack(|| parts.iter().map(|&part| self.hoist_within(part, traversal)).collect());
-        let object = match self.graph.resolve(word) {
-            reserved if reserved != word => {
-                reserved.init_parts(parts);
-                reserved
-            }
-            _ => self.intern(header, &parts),
-        };
-        self.graph.link(word, object);
-        object
-    }
-
-    pub fn hoist_if_closed(&mut self, word: Word) -> Word {
-        let allowed = self.unit.hoisting.get() == Hoisting::Everything && self.graph.is_closed(word);
-        // A thunk that a speculation has entered must stay as it is, in case it is put back.
-        if allowed && self.ahead.speculation.is_none() { self.hoist(word).unwrap_or(word) } else { word }
-    }
-
-    /// Hoists the constructors in a word that hold only constants. That shares no work, so any unit may.
-    pub fn hoist_constant_data(&mut self, word: Word) {
-        let (nodes, _) = self.graph.reach(&[word], |object| object.header.kind() == Kind::Con);
-        for node in nodes.into_iter().rev() {
-            let is_new = |it: &&Object| it.header.kind() == Kind::Con && it.home.is_none();
-            let parts = self.graph.virtual_object(self.graph.resolve(node)).filter(is_new).map(|it| &it.parts);
-            let is_constant = |&part: &Word| self.graph.resolve(part).as_placeholder().is_none();
-            if parts.is_some_and(|parts| self.graph.slice(parts).iter().all(is_constant)) {
-                self.hoist(node);
             }
         }
     }
@@ -261,7 +183,7 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a thunk, if it can on `fuel`. Says whether it was the fuel that ran out.
-    fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
+    pub(super) fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
         let (base, end, site) = (self.stack.len(), self.meter.steps + u64::from(fuel), self.site);
         let (weight, older) = (self.meter.weight, self.graph.len());
         self.ahead.speculation =
@@ -375,54 +297,6 @@ impl Evaluator<'_> {
             thunk.resolved().is_lazy().then(|| thunk.resolved().flag());
         }
         thunk.resolved()
-    }
-
-    /// Demands a thunk of the heap. If it is long, the machine evaluates it, and the rest is a hole behind that.
-    pub fn force_hoisted(&mut self, thunk: Word) -> Step {
-        match self.evaluate_ahead(thunk, UNROLLED_STEPS as u32) {
-            thunk if !thunk.is_lazy() => Step::Return(thunk),
-            thunk if let Some(step) = self.search_thunk(thunk) => step,
-            thunk if self.is_spent() => self.emit_eval(thunk),
-            thunk => self.suspend(thunk),
-        }
-    }
-
-    /// Demands a closed thunk that is not in the heap.
-    pub fn force_closed(&mut self, thunk: Word) -> Step {
-        self.decide(thunk);
-        let too_long = self.speculate(thunk, UNROLLED_STEPS as u32);
-        let thunk = self.graph.resolve(thunk);
-        if self.graph.is_value(thunk) {
-            return Step::Return(thunk);
-        }
-        if too_long {
-            self.note_fed(thunk);
-        }
-        // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
-        // meets just as well in a thunk of its own.
-        match self.hoist(thunk) {
-            Some(hoisted) if hoisted.is_lazy() && too_long => {
-                self.meter.weight = self.meter.weight.saturating_add(UNROLLED_STEPS as u32);
-                self.unit.is_prized.set(true);
-                self.suspend(hoisted)
-            }
-            Some(hoisted) if hoisted.is_lazy() => self.force_hoisted(hoisted),
-            Some(value) => Step::Return(value),
-            None => match self.graph.header(thunk).and_then(BlockRef::of).filter(|&code| self.may_copy(code)) {
-                Some(code) => self.enter_thunk(thunk, code),
-                None => self.emit_eval(thunk),
-            },
-        }
-    }
-
-    /// All that goes into real closed work has decided something.
-    fn note_fed(&mut self, thunk: Word) {
-        for node in self.graph.reach(&[thunk], |_| true).0 {
-            self.decide(node);
-            if self.graph.virtual_object(node).is_some() {
-                self.graph.for_each_part(node, |part| self.unit.evidence.borrow_mut().pin(self.graph.resolve(part)));
-            }
-        }
     }
 
     /// speculate: shows all that is cheaply known in what `roots` reach, and hoists what is closed.

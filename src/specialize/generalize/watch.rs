@@ -187,12 +187,8 @@ impl Evaluator<'_> {
             // Nothing comes back out of a bush in order, so it will never have the same key.
             _ if may_walk || found.has_grown_bush && pick.others.is_ever_new() => {
                 pick.expires = if may_walk { pick.expires } else { expires.max(pick.expires) };
-                match pick.others.meet(
-                    pick.call,
-                    &found,
-                    &self.stack,
-                    if frames_left < FEW { u64::MAX } else { waited / proof },
-                ) {
+                let proofs = if frames_left < FEW { u64::MAX } else { waited / proof };
+                match pick.others.meet(pick.call, &found, &self.stack, proofs) {
                     Verdict::Walks { is_guided } => return self.make_loop(&old, &now, is_guided),
                     Verdict::Recurs if may_walk && frames_left >= MANY && !self.watch.has_yielded => {
                         let code = pick.code;
