@@ -41,6 +41,7 @@ impl Search {
 pub struct Wish {
     pub frames: usize,
     pub ownership: bool,
+    is_thorough: bool,
     steps: u64,
     can_afford_ownership: bool,
 }
@@ -73,26 +74,22 @@ impl Specializer {
                 .is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function || unit.is_prized.get())
         };
         let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block), self.ledger.affords_takeover())?;
-        // Frames that have taken over have nothing more to gain. The rest leave room for a recursion.
-        let frames =
-            frames.take(MAX_FRAMES / 2).take_while(|&frame| has_taken_over(block) || !has_taken_over(frame)).count();
+        // Frames that have taken over seldom have more to gain. The rest leave room for a recursion.
+        let is_thorough = has_taken_over(block) || self.schedule.has_rested_long(reductions);
+        let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| is_thorough || !has_taken_over(frame)).count();
         let collecting = Ticks((live_bytes / size_of::<Word>()) as i64);
         let can_afford_ownership = collecting < STEP * steps as i64 + self.ledger.now / SHARE;
         let ownership = self.schedule.ownership == Ownership::Wanted;
-        Some(Wish { frames, ownership, steps, can_afford_ownership })
+        Some(Wish { frames, ownership, is_thorough, steps, can_afford_ownership })
     }
 
-    /// The last unit that took over, so that a loop which was left is only entered again; or else a new one.
-    fn unit_for(&mut self, runtime: &mut Runtime, scene: &Scene) -> Rc<Unit> {
-        let fits = |unit: &Rc<Unit>| {
+    /// The last unit that took over, if the scene may be a loop of its own that was left, and is only entered again.
+    fn unit_to_resume(&self, runtime: &Runtime, scene: &Scene) -> Option<Rc<Unit>> {
+        self.last_takeover.clone().filter(|unit| {
             !has_taken_over(scene.block)
                 && self.ledger.is_in_funds(&unit.account)
                 && scene.owned.is_empty()
                 && (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize
-        };
-        self.last_takeover.clone().filter(fits).unwrap_or_else(|| {
-            let unit = Unit::new(self.next_serial(), scene.block.origin.clone(), Rc::default(), Subject::Takeover);
-            self.register_unit(runtime, unit)
         })
     }
 
@@ -109,23 +106,53 @@ impl Specializer {
         if !scene.owned.is_empty() {
             self.interned.withdraw(&scene.owned);
         }
-        let unit = self.unit_for(runtime, scene);
-        let notes = Some(Notes::blank(unit.clone()));
-        let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
-        entry.set_params(Box::default());
         let before = std::mem::replace(
             &mut self.schedule.ownership,
             if wish.ownership { Ownership::Tried } else { Ownership::Unasked },
         );
         let lacks_ownership = before == Ownership::Unasked && wish.can_afford_ownership;
+        let (mut steps, mut entry) = (wish.steps, None);
+        if let Some(unit) = self.unit_to_resume(runtime, scene) {
+            entry = self.search(runtime, unit, scene, &mut steps, lacks_ownership);
+        }
+        // That unit stops at the code of any newer one, which it may not copy.
+        let has_barely_begun = |left: u64| left >= wish.steps - wish.steps / FEW as u64;
+        if entry.is_none() && has_barely_begun(steps) {
+            let unit = Unit::new(self.next_serial(), scene.block.origin.clone(), Rc::default(), Subject::Takeover);
+            let unit = self.register_unit(runtime, unit);
+            entry = self.search(runtime, unit, scene, &mut steps, lacks_ownership);
+        }
+        let (first, reductions) = (runtime.options.tuning.sample_after, reductions + self.reductions);
+        if entry.is_none() && has_barely_begun(steps) && !wish.is_thorough && self.last_takeover.is_some() {
+            self.schedule.postpone(reductions, first);
+        } else {
+            self.schedule.rest(reductions, self.ledger.now, first, entry.is_some() && has_paid);
+        }
+        runtime.grow_registers();
+        entry
+    }
+
+    /// Runs the scene for at most these `steps`, and leaves there those that it did not take.
+    fn search(
+        &mut self,
+        runtime: &mut Runtime,
+        unit: Rc<Unit>,
+        scene: &Scene,
+        steps: &mut u64,
+        lacks_ownership: bool,
+    ) -> Option<BlockRef> {
+        let notes = Some(Notes::blank(unit.clone()));
+        let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
+        entry.set_params(Box::default());
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
-        evaluator.search = Some(Search { end: wish.steps, updates: Vec::new(), entered: Vec::new(), lacks_ownership });
+        evaluator.search = Some(Search { end: *steps, updates: Vec::new(), entered: Vec::new(), lacks_ownership });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| search.end += start);
-        evaluator.watch = Watch::within(start, wish.steps);
+        evaluator.watch = Watch::within(start, *steps);
         let found = matches!(evaluator.drive(first), Step::Done);
-        tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = wish.steps, owned = scene.owned.len(), "searched");
+        tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = *steps, owned = scene.owned.len(), "searched");
+        *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
             self.ledger.add_takeover(&unit.account);
@@ -138,13 +165,6 @@ impl Specializer {
             (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
             evaluator.retire();
         }
-        self.schedule.rest(
-            reductions + self.reductions,
-            self.ledger.now,
-            runtime.options.tuning.sample_after,
-            found && has_paid,
-        );
-        runtime.grow_registers();
         found.then_some(entry)
     }
 }

@@ -47,6 +47,16 @@ impl Schedule {
         Some((earned as u64).max(if has_taken_over { 0 } else { waited.min(SEARCH_STEPS) }))
     }
 
+    pub fn has_rested_long(&self, reductions: u64) -> bool {
+        reductions - self.searched >= self.long_rest
+    }
+
+    /// For a search that came at once to the end of its frames. It leaves what it had earned to the next.
+    pub fn postpone(&mut self, reductions: u64, first: u64) {
+        self.rest = 2 * self.rest.max(first);
+        self.due = Some(reductions + if self.ownership == Ownership::Wanted { first } else { self.rest });
+    }
+
     /// The wait doubles with each search that finds nothing.
     pub fn rest(&mut self, reductions: u64, now: Ticks, first: u64, found: bool) {
         self.rest = if found { first } else { 2 * self.rest.max(first) };
