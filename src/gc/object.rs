@@ -89,6 +89,12 @@ impl Header {
         self.0 >> Header::PAYLOAD_SHIFT
     }
 
+    /// That of a constructor.
+    #[inline]
+    pub fn tag(self) -> Option<Tag> {
+        (self.kind() == Kind::Con).then(|| Tag(self.payload() as u32))
+    }
+
     #[inline]
     pub fn code(self) -> Option<CodeAddress> {
         matches!(self.kind(), Kind::Closure | Kind::Thunk | Kind::Selector)

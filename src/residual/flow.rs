@@ -11,19 +11,13 @@ use crate::gc::{Kind, Tag, Word};
 use crate::lang::core::{ConId, index_type};
 use crate::lang::prim::Prim;
 use crate::runtime::code_of;
-use crate::runtime::primitives::tag;
+use crate::runtime::primitives::kind::{CONSTRUCTOR, DOUBLE, FUNCTION, INTEGER};
+use crate::runtime::primitives::{kind, tag};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 /// A set with more forms than this holds anything, which bounds the work.
 const MAX_FORMS: usize = 32;
-
-// What `Prim::Kind` gives.
-const INTEGER: i64 = 0;
-const DOUBLE: i64 = 1;
-const CHARACTER: i64 = 2;
-const CONSTRUCTOR: i64 = 3;
-const FUNCTION: i64 = 4;
 
 index_type!(/** The forms of one register, field or result. */ SetId);
 
@@ -51,9 +45,7 @@ impl Form {
         match word.resolved() {
             word if word.is_lazy() => Form::Anything,
             word if word.tag().is_some() => Form::Constant(word),
-            word if word.is_closure() => Form::OfKind(FUNCTION),
-            word if word.as_char().is_some() => Form::OfKind(CHARACTER),
-            word => Form::OfKind(if word.kind() == Some(Kind::Double) { DOUBLE } else { INTEGER }),
+            word => Form::OfKind(kind::of(word)),
         }
     }
 
@@ -330,8 +322,7 @@ impl Flow {
             );
         }
         let first = self.new_sets(alloc.parts.len());
-        let made = Form::Made(Tag(alloc.header.payload() as u32), first);
-        (self.set_of([if alloc.header.kind() == Kind::Con { made } else { Form::Anything }]), first)
+        (self.set_of([alloc.header.tag().map_or(Form::Anything, |tag| Form::Made(tag, first))]), first)
     }
 
     fn primitive(&mut self, prim: Prim, args: &[Operand; 2], registers: &Registers) -> SetId {

@@ -3,10 +3,32 @@
 use super::Runtime;
 use super::error::{Fault, Outcome};
 use super::number::{self, Problem};
-use crate::gc::{Kind, Tag, Word};
+use crate::gc::{Tag, Word};
 use crate::lang::core::{ConId, Constructor, Span, TypeId};
 use crate::lang::prim::Prim;
 use std::cmp::Ordering;
+
+/// What [`Prim::Kind`] gives.
+pub mod kind {
+    use crate::gc::{Kind, Word};
+
+    pub const INTEGER: i64 = 0;
+    pub const DOUBLE: i64 = 1;
+    pub const CHARACTER: i64 = 2;
+    pub const CONSTRUCTOR: i64 = 3;
+    pub const FUNCTION: i64 = 4;
+
+    #[inline]
+    pub fn of(value: Word) -> i64 {
+        match value.kind() {
+            _ if value.tag().is_some() => CONSTRUCTOR,
+            _ if value.as_char().is_some() => CHARACTER,
+            Some(Kind::Double) => DOUBLE,
+            Some(Kind::Closure) => FUNCTION,
+            _ => INTEGER,
+        }
+    }
+}
 
 pub const fn tag(con: ConId) -> Tag {
     Tag(con.0)
@@ -81,13 +103,7 @@ impl Runtime {
                 Word::small(CATEGORIES.iter().position(|&known| known == name).unwrap_or(CATEGORIES.len() - 1) as i64)
             }
             Prim::ShowNumber => self.text(&number::show(a, self.max_text())?),
-            Prim::Kind => Word::small(match a.kind() {
-                _ if a.tag().is_some() => 3,
-                _ if a.as_char().is_some() => 2,
-                Some(Kind::Double) => 1,
-                Some(Kind::Closure) => 4,
-                _ => 0,
-            }),
+            Prim::Kind => Word::small(kind::of(a)),
             Prim::Fields if a.has_fields() => self.list(a.parts()),
             Prim::Fields => NIL,
             Prim::ConName | Prim::ConLabels | Prim::ConInfix | Prim::ConIndex | Prim::ConSiblings => {

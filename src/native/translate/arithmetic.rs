@@ -9,6 +9,7 @@ use crate::gc::{Header, Kind, Word};
 use crate::lang::prim::Prim;
 use crate::native::abi::{Cause, Service, Type};
 use crate::runtime::number;
+use crate::runtime::primitives::kind;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Value};
@@ -46,7 +47,8 @@ extern "C" fn transcendental(prim: usize, x: f64, y: f64) -> f64 {
 impl Translator<'_, '_> {
     /// See [`Prim::Kind`].
     fn kind(&mut self, state: &mut State, value: Val) -> Val {
-        let [integer, double, character, constructor, function] = [0, 1, 2, 3, 4].map(Word::small);
+        let [integer, double, character, constructor, function] =
+            [kind::INTEGER, kind::DOUBLE, kind::CHARACTER, kind::CONSTRUCTOR, kind::FUNCTION].map(Word::small);
         match value.known_type() {
             Type::Int => return Val::Immediate(integer),
             Type::Double => return Val::Immediate(double),

@@ -57,7 +57,8 @@ impl Report<'_> {
 
     /// The rows for a function that ran as written.
     pub(super) fn source_rows(&self, function: Span) -> Vec<String> {
-        let has = |wanted: Decision| self.decisions(function).iter().any(|found| found.1 == wanted);
+        let decisions = self.decisions(function);
+        let has = |wanted: Decision| decisions.iter().any(|found| found.1 == wanted);
         let reasons = [
             (Decision::Refused, "its closures are called too seldom to pay for code of their own; try `specialize`"),
             (Decision::Evicted, "its specialized code kept too much alive, and was dropped"),

@@ -5,8 +5,7 @@ use super::{Evaluator, Step};
 use crate::code::{BlockRef, Body, Exit, Op, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
-use crate::specialize::generalize::evidence::has_decided;
-use crate::specialize::generalize::structure::is_box;
+use crate::specialize::generalize::structure::is_key_data;
 use crate::specialize::generalize::takeover::Search;
 use crate::specialize::policy::{DEMAND_TO_FILL, MANY, MAX_FRAMES, ROOM, STEP};
 use crate::specialize::record::Reason;
@@ -134,8 +133,7 @@ impl Evaluator<'_> {
 
     /// Whether a running loop passes a constant that has decided something, as `eval` is passed syntax.
     fn passes_key(&self, args: &[Word]) -> bool {
-        let is_key = |word: Word| word.has_fields() && has_decided(word) && !is_box(word);
-        self.unit.subject == Subject::Takeover && args.iter().any(|&arg| is_key(self.graph.resolve(arg)))
+        self.unit.subject == Subject::Takeover && args.iter().any(|&arg| is_key_data(self.graph.resolve(arg)))
     }
 
     fn is_large_and_plain(&self) -> bool {

@@ -6,7 +6,7 @@ use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
 use crate::runtime::number;
-use crate::runtime::primitives::{NIL, tag, verdict};
+use crate::runtime::primitives::{NIL, kind, tag, verdict};
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::{MANY, MAX_NODES, SEARCH_STEPS};
@@ -204,9 +204,7 @@ impl Evaluator<'_> {
         let [a, b] = operands.map(plain);
         let header = self.graph.header(a);
         let is_large = |word: Word| word.kind() == Some(Kind::BigInt) && word.header().size() > MANY;
-        let con = header
-            .filter(|header| header.kind() == Kind::Con)
-            .map(|header| Word::nullary(Tag(header.payload() as u32)));
+        let con = header.and_then(Header::tag).map(Word::nullary);
         match prim {
             Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Dynamic => None,
             Prim::ShiftLeft if b.as_int().is_none_or(|bits| bits > 64 * MANY as i64) => None,
@@ -222,7 +220,9 @@ impl Evaluator<'_> {
                 }
                 known.as_placeholder().is_none().then_some(known)
             }
-            Prim::Kind if header.is_some_and(|header| header.kind() == Kind::Closure) => Some(Word::small(4)),
+            Prim::Kind if header.is_some_and(|header| header.kind() == Kind::Closure) => {
+                Some(Word::small(kind::FUNCTION))
+            }
             Prim::Fields if con.is_some() => {
                 self.decide(a);
                 let cons = Header::con(tag(ConId::CONS), 2);
@@ -312,8 +312,7 @@ impl Evaluator<'_> {
 
     #[inline(always)]
     fn tag_of(&self, value: Word) -> Option<Tag> {
-        let boxed = self.graph.header(value).filter(|header| header.kind() == Kind::Con);
-        value.as_nullary().or(boxed.map(|header| Tag(header.payload() as u32)))
+        value.as_nullary().or(self.graph.header(value).and_then(Header::tag))
     }
 
     /// `case C xs of { .. C ys -> e .. } = e[xs/ys]`

@@ -11,11 +11,11 @@
 //!
 //! A structure that has grown is far at most, whatever differs inside it.
 
-use super::difference::{Cause, Distance, Loss, Part, Surface, constructor};
+use super::difference::{Cause, Distance, Loss, Part, Surface};
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
-    are_long_and_unlike, header_of, is_box, is_built, is_bushy, is_value, object, open, spine, wraps,
+    are_long_and_unlike, header_of, is_box, is_built, is_bushy, is_key_object, is_value, object, open, spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
@@ -110,7 +110,7 @@ impl Question<'_> {
         let Built { nodes, words, arguments, losses } = walk.built.expect("set above");
         let words = words.into_iter().map(Cell::new).collect();
         let state = State { nodes: nodes.into(), words, frames: frames.into(), ..State::default() };
-        Generalization { state, arguments, losses, has_key: walk.has_key }
+        Generalization { state, arguments, losses, has_key: walk.found.has_key }
     }
 }
 
@@ -163,7 +163,6 @@ struct Walk<'a> {
     care: Care,
     found: Comparison,
     covers: bool,
-    has_key: bool,
     /// The differences between key numbers, which are hard unless something has grown.
     keys: u32,
     /// What stands in the new state for each node of the old.
@@ -181,7 +180,6 @@ impl<'a> Walk<'a> {
             care,
             found: Comparison::default(),
             covers: true,
-            has_key: false,
             keys: 0,
             partners: vec![None; question.old.nodes.len()],
             kept_thunks: Words::new(),
@@ -197,7 +195,7 @@ impl<'a> Walk<'a> {
         let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
         let bindings =
             self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
-        Comparison { bindings, doubts: self.found.doubts + self.keys, has_key: self.has_key, ..self.found }
+        Comparison { bindings, doubts: self.found.doubts + self.keys, ..self.found }
     }
 
     /// From the top down, since that is where another place shows first.
@@ -241,7 +239,7 @@ impl<'a> Walk<'a> {
     fn pair(&mut self, old: Word, new: Word, place: Place) -> Word {
         let (before, now) = (self.question.old.node(old), self.question.new.node(new));
         if before.is_none() && identical(plain(old), plain(new)) {
-            self.has_key |= has_decided(old) && !(place.is_capture && old.is_closure());
+            self.found.has_key |= has_decided(old) && !(place.is_capture && old.is_closure());
             if has_decided(old) {
                 self.note_same(old.is_closure(), place);
             }
@@ -294,7 +292,7 @@ impl<'a> Walk<'a> {
         if let Some(built) = &mut self.built {
             let parts = [Part::of(self.question.new, new), Part::of(self.question.old, old)];
             let part = parts.into_iter().find(|&part| part != Part::Other).unwrap_or(Part::Other);
-            built.losses.push(Loss { cause, part, holder: place.holder.and_then(constructor) });
+            built.losses.push(Loss { cause, part, holder: place.holder.and_then(Header::tag) });
         }
         let past = match cause {
             Cause::Grows | Cause::Counts => Past::Open,
@@ -375,7 +373,7 @@ impl<'a> Walk<'a> {
             {
                 self.kept_thunks.extend(is_lazy.then_some(new));
                 if !place.idle && header.kind() == Kind::Closure {
-                    self.has_key = true;
+                    self.found.has_key = true;
                     self.note_same(true, place);
                 }
                 self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
@@ -470,7 +468,7 @@ impl<'a> Walk<'a> {
             {
                 continue;
             }
-            if !where_decided && !is_top && new.is_pointer() && has_decided(old) && !is_box(old) {
+            if !where_decided && !is_top && new.is_pointer() && is_key_object(old) {
                 return Likeness::Unlike;
             }
             match open(earlier, old).zip(open(later, new)) {

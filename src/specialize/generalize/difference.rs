@@ -79,11 +79,7 @@ impl Part {
         match header_of(state, word) {
             _ if plain(word).is_number() => Part::Number,
             Some(header) if header.kind() == Kind::Closure => Part::Function,
-            header => header.and_then(constructor).or(word.as_nullary()).map_or(Part::Other, Part::Data),
+            header => header.and_then(Header::tag).or(word.as_nullary()).map_or(Part::Other, Part::Data),
         }
     }
-}
-
-pub fn constructor(header: Header) -> Option<Tag> {
-    (header.kind() == Kind::Con).then(|| Tag(header.payload() as u32))
 }

@@ -7,8 +7,8 @@
 //! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
 
 use super::evidence::{Witness, has_decided, plain};
-use super::shapes::{Source, holds_key, root, says_much, tag_of};
-use super::structure::is_box;
+use super::shapes::{is_awaited, root, says_much, tag_of};
+use super::structure::is_key_object;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -178,7 +178,7 @@ impl Evaluator<'_> {
                 {
                     best = Some((checks, Plan::Shape(shape.clone(), part)));
                 }
-                if matches!(source, Source::Argument(..)) && part == root(shape) && holds_key(shape, part, &evidence) {
+                if part == root(shape) && is_awaited(*source, shape, &evidence) {
                     awaits_key = true;
                     shares_tag |= tag_of(shape, part) == value.tag();
                     is_like_key |= resembles(shape, part, value);
@@ -193,7 +193,7 @@ impl Evaluator<'_> {
             None if is_like_key || awaits_key && !shares_tag && has_key() => Some(Plan::Once),
             None if awaits_key && !shares_tag => Some(Plan::Tag),
             // The specializer has met this very object before, so it recurs.
-            None => (has_decided(value) && !is_box(value) && !dispatch.has_guessed).then_some(Plan::Value),
+            None => (is_key_object(value) && !dispatch.has_guessed).then_some(Plan::Value),
         }
     }
 

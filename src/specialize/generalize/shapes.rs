@@ -5,7 +5,7 @@
 
 use super::compare::{Care, Comparison, Generalization, Question};
 use super::evidence::{Evidence, has_decided, plain};
-use super::structure::{is_box, is_bushy};
+use super::structure::{is_box, is_bushy, is_key_data, is_key_object};
 use super::versions::VersionId;
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Collector, Kind, Tag, Word};
@@ -35,12 +35,10 @@ impl Shapes {
         self.0.iter()
     }
 
-    /// Whether one that was passed on has a key, and has one of these constructors.
+    /// Whether one [`is_awaited`] that has one of these constructors.
     pub fn await_key(&self, evidence: &Evidence, has_tag: impl Fn(Tag) -> bool) -> bool {
         self.0.iter().any(|(source, shape)| {
-            matches!(source, Source::Argument(..))
-                && tag_of(shape, root(shape)).is_some_and(&has_tag)
-                && holds_key(shape, root(shape), evidence)
+            tag_of(shape, root(shape)).is_some_and(&has_tag) && is_awaited(*source, shape, evidence)
         })
     }
 
@@ -77,11 +75,16 @@ pub fn holds_key(shape: &State, part: Word, evidence: &Evidence) -> bool {
     for _ in 0..shape.words.len() {
         match pending.pop().map(|word| (word, shape.node(word))) {
             Some((_, Some(Node::Object(object)))) => pending.extend(shape.words_in(&object.parts)),
-            Some((word, _)) if has_decided(word) && !is_box(word) || evidence.is_key(word) => return true,
+            Some((word, _)) if is_key_object(word) || evidence.is_key(word) => return true,
             _ => {}
         }
     }
     false
+}
+
+/// Whether a shape is of something with a key that was passed on, and so may come back.
+pub fn is_awaited(source: Source, shape: &State, evidence: &Evidence) -> bool {
+    matches!(source, Source::Argument(..)) && holds_key(shape, root(shape), evidence)
 }
 
 impl Evaluator<'_> {
@@ -134,8 +137,7 @@ impl Evaluator<'_> {
         let object = self.graph.virtual_object(self.graph.resolve(word));
         let fields =
             object.filter(|it| it.header.kind() == Kind::Con && !it.learned).map(|it| self.graph.slice(&it.parts));
-        let is_key = |field: Word| field.has_fields() && has_decided(field) && !is_box(field);
-        fields.is_some_and(|fields| fields.iter().any(|&field| is_key(self.graph.resolve(field))))
+        fields.is_some_and(|fields| fields.iter().any(|&field| is_key_data(self.graph.resolve(field))))
     }
 
     /// Remembers what is known of a value that is about to escape.

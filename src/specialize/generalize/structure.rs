@@ -1,5 +1,6 @@
 //! The objects of a state, seen alike whether they are its nodes or are in the heap.
 
+use super::evidence::has_decided;
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::policy::{FEW, MANY, ROOM};
@@ -46,6 +47,16 @@ pub fn is_built(state: &State, word: Word) -> bool {
 /// Whether an object of the heap is only a tag on some numbers.
 pub fn is_box(word: Word) -> bool {
     word.has_fields() && word.parts().all(|part| part.resolved().is_number())
+}
+
+/// Whether an object of the heap is a key by its identity: it has decided something, and is no mere box.
+pub fn is_key_object(word: Word) -> bool {
+    has_decided(word) && !is_box(word)
+}
+
+/// The same for a constructor alone, such as a piece of syntax.
+pub fn is_key_data(word: Word) -> bool {
+    word.has_fields() && is_key_object(word)
 }
 
 /// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.

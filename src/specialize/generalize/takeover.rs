@@ -202,10 +202,14 @@ impl Evaluator<'_> {
         true
     }
 
+    /// That of a plain thunk of the heap, if this unit may copy it.
+    fn code_to_copy(&self, thunk: Word) -> Option<BlockRef> {
+        BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))
+    }
+
     /// Goes into a long thunk of the heap as the machine would, if this is a search: a lazy guest runs in such.
     pub fn search_thunk(&mut self, thunk: Word) -> Option<Step> {
-        let code =
-            BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))?;
+        let code = self.code_to_copy(thunk)?;
         self.search.as_mut()?.entered.push((thunk, thunk.header()));
         let step = self.enter_thunk(thunk, code);
         thunk.set_header(code.blackhole);
@@ -214,9 +218,7 @@ impl Evaluator<'_> {
 
     /// Gives a long thunk of the heap code of this unit, so that it can go back to the loops that were found.
     pub fn take_over_thunk(&mut self, thunk: Word) {
-        let code =
-            BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk));
-        let Some(code) = code.filter(|_| self.unit.subject == Subject::Takeover) else { return };
+        let Some(code) = self.code_to_copy(thunk).filter(|_| self.unit.subject == Subject::Takeover) else { return };
         let frame = self.frame(code, thunk.parts().take(code.params().len()));
         let (state, hole) = (self.snapshot(&[frame], true).state, self.block(Role::Thunk, code.span));
         self.attach(hole, None, State { start: Start::Run(None), ..state });

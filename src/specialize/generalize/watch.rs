@@ -10,8 +10,8 @@
 
 use super::compare::{Care, Comparison, Generalization};
 use super::difference::{Cause, Loss, Part};
-use super::evidence::{has_decided, plain};
-use super::structure::is_box;
+use super::evidence::plain;
+use super::structure::is_key_data;
 use super::walk::{Call, Others, Verdict};
 use crate::code::BlockRef;
 use crate::gc::Word;
@@ -167,7 +167,12 @@ impl Evaluator<'_> {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
-        let (now, found) = self.compare_call(&old, may_walk && self.search.is_some(), !may_walk)?;
+        let care = match (may_walk, self.search.is_some()) {
+            (false, _) => Care::UntilOtherKey,
+            (true, false) => Care::UntilHard,
+            (true, true) => Care::All,
+        };
+        let (now, found) = self.compare_call(&old, care)?;
         let general = found.distance.is_same_key().then(|| self.ask(&old, &now, 1, |it| it.generalize()));
         // What has decided nothing so soon after the pick may only be waiting for its turn, and a thunk waits longer.
         let is_early = waited < proof / 2 && !is_proven;
@@ -227,31 +232,25 @@ impl Evaluator<'_> {
         like.pop().filter(|_| like.len() + 1 >= FEW / 2).map(|version| version.state)
     }
 
-    /// Compares the call on top with an earlier one. Unless `in_full`, none if it is another place. If it `is_choosy`,
-    /// only the same key is of interest.
-    fn compare_call(&mut self, old: &State, in_full: bool, is_choosy: bool) -> Option<(State, Comparison)> {
+    /// Compares the call on top with an earlier one. Unless all is of interest, none if it is another place.
+    fn compare_call(&mut self, old: &State, care: Care) -> Option<(State, Comparison)> {
         // Most calls are ruled out by a glance at their arguments.
         let differ = |(old, &new): (Word, &Word)| self.are_other_places(old.resolved(), self.graph.resolve(new));
-        if is_choosy
+        if care == Care::UntilOtherKey
             && old.words_in(&old.frames.last()?.words).zip(self.graph.slice(&self.stack.last()?.words)).any(differ)
         {
             return None;
         }
         self.tidy(1);
         let now = self.snapshot_top(1).state;
-        let care = match () {
-            () if in_full => Care::All,
-            () if is_choosy => Care::UntilOtherKey,
-            () => Care::UntilHard,
-        };
         let found = self.compare(old, &now, 1, care);
-        (in_full || found.distance.hard == 0).then_some((now, found))
+        (care == Care::All || found.distance.hard == 0).then_some((now, found))
     }
 
     /// Whether these are two constants, of which the first has decided something.
     fn are_other_places(&self, old: Word, new: Word) -> bool {
-        let are_keys = old.has_fields() && new.has_fields() && has_decided(old) && !is_box(old)
-            || plain(new).is_number() && self.unit.evidence.borrow().is_key(old);
+        let are_keys =
+            is_key_data(old) && new.has_fields() || plain(new).is_number() && self.unit.evidence.borrow().is_key(old);
         are_keys && plain(old) != plain(new)
     }
 
@@ -259,7 +258,7 @@ impl Evaluator<'_> {
     fn return_to_loop(&mut self) -> Option<Step> {
         let mut nearest = None;
         for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
-            let found = self.compare_call(&version.state, false, true);
+            let found = self.compare_call(&version.state, Care::UntilOtherKey);
             let found = found.filter(|(_, found)| {
                 found.distance.is_same_key() && !found.lacks_key || found.has_key && found.bindings.is_some()
             });
