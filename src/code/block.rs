@@ -4,7 +4,7 @@
 use super::feedback::Feedback;
 use super::op::{Exit, Op, Operand, Reg};
 use crate::gc::{CodeAddress, Header, Kind, Word};
-use crate::lang::core::Span;
+use crate::lang::core::{ExprId, LocalId, Span};
 use std::any::Any;
 use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::fmt;
@@ -19,12 +19,37 @@ pub struct Origin {
     pub span: Span,
     /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
     pub effectful: Cell<bool>,
+    /// Whether it is `\t -> x (C ys t)` in its last parameter.
+    pub shifts: Cell<bool>,
 }
 
 impl Origin {
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
-        Rc::new(Origin { name, span, effectful: Cell::new(false) })
+        Rc::new(Origin { name, span, effectful: Cell::new(false), shifts: Cell::new(false) })
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Derived {
+    #[default]
+    Untried,
+    Impossible,
+    Code(BlockRef),
+}
+
+impl Derived {
+    #[inline]
+    pub fn code(self) -> Option<BlockRef> {
+        if let Derived::Code(code) = self { Some(code) } else { None }
+    }
+}
+
+/// The text of a function's code, and the code that has been [derived](crate::lang::aging) from that.
+pub struct Lambda {
+    pub expr: ExprId,
+    pub captures: Box<[LocalId]>,
+    pub transition: Cell<Derived>,
+    pub opening: Cell<Derived>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +105,8 @@ pub struct Block {
     /// The place in the source that it computes, or for a `Then` the one that it waits for.
     pub span: Span,
     pub origin: Rc<Origin>,
+    /// Only for a function of the source.
+    pub lambda: OnceCell<Box<Lambda>>,
     /// What the specializer keeps about a block that it has made. Absent in source code.
     pub notes: Option<Box<dyn Any>>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
@@ -97,6 +124,15 @@ impl Block {
     #[inline]
     pub fn is_specialized(&self) -> bool {
         self.notes.is_some()
+    }
+
+    /// Whether closures of this code have been aged. Each is then called only in its own frame.
+    pub fn is_aged(&self) -> bool {
+        self.lambda.get().is_some_and(|lambda| lambda.transition.get().code().is_some())
+    }
+
+    pub fn derived(&self) -> impl Iterator<Item = BlockRef> {
+        self.lambda.get().into_iter().flat_map(|it| [it.transition.get(), it.opening.get()]).filter_map(Derived::code)
     }
 
     pub fn has_params(&self) -> bool {
@@ -231,6 +267,7 @@ impl Store {
             body: UnsafeCell::new(None),
             span,
             origin,
+            lambda: OnceCell::new(),
             notes,
             hides: Cell::new(false),
             mark: Cell::new(0),

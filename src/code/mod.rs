@@ -11,7 +11,7 @@ mod feedback;
 mod listing;
 mod op;
 
-pub use block::{Block, BlockRef, Body, Origin, Role, Store, blackhole_span};
+pub use block::{Block, BlockRef, Body, Derived, Lambda, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
 pub use feedback::{Feedback, Laziness, Sorts};
 pub use op::{Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};

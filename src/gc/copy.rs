@@ -37,6 +37,10 @@ pub struct Collector<'h> {
     /// The code of each object copied by a full collection, for the caller to trace.
     pub reached_code: Vec<CodeAddress>,
     selectors: Vec<Word>,
+    /// An object with this header has only so many of its slots scanned. The rest are *soft*.
+    pub softness: Option<(Header, usize)>,
+    /// The objects copied with soft slots. The caller must give each of those to `scan_soft`, or overwrite it.
+    pub soft: Vec<Word>,
 }
 
 impl<'h> Collector<'h> {
@@ -53,6 +57,8 @@ impl<'h> Collector<'h> {
             old_scanned: old.top,
             reached_code: Vec::new(),
             selectors: Vec::new(),
+            softness: None,
+            soft: Vec::new(),
         };
         if generations == Generations::Young {
             remembered.into_iter().for_each(|slot| collector.scan_slot(slot, true));
@@ -184,13 +190,23 @@ impl<'h> Collector<'h> {
     fn scan_object(&mut self, address: usize, in_old: bool) -> usize {
         let object = Word::from_bits(address as u64);
         let header = object.header();
+        let mut slots = header.slots();
         if self.generations == Generations::All {
             self.reached_code.extend(header.code().filter(|code| self.reached_code.last() != Some(code)));
+            if let Some((_, firm)) = self.softness.filter(|softness| softness.0 == header) {
+                self.soft.push(object);
+                slots = firm;
+            }
         }
-        for index in 0..header.slots() {
+        for index in 0..slots {
             self.scan_slot(object.slot_address(index), in_old);
         }
         address + 8 * header.size()
+    }
+
+    /// Keeps what a soft slot holds.
+    pub fn scan_soft(&mut self, object: Word, index: usize) {
+        self.scan_slot(object.slot_address(index), !self.heap.is_young(object));
     }
 
     /// Keeps everything that the objects kept so far can reach.

@@ -146,6 +146,11 @@ pub struct Global {
     pub body: ExprId,
 }
 
+impl Global {
+    /// The module of those that [`aging`](super::aging) adds while the program runs.
+    pub const DERIVED: &str = "<derived>";
+}
+
 #[derive(Clone, Debug)]
 pub struct Constructor {
     /// As it is written: `Just`, `:+`, `:`, `[]`, `()`, `(,)`.

@@ -3,6 +3,7 @@
 //! `syntax` parses a module, `lower` turns it into a draft of core, and `simplify` copies the draft into the
 //! [`Program`].
 
+pub mod aging;
 mod classes;
 mod constructors;
 pub mod core;

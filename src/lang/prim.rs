@@ -71,9 +71,11 @@ primitives! {
     ReadInput / 1,
     /// Gives its operand, and specializes it now if it is a function.
     Specialize / 1,
-    /// `Memo (f, ()) x` gives `(x, f x)` with `f x` unevaluated, and keeps that pair in place of the `()`, to give it
-    /// again for the same number `x`. Nothing else may look into the first operand.
-    Memo / 2,
+    /// `Later b (C xs end)` is a function equal to `\t -> b (C xs t)`. It alone evaluates neither operand, and the
+    /// second must be a value already. Only derived code has it.
+    Later / 2,
+    /// The same function, unevaluated and not remembered, as the first of a pair.
+    Transition / 2,
     /// Gives its operand, about which the specializer then knows nothing.
     Dynamic / 1,
 }

@@ -81,7 +81,8 @@ impl Machine {
         }
         let mut evictions = 0;
         if full {
-            let mut tracer = CodeTracer::new(&mut collector, mark, self.runtime.options.tuning.hoist_cap);
+            let (hoist_cap, cell) = (self.runtime.options.tuning.hoist_cap, self.runtime.stubs.aging.cell);
+            let mut tracer = CodeTracer::new(&mut collector, mark, hoist_cap, cell);
             let frames = self.stack.frames().map(|frame| frame.0);
             frames.chain(running).chain(code).chain(self.runtime.stubs.blocks()).for_each(|block| tracer.reach(block));
             evictions = tracer.finish(&mut self.specializer.record);

@@ -6,6 +6,7 @@ use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::runtime::primitives::{UNIT, read_text};
 use crate::runtime::{Fault, Outcome, Sharing};
+use crate::specialize::Specializer;
 use std::io::Write;
 
 impl Machine {
@@ -30,7 +31,7 @@ impl Machine {
                 Ok(a)
             }
             Prim::Dynamic => Ok(a),
-            Prim::Memo => Ok(self.runtime.memo(a, b)),
+            Prim::Later | Prim::Transition => Ok(Specializer::age(&mut self.runtime, prim, a, b)),
             _ => self.runtime.pure_primitive(prim, a, b).map_err(|problem| self.runtime.explain(problem, span)),
         }
     }

@@ -10,7 +10,7 @@ use crate::native::Surroundings;
 use crate::native::abi::{Cause, Context, Entry, MAX_WORDS, Service, SideExit, Slot, Type, UNWINDING};
 use crate::runtime::code_of;
 use crate::runtime::{Fault, Outcome};
-use crate::specialize::WarmUp;
+use crate::specialize::{Specializer, WarmUp};
 use smallvec::SmallVec;
 
 /// The most C stack that native frames take, and what is left below them for the services.
@@ -59,10 +59,10 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
             machine.serve_apply(object, &args, span)
         }
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
-        Service::Primitive if Prim::ALL[subject as usize] == Prim::Memo => machine.runtime.memo(first, second),
-        Service::Primitive => {
-            machine.runtime.pure_primitive(Prim::ALL[subject as usize], first, second).unwrap_or(UNWINDING)
-        }
+        Service::Primitive => match Prim::ALL[subject as usize] {
+            prim @ (Prim::Later | Prim::Transition) => Specializer::age(&mut machine.runtime, prim, first, second),
+            prim => machine.runtime.pure_primitive(prim, first, second).unwrap_or(UNWINDING),
+        },
         Service::Update => {
             machine.runtime.heap.update(object, first);
             first

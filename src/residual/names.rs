@@ -149,7 +149,8 @@ pub fn spelling(prim: Prim) -> Spelling {
         Prim::ConIndex => (PRIMITIVE, "constructorIndex", None),
         Prim::ConSiblings => (PRIMITIVE, "constructorSiblings", None),
         Prim::Trace => (PRIMITIVE, "traceLine", None),
-        Prim::Memo => (PRIMITIVE, "applyCell", None),
+        Prim::Later => (PRIMITIVE, "afterStep", None),
+        Prim::Transition => (PRIMITIVE, "transition", None),
         Prim::ReadInput => (PRIMITIVE, "nextInputLine", None),
     };
     Spelling { module, name, fixity }

@@ -5,7 +5,7 @@ use super::{Root, Runtime};
 use crate::code::{BlockRef, Origin, Role};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::core::Span;
-use crate::lang::core::{Core, Expr, GlobalId};
+use crate::lang::core::{Core, Expr, Global, GlobalId};
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
 use std::rc::{Rc, Weak};
@@ -35,8 +35,13 @@ impl Globals {
 impl Runtime {
     /// The object of a global, which may be unevaluated.
     pub fn global(&mut self, global: GlobalId) -> Word {
+        self.link_with(|runtime, core| runtime.global_object(core, global))
+    }
+
+    /// Does some lowering, and then writes the code of each global that it has named.
+    pub(super) fn link_with<T>(&mut self, lower: impl FnOnce(&mut Runtime, &Core) -> T) -> T {
         let core = std::mem::take(&mut self.program.core);
-        let object = self.global_object(&core, global);
+        let object = lower(self, &core);
         while let Some((global, entry)) = self.globals.unwritten.pop() {
             Lowering::new(self, &core).define(entry, core.globals[global.index()].body, Some(&Expr::Global(global)), 0);
         }
@@ -56,6 +61,8 @@ impl Runtime {
         };
         let entry =
             self.store.block(role, definition.span, Origin::new(definition.name.clone(), definition.span), None);
+        // It only makes a closure, which has to stay as it is to be aged.
+        entry.patience.set(if &*definition.module == Global::DERIVED { i64::MAX } else { 0 });
         let object = self.heap.object(Header::with_code(kind, slots, entry.address()), []);
         self.globals.objects.insert(global, object);
         self.globals.unwritten.push((global, entry));

@@ -4,8 +4,9 @@ mod captures;
 
 use super::primitives::{NIL, tag};
 use super::{Runtime, Sharing};
-use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Op, Operand, Origin, Reg, Role};
+use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Lambda, Op, Operand, Origin, Reg, Role};
 use crate::gc::{Header, Kind, Tag, Word};
+use crate::lang::aging::is_shift;
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
@@ -35,8 +36,8 @@ struct Function {
     builder: Builder,
     entry: BlockRef,
     locals: HashMap<LocalId, Word>,
-    /// For each register of the enclosing function that this one uses, its own.
-    captures: Vec<(Reg, Reg)>,
+    /// For each variable of the enclosing function that this one uses, its register there and here.
+    captures: Vec<(LocalId, Reg, Reg)>,
     /// What the enclosing function allocates just before this one.
     packs: Vec<Pack>,
     /// The registers that hold values on the path being lowered, and those among them evaluated on that path.
@@ -79,6 +80,30 @@ impl<'m> Lowering<'m> {
             (Expr::Lam { params, body, .. }, Role::Function { .. }) => (&params[..], *body),
             _ => (&[][..], expr),
         };
+        let captures = self.write(entry, params, body, itself, extra);
+        if !params.is_empty() {
+            let captures = captures.iter().map(|capture| capture.0).collect();
+            let (transition, opening) = Default::default();
+            entry.lambda.get_or_init(|| Box::new(Lambda { expr, captures, transition, opening }));
+            entry.origin.shifts.set(is_shift(self.core, expr));
+        }
+        captures.iter().map(|capture| capture.1.word()).collect()
+    }
+
+    /// Writes a closed lambda as the code of a thunk, which captures its arguments.
+    pub fn define_thunk_of(&mut self, entry: BlockRef, lambda: ExprId) {
+        let Expr::Lam { params, body, .. } = self.core.expr(lambda) else { unreachable!("what is derived is a lambda") };
+        self.write(entry, params, *body, None, 0);
+    }
+
+    fn write(
+        &mut self,
+        entry: BlockRef,
+        params: &[LocalId],
+        body: ExprId,
+        itself: Option<&Expr>,
+        extra: usize,
+    ) -> Vec<(LocalId, Reg, Reg)> {
         let arguments = (0..params.len() as u32).map(Reg);
         self.functions.push(Function {
             builder: Builder::new(entry, Reg(params.len() as u32)),
@@ -100,9 +125,9 @@ impl<'m> Lowering<'m> {
         let Function { mut builder, captures, packs, .. } = self.functions.pop().expect("pushed above");
         self.allocate_packs(packs);
         let unused: Vec<_> = (0..extra).map(|_| builder.fresh()).collect();
-        entry.set_params(arguments.chain(captures.iter().map(|capture| capture.1)).chain(unused).collect());
+        entry.set_params(arguments.chain(captures.iter().map(|capture| capture.2)).chain(unused).collect());
         builder.finish(&mut self.runtime.store, 0);
-        captures.iter().map(|capture| capture.0.word()).collect()
+        captures
     }
 
     /// Finds `g xs` in `g xs = f (g xs)`, where `f` is a parameter. Under call-by-need the result would be a
@@ -175,6 +200,19 @@ impl<'m> Lowering<'m> {
                 self.object(header, parts)
             }
         }
+    }
+
+    /// The same outside a knot, where there may be other operations than allocations. `Later` is as cheap as its thunk.
+    fn delay_or_age(&mut self, expr: ExprId) -> Word {
+        if let Expr::Prim(Prim::Later, _) = self.core.expr(expr) { self.force(expr) } else { self.delay(expr) }
+    }
+
+    /// Binds a variable to what an expression has been lowered to.
+    fn name(&mut self, local: LocalId, expr: ExprId, word: Word) {
+        if word.as_placeholder().is_none() {
+            self.runtime.program.aging.constants.insert(local, expr);
+        }
+        self.bind(local, word);
     }
 
     fn delay_all(&mut self, exprs: &[ExprId]) -> Vec<Word> {
@@ -251,6 +289,11 @@ impl<'m> Lowering<'m> {
     fn force(&mut self, expr: ExprId) -> Word {
         let span = self.core.span(expr);
         match self.core.expr(expr) {
+            Expr::Prim(Prim::Later, operands) => {
+                let args = [0, 1].map(|index| with_stack(|| self.delay_or_age(operands[index])));
+                let reg = self.builder().prim(Prim::Later, args, span);
+                self.value_in(reg)
+            }
             Expr::Prim(prim, operands) if prim.structural().is_none() => {
                 for Function { entry, .. } in
                     self.functions.iter().filter(|_| matches!(prim, Prim::Dynamic | Prim::ReadInput))
@@ -315,7 +358,7 @@ impl<'m> Lowering<'m> {
         with_stack(|| match self.core.expr(expr) {
             Expr::App(callee, args) => {
                 let callee = self.force(*callee).into();
-                let args = self.delay_all(args).into_iter().map(Operand::from).collect();
+                let args = args.iter().map(|&arg| self.delay_or_age(arg).into()).collect();
                 self.builder().end(Exit::Call { callee, args, then, span });
             }
             Expr::Prim(prim, operands) if prim.structural().is_some() => {
@@ -327,8 +370,8 @@ impl<'m> Lowering<'m> {
                 self.deliver(value, sink);
             }
             Expr::Let(local, bound, body) => {
-                let word = self.delay(*bound);
-                self.bind(*local, word);
+                let word = self.delay_or_age(*bound);
+                self.name(*local, *bound, word);
                 self.lower(*body, sink);
             }
             Expr::LetRec(bindings, body) => {
@@ -369,7 +412,7 @@ impl<'m> Lowering<'m> {
             Expr::Case { .. } | Expr::Join { .. } => self.force_towards(subject, &blocks),
             _ => self.force(subject),
         };
-        self.bind(binder, value);
+        self.name(binder, subject, value);
         if let ([], Some(body)) = (alts, default) {
             return self.lower(body, sink);
         }

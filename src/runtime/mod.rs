@@ -1,6 +1,7 @@
 //! What the interpreter, the specializer and machine code all work on: the heap, the code, the program's globals and
 //! the primitives. It runs nothing.
 
+mod aging;
 mod digits;
 mod error;
 mod link;
@@ -10,6 +11,7 @@ mod options;
 pub mod primitives;
 mod stubs;
 
+pub use aging::{cell, constant_of};
 pub use error::{Fault, Outcome};
 pub use options::{Options, Sharing, Stats};
 pub use stubs::Stubs;

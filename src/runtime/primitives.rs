@@ -69,19 +69,6 @@ const CATEGORIES: [&str; 30] = [
 ];
 
 impl Runtime {
-    /// See [`Prim::Memo`].
-    pub fn memo(&mut self, cell: Word, argument: Word) -> Word {
-        let last = cell.slot(1).resolved();
-        if last.has_fields() && number::identical(last.slot(0), argument) {
-            return last;
-        }
-        let call = self.caller(1, Span::default()).header();
-        let result = self.heap.object(call, [cell.slot(0).resolved(), argument]);
-        let pair = self.heap.con(tag(ConId::PAIR), &[argument, result]);
-        self.heap.set_slot(cell, 1, pair);
-        pair
-    }
-
     /// A primitive that depends on its operands alone, and changes nothing.
     pub fn pure_primitive(&mut self, prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
         if let Some(result) = number::quick(&mut self.heap, prim, a, b) {

@@ -10,11 +10,13 @@
 //! |---|---|
 //! | [`evaluate`] | evaluation under lambdas |
 //! | [`generalize`] | what is forgotten so that the code is finite, and what is got back |
+//! | [`aging`] | functions of time, whose frames need no evaluation |
 //! | [`policy`] | what is worth doing, and every threshold |
 //! | [`state`], [`unit`], [`record`] | what is kept between holes |
 //!
 //! Nothing here collects, fails or has an effect: each of those is left as code, for the machine to run.
 
+mod aging;
 mod evaluate;
 mod generalize;
 mod listing;
@@ -133,10 +135,13 @@ impl Specializer {
     #[cold]
     #[inline(never)]
     pub fn review(&mut self, runtime: &mut Runtime, closure: Word) {
+        if self.open_shift(runtime, closure) {
+            return;
+        }
         let (code, calls) = (code_of(closure), closure.slot(0).as_int().unwrap_or(0));
         let account = self.ledger.account(&code.origin);
         let needed = match (runtime.options.sharing, self.ledger.rent(&account)) {
-            _ if code.origin.effectful.get() => i64::MAX,
+            _ if code.origin.effectful.get() || code.is_aged() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
             // Waiting would have each frame of a stream run the last one's code for an unknown step.
@@ -157,7 +162,7 @@ impl Specializer {
     /// `specialize f`: whatever its calls and its account.
     pub fn request(&mut self, runtime: &mut Runtime, closure: Word) {
         let code = code_of(closure);
-        if !is_root(code) && !code.origin.effectful.get() {
+        if !is_root(code) && !code.origin.effectful.get() && !runtime.stubs.aging.forwards(code) {
             self.specialize(runtime, closure);
         }
         code_of(closure)
@@ -265,6 +270,10 @@ impl Specializer {
         let state = State { nodes, words, frames: Box::new([frame]), start: Start::Run(None), ..State::default() };
         root.set_state(Some(self.register_state(runtime, state)));
         closure.set_header(root.header());
+    }
+
+    fn is_reading(&self) -> bool {
+        self.reading.is_some()
     }
 
     fn next_serial(&self) -> Serial {

@@ -22,6 +22,8 @@ pub enum Reason {
     Budget,
     /// The unit is large, and its copies have removed little.
     Plain,
+    /// The function is a behavior that others may share.
+    Aged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +32,8 @@ pub enum Decision {
     /// A closure must be called more often first, since those before it have not paid.
     Refused,
     TookOver,
+    /// The closures of this lambda move a function of time on, and are replaced by what it becomes.
+    Aged,
     Evicted,
     Kept(Reason),
     Forgot(Loss),

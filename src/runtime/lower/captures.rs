@@ -79,7 +79,7 @@ impl Lowering<'_> {
             let evaluated = self.functions[depth - 1].evaluated.contains(&outer);
             let function = &mut self.functions[depth];
             let inner = function.builder.fresh();
-            function.captures.push((outer, inner));
+            function.captures.push((local, outer, inner));
             function.evaluated.extend(evaluated.then_some(inner));
             word = inner.word();
             function.locals.insert(local, word);

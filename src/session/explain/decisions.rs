@@ -14,6 +14,7 @@ fn describe(reason: Reason) -> &'static str {
         Reason::Acyclic => "acyclic: its own code may be copied from this unit",
         Reason::Depth => "depth: too many specializations wait on each other",
         Reason::Plain => "plain: the copies made so far have removed little",
+        Reason::Aged => "aged: it is a function of time, whose frames others may share",
         Reason::Budget => "budget: the unit is as large, or has cost as much, as it may",
     }
 }
@@ -61,6 +62,7 @@ impl Report<'_> {
         let has = |wanted: Decision| decisions.iter().any(|found| found.1 == wanted);
         let reasons = [
             (Decision::Refused, "its closures are called too seldom to pay for code of their own; try `specialize`"),
+            (Decision::Aged, "its closures form a stream, so each is aged from the last"),
             (Decision::Evicted, "its specialized code kept too much alive, and was dropped"),
         ];
         listing("because", reasons.into_iter().filter(|it| has(it.0)).map(|it| it.1.into()).collect())

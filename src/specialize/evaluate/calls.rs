@@ -54,6 +54,9 @@ impl Evaluator<'_> {
         if let Some(step) = self.rewrite(callee, &args) {
             return step;
         }
+        if let Some(step) = self.call_aged(callee, code, &args, span) {
+            return step;
+        }
         if args.len() < code.arity() {
             let adapter = self.runtime.adapter(code, args.len());
             args.insert(0, callee);

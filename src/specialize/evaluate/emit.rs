@@ -87,7 +87,7 @@ impl Evaluator<'_> {
     }
 
     fn gains_from_copy(&self, header: Header, code: BlockRef, parts: &[Word]) -> bool {
-        if header.kind() == Kind::Selector || self.is_spent() || !self.may_copy(code) {
+        if header.kind() == Kind::Selector || self.is_spent() || !self.may_copy(code) || self.serves_aging(code) {
             return false;
         }
         let parts = || parts.iter().map(|&part| self.graph.resolve(part));

@@ -161,6 +161,14 @@ impl Graph {
         object
     }
 
+    pub fn set_part(&mut self, word: Word, index: usize, value: Word) {
+        let is_closed = self.is_closed(value);
+        let object = self.object_mut(word);
+        object.closed &= is_closed;
+        let at = object.parts.start as usize + index;
+        self.words[at] = value;
+    }
+
     pub fn replace(&mut self, word: Word, node: Node) {
         self.slots[index(word)] = Slot::Node(node);
     }

@@ -21,6 +21,7 @@ mod rules;
 pub mod speculate;
 
 use super::Specializer;
+use super::aging::Copies;
 use super::generalize::promote::Arrival;
 use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
@@ -92,6 +93,7 @@ pub struct Evaluator<'a> {
     chosen_by_known: bool,
 
     pub ahead: Ahead,
+    pub aged: Copies,
     pub meter: Meter,
     pub watch: Watch,
     /// Present while it looks for a running loop, and may write nothing.
@@ -123,6 +125,7 @@ impl<'a> Evaluator<'a> {
             path: Path::default(),
             chosen_by_known: false,
             ahead,
+            aged: Copies::default(),
             watch: Watch::default(),
             search: None,
             arrival: None,

@@ -12,7 +12,7 @@ use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::{MANY, MAX_NODES, SEARCH_STEPS};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Frame, Words};
-use crate::specialize::unit::{Hoisting, Specialized};
+use crate::specialize::unit::Specialized;
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -208,11 +208,7 @@ impl Evaluator<'_> {
         match prim {
             Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Dynamic => None,
             Prim::ShiftLeft if b.as_int().is_none_or(|bits| bits > 64 * MANY as i64) => None,
-            Prim::Memo if b.is_number() && self.graph.is_closed(a) && self.unit.hoisting.get() > Hoisting::Nothing => {
-                let cell = self.hoist(a)?;
-                Some(self.runtime.memo(cell, b))
-            }
-            Prim::Memo => None,
+            Prim::Later | Prim::Transition => self.age(prim, operands),
             Prim::Specialize => {
                 let known = self.hoist_if_closed(a);
                 if known.is_closure() {

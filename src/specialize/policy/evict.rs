@@ -4,10 +4,14 @@
 //! - What only the *state* keeps alive is the function's past. Unless that is small, the state is dropped.
 //! - What only the *body* keeps alive is hoisted work, which call-by-need would not have kept. If that is large, the
 //!   body is evicted, and the unit hoists less from then on.
+//!
+//! What a [cell](crate::specialize::aging) remembers is a cache too. A reader that lags needs the next few cells, but
+//! one that holds the start would keep them all. So they are kept nearest first, while there is room.
 
-use super::PAST_BYTES;
+use super::{FEW, PAST_BYTES};
 use crate::code::{BlockRef, Body, Check, Exit};
 use crate::gc::{Collector, Tag, Word};
+use crate::runtime::cell;
 use crate::specialize::record::{Decision, Record};
 use crate::specialize::state::State;
 use crate::specialize::unit::{Hoisting, Specialized};
@@ -16,6 +20,11 @@ use std::collections::VecDeque;
 
 /// What a guard expects in place of an object that has died.
 const NOTHING: Word = Word::nullary(Tag(u32::MAX));
+
+/// The slot of a closure that holds this capture.
+fn slot(capture: usize) -> usize {
+    1 + capture
+}
 
 pub struct CodeTracer<'c, 'h> {
     collector: &'c mut Collector<'h>,
@@ -29,7 +38,9 @@ pub struct CodeTracer<'c, 'h> {
 }
 
 impl<'c, 'h> CodeTracer<'c, 'h> {
-    pub fn new(collector: &'c mut Collector<'h>, mark: u64, hoist_cap: usize) -> Self {
+    /// Must come before the collector has scanned anything.
+    pub fn new(collector: &'c mut Collector<'h>, mark: u64, hoist_cap: usize, cell: BlockRef) -> Self {
+        collector.softness = Some((cell.header(), slot(cell::VALUE)));
         CodeTracer { collector, mark, hoist_cap, reached: Vec::new(), undecided: VecDeque::new(), guards: Vec::new() }
     }
 
@@ -44,8 +55,9 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         self.drain(false);
         // All bodies together may keep as much as two, or as the rest of the program.
         let mut room = (2 * self.hoist_cap).max(self.collector.copied_bytes());
+        let mut room_for_cells = self.hoist_cap + 2 * self.collector.copied_bytes();
         let mut evictions = 0;
-        while let Some((entry, passed)) = self.undecided.pop_front() {
+        while let Some((entry, passed)) = self.next_undecided(&mut room_for_cells) {
             let Some(notes) = entry.notes() else { continue };
             let unit = &notes.unit;
             // With nothing hoisted, a body is large only by its code, which the budget bounds.
@@ -94,7 +106,33 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             checks.iter().filter_map(Check::constant).for_each(|constant| constant.0.set(NOTHING));
             hit.set(miss);
         }
+        self.collector.softness = None;
         evictions
+    }
+
+    /// With none left, it goes on to what cells remember, which may lead to more.
+    fn next_undecided(&mut self, room: &mut usize) -> Option<(BlockRef, bool)> {
+        while self.undecided.is_empty() && !self.collector.soft.is_empty() {
+            let cells = std::mem::take(&mut self.collector.soft);
+            // A value can be computed again, but a successor that is made again is a second copy for good.
+            for (key, held) in [(cell::STEP, cell::NEXT), (cell::END, cell::VALUE)] {
+                cells.iter().for_each(|&cell| self.keep_if_room(cell, [key, held].map(slot), room));
+            }
+            self.drain(false);
+        }
+        self.undecided.pop_front()
+    }
+
+    fn keep_if_room(&mut self, cell: Word, slots: [usize; 2], room: &mut usize) {
+        let words = slots.iter().filter_map(|&slot| self.collector.unclaimed(cell.slot(slot))).collect();
+        match self.probe(Probe { words, ..Probe::default() }, self.hoist_cap.max(*room / FEW).min(*room)) {
+            Some(bytes) => {
+                *room -= bytes;
+                slots.into_iter().for_each(|slot| self.collector.scan_soft(cell, slot));
+                self.collector.scan();
+            }
+            None => slots.into_iter().for_each(|slot| cell.init_slot(slot, cell::NOTHING)),
+        }
     }
 
     fn past_is_small(&self, entry: BlockRef) -> bool {
@@ -111,6 +149,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 return;
             }
             while let Some(block) = self.reached.pop() {
+                block.derived().for_each(|derived| self.reach(derived));
                 match (block.body().is_some(), block.state().is_some()) {
                     (true, true) => self.undecided.push_back((block, passed)),
                     (true, false) => self.keep_body(block),
@@ -161,7 +200,8 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             if let Some(word) = probe.words.pop() {
                 if let Some(object) = self.collector.unclaimed(word).filter(|object| seen.insert(object.bits() & !7)) {
                     bytes += 8 * object.header().size();
-                    probe.words.extend(object.parts());
+                    let firm = self.collector.softness.filter(|it| it.0 == object.header()).map(|_| cell::VALUE);
+                    probe.words.extend(object.parts().take(firm.unwrap_or(usize::MAX)));
                     probe.blocks.extend(BlockRef::of(object.header()));
                 }
             } else if let Some(block) = probe.blocks.pop() {

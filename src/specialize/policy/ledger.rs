@@ -52,6 +52,8 @@ pub struct Account {
     longest_chain: Cell<u32>,
     /// The maker whose closures of this lambda form that chain, while it grows.
     pub stream: Cell<Option<Maker>>,
+    /// Whether its closures are shifts that form a stream.
+    pub ages: Cell<bool>,
     /// What its new units hoist: no more than the last one that was evicted.
     pub hoisting: Cell<Hoisting>,
 }

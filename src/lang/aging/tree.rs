@@ -1,0 +1,157 @@
+//! Questions about core expressions. Each variable is bound in one place, so none of them needs a scope.
+
+use super::end_of;
+use crate::lang::core::{ConId, Core, Expr, ExprId, LabelId, LocalId};
+use hashbrown::{HashMap, HashSet};
+use std::fmt::Write;
+
+pub fn children(expr: &mut Expr) -> Vec<&mut ExprId> {
+    match expr {
+        Expr::Local(_) | Expr::Global(_) | Expr::Literal(_) | Expr::Jump(_) | Expr::Fail(_) => Vec::new(),
+        Expr::Lam { body, .. } => vec![body],
+        Expr::App(callee, args) => [callee].into_iter().chain(args).collect(),
+        Expr::Con(_, parts) | Expr::List(parts) | Expr::Prim(_, parts) => parts.iter_mut().collect(),
+        Expr::Let(_, first, second) | Expr::Join { target: first, body: second, .. } => vec![first, second],
+        Expr::LetRec(bindings, body) => bindings.iter_mut().map(|binding| &mut binding.1).chain([body]).collect(),
+        Expr::Case { subject, alts, default, .. } => {
+            [subject].into_iter().chain(alts.iter_mut().map(|alt| &mut alt.body)).chain(default).collect()
+        }
+    }
+}
+
+/// The variables that this node itself binds.
+pub fn binders(expr: &mut Expr) -> Vec<&mut LocalId> {
+    match expr {
+        Expr::Lam { params, .. } => params.iter_mut().collect(),
+        Expr::Let(local, ..) => vec![local],
+        Expr::LetRec(bindings, _) => bindings.iter_mut().map(|binding| &mut binding.0).collect(),
+        Expr::Case { binder, alts, .. } => [binder].into_iter().chain(alts.iter_mut().flat_map(|it| &mut it.fields)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Parents first.
+pub fn nodes(core: &Core, root: ExprId) -> Vec<ExprId> {
+    let (mut nodes, mut next) = (vec![root], 0);
+    while let Some(&id) = nodes.get(next) {
+        nodes.extend(children(&mut core.expr(id).clone()).into_iter().map(|child| *child));
+        next += 1;
+    }
+    nodes
+}
+
+/// A new variable of the same name.
+pub fn twin(core: &mut Core, local: LocalId) -> LocalId {
+    core.fresh_local(core.locals.get(local.index()).cloned().unwrap_or_default())
+}
+
+pub fn mentions(core: &Core, root: ExprId, is_sought: impl Fn(LocalId) -> bool) -> bool {
+    nodes(core, root).into_iter().any(|id| matches!(core.expr(id), Expr::Local(local) if is_sought(*local)))
+}
+
+pub fn free_labels(core: &Core, root: ExprId) -> Vec<LabelId> {
+    let (mut bound, mut free) = (Vec::new(), Vec::new());
+    for id in nodes(core, root) {
+        match core.expr(id) {
+            Expr::Join { label, .. } => bound.push(*label),
+            Expr::Jump(label) if !bound.contains(label) => free.push(*label),
+            _ => {}
+        }
+    }
+    free
+}
+
+/// The constructors with fields that a variable is matched against, each with new variables for its fields.
+pub fn matched(core: &mut Core, root: ExprId, variable: LocalId) -> Vec<(ConId, Vec<LocalId>)> {
+    let cons = constructors_matched(core, root, variable);
+    let mut fields = |con: ConId| (0..core.constructors[con.index()].arity).map(|_| core.fresh_local("x".into())).collect();
+    cons.into_iter().map(|con| (con, fields(con))).collect()
+}
+
+fn constructors_matched(core: &Core, root: ExprId, variable: LocalId) -> Vec<ConId> {
+    let (mut names, mut found) = (vec![variable], Vec::new());
+    for id in nodes(core, root) {
+        if let Expr::Case { subject, binder, alts, .. } = core.expr(id)
+            && matches!(core.expr(*subject), Expr::Local(local) if names.contains(local))
+        {
+            names.push(*binder);
+            found.extend(alts.iter().map(|alt| alt.con).filter(|con| core.constructors[con.index()].arity > 0));
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// The constructors along the last fields of an expression, and what they end in.
+pub fn steps(core: &Core, mut id: ExprId) -> (Vec<ExprId>, ExprId) {
+    let mut steps = Vec::new();
+    while let Expr::Con(_, fields) = core.expr(id)
+        && let Some(&last) = fields.last()
+    {
+        steps.push(std::mem::replace(&mut id, last));
+    }
+    (steps, id)
+}
+
+/// All but the rest, of one of those constructors.
+pub fn leading_fields(core: &Core, step: ExprId) -> &[ExprId] {
+    if let Expr::Con(_, fields) = core.expr(step) { &fields[..fields.len() - 1] } else { &[] }
+}
+
+/// One of those constructors, with the end in place of its rest.
+pub fn step_of(core: &mut Core, step: ExprId) -> ExprId {
+    let (Expr::Con(con, mut fields), span) = core.exprs[step.index()].clone() else { return step };
+    fields.pop();
+    fields.push(core.add(Expr::Con(end_of(core, con), Vec::new()), span));
+    core.add(Expr::Con(con, fields), span)
+}
+
+/// Whether a lambda has the look of `\t -> x (C ys t)`, maybe after evaluating some variables. What it puts before
+/// `t` must be of a type that has an end.
+pub fn is_shift(core: &Core, lambda: ExprId) -> bool {
+    let Expr::Lam { params, body, .. } = core.expr(lambda) else { return false };
+    let evaluated = |&id: &ExprId| match core.expr(id) {
+        Expr::Case { alts, default, .. } if alts.is_empty() => *default,
+        _ => None,
+    };
+    let last = std::iter::successors(Some(*body), evaluated).last().map(|id| core.expr(id));
+    let Some(Expr::App(_, args)) = last else { return false };
+    let (steps, end) = steps(core, args[args.len() - 1]);
+    let has_end = |&step: &ExprId| matches!(core.expr(step), Expr::Con(con, _) if end_of(core, *con) != ConId::UNIT);
+    let is_time = |local: LocalId| params.last() == Some(&local);
+    let uses = |id: &&ExprId| matches!(core.expr(**id), Expr::Local(local) if is_time(*local));
+    !steps.is_empty() && steps.iter().all(has_end) && uses(&&end) && nodes(core, *body).iter().filter(uses).count() == 1
+}
+
+/// Whether this names a function from a time to a time, such as one that makes it run faster. What is applied to its
+/// result has to see the constructors, so it cannot be aged apart.
+pub fn builds_time(core: &Core, callee: ExprId) -> bool {
+    let Expr::Global(global) = core.expr(callee) else { return false };
+    let Expr::Lam { params, body, .. } = core.expr(core.globals[global.index()].body) else { return false };
+    let cons = constructors_matched(core, *body, params[params.len() - 1]);
+    let is_built = |id| matches!(core.expr(id), Expr::Con(con, _) if cons.contains(con));
+    let is_arm = |id| matches!(core.expr(id), Expr::Case { alts, .. } if alts.iter().any(|alt| is_built(alt.body)));
+    nodes(core, *body).into_iter().any(is_arm)
+}
+
+/// A text that is equal for expressions which differ only in the names of variables, and the free ones in its order.
+pub fn canonical(core: &Core, root: ExprId) -> (String, Vec<LocalId>) {
+    let (mut text, mut numbers, mut bound, mut free) = (String::new(), HashMap::new(), HashSet::new(), Vec::new());
+    for id in nodes(core, root) {
+        let mut expr = core.expr(id).clone();
+        children(&mut expr).into_iter().for_each(|child| *child = ExprId(0));
+        bound.extend(binders(&mut expr).into_iter().map(|local| *local));
+        let mut number = |local: &mut LocalId| {
+            let next = LocalId(numbers.len() as u32);
+            free.extend(Some(*local).filter(|local| !bound.contains(local) && !numbers.contains_key(local)));
+            *local = *numbers.entry(*local).or_insert(next);
+        };
+        match &mut expr {
+            Expr::Local(local) => number(local),
+            other => binders(other).into_iter().for_each(number),
+        }
+        let _ = write!(text, "{expr:?}{:?}", core.span(id));
+    }
+    (text, free)
+}
