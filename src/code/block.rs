@@ -21,11 +21,13 @@ pub struct Origin {
     pub effectful: Cell<bool>,
     /// Whether it is `\t -> x (C ys t)` in its last parameter.
     pub shifts: Cell<bool>,
+    /// Whether it has a transition that has been needed. Each of its closures is then called only in its own frame.
+    pub is_aged: Cell<bool>,
 }
 
 impl Origin {
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
-        Rc::new(Origin { name, span, effectful: Cell::new(false), shifts: Cell::new(false) })
+        Rc::new(Origin { name, span, effectful: false.into(), shifts: false.into(), is_aged: false.into() })
     }
 }
 
@@ -111,6 +113,8 @@ pub struct Block {
     pub notes: Option<Box<dyn Any>>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
     pub hides: Cell<bool>,
+    /// Whether its closures remember things, so that a copy of one would do the same work again.
+    pub remembers: Cell<bool>,
     /// The last full collection that reached it.
     pub mark: Cell<u64>,
 }
@@ -124,11 +128,6 @@ impl Block {
     #[inline]
     pub fn is_specialized(&self) -> bool {
         self.notes.is_some()
-    }
-
-    /// Whether closures of this code have been aged. Each is then called only in its own frame.
-    pub fn is_aged(&self) -> bool {
-        self.lambda.get().is_some_and(|lambda| lambda.transition.get().code().is_some())
     }
 
     pub fn derived(&self) -> impl Iterator<Item = BlockRef> {
@@ -270,6 +269,7 @@ impl Store {
             lambda: OnceCell::new(),
             notes,
             hides: Cell::new(false),
+            remembers: Cell::new(false),
             mark: Cell::new(0),
         });
         let block = BlockRef(NonNull::from(Box::leak(block)));

@@ -14,6 +14,8 @@ use std::rc::Rc;
 
 /// The captures of a *cell*: a function of time that remembers its value now and what it becomes, as a list does.
 pub mod cell {
+    use super::{ConId, Tag, Word};
+
     /// The function that it stands for, which may be unevaluated.
     pub const FUNCTION: usize = 0;
     /// The end of time, and the function applied to that.
@@ -23,9 +25,9 @@ pub mod cell {
     pub const STEP: usize = 3;
     pub const NEXT: usize = 4;
 
-    use crate::gc::{Tag, Word};
-    pub const NOTHING: Word = Word::nullary(Tag(u32::MAX));
-    pub const SEVERAL: Word = Word::nullary(Tag(u32::MAX - 1));
+    /// These constructors have fields, so no value of a program is either word.
+    pub const NOTHING: Word = Word::nullary(Tag(ConId::FREE.0));
+    pub const SEVERAL: Word = Word::nullary(Tag(ConId::STUCK.0));
 }
 
 pub struct Blocks {
@@ -105,6 +107,7 @@ impl Blocks {
         cell.out.end(Exit::Eval { value: param(1 + cell::VALUE).into(), then: None });
         cell.out.start(miss, None);
         let cell = never_specialized(cell.apply(param(1 + cell::FUNCTION), param(0)));
+        cell.remembers.set(true);
 
         let mut later = Writer::new(store, Role::Thunk, 2);
         let behavior = later.evaluate(param(0));
@@ -192,6 +195,7 @@ impl Runtime {
         let derived = self.program.aging.derive(&mut self.program.core, lambda.expr, &lambda.captures, what);
         tracing::info!(function = %code.origin.name, ?what, found = derived.is_some(), "derived");
         let derived = derived?;
+        code.origin.is_aged.update(|is_aged| is_aged || what == Derivation::Transition);
         let entry = self.store.block(Role::Thunk, code.span, code.origin.clone(), None);
         self.link_with(|runtime, core| Lowering::new(runtime, core).define_thunk_of(entry, derived));
         Some(entry)

@@ -141,7 +141,7 @@ impl Specializer {
         let (code, calls) = (code_of(closure), closure.slot(0).as_int().unwrap_or(0));
         let account = self.ledger.account(&code.origin);
         let needed = match (runtime.options.sharing, self.ledger.rent(&account)) {
-            _ if code.origin.effectful.get() || code.is_aged() && code.arity() == 1 => i64::MAX,
+            _ if code.origin.effectful.get() || code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
             // Waiting would have each frame of a stream run the last one's code for an unknown step.

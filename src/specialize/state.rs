@@ -120,6 +120,20 @@ impl Object {
     pub fn is_lazy(&self) -> bool {
         self.header.pointer_tag() == Word::THUNK_TAG
     }
+
+    pub fn is_unique(&self) -> bool {
+        is_unique(self.header)
+    }
+
+    pub fn is_cell(&self) -> bool {
+        self.is_unique() && !self.is_lazy()
+    }
+}
+
+/// Whether such an object shares work by being one object, as a thunk or a cell does. It may never be copied.
+#[inline]
+pub fn is_unique(header: Header) -> bool {
+    header.pointer_tag() == Word::THUNK_TAG || BlockRef::of(header).is_some_and(|code| code.remembers.get())
 }
 
 /// A block, and the words for its parameters. Those that wait on the stack lack the first, their result.

@@ -58,8 +58,8 @@ impl Objects for InHeap<'_> {
     }
 
     #[inline]
-    fn own(&mut self, cell: Word) -> Word {
-        cell
+    fn own(&mut self, closure: Word) -> Option<Word> {
+        Some(closure)
     }
 
     fn redirect(&mut self, closure: Word, function: Word) {

@@ -20,7 +20,6 @@ mod heap;
 mod virtuals;
 
 pub use heap::InHeap;
-pub use virtuals::Copies;
 
 use super::generalize::evidence::plain;
 use super::policy::{FEW, ROOM};
@@ -35,7 +34,8 @@ use crate::runtime::number::identical;
 use crate::runtime::primitives::{NIL, UNIT, tag};
 use crate::runtime::{Runtime, cell, constant_of};
 
-/// Objects in the heap, or in an evaluator. A rule gives `None` where it meets an unknown.
+/// Objects in the heap, or in an evaluator. A rule gives `None` where it meets an unknown, or would have to
+/// change what it cannot own.
 pub trait Objects {
     fn runtime(&mut self) -> &mut Runtime;
     fn resolve(&self, word: Word) -> Word;
@@ -46,8 +46,8 @@ pub trait Objects {
     fn append_parts(&self, object: Word, to: &mut Words);
     fn make(&mut self, header: Header, parts: &[Word]) -> Word;
     fn set_part(&mut self, object: Word, index: usize, value: Word);
-    /// The same cell, in a form whose parts may be set.
-    fn own(&mut self, cell: Word) -> Word;
+    /// A closure that is equal to this one, and may be changed.
+    fn own(&mut self, closure: Word) -> Option<Word>;
     /// Makes a closure stand for an equal function from here on.
     fn redirect(&mut self, closure: Word, function: Word);
 
@@ -84,6 +84,7 @@ pub trait Objects {
         if self.is_unknown(behavior) {
             return None;
         }
+        let behavior = if self.code(behavior).is_some() { self.own(behavior)? } else { behavior };
         let cell = match self.code(behavior) {
             Some(code) if code == self.runtime().stubs.aging.cell => behavior,
             Some(code) => self.adopt(behavior, code, end),
@@ -178,7 +179,7 @@ pub trait Objects {
     /// A network that is sampled at two rates closes its cycles only if its cells remember both.
     #[inline]
     fn remember(&mut self, cell: Word, mut step: Word, mut next: Word) {
-        let (cell, pair) = (self.own(cell), Header::con(tag(ConId::PAIR), 2));
+        let pair = Header::con(tag(ConId::PAIR), 2);
         let older = match self.resolve(self.part(cell, cell::STEP)) {
             known if known == cell::NOTHING || self.is_unknown(known) => None,
             cell::SEVERAL => Some(self.several(cell)),

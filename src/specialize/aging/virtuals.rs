@@ -9,15 +9,41 @@ use crate::lang::prim::Prim;
 use crate::runtime::primitives::tag;
 use crate::runtime::{Runtime, cell};
 use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::policy::MANY;
 use crate::specialize::record::Reason;
-use crate::specialize::state::Words;
-use crate::specialize::unit::Hoisting;
+use crate::specialize::state::{Words, is_unique};
+use crate::specialize::unit::Subject;
 use hashbrown::HashMap;
 
-/// What stands for each closure of the heap that has been aged into objects which are not there.
-pub type Copies = HashMap<Word, Word>;
-
 struct Virtuals<'e, 'a>(&'e mut Evaluator<'a>);
+
+/// The captures of a closure of the heap, but for the cell that follows it.
+fn firm_parts(closure: Word) -> impl Iterator<Item = Word> {
+    closure.parts().take(if is_unique(closure.header()) { cell::STEP } else { usize::MAX })
+}
+
+impl Virtuals<'_, '_> {
+    /// A value stays a value, since the code that has captured it may count on that.
+    fn past_aliases(&mut self, word: Word) -> Word {
+        InHeap(self.0.runtime).innermost(word).filter(|inner| inner.is_closure()).unwrap_or(word.resolved())
+    }
+
+    /// The closures of the heap that one leads to, if they are few. None of their cells may lag: it would go on to
+    /// age the originals.
+    fn network(&mut self, root: Word) -> Option<Vec<Word>> {
+        let (mut found, mut next) = (vec![root], 0);
+        while let Some(&closure) = found.get(next) {
+            let lags = is_unique(closure.header()) && self.resolve(self.part(closure, cell::FUNCTION)).is_lazy();
+            (!lags && found.len() <= MANY).then_some(())?;
+            for part in firm_parts(closure) {
+                let part = self.past_aliases(part);
+                found.extend(Some(part).filter(|it| it.is_closure() && it.parts().len() > 0 && !found.contains(it)));
+            }
+            next += 1;
+        }
+        Some(found)
+    }
+}
 
 impl Objects for Virtuals<'_, '_> {
     fn runtime(&mut self) -> &mut Runtime {
@@ -25,8 +51,7 @@ impl Objects for Virtuals<'_, '_> {
     }
 
     fn resolve(&self, word: Word) -> Word {
-        let word = self.0.graph.resolve(word);
-        self.0.aged.get(&word).map_or(word, |&copy| self.0.graph.resolve(copy))
+        self.0.graph.resolve(word)
     }
 
     fn is_unknown(&self, word: Word) -> bool {
@@ -53,24 +78,29 @@ impl Objects for Virtuals<'_, '_> {
         self.0.graph.set_part(object, index, value);
     }
 
-    fn own(&mut self, cell: Word) -> Word {
-        if !cell.is_pointer() {
-            return cell;
+    /// A running loop takes a copy of a small network that others hold too, such as a constant that it switches to.
+    fn own(&mut self, closure: Word) -> Option<Word> {
+        if !closure.is_pointer() {
+            return Some(closure);
         }
-        let copy = self.make(cell.header(), &self.0.graph.parts(cell));
-        self.0.aged.insert(cell, copy);
-        copy
+        let originals = (self.0.unit.subject == Subject::Takeover).then(|| self.network(closure))??;
+        let blank = |it: &Word| (*it, self.make(it.header(), &Words::from_elem(cell::NOTHING, it.parts().len())));
+        let copies: HashMap<Word, Word> = originals.iter().map(blank).collect();
+        for original in originals {
+            let copy = copies[&original];
+            for (index, part) in firm_parts(original).enumerate() {
+                let part = self.past_aliases(part);
+                self.set_part(copy, index, copies.get(&part).copied().unwrap_or(part));
+            }
+        }
+        Some(copies[&closure])
     }
 
     fn redirect(&mut self, closure: Word, mut function: Word) {
         if self.is_lazy(function) {
             function = self.make(self.0.runtime.stubs.aging.alias.header(), &[function]);
         }
-        if closure.is_pointer() {
-            self.0.aged.insert(closure, function);
-        } else {
-            self.0.graph.link(closure, function);
-        }
+        self.0.graph.link(closure, function);
     }
 }
 
@@ -78,13 +108,17 @@ impl Evaluator<'_> {
     /// `Later` or `Transition`, unless that depends on an unknown.
     pub fn age(&mut self, prim: Prim, operands: [Word; 2]) -> Option<Word> {
         operands.into_iter().for_each(|word| self.decide(word));
-        let hoists = self.unit.hoisting.get() == Hoisting::Everything && self.ahead.speculation.is_none();
-        if (self.in_heap_thunk() || hoists && operands.iter().all(|&word| self.graph.is_closed(word)))
-            && let [Some(function), Some(step)] = operands.map(|word| self.hoist(word))
+        if !self.in_heap_thunk()
+            && let Some(aged) = Virtuals(self).primitive(prim, operands[0], operands[1])
         {
-            return InHeap(self.runtime).primitive(prim, function, step);
+            return Some(aged);
         }
-        Virtuals(self).primitive(prim, operands[0], operands[1])
+        self.abandon_search();
+        // A thunk that a speculation has entered must stay as it is, in case it is put back.
+        let may_hoist = self.in_heap_thunk() || self.may_emit();
+        (may_hoist && operands.iter().all(|&word| self.graph.is_closed(word))).then_some(())?;
+        let (function, step) = (self.hoist(operands[0])?, self.hoist(operands[1])?);
+        InHeap(self.runtime).primitive(prim, function, step)
     }
 
     /// The rules for a call of a shift or a cell, if one applies.
@@ -126,7 +160,7 @@ impl Evaluator<'_> {
 
     /// Whether objects of this code must be allocated as they are, to be aged cheaply.
     pub fn serves_aging(&self, code: BlockRef) -> bool {
-        code.is_aged() || self.runtime.stubs.aging.is_shared(code)
+        code.origin.is_aged.get() || self.runtime.stubs.aging.is_shared(code)
     }
 
     fn evaluate(&mut self, word: Word) -> Step {

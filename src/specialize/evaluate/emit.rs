@@ -70,9 +70,9 @@ impl Evaluator<'_> {
         let (dst, parts) = (self.out.fresh(), self.graph.parts(word));
         let object = self.graph.object_mut(word);
         let header = object.header;
-        if object.is_thunk() {
-            // Anyone may now evaluate it, so nothing more is known of it.
-            self.graph.replace(word, Node::Unknown(Unknown::new(dst, false)));
+        if object.is_unique() && header.kind() != Kind::Blackhole {
+            // Anyone may now evaluate or age it, so nothing more is known of it.
+            self.graph.replace(word, Node::Unknown(Unknown::new(dst, header.kind() == Kind::Closure)));
         } else {
             object.home = Some(dst);
         }
@@ -101,13 +101,13 @@ impl Evaluator<'_> {
 
     /// The header and captures of a new closure or thunk, whose code is a hole that knows all that `parts` say.
     fn abstraction(&mut self, code: BlockRef, parts: &[Word], allocs: &mut Vec<Alloc>) -> (Header, Words) {
-        // Values can be copied into the hole, but a thunk is shared with the outside.
-        let (nodes, _) = self.graph.reach(parts, |object| !object.is_lazy() && !object.learned);
+        // Values can be copied into the hole, but a thunk or cell is shared with the outside.
+        let (nodes, _) = self.graph.reach(parts, |object| !object.is_unique() && !object.learned);
         if nodes.len() > MAX_NODES {
             return (code.header(), parts.iter().map(|&part| self.operand(part, allocs)).collect());
         }
         for node in nodes {
-            if self.graph.virtual_object(node).is_some_and(Object::is_lazy) {
+            if self.graph.virtual_object(node).is_some_and(Object::is_unique) {
                 self.operand(node, allocs);
             }
         }

@@ -21,7 +21,6 @@ mod rules;
 pub mod speculate;
 
 use super::Specializer;
-use super::aging::Copies;
 use super::generalize::promote::Arrival;
 use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
@@ -93,7 +92,6 @@ pub struct Evaluator<'a> {
     chosen_by_known: bool,
 
     pub ahead: Ahead,
-    pub aged: Copies,
     pub meter: Meter,
     pub watch: Watch,
     /// Present while it looks for a running loop, and may write nothing.
@@ -125,7 +123,6 @@ impl<'a> Evaluator<'a> {
             path: Path::default(),
             chosen_by_known: false,
             ahead,
-            aged: Copies::default(),
             watch: Watch::default(),
             search: None,
             arrival: None,

@@ -369,6 +369,10 @@ impl Evaluator<'_> {
             } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
                 self.meter.cost += STEP;
                 objects.push(word);
+                // Left as lazy as the machine leaves it, a network has the same shape at each frame.
+                if self.graph.virtual_object(word).is_some_and(Object::is_cell) {
+                    continue;
+                }
                 let beginning = beginning.filter(|_| self.graph.kind(word) == Some(Kind::Con));
                 self.graph.for_each_part(word, |part| pending.push((part, beginning.clone())));
             }

@@ -9,20 +9,20 @@
 //! | an object that was made, or a constant | another object, or a constant of the same shape | *far*: worth many |
 //! | a constant, or a key number | one of another shape, another number | *hard*: another place in the guest |
 //!
-//! A structure that has grown is far at most, whatever differs inside it.
+//! A structure that has grown is far at most, whatever differs inside it. To forget a network of cells is far at least.
 
 use super::difference::{Cause, Distance, Loss, Part, Surface};
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
-    are_long_and_unlike, header_of, is_box, is_built, is_bushy, is_key_object, is_value, object, open, spine, wraps,
+    are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_object, is_value, object, open, spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
 use crate::specialize::policy::{FEW, MANY};
-use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words};
+use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words, is_unique};
 use hashbrown::HashMap;
 use std::cell::Cell;
 
@@ -167,10 +167,12 @@ struct Walk<'a> {
     keys: u32,
     /// What stands in the new state for each node of the old.
     partners: Vec<Option<Word>>,
-    /// The thunks of the new state that have been kept. None may be kept twice.
-    kept_thunks: Words,
+    /// The thunks and cells of the new state that have been kept. None may be kept twice.
+    kept_unique: Words,
     results: HashMap<(Word, Word), Word>,
     built: Option<Built>,
+    /// Whether the new state has any, once that has been asked.
+    has_cells: Option<bool>,
 }
 
 impl<'a> Walk<'a> {
@@ -182,9 +184,10 @@ impl<'a> Walk<'a> {
             covers: true,
             keys: 0,
             partners: vec![None; question.old.nodes.len()],
-            kept_thunks: Words::new(),
+            kept_unique: Words::new(),
             results: HashMap::new(),
             built: None,
+            has_cells: None,
         }
     }
 
@@ -245,9 +248,9 @@ impl<'a> Walk<'a> {
             }
             return new;
         }
-        // A register or a thunk is one thing, and can stand for only one.
+        // A register, a thunk or a cell is one thing, and can stand for only one.
         if let Some(index) = old.as_placeholder()
-            && (before.and_then(Node::register).is_some() || !is_value(self.question.old, old))
+            && (before.and_then(Node::register).is_some() || object(self.question.old, old).is_some_and(Object::is_unique))
         {
             self.covers &= self.partners[index as usize].replace(new).is_none_or(|other| plain(other) == plain(new));
         }
@@ -278,6 +281,12 @@ impl<'a> Walk<'a> {
     }
 
     fn parameter(&mut self, old: Word, new: Word, past: Past) -> Word {
+        let is_cell = |node: &Node| matches!(node, Node::Object(object) if object.is_cell());
+        if object(self.question.new, new).is_some()
+            && *self.has_cells.get_or_insert_with(|| self.question.new.nodes.iter().any(is_cell))
+        {
+            self.found.distance.far += u32::from(holds_cell(self.question.new, new));
+        }
         let evaluated = is_value(self.question.old, old) && is_value(self.question.new, new);
         let result = self.built.as_mut().map_or(new, |built| {
             let reg = built.register(new);
@@ -369,9 +378,9 @@ impl<'a> Walk<'a> {
         match open(earlier, old).zip(open(later, new)) {
             Some(((header, old_parts), (new_header, parts)))
                 if (header == new_header || [header, new_header].map(Header::kind) == [Kind::Blackhole; 2])
-                    && !(is_lazy && self.kept_thunks.contains(&new)) =>
+                    && !(is_unique(header) && self.kept_unique.contains(&new)) =>
             {
-                self.kept_thunks.extend(is_lazy.then_some(new));
+                self.kept_unique.extend(is_unique(header).then_some(new));
                 if !place.idle && header.kind() == Kind::Closure {
                     self.found.has_key = true;
                     self.note_same(true, place);

@@ -6,7 +6,7 @@ use crate::code::BlockRef;
 use crate::gc::{Collector, Kind, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ROOM;
-use crate::specialize::state::{Node, Object, Words};
+use crate::specialize::state::{Node, Object, Words, is_unique};
 use crate::specialize::unit::is_root;
 use hashbrown::{HashMap, HashSet};
 
@@ -64,9 +64,9 @@ impl Scene {
         self.owned = self.owned.iter().filter_map(|&object| collector.survivor(object)).collect();
     }
 
-    /// The owned thunks, and the owned objects that lead to them.
+    /// The owned thunks and cells, and the owned objects that lead to them.
     fn taken(&self) -> Vec<Word> {
-        let mut taken: HashSet<Word> = self.owned.iter().copied().filter(|word| word.is_lazy()).collect();
+        let mut taken: HashSet<Word> = self.owned.iter().copied().filter(|word| is_unique(word.header())).collect();
         loop {
             let before = taken.len();
             for &object in self.owned.iter().rev() {

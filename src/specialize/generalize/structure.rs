@@ -4,14 +4,14 @@ use super::evidence::has_decided;
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::policy::{FEW, MANY, ROOM};
-use crate::specialize::state::{Node, Object, State, Words};
+use crate::specialize::state::{Node, Object, State, Words, is_unique};
 use crate::specialize::unit::original;
 
 /// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
 pub fn open(state: &State, word: Word) -> Option<(Header, Words)> {
     match (state.node(word), word.kind()) {
         (Some(Node::Object(object)), _) => Some((object.header, state.words_in(&object.parts).collect())),
-        (_, Some(Kind::Con | Kind::Closure)) => {
+        (_, Some(Kind::Con | Kind::Closure)) if !is_unique(word.header()) => {
             let before = BlockRef::of(word.header()).and_then(original).map(|(code, parts)| (code.header(), parts));
             Some(before.unwrap_or_else(|| (word.header().unflagged(), word.parts().collect())))
         }
@@ -61,14 +61,22 @@ pub fn is_key_data(word: Word) -> bool {
 
 /// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.
 pub fn wraps(state: &State, word: Word, reg: Reg) -> bool {
+    nearby(state, word).skip(1).flatten().any(|node| node.register() == Some(reg))
+}
+
+/// Whether an object leads to a cell, so that allocating it would allocate a whole network.
+pub fn holds_cell(state: &State, word: Word) -> bool {
+    nearby(state, word).flatten().any(|node| matches!(node, Node::Object(object) if object.is_cell()))
+}
+
+/// The node, if any, of a word and of the first few that it leads to.
+fn nearby(state: &State, word: Word) -> impl Iterator<Item = Option<&Node>> {
     let mut found = Words::from_slice(&[word]);
-    (0..MANY)
-        .map_while(|next| {
-            let node = state.node(*found.get(next)?);
-            found.extend(object(state, found[next]).iter().flat_map(|object| state.words_in(&object.parts)));
-            Some(next > 0 && node.and_then(Node::register) == Some(reg))
-        })
-        .any(|is_it| is_it)
+    (0..MANY).map_while(move |next| {
+        let node = state.node(*found.get(next)?);
+        found.extend(object(state, found[next]).iter().flat_map(|object| state.words_in(&object.parts)));
+        Some(node)
+    })
 }
 
 /// On how many ways, up to a limit, it leads to an object with its own header, through others with that header.

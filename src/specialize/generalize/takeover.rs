@@ -202,6 +202,16 @@ impl Evaluator<'_> {
         true
     }
 
+    /// Ends a search that has met a cell which is not its own. A loop can do without cells only if it has them all.
+    pub fn abandon_search(&mut self) {
+        if let Some(search) = &mut self.search {
+            search.end = 0;
+            if search.lacks_ownership {
+                self.specializer.schedule.ownership = Ownership::Wanted;
+            }
+        }
+    }
+
     /// That of a plain thunk of the heap, if this unit may copy it.
     fn code_to_copy(&self, thunk: Word) -> Option<BlockRef> {
         BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))

@@ -263,7 +263,7 @@ impl Evaluator<'_> {
             let (mut shared, _) = self.graph.reach(&above, |_| true);
             let (_, from_below) = self.graph.reach(&below, |_| true);
             shared.retain(|&mut node| {
-                self.graph.met(node, from_below) && self.graph.virtual_object(node).is_some_and(Object::is_lazy)
+                self.graph.met(node, from_below) && self.graph.virtual_object(node).is_some_and(Object::is_unique)
             });
             self.operands_as_they_are(&shared);
         }
@@ -286,7 +286,7 @@ impl Evaluator<'_> {
         }
         let operands = self.operands_as_they_are(&words);
         let is_as_it_was = |(node, &word): (&Node, &Word)| match node {
-            Node::Object(before) if before.is_lazy() => {
+            Node::Object(before) if before.is_unique() => {
                 self.graph.resolve(word) == word
                     && self.graph.virtual_object(word).is_some_and(|it| it.home == before.home)
             }
