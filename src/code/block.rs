@@ -204,6 +204,7 @@ impl BlockRef {
     }
 
     /// The header of a closure or thunk of this code. Its parameters must be set.
+    #[inline]
     pub fn header(self) -> Header {
         match self.role {
             Role::Function { .. } => {

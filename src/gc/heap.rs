@@ -103,6 +103,23 @@ impl Heap {
         object
     }
 
+    /// The same, and quicker for a slice, since its length is that of the object.
+    #[inline(always)]
+    pub fn object_of(&mut self, header: Header, parts: &[Word]) -> Word {
+        let (address, first) = (self.next, usize::from(header.kind() == Kind::Closure));
+        assert!(first + parts.len() == header.slots(), "the parts fill the object");
+        self.next += 8 + 8 * header.slots().max(1);
+        assert!(self.next <= self.eden.end, "a single step allocated more than the memory limit");
+        let words = address as *mut u64;
+        // SAFETY: these words are the object's, which lies in eden, as just checked.
+        unsafe {
+            words.write(header.bits());
+            words.add(1).write(Word::ZERO.bits());
+            parts.iter().enumerate().for_each(|(index, part)| words.add(1 + first + index).write_volatile(part.bits()));
+        }
+        Word::from_bits(address as u64 | header.pointer_tag())
+    }
+
     pub fn con(&mut self, tag: Tag, fields: &[Word]) -> Word {
         if fields.is_empty() {
             return Word::nullary(tag);

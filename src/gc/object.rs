@@ -60,6 +60,7 @@ impl Header {
         Header::new(Kind::Con, fields, tag.0 as u64)
     }
 
+    #[inline]
     pub fn with_code(kind: Kind, slots: usize, code: CodeAddress) -> Header {
         Header::new(kind, slots, code.0 as u64 >> Header::CODE_ALIGN_SHIFT)
     }
@@ -74,6 +75,7 @@ impl Header {
         unsafe { std::mem::transmute((self.0 & Header::KIND_MASK) as u8) }
     }
 
+    #[inline]
     pub fn unflagged(self) -> Header {
         Header(self.0 & !Header::FLAG)
     }

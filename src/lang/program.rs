@@ -50,7 +50,17 @@ impl Program {
         let (mut core, mut constructors) = (Core::default(), Constructors::default());
         let builtins = Rc::new(constructors.declare_builtins(&mut core));
         let (sources, draft, simplifier, library) = Default::default();
-        let mut program = Program { aging: Default::default(), core, sources, constructors, draft, simplifier, builtins, library, base: None };
+        let mut program = Program {
+            aging: Default::default(),
+            core,
+            sources,
+            constructors,
+            draft,
+            simplifier,
+            builtins,
+            library,
+            base: None,
+        };
         for module in [library::BASE, library::PRELUDE] {
             // The caller has no sources to render this with.
             program.library_module(module).map_err(|error| {

@@ -92,7 +92,9 @@ impl<'m> Lowering<'m> {
 
     /// Writes a closed lambda as the code of a thunk, which captures its arguments.
     pub fn define_thunk_of(&mut self, entry: BlockRef, lambda: ExprId) {
-        let Expr::Lam { params, body, .. } = self.core.expr(lambda) else { unreachable!("what is derived is a lambda") };
+        let Expr::Lam { params, body, .. } = self.core.expr(lambda) else {
+            unreachable!("what is derived is a lambda")
+        };
         self.write(entry, params, *body, None, 0);
     }
 

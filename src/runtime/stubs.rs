@@ -57,11 +57,22 @@ impl Stubs {
         let origin = Origin::new("force".into(), nowhere);
         let force =
             stub(store, Role::Variant, nowhere, origin, 1, None, Exit::Eval { value: value.into(), then: None });
-        Stubs { update, force, aging: super::aging::Blocks::new(store), calls: HashMap::new(), adapters: HashMap::new() }
+        Stubs {
+            update,
+            force,
+            aging: super::aging::Blocks::new(store),
+            calls: HashMap::new(),
+            adapters: HashMap::new(),
+        }
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockRef> {
-        self.calls.values().chain(self.adapters.values()).copied().chain([self.update, self.force]).chain(self.aging.all())
+        self.calls
+            .values()
+            .chain(self.adapters.values())
+            .copied()
+            .chain([self.update, self.force])
+            .chain(self.aging.all())
     }
 
     /// What [`Runtime::applier`] has given, if it has been asked.

@@ -54,7 +54,13 @@ pub struct Aging {
 
 impl Aging {
     /// A closed lambda that does `what` for the closures of `lambda`, which capture these variables.
-    pub fn derive(&mut self, core: &mut Core, lambda: ExprId, captures: &[LocalId], what: Derivation) -> Option<ExprId> {
+    pub fn derive(
+        &mut self,
+        core: &mut Core,
+        lambda: ExprId,
+        captures: &[LocalId],
+        what: Derivation,
+    ) -> Option<ExprId> {
         let (Expr::Lam { name, params, body }, span) = core.exprs[lambda.index()].clone() else { return None };
         let (&time, others) = params.split_last()?;
         (tree::nodes(core, body).len() <= MAX_SIZE).then_some(())?;

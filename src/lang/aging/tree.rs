@@ -25,7 +25,9 @@ pub fn binders(expr: &mut Expr) -> Vec<&mut LocalId> {
         Expr::Lam { params, .. } => params.iter_mut().collect(),
         Expr::Let(local, ..) => vec![local],
         Expr::LetRec(bindings, _) => bindings.iter_mut().map(|binding| &mut binding.0).collect(),
-        Expr::Case { binder, alts, .. } => [binder].into_iter().chain(alts.iter_mut().flat_map(|it| &mut it.fields)).collect(),
+        Expr::Case { binder, alts, .. } => {
+            [binder].into_iter().chain(alts.iter_mut().flat_map(|it| &mut it.fields)).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -64,7 +66,8 @@ pub fn free_labels(core: &Core, root: ExprId) -> Vec<LabelId> {
 /// The constructors with fields that a variable is matched against, each with new variables for its fields.
 pub fn matched(core: &mut Core, root: ExprId, variable: LocalId) -> Vec<(ConId, Vec<LocalId>)> {
     let cons = constructors_matched(core, root, variable);
-    let mut fields = |con: ConId| (0..core.constructors[con.index()].arity).map(|_| core.fresh_local("x".into())).collect();
+    let mut fields =
+        |con: ConId| (0..core.constructors[con.index()].arity).map(|_| core.fresh_local("x".into())).collect();
     cons.into_iter().map(|con| (con, fields(con))).collect()
 }
 

@@ -11,53 +11,53 @@ use crate::specialize::state::Words;
 
 pub struct InHeap<'r>(pub &'r mut Runtime);
 
-#[inline]
+#[inline(always)]
 fn slot_of(object: Word, part: usize) -> usize {
     part + usize::from(object.header().kind() == Kind::Closure)
 }
 
 impl Objects for InHeap<'_> {
-    #[inline]
+    #[inline(always)]
     fn runtime(&mut self) -> &mut Runtime {
         self.0
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&self, word: Word) -> Word {
         word.resolved()
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_unknown(&self, _: Word) -> bool {
         false
     }
 
-    #[inline]
+    #[inline(always)]
     fn header(&self, word: Word) -> Option<Header> {
         word.is_pointer().then(|| word.header().unflagged())
     }
 
-    #[inline]
+    #[inline(always)]
     fn part(&self, object: Word, index: usize) -> Word {
         object.slot(slot_of(object, index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn append_parts(&self, object: Word, to: &mut Words) {
         object.parts().for_each(|part| to.push(part));
     }
 
-    #[inline]
+    #[inline(always)]
     fn make(&mut self, header: Header, parts: &[Word]) -> Word {
-        self.0.heap.object(header, parts.iter().copied())
+        self.0.heap.object_of(header, parts)
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_part(&mut self, object: Word, index: usize, value: Word) {
         self.0.heap.set_slot(object, slot_of(object, index), value);
     }
 
-    #[inline]
+    #[inline(always)]
     fn own(&mut self, closure: Word) -> Option<Word> {
         Some(closure)
     }
@@ -93,13 +93,13 @@ fn follows_another(runtime: &mut Runtime, shift: Word) -> bool {
 
 impl Specializer {
     /// [`Prim::Later`] or [`Prim::Transition`].
-    #[inline]
+    #[inline(always)]
     pub fn age(runtime: &mut Runtime, prim: Prim, function: Word, step: Word) -> Word {
         InHeap(runtime).primitive(prim, function, step).expect("the heap has no unknowns, and a step has fields")
     }
 
     /// Whether this is the code of a shift whose lambda's shifts have been seen to form a stream.
-    #[inline]
+    #[inline(always)]
     pub(in crate::specialize) fn opens(&mut self, code: BlockRef) -> bool {
         is_shift(code) && self.ledger.account(&code.origin).ages.get()
     }

@@ -52,7 +52,7 @@ pub trait Objects {
     fn redirect(&mut self, closure: Word, function: Word);
 
     /// `Later` or `Transition`.
-    #[inline]
+    #[inline(always)]
     fn primitive(&mut self, prim: Prim, function: Word, step: Word) -> Option<Word> {
         let step = self.resolve(step);
         self.header(step)?;
@@ -63,18 +63,18 @@ pub trait Objects {
         Some(self.make(Header::con(tag(ConId::PAIR), 2), &[aged, UNIT]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn code(&self, word: Word) -> Option<BlockRef> {
         self.header(word).filter(|header| header.kind() == Kind::Closure).and_then(BlockRef::of)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_lazy(&self, word: Word) -> bool {
         self.header(word).is_some_and(|header| header.pointer_tag() == Word::THUNK_TAG)
     }
 
     /// Evaluates nothing.
-    #[inline]
+    #[inline(always)]
     fn later(&mut self, behavior: Word, step: Word) -> Option<Word> {
         let end = self.part(step, self.header(step)?.slots() - 1);
         let Some(behavior) = self.innermost(behavior) else {
@@ -107,8 +107,15 @@ pub trait Objects {
         Some(next)
     }
 
+    /// Out of line, so that the usual path is one function.
+    #[cold]
+    #[inline(never)]
+    fn later_again(&mut self, behavior: Word, step: Word) -> Option<Word> {
+        self.later(behavior, step)
+    }
+
     /// Looks through each alias and cell that has turned out to stand for another. None if they seem to form a cycle.
-    #[inline]
+    #[inline(always)]
     fn innermost(&mut self, behavior: Word) -> Option<Word> {
         let mut behavior = self.resolve(behavior);
         for _ in 0..ROOM {
@@ -122,15 +129,16 @@ pub trait Objects {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn forwards(&mut self, code: BlockRef) -> bool {
         self.runtime().stubs.aging.forwards(code)
     }
 
-    #[inline]
+    #[inline(always)]
     fn make_cell(&mut self, function: Word, end: Word) -> Word {
         let blocks = &self.runtime().stubs.aging;
-        let (value, cell) = (blocks.value.header(), blocks.cell.header());
+        let value = Header::with_code(Kind::Thunk, 2, blocks.value.address());
+        let cell = Header::with_code(Kind::Closure, 2 + cell::NEXT, blocks.cell.address());
         let value = self.make(value, &[function, end]);
         self.make(cell, &[function, end, value, cell::NOTHING, cell::NOTHING])
     }
@@ -146,7 +154,7 @@ pub trait Objects {
         cell
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_same_step(&self, known: Word, step: Word) -> bool {
         let is_same = |a: Word, b: Word| identical(plain(self.resolve(a)), plain(self.resolve(b)));
         let known = self.resolve(known);
@@ -157,6 +165,7 @@ pub trait Objects {
     }
 
     /// The pairs in a cell that remembers several, latest first.
+    #[cold]
     fn several(&self, cell: Word) -> Words {
         let rest = |&list: &Word| self.header(list).map(|_| self.resolve(self.part(list, 1)));
         let lists = std::iter::successors(Some(self.resolve(self.part(cell, cell::NEXT))), rest);
@@ -164,7 +173,7 @@ pub trait Objects {
         pairs.filter(|&pair| self.header(pair).is_some()).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&self, cell: Word, step: Word) -> Option<Word> {
         match self.resolve(self.part(cell, cell::STEP)) {
             cell::NOTHING => None,
@@ -176,26 +185,31 @@ pub trait Objects {
         }
     }
 
-    /// A network that is sampled at two rates closes its cycles only if its cells remember both.
-    #[inline]
+    #[inline(always)]
     fn remember(&mut self, cell: Word, mut step: Word, mut next: Word) {
-        let pair = Header::con(tag(ConId::PAIR), 2);
-        let older = match self.resolve(self.part(cell, cell::STEP)) {
-            known if known == cell::NOTHING || self.is_unknown(known) => None,
-            cell::SEVERAL => Some(self.several(cell)),
-            known => Some(Words::from_slice(&[self.make(pair, &[known, self.part(cell, cell::NEXT)])])),
-        };
-        if let Some(mut pairs) = older {
-            pairs.insert(0, self.make(pair, &[step, next]));
-            let cons = |rest, pair| self.make(Header::con(tag(ConId::CONS), 2), &[pair, rest]);
-            (step, next) = (cell::SEVERAL, pairs.into_iter().take(FEW).rev().fold(NIL, cons));
+        let known = self.resolve(self.part(cell, cell::STEP));
+        if known != cell::NOTHING && !self.is_unknown(known) {
+            (step, next) = (cell::SEVERAL, self.add_to_several(cell, known, [step, next]));
         }
         self.set_part(cell, cell::STEP, step);
         self.set_part(cell, cell::NEXT, next);
     }
 
+    /// A network that is sampled at two rates closes its cycles only if its cells remember both.
+    #[cold]
+    fn add_to_several(&mut self, cell: Word, known: Word, latest: [Word; 2]) -> Word {
+        let pair = Header::con(tag(ConId::PAIR), 2);
+        let mut pairs = match known {
+            cell::SEVERAL => self.several(cell),
+            _ => Words::from_slice(&[self.make(pair, &[known, self.part(cell, cell::NEXT)])]),
+        };
+        pairs.insert(0, self.make(pair, &latest));
+        let cons = |rest, pair| self.make(Header::con(tag(ConId::CONS), 2), &[pair, rest]);
+        pairs.into_iter().take(FEW).rev().fold(NIL, cons)
+    }
+
     /// `f/s`, unevaluated.
-    #[inline]
+    #[inline(always)]
     fn transition(&mut self, function: Word, step: Word) -> Option<Word> {
         if self.is_lazy(function) {
             let header = self.runtime().stubs.aging.transition.header();
@@ -204,7 +218,7 @@ pub trait Objects {
         let mut parts = Words::new();
         let source = self.source(function, &mut parts)?;
         if source.is_some_and(|code| self.forwards(code)) {
-            return self.later(function, step);
+            return self.later_again(function, step);
         }
         match source.and_then(|code| self.runtime().derived(code, Derivation::Transition)) {
             Some(code) => {
@@ -238,14 +252,16 @@ pub trait Objects {
 
     /// For a function that lacks one argument, the code that it had before it was partially applied or specialized,
     /// if that is still known. Leaves in `words` the arguments that this has been given, and then its captures.
-    #[inline]
+    #[inline(always)]
     fn source(&mut self, mut function: Word, words: &mut Words) -> Option<Option<BlockRef>> {
         let mut given = 0;
         loop {
             if self.is_unknown(function) {
                 return None;
             }
-            let Some(mut code) = self.code(function).filter(|code| code.arity() == given + 1) else { return Some(None) };
+            let Some(mut code) = self.code(function).filter(|code| code.arity() == given + 1) else {
+                return Some(None);
+            };
             self.append_parts(function, words);
             while code.is_specialized() {
                 let Some(state) = code.state().filter(|state| state.frames.len() == 1) else { return Some(None) };
@@ -263,7 +279,7 @@ pub trait Objects {
 
     /// Replaces the captures of a specialized closure, which are the `words` from `first` on, by those of the code
     /// that it is a copy of. Gives that code.
-    #[inline]
+    #[inline(always)]
     fn unspecialize(&mut self, code: BlockRef, state: &State, words: &mut Words, first: usize) -> BlockRef {
         let (registers, frame) = (&code.params()[code.arity()..], &state.frames[0]);
         let mut nodes = Words::new();

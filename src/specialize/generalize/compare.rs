@@ -15,7 +15,8 @@ use super::difference::{Cause, Distance, Loss, Part, Surface};
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
-    are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_object, is_value, object, open, spine, wraps,
+    are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_object, is_value, object, open,
+    spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
@@ -250,7 +251,8 @@ impl<'a> Walk<'a> {
         }
         // A register, a thunk or a cell is one thing, and can stand for only one.
         if let Some(index) = old.as_placeholder()
-            && (before.and_then(Node::register).is_some() || object(self.question.old, old).is_some_and(Object::is_unique))
+            && (before.and_then(Node::register).is_some()
+                || object(self.question.old, old).is_some_and(Object::is_unique))
         {
             self.covers &= self.partners[index as usize].replace(new).is_none_or(|other| plain(other) == plain(new));
         }
