@@ -52,6 +52,7 @@ pub struct Lambda {
     pub captures: Box<[LocalId]>,
     pub transition: Cell<Derived>,
     pub opening: Cell<Derived>,
+    pub builds_time: OnceCell<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -267,7 +267,7 @@ impl Machine {
             let applier = self.runtime.applier(self.arguments.len() - arity, span);
             self.stack.push(applier, self.arguments.drain(arity..));
         }
-        let block = self.count_call(callee);
+        let block = self.count_call(callee, self.arguments[0]);
         // (\xs -> e) ys = e[ys/xs]
         let (params, captures) = block.params().split_at(arity);
         self.load_arguments(params);

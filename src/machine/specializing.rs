@@ -28,17 +28,17 @@ impl Machine {
 
     /// Counts a call of a closure, which may specialize it, and gives the code to run.
     #[inline(always)]
-    pub(super) fn count_call(&mut self, closure: Word) -> BlockRef {
+    pub(super) fn count_call(&mut self, closure: Word, argument: Word) -> BlockRef {
         if Specializer::is_due(closure) {
-            self.review(closure);
+            self.review(closure, argument);
         }
         code_of(closure)
     }
 
     #[cold]
     #[inline(never)]
-    fn review(&mut self, closure: Word) {
-        self.consult(|specializer, runtime| specializer.review(runtime, closure));
+    fn review(&mut self, closure: Word, argument: Word) {
+        self.consult(|specializer, runtime| specializer.review(runtime, closure, Some(argument)));
     }
 
     /// Specializes for people to read. Nothing is collected meanwhile.

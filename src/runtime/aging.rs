@@ -4,9 +4,9 @@
 use super::Runtime;
 use super::lower::Lowering;
 use super::primitives::tag;
-use crate::code::{Arm, BlockRef, Builder, Check, Derived, Exit, Expect, Operand, Origin, Reg, Role, Store};
+use crate::code::{Arm, BlockRef, Builder, Check, Derived, Exit, Expect, Lambda, Operand, Origin, Reg, Role, Store};
 use crate::gc::{Header, Tag, Word};
-use crate::lang::aging::Derivation;
+use crate::lang::aging::{Derivation, builds_time};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
@@ -35,6 +35,8 @@ pub struct Blocks {
     pub cell: BlockRef,
     /// `\t -> f t`: what a closure is overwritten with once it has a cell.
     pub alias: BlockRef,
+    /// The same, but with no transition.
+    pub opaque: BlockRef,
     /// The thunk `f end`.
     pub value: BlockRef,
     /// The thunk ``b `seq` Later b step``.
@@ -124,8 +126,9 @@ impl Blocks {
         let transition = transition.finish(Exit::Eval { value: first.word().into(), then: None });
 
         let alias = never_specialized(Writer::of(cell.origin.clone(), store, FUNCTION, 2).apply(param(1), param(0)));
+        let opaque = Writer::new(store, FUNCTION, 2).apply(param(1), param(0));
         let value = Writer::new(store, Role::Thunk, 2).apply(param(0), param(1));
-        Blocks { cell, alias, value, later, transition, shifts: HashMap::new() }
+        Blocks { cell, alias, opaque, value, later, transition, shifts: HashMap::new() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = BlockRef> {
@@ -138,8 +141,8 @@ impl Blocks {
         Rc::ptr_eq(&code.origin, &self.cell.origin)
     }
 
-    fn shared(&self) -> [BlockRef; 5] {
-        [self.cell, self.alias, self.value, self.later, self.transition]
+    fn shared(&self) -> [BlockRef; 6] {
+        [self.cell, self.alias, self.opaque, self.value, self.later, self.transition]
     }
 
     pub fn is_shared(&self, code: BlockRef) -> bool {
@@ -187,6 +190,11 @@ impl Runtime {
             slot.set(self.derive(code, what).map_or(Derived::Impossible, Derived::Code));
         }
         slot.get().code()
+    }
+
+    pub fn builds_time(&self, code: BlockRef) -> bool {
+        let builds = |lambda: &Lambda| *lambda.builds_time.get_or_init(|| builds_time(&self.program.core, lambda.expr));
+        code.lambda.get().is_some_and(|lambda| builds(lambda))
     }
 
     #[cold]

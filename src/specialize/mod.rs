@@ -126,16 +126,17 @@ impl Specializer {
     /// Counts a call of a closure, which may specialize it, and gives the code to run.
     fn count_call(&mut self, runtime: &mut Runtime, closure: Word) -> BlockRef {
         if Specializer::is_due(closure) {
-            self.review(runtime, closure);
+            self.review(runtime, closure, None);
         }
         code_of(closure)
     }
 
-    /// Decides whether to specialize a closure whose calls have reached the patience of its code.
+    /// Decides whether to specialize a closure whose calls have reached the patience of its code. `argument` is the
+    /// first of this call.
     #[cold]
     #[inline(never)]
-    pub fn review(&mut self, runtime: &mut Runtime, closure: Word) {
-        if self.open_shift(runtime, closure) {
+    pub fn review(&mut self, runtime: &mut Runtime, closure: Word, argument: Option<Word>) {
+        if self.open_shift(runtime, closure, argument) {
             return;
         }
         let (code, calls) = (code_of(closure), closure.slot(0).as_int().unwrap_or(0));

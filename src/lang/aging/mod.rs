@@ -22,6 +22,7 @@
 //! transitions. One that uses its time in another way, by storing it for instance, has none.
 
 mod copy;
+mod lift;
 mod tree;
 
 use super::core::{Alt, ConId, Core, Expr, ExprId, Global, GlobalId, LabelId, LocalId, Span};
@@ -31,7 +32,7 @@ use copy::{Copier, Known};
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use tree::is_shift;
+pub use tree::{builds_time, is_shift};
 
 /// The most nodes of a lambda that has a transition, and of the transition. Each node is walked once for each above it.
 const MAX_SIZE: usize = 4_000;
@@ -71,16 +72,11 @@ impl Aging {
         let names = outer.into_iter().zip(params.iter().copied()).chain([(time, own_time)]).collect();
         let matched = if what == Derivation::Opening { Vec::new() } else { tree::matched(core, body, time) };
         let mut pass = Pass { core, aging: self, name: name.clone(), whole, rest, step, joins: Vec::new() };
-        let mut case = |known: Option<Known>| {
-            let mut copier = Copier::new(pass.core, &pass.aging.constants, HashMap::clone(&names));
-            copier.resolve(whole, rest, step, known);
-            let copy = copier.copy(body)?;
-            pass.head(copy)
-        };
-        let default = case(None)?;
+        let default = pass.body(body, &names, None)?;
         let mut alts = Vec::new();
         for (con, fields) in matched {
-            alts.push(Alt::new(con, fields.clone(), case(Some(Known { con, fields }))?));
+            let aged = pass.body(body, &names, Some(Known { con, fields: fields.clone() }))?;
+            alts.push(Alt::new(con, fields, aged));
         }
         let body = if alts.is_empty() {
             default
@@ -123,6 +119,18 @@ struct Remainder {
 }
 
 impl Pass<'_> {
+    /// The transition of a body, for one constructor of the step.
+    fn body(&mut self, body: ExprId, names: &HashMap<LocalId, LocalId>, known: Option<Known>) -> Option<ExprId> {
+        let mut copier = Copier::new(self.core, &self.aging.constants, names.clone());
+        copier.resolve(self.whole, self.rest, self.step, known);
+        let copy = copier.copy(body)?;
+        self.head(copy).or_else(|| {
+            let lifted = Copier::within(self.core, copy)?;
+            lift::lift(self.core, lifted, self.whole)?;
+            self.head(lifted)
+        })
+    }
+
     fn needs_time(&self, id: ExprId) -> bool {
         tree::mentions(self.core, id, |local| local == self.whole || local == self.rest)
     }
@@ -139,7 +147,9 @@ impl Pass<'_> {
     fn time_argument(&self, id: ExprId) -> Option<usize> {
         let Expr::App(callee, args) = self.core.expr(id) else { return None };
         let position = args.iter().position(|&arg| self.needs_time(arg))?;
-        let is_plain = !self.needs_time(*callee) && !tree::builds_time(self.core, *callee);
+        let builds_time = |global: &GlobalId| builds_time(self.core, self.core.globals[global.index()].body);
+        let is_plain =
+            !self.needs_time(*callee) && !matches!(self.core.expr(*callee), Expr::Global(it) if builds_time(it));
         (is_plain && self.steps_of(args[position]).is_some()).then_some(position)
     }
 

@@ -127,11 +127,10 @@ pub fn is_shift(core: &Core, lambda: ExprId) -> bool {
     !steps.is_empty() && steps.iter().all(has_end) && uses(&&end) && nodes(core, *body).iter().filter(uses).count() == 1
 }
 
-/// Whether this names a function from a time to a time, such as one that makes it run faster. What is applied to its
+/// Whether this is a function from a time to a time, such as one that makes it run faster. What is applied to its
 /// result has to see the constructors, so it cannot be aged apart.
-pub fn builds_time(core: &Core, callee: ExprId) -> bool {
-    let Expr::Global(global) = core.expr(callee) else { return false };
-    let Expr::Lam { params, body, .. } = core.expr(core.globals[global.index()].body) else { return false };
+pub fn builds_time(core: &Core, lambda: ExprId) -> bool {
+    let Expr::Lam { params, body, .. } = core.expr(lambda) else { return false };
     let cons = constructors_matched(core, *body, params[params.len() - 1]);
     let is_built = |id| matches!(core.expr(id), Expr::Con(con, _) if cons.contains(con));
     let is_arm = |id| matches!(core.expr(id), Expr::Case { alts, .. } if alts.iter().any(|alt| is_built(alt.body)));

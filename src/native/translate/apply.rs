@@ -28,7 +28,8 @@ fn steady_callee(site: BlockRef, streak: &Cell<u32>) -> Option<BlockRef> {
 pub fn likely_callee(site: BlockRef, callee: Option<Word>) -> Option<BlockRef> {
     match callee {
         Some(constant) => constant.is_closure().then(|| BlockRef::of(constant.header()))?,
-        None => steady_callee(site, &site.feedback.streak),
+        // A closure that is overwritten at its first call would always be a wrong guess.
+        None => steady_callee(site, &site.feedback.streak).filter(|code| code.patience.get() != 1),
     }
 }
 

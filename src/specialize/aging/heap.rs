@@ -79,16 +79,28 @@ fn calls(closure: Word) -> i64 {
     closure.slot(0).as_int().unwrap_or(0)
 }
 
-/// Whether a shift that is being called wraps another which has had calls of its own. A continuation or a difference
-/// list is called only through the one around it.
-fn follows_another(runtime: &mut Runtime, shift: Word) -> bool {
+/// What a shift that is being called shows of a stream.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    None,
+    /// It is sampled, and wraps a function that has been called before. This may be the second frame of one.
+    Start,
+    /// It wraps another shift, which has had calls of its own. A continuation or a difference list is called only
+    /// through the one around it.
+    Chain,
+}
+
+fn evidence(runtime: &mut Runtime, shift: Word, argument: Option<Word>) -> Evidence {
     let mut parts = Words::new();
     InHeap(runtime).source(shift, &mut parts);
-    let is_earlier = |part: Word| match part.is_closure().then(|| code_of(part)) {
-        Some(code) if is_shift(code) => calls(part) >= calls(shift),
-        code => code.is_some_and(|code| runtime.stubs.aging.forwards(code)),
+    let is_sampled = argument.is_some_and(|argument| argument.resolved().as_nullary().is_some());
+    let shown_by = |part: Word| match part.is_closure().then(|| code_of(part)) {
+        Some(code) if runtime.stubs.aging.forwards(code) => Evidence::Chain,
+        Some(code) if is_shift(code) && calls(part) >= calls(shift) => Evidence::Chain,
+        Some(code) if is_sampled && calls(shift) == 1 && code.arity() == 1 && calls(part) > 0 => Evidence::Start,
+        _ => Evidence::None,
     };
-    parts.into_iter().map(Word::resolved).any(is_earlier)
+    parts.into_iter().map(Word::resolved).map(shown_by).max().unwrap_or(Evidence::None)
 }
 
 impl Specializer {
@@ -105,19 +117,31 @@ impl Specializer {
     }
 
     /// Overwrites a closure that is being called with its cell, if it is a shift in a stream.
-    pub(in crate::specialize) fn open_shift(&mut self, runtime: &mut Runtime, closure: Word) -> bool {
+    pub(in crate::specialize) fn open_shift(
+        &mut self,
+        runtime: &mut Runtime,
+        closure: Word,
+        argument: Option<Word>,
+    ) -> bool {
         let code = code_of(closure);
         if !is_shift(code) {
             return false;
         }
         if !self.opens(code) {
-            // Without this, feedback in the library's FRP could not be run under plain laziness at all.
-            let is_needed = &*code.origin.name == "later" && !runtime.is_user_source(code.origin.span);
-            if !is_needed && (runtime.options.sharing == Sharing::Lazy || !follows_another(runtime, closure)) {
-                return false;
+            let evidence = match runtime.options.sharing {
+                // Without this, feedback in the library's FRP could not be run under plain laziness at all.
+                _ if &*code.origin.name == "later" && !runtime.is_user_source(code.origin.span) => Evidence::Chain,
+                Sharing::Lazy => Evidence::None,
+                _ => evidence(runtime, closure, argument),
+            };
+            match evidence {
+                Evidence::None => return false,
+                Evidence::Start => {}
+                Evidence::Chain => {
+                    self.ledger.account(&code.origin).ages.set(true);
+                    self.record.add(&code.origin, code.origin.span, Decision::Aged);
+                }
             }
-            self.ledger.account(&code.origin).ages.set(true);
-            self.record.add(&code.origin, code.origin.span, Decision::Aged);
         }
         code.patience.set(1);
         InHeap(runtime).open(closure).is_some()

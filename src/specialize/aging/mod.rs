@@ -148,10 +148,25 @@ pub trait Objects {
     fn adopt(&mut self, closure: Word, code: BlockRef, end: Word) -> Word {
         let mut captures = Words::new();
         self.append_parts(closure, &mut captures);
-        let copy = self.make(code.header(), &captures);
+        let mut copy = self.make(code.header(), &captures);
+        if self.holds_time_builder(closure) {
+            let header = self.runtime().stubs.aging.opaque.header();
+            copy = self.make(header, &[copy]);
+        }
         let cell = self.make_cell(copy, end);
         self.redirect(closure, cell);
         cell
+    }
+
+    /// Whether a closure has been given a function from time to time, and so has to be aged as a whole.
+    #[cold]
+    fn holds_time_builder(&mut self, closure: Word) -> bool {
+        let mut parts = Words::new();
+        self.source(closure, &mut parts);
+        parts.into_iter().any(|part| {
+            let code = self.source(self.resolve(part), &mut Words::new()).flatten();
+            code.is_some_and(|code| self.runtime().builds_time(code))
+        })
     }
 
     #[inline(always)]
