@@ -4,7 +4,7 @@
 use super::feedback::Feedback;
 use super::op::{Exit, Op, Operand, Reg};
 use crate::gc::{CodeAddress, Header, Kind, Word};
-use crate::lang::core::{ExprId, LocalId, Span};
+use crate::lang::core::{ConId, ExprId, LocalId, Span};
 use std::any::Any;
 use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::fmt;
@@ -52,7 +52,7 @@ pub struct Lambda {
     pub captures: Box<[LocalId]>,
     pub transition: Cell<Derived>,
     pub opening: Cell<Derived>,
-    pub builds_time: OnceCell<bool>,
+    pub rebuilt_step: OnceCell<Option<ConId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::lower::Lowering;
 use super::primitives::tag;
 use crate::code::{Arm, BlockRef, Builder, Check, Derived, Exit, Expect, Lambda, Operand, Origin, Reg, Role, Store};
 use crate::gc::{Header, Tag, Word};
-use crate::lang::aging::{Derivation, builds_time};
+use crate::lang::aging::{Derivation, rebuilt_step};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
@@ -141,6 +141,10 @@ impl Blocks {
         Rc::ptr_eq(&code.origin, &self.cell.origin)
     }
 
+    pub fn is_shift(&self, code: BlockRef) -> bool {
+        self.shifts.values().any(|&shift| shift == code)
+    }
+
     fn shared(&self) -> [BlockRef; 6] {
         [self.cell, self.alias, self.opaque, self.value, self.later, self.transition]
     }
@@ -192,9 +196,10 @@ impl Runtime {
         slot.get().code()
     }
 
-    pub fn builds_time(&self, code: BlockRef) -> bool {
-        let builds = |lambda: &Lambda| *lambda.builds_time.get_or_init(|| builds_time(&self.program.core, lambda.expr));
-        code.lambda.get().is_some_and(|lambda| builds(lambda))
+    /// See [`rebuilt_step`].
+    pub fn rebuilds(&self, code: BlockRef, step: Header) -> bool {
+        let rebuilt = |it: &Lambda| *it.rebuilt_step.get_or_init(|| rebuilt_step(&self.program.core, it.expr));
+        code.lambda.get().and_then(|lambda| rebuilt(lambda)).map(tag) == step.tag()
     }
 
     #[cold]

@@ -83,8 +83,8 @@ impl<'m> Lowering<'m> {
         let captures = self.write(entry, params, body, itself, extra);
         if !params.is_empty() {
             let captures = captures.iter().map(|capture| capture.0).collect();
-            let (transition, opening, builds_time) = Default::default();
-            entry.lambda.get_or_init(|| Box::new(Lambda { expr, captures, transition, opening, builds_time }));
+            let (transition, opening, rebuilt_step) = Default::default();
+            entry.lambda.get_or_init(|| Box::new(Lambda { expr, captures, transition, opening, rebuilt_step }));
             entry.origin.shifts.set(is_shift(self.core, expr));
         }
         captures.iter().map(|capture| capture.1.word()).collect()

@@ -145,6 +145,12 @@ impl Specializer {
             _ if code.origin.effectful.get() || code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
+            // It is a frame of a stream for certain.
+            (Sharing::Bounded, _) if runtime.stubs.aging.is_shift(code) => {
+                self.ledger.forgive(&account);
+                account.stream.set(Some(Maker::of(code)));
+                1
+            }
             // Waiting would have each frame of a stream run the last one's code for an unknown step.
             (Sharing::Bounded, 0) if account.stream.get() == Some(Maker::of(code)) => 1,
             // Code must not take the memory that the program needs.

@@ -32,7 +32,7 @@ use copy::{Copier, Known};
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use tree::{builds_time, is_shift};
+pub use tree::{is_shift, rebuilt_step};
 
 /// The most nodes of a lambda that has a transition, and of the transition. Each node is walked once for each above it.
 const MAX_SIZE: usize = 4_000;
@@ -147,7 +147,7 @@ impl Pass<'_> {
     fn time_argument(&self, id: ExprId) -> Option<usize> {
         let Expr::App(callee, args) = self.core.expr(id) else { return None };
         let position = args.iter().position(|&arg| self.needs_time(arg))?;
-        let builds_time = |global: &GlobalId| builds_time(self.core, self.core.globals[global.index()].body);
+        let builds_time = |global: &GlobalId| rebuilt_step(self.core, self.core.globals[global.index()].body).is_some();
         let is_plain =
             !self.needs_time(*callee) && !matches!(self.core.expr(*callee), Expr::Global(it) if builds_time(it));
         (is_plain && self.steps_of(args[position]).is_some()).then_some(position)

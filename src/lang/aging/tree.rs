@@ -127,14 +127,16 @@ pub fn is_shift(core: &Core, lambda: ExprId) -> bool {
     !steps.is_empty() && steps.iter().all(has_end) && uses(&&end) && nodes(core, *body).iter().filter(uses).count() == 1
 }
 
-/// Whether this is a function from a time to a time, such as one that makes it run faster. What is applied to its
-/// result has to see the constructors, so it cannot be aged apart.
-pub fn builds_time(core: &Core, lambda: ExprId) -> bool {
-    let Expr::Lam { params, body, .. } = core.expr(lambda) else { return false };
+/// For a function that may be from a time to a time, such as one that makes it run faster, the constructor that it
+/// both matches and gives. What is applied to its result has to see that, so the two cannot be aged apart.
+pub fn rebuilt_step(core: &Core, lambda: ExprId) -> Option<ConId> {
+    let Expr::Lam { params, body, .. } = core.expr(lambda) else { return None };
     let cons = constructors_matched(core, *body, params[params.len() - 1]);
-    let is_built = |id| matches!(core.expr(id), Expr::Con(con, _) if cons.contains(con));
-    let is_arm = |id| matches!(core.expr(id), Expr::Case { alts, .. } if alts.iter().any(|alt| is_built(alt.body)));
-    nodes(core, *body).into_iter().any(is_arm)
+    let arms = |id| if let Expr::Case { alts, .. } = core.expr(id) { &alts[..] } else { &[] };
+    nodes(core, *body).into_iter().flat_map(arms).find_map(|alt| match core.expr(alt.body) {
+        Expr::Con(con, _) if cons.contains(con) => Some(*con),
+        _ => None,
+    })
 }
 
 /// A text that is equal for expressions which differ only in the names of variables, and the free ones in its order.

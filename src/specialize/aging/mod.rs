@@ -87,7 +87,7 @@ pub trait Objects {
         let behavior = if self.code(behavior).is_some() { self.own(behavior)? } else { behavior };
         let cell = match self.code(behavior) {
             Some(code) if code == self.runtime().stubs.aging.cell => behavior,
-            Some(code) => self.adopt(behavior, code, end),
+            Some(code) => self.adopt(behavior, code, self.header(step)?, end),
             None => {
                 let function = if self.is_lazy(behavior) {
                     let header = self.runtime().stubs.aging.later.header();
@@ -145,11 +145,11 @@ pub trait Objects {
 
     /// Gives a plain closure a cell.
     #[cold]
-    fn adopt(&mut self, closure: Word, code: BlockRef, end: Word) -> Word {
+    fn adopt(&mut self, closure: Word, code: BlockRef, step: Header, end: Word) -> Word {
         let mut captures = Words::new();
         self.append_parts(closure, &mut captures);
         let mut copy = self.make(code.header(), &captures);
-        if self.holds_time_builder(closure) {
+        if self.holds_time_builder(closure, step) {
             let header = self.runtime().stubs.aging.opaque.header();
             copy = self.make(header, &[copy]);
         }
@@ -160,12 +160,12 @@ pub trait Objects {
 
     /// Whether a closure has been given a function from time to time, and so has to be aged as a whole.
     #[cold]
-    fn holds_time_builder(&mut self, closure: Word) -> bool {
+    fn holds_time_builder(&mut self, closure: Word, step: Header) -> bool {
         let mut parts = Words::new();
         self.source(closure, &mut parts);
         parts.into_iter().any(|part| {
             let code = self.source(self.resolve(part), &mut Words::new()).flatten();
-            code.is_some_and(|code| self.runtime().builds_time(code))
+            code.is_some_and(|code| self.runtime().rebuilds(code, step))
         })
     }
 

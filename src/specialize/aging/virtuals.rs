@@ -127,6 +127,10 @@ impl Evaluator<'_> {
         if self.specializer.is_reading() || !is_cell && !self.specializer.opens(code) {
             return None;
         }
+        // A running loop ages its network on demand only, so that this has the same shape at each frame.
+        if self.unit.subject == Subject::Takeover && self.ahead.speculation.is_some() && !self.in_heap_thunk() {
+            return Some(Step::Stuck);
+        }
         if !is_cell {
             if callee.is_pointer() { InHeap(self.runtime).open(callee) } else { Virtuals(self).open(callee) }?;
             return Some(self.call(self.graph.resolve(callee), args.into(), span));

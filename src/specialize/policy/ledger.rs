@@ -122,11 +122,15 @@ impl Ledger {
     pub fn extend_chain(&mut self, account: &Account, generation: u32) -> bool {
         let is_longest = account.longest_chain.replace(generation.max(account.longest_chain.get())) < generation;
         if is_longest {
-            self.charge(account, account.balance.get().min(Ticks::ZERO));
-            account.expected.set(Ticks::ZERO);
-            account.warm_up.set(Ticks::ZERO);
+            self.forgive(account);
         }
         is_longest
+    }
+
+    pub fn forgive(&mut self, account: &Account) {
+        self.charge(account, account.balance.get().min(Ticks::ZERO));
+        account.expected.set(Ticks::ZERO);
+        account.warm_up.set(Ticks::ZERO);
     }
 
     fn share(&self) -> Ticks {
