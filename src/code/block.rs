@@ -110,6 +110,8 @@ pub struct Block {
     pub origin: Rc<Origin>,
     /// Only for a function of the source.
     pub lambda: OnceCell<Box<Lambda>>,
+    /// For a function, the code of a thunk that takes its captures and a step to its transition.
+    pub shortcut: Cell<Derived>,
     /// What the specializer keeps about a block that it has made. Absent in source code.
     pub notes: Option<Box<dyn Any>>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
@@ -132,7 +134,8 @@ impl Block {
     }
 
     pub fn derived(&self) -> impl Iterator<Item = BlockRef> {
-        self.lambda.get().into_iter().flat_map(|it| [it.transition.get(), it.opening.get()]).filter_map(Derived::code)
+        let from_lambda = self.lambda.get().into_iter().flat_map(|it| [it.transition.get(), it.opening.get()]);
+        from_lambda.chain([self.shortcut.get()]).filter_map(Derived::code)
     }
 
     pub fn has_params(&self) -> bool {
@@ -269,6 +272,7 @@ impl Store {
             span,
             origin,
             lambda: OnceCell::new(),
+            shortcut: Cell::default(),
             notes,
             hides: Cell::new(false),
             remembers: Cell::new(false),

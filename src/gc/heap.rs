@@ -1,6 +1,6 @@
 //! Allocation and mutation.
 
-use super::object::{Header, Kind};
+use super::object::{CodeAddress, Header, Kind};
 use super::space::{Reservation, Space};
 use super::word::{Tag, Word};
 use num_bigint::{BigInt, Sign};
@@ -118,6 +118,22 @@ impl Heap {
             parts.iter().enumerate().for_each(|(index, part)| words.add(1 + first + index).write_volatile(part.bits()));
         }
         Word::from_bits(address as u64 | header.pointer_tag())
+    }
+
+    /// A thunk that captures all that a closure does, and one word more.
+    #[inline(always)]
+    pub fn thunk_of_captures(&mut self, code: CodeAddress, closure: Word, last: Word) -> Word {
+        let (address, slots) = (self.next, closure.header().slots());
+        self.next += 8 + 8 * slots;
+        assert!(self.next <= self.eden.end, "a single step allocated more than the memory limit");
+        let words = address as *mut u64;
+        // SAFETY: these words are the thunk's, which lies in eden, as just checked.
+        unsafe {
+            words.write(Header::with_code(Kind::Thunk, slots, code).bits());
+            (1..slots).for_each(|index| words.add(index).write_volatile(closure.slot(index).bits()));
+            words.add(slots).write(last.bits());
+        }
+        Word::from_bits(address as u64)
     }
 
     pub fn con(&mut self, tag: Tag, fields: &[Word]) -> Word {

@@ -25,6 +25,11 @@ pub mod cell {
     pub const STEP: usize = 3;
     pub const NEXT: usize = 4;
 
+    /// Where a closure has this capture.
+    pub const fn slot(capture: usize) -> usize {
+        1 + capture
+    }
+
     /// These constructors have fields, so no value of a program is either word.
     pub const NOTHING: Word = Word::nullary(Tag(ConId::FREE.0));
     pub const SEVERAL: Word = Word::nullary(Tag(ConId::STUCK.0));
@@ -33,6 +38,7 @@ pub mod cell {
 pub struct Blocks {
     /// `\t -> if t is end then value else function t`
     pub cell: BlockRef,
+    pub cell_header: Header,
     /// `\t -> f t`: what a closure is overwritten with once it has a cell.
     pub alias: BlockRef,
     /// The same, but with no transition.
@@ -128,7 +134,7 @@ impl Blocks {
         let alias = never_specialized(Writer::of(cell.origin.clone(), store, FUNCTION, 2).apply(param(1), param(0)));
         let opaque = Writer::new(store, FUNCTION, 2).apply(param(1), param(0));
         let value = Writer::new(store, Role::Thunk, 2).apply(param(0), param(1));
-        Blocks { cell, alias, opaque, value, later, transition, shifts: HashMap::new() }
+        Blocks { cell, cell_header: cell.header(), alias, opaque, value, later, transition, shifts: HashMap::new() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = BlockRef> {

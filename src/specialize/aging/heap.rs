@@ -1,6 +1,6 @@
 //! Aging as the machine does it, and the evidence that starts it.
 
-use super::Objects;
+use super::{Objects, shortcut};
 use crate::code::BlockRef;
 use crate::gc::{Header, Kind, Word};
 use crate::lang::prim::Prim;
@@ -107,6 +107,12 @@ impl Specializer {
     /// [`Prim::Later`] or [`Prim::Transition`].
     #[inline(always)]
     pub fn age(runtime: &mut Runtime, prim: Prim, function: Word, step: Word) -> Word {
+        let quick = if prim == Prim::Later { shortcut::later(runtime, function, step) } else { None };
+        quick.unwrap_or_else(|| Specializer::age_in_general(runtime, prim, function, step))
+    }
+
+    #[inline(never)]
+    fn age_in_general(runtime: &mut Runtime, prim: Prim, function: Word, step: Word) -> Word {
         InHeap(runtime).primitive(prim, function, step).expect("the heap has no unknowns, and a step has fields")
     }
 

@@ -17,6 +17,7 @@
 //! that are never allocated, which turns a small network into one loop on numbers.
 
 mod heap;
+mod shortcut;
 mod virtuals;
 
 pub use heap::InHeap;
@@ -52,7 +53,6 @@ pub trait Objects {
     fn redirect(&mut self, closure: Word, function: Word);
 
     /// `Later` or `Transition`.
-    #[inline(always)]
     fn primitive(&mut self, prim: Prim, function: Word, step: Word) -> Option<Word> {
         let step = self.resolve(step);
         self.header(step)?;
@@ -63,18 +63,15 @@ pub trait Objects {
         Some(self.make(Header::con(tag(ConId::PAIR), 2), &[aged, UNIT]))
     }
 
-    #[inline(always)]
     fn code(&self, word: Word) -> Option<BlockRef> {
         self.header(word).filter(|header| header.kind() == Kind::Closure).and_then(BlockRef::of)
     }
 
-    #[inline(always)]
     fn is_lazy(&self, word: Word) -> bool {
         self.header(word).is_some_and(|header| header.pointer_tag() == Word::THUNK_TAG)
     }
 
     /// Evaluates nothing.
-    #[inline(always)]
     fn later(&mut self, behavior: Word, step: Word) -> Option<Word> {
         let end = self.part(step, self.header(step)?.slots() - 1);
         let Some(behavior) = self.innermost(behavior) else {
@@ -107,15 +104,7 @@ pub trait Objects {
         Some(next)
     }
 
-    /// Out of line, so that the usual path is one function.
-    #[cold]
-    #[inline(never)]
-    fn later_again(&mut self, behavior: Word, step: Word) -> Option<Word> {
-        self.later(behavior, step)
-    }
-
     /// Looks through each alias and cell that has turned out to stand for another. None if they seem to form a cycle.
-    #[inline(always)]
     fn innermost(&mut self, behavior: Word) -> Option<Word> {
         let mut behavior = self.resolve(behavior);
         for _ in 0..ROOM {
@@ -129,7 +118,6 @@ pub trait Objects {
         None
     }
 
-    #[inline(always)]
     fn forwards(&mut self, code: BlockRef) -> bool {
         self.runtime().stubs.aging.forwards(code)
     }
@@ -138,13 +126,12 @@ pub trait Objects {
     fn make_cell(&mut self, function: Word, end: Word) -> Word {
         let blocks = &self.runtime().stubs.aging;
         let value = Header::with_code(Kind::Thunk, 2, blocks.value.address());
-        let cell = Header::with_code(Kind::Closure, 2 + cell::NEXT, blocks.cell.address());
+        let cell = Header::with_code(Kind::Closure, cell::slot(cell::NEXT) + 1, blocks.cell.address());
         let value = self.make(value, &[function, end]);
         self.make(cell, &[function, end, value, cell::NOTHING, cell::NOTHING])
     }
 
     /// Gives a plain closure a cell.
-    #[cold]
     fn adopt(&mut self, closure: Word, code: BlockRef, step: Header, end: Word) -> Word {
         let mut captures = Words::new();
         self.append_parts(closure, &mut captures);
@@ -159,7 +146,6 @@ pub trait Objects {
     }
 
     /// Whether a closure has been given a function from time to time, and so has to be aged as a whole.
-    #[cold]
     fn holds_time_builder(&mut self, closure: Word, step: Header) -> bool {
         let mut parts = Words::new();
         self.source(closure, &mut parts);
@@ -169,7 +155,6 @@ pub trait Objects {
         })
     }
 
-    #[inline(always)]
     fn is_same_step(&self, known: Word, step: Word) -> bool {
         let is_same = |a: Word, b: Word| identical(plain(self.resolve(a)), plain(self.resolve(b)));
         let known = self.resolve(known);
@@ -180,7 +165,6 @@ pub trait Objects {
     }
 
     /// The pairs in a cell that remembers several, latest first.
-    #[cold]
     fn several(&self, cell: Word) -> Words {
         let rest = |&list: &Word| self.header(list).map(|_| self.resolve(self.part(list, 1)));
         let lists = std::iter::successors(Some(self.resolve(self.part(cell, cell::NEXT))), rest);
@@ -188,7 +172,6 @@ pub trait Objects {
         pairs.filter(|&pair| self.header(pair).is_some()).collect()
     }
 
-    #[inline(always)]
     fn recall(&self, cell: Word, step: Word) -> Option<Word> {
         match self.resolve(self.part(cell, cell::STEP)) {
             cell::NOTHING => None,
@@ -200,7 +183,6 @@ pub trait Objects {
         }
     }
 
-    #[inline(always)]
     fn remember(&mut self, cell: Word, mut step: Word, mut next: Word) {
         let known = self.resolve(self.part(cell, cell::STEP));
         if known != cell::NOTHING && !self.is_unknown(known) {
@@ -211,7 +193,6 @@ pub trait Objects {
     }
 
     /// A network that is sampled at two rates closes its cycles only if its cells remember both.
-    #[cold]
     fn add_to_several(&mut self, cell: Word, known: Word, latest: [Word; 2]) -> Word {
         let pair = Header::con(tag(ConId::PAIR), 2);
         let mut pairs = match known {
@@ -224,7 +205,6 @@ pub trait Objects {
     }
 
     /// `f/s`, unevaluated.
-    #[inline(always)]
     fn transition(&mut self, function: Word, step: Word) -> Option<Word> {
         if self.is_lazy(function) {
             let header = self.runtime().stubs.aging.transition.header();
@@ -233,7 +213,7 @@ pub trait Objects {
         let mut parts = Words::new();
         let source = self.source(function, &mut parts)?;
         if source.is_some_and(|code| self.forwards(code)) {
-            return self.later_again(function, step);
+            return self.later(function, step);
         }
         match source.and_then(|code| self.runtime().derived(code, Derivation::Transition)) {
             Some(code) => {
@@ -245,7 +225,6 @@ pub trait Objects {
     }
 
     /// `f/s = \u -> f (s·u)`, for want of a transition. It is left to the evaluator, frame by frame.
-    #[cold]
     fn shift(&mut self, function: Word, step: Word) -> Option<Word> {
         let mut parts = Words::from_slice(&[function]);
         self.append_parts(step, &mut parts);
@@ -267,7 +246,6 @@ pub trait Objects {
 
     /// For a function that lacks one argument, the code that it had before it was partially applied or specialized,
     /// if that is still known. Leaves in `words` the arguments that this has been given, and then its captures.
-    #[inline(always)]
     fn source(&mut self, mut function: Word, words: &mut Words) -> Option<Option<BlockRef>> {
         let mut given = 0;
         loop {
@@ -294,7 +272,6 @@ pub trait Objects {
 
     /// Replaces the captures of a specialized closure, which are the `words` from `first` on, by those of the code
     /// that it is a copy of. Gives that code.
-    #[inline(always)]
     fn unspecialize(&mut self, code: BlockRef, state: &State, words: &mut Words, first: usize) -> BlockRef {
         let (registers, frame) = (&code.params()[code.arity()..], &state.frames[0]);
         let mut nodes = Words::new();

@@ -11,7 +11,7 @@
 use super::{FEW, PAST_BYTES};
 use crate::code::{BlockRef, Body, Check, Exit};
 use crate::gc::{Collector, Tag, Word};
-use crate::runtime::cell;
+use crate::runtime::cell::{self, slot};
 use crate::specialize::record::{Decision, Record};
 use crate::specialize::state::State;
 use crate::specialize::unit::{Hoisting, Specialized};
@@ -20,11 +20,6 @@ use std::collections::VecDeque;
 
 /// What a guard expects in place of an object that has died.
 const NOTHING: Word = Word::nullary(Tag(u32::MAX));
-
-/// The slot of a closure that holds this capture.
-fn slot(capture: usize) -> usize {
-    1 + capture
-}
 
 pub struct CodeTracer<'c, 'h> {
     collector: &'c mut Collector<'h>,
