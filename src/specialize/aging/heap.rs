@@ -116,10 +116,12 @@ impl Specializer {
         InHeap(runtime).primitive(prim, function, step).expect("the heap has no unknowns, and a step has fields")
     }
 
-    /// Whether this is the code of a shift whose lambda's shifts have been seen to form a stream.
-    #[inline(always)]
-    pub(in crate::specialize) fn opens(&mut self, code: BlockRef) -> bool {
-        is_shift(code) && self.ledger.account(&code.origin).ages.get()
+    /// Whether this is the code of a shift whose lambda's shifts form a stream. Those of the library's `later` are
+    /// known to, in every mode: feedback in module `FRP` could not be run at all otherwise.
+    #[inline]
+    pub(in crate::specialize) fn opens(&mut self, runtime: &Runtime, code: BlockRef) -> bool {
+        let is_of_library = || &*code.origin.name == "later" && !runtime.is_user_source(code.origin.span);
+        is_shift(code) && (self.ledger.account(&code.origin).ages.get() || is_of_library())
     }
 
     /// Overwrites a closure that is being called with its cell, if it is a shift in a stream.
@@ -133,14 +135,9 @@ impl Specializer {
         if !is_shift(code) {
             return false;
         }
-        if !self.opens(code) {
-            let evidence = match runtime.options.sharing {
-                // Without this, feedback in the library's FRP could not be run under plain laziness at all.
-                _ if &*code.origin.name == "later" && !runtime.is_user_source(code.origin.span) => Evidence::Chain,
-                Sharing::Lazy => Evidence::None,
-                _ => evidence(runtime, closure, argument),
-            };
-            match evidence {
+        if !self.opens(runtime, code) {
+            let is_lazy = runtime.options.sharing == Sharing::Lazy;
+            match if is_lazy { Evidence::None } else { evidence(runtime, closure, argument) } {
                 Evidence::None => return false,
                 Evidence::Start => {}
                 Evidence::Chain => {

@@ -119,8 +119,10 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
     }
 
     fn keep_if_room(&mut self, cell: Word, slots: [usize; 2], room: &mut usize) {
-        let words = slots.iter().filter_map(|&slot| self.collector.unclaimed(cell.slot(slot))).collect();
-        match self.probe(Probe { words, ..Probe::default() }, self.hoist_cap.max(*room / FEW).min(*room)) {
+        let words = slots.map(|slot| self.collector.unclaimed(cell.slot(slot)).filter(|it| it.as_double().is_none()));
+        let probe = |words| self.probe(Probe { words, ..Probe::default() }, self.hoist_cap.max(*room / FEW).min(*room));
+        // Most hold a number, or nothing that is not kept anyway.
+        match if words == [None; 2] { Some(0) } else { probe(words.into_iter().flatten().collect()) } {
             Some(bytes) => {
                 *room -= bytes;
                 slots.into_iter().for_each(|slot| self.collector.scan_soft(cell, slot));
