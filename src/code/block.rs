@@ -52,6 +52,8 @@ pub struct Lambda {
     pub captures: Box<[LocalId]>,
     pub transition: Cell<Derived>,
     pub opening: Cell<Derived>,
+    /// For a shift, which of its arguments and captures must be values before it is opened.
+    pub strict: Box<[usize]>,
     pub rebuilt_step: OnceCell<Option<ConId>>,
 }
 

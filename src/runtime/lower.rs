@@ -6,7 +6,7 @@ use super::primitives::{NIL, tag};
 use super::{Runtime, Sharing};
 use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Lambda, Op, Operand, Origin, Reg, Role};
 use crate::gc::{Header, Kind, Tag, Word};
-use crate::lang::aging::is_shift;
+use crate::lang::aging::shift;
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
@@ -82,12 +82,19 @@ impl<'m> Lowering<'m> {
         };
         let captures = self.write(entry, params, body, itself, extra);
         if !params.is_empty() {
-            let captures = captures.iter().map(|capture| capture.0).collect();
-            let (transition, opening, rebuilt_step) = Default::default();
-            entry.lambda.get_or_init(|| Box::new(Lambda { expr, captures, transition, opening, rebuilt_step }));
-            entry.origin.shifts.set(is_shift(self.core, expr));
+            self.describe(entry, expr, params, captures.iter().map(|capture| capture.0).collect());
         }
         captures.iter().map(|capture| capture.1.word()).collect()
+    }
+
+    /// Keeps what is needed to age the closures of a lambda.
+    fn describe(&self, entry: BlockRef, expr: ExprId, params: &[LocalId], captures: Box<[LocalId]>) {
+        let held = || params[..params.len() - 1].iter().chain(&captures);
+        let position = |strict: &LocalId| held().position(|local| local == strict);
+        let strict = shift(self.core, expr).and_then(|strict| strict.iter().map(position).collect::<Option<_>>());
+        entry.origin.shifts.set(strict.is_some());
+        let (strict, (transition, opening, rebuilt_step)) = (strict.unwrap_or_default(), Default::default());
+        entry.lambda.get_or_init(|| Box::new(Lambda { expr, captures, strict, transition, opening, rebuilt_step }));
     }
 
     /// Writes a closed lambda as the code of a thunk, which captures its arguments.

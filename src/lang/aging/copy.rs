@@ -113,8 +113,9 @@ impl<'a> Copier<'a> {
             if all.len() > args.len() {
                 let Expr::App(_, passed) = self.core.expr(*body) else { return None };
                 let Expr::Con(con, _) = self.core.expr(passed[passed.len() - 1]) else { return None };
-                let is_shift =
-                    all.len() == args.len() + 1 && end_of(self.core, *con) == end && tree::is_shift(self.core, lambda);
+                let is_shift = all.len() == args.len() + 1
+                    && end_of(self.core, *con) == end
+                    && tree::shift(self.core, lambda).is_some();
                 return is_shift.then(|| (all, args.to_vec(), *body));
             }
             lambda = *body;

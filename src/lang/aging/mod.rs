@@ -32,7 +32,7 @@ use copy::{Copier, Known};
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use tree::{is_shift, rebuilt_step};
+pub use tree::{rebuilt_step, shift};
 
 /// The most nodes of a lambda that has a transition, and of the transition. Each node is walked once for each above it.
 const MAX_SIZE: usize = 4_000;
@@ -42,6 +42,7 @@ pub enum Derivation {
     /// From the other parameters, the captures and a step, to the function after that step.
     Transition,
     /// For a *shift*, `\t -> x (C ys t)`: from the other parameters and the captures, to `Later x (C ys end)`.
+    /// It is right only if the fields that are strict have been evaluated.
     Opening,
 }
 
@@ -62,8 +63,12 @@ impl Aging {
         captures: &[LocalId],
         what: Derivation,
     ) -> Option<ExprId> {
-        let (Expr::Lam { name, params, body }, span) = core.exprs[lambda.index()].clone() else { return None };
+        let (Expr::Lam { name, params, mut body }, span) = core.exprs[lambda.index()].clone() else { return None };
         let (&time, others) = params.split_last()?;
+        if what == Derivation::Opening {
+            body = Copier::within(core, body)?;
+            tree::assume_evaluated(core, body);
+        }
         (tree::nodes(core, body).len() <= MAX_SIZE).then_some(())?;
         let outer: Vec<LocalId> = others.iter().chain(captures).copied().collect();
         let mut params: Vec<LocalId> = outer.iter().map(|&local| tree::twin(core, local)).collect();

@@ -110,21 +110,50 @@ pub fn step_of(core: &mut Core, step: ExprId) -> ExprId {
     core.add(Expr::Con(con, fields), span)
 }
 
-/// Whether a lambda has the look of `\t -> x (C ys t)`, maybe after evaluating some variables. What it puts before
-/// `t` must be of a type that has an end.
-pub fn is_shift(core: &Core, lambda: ExprId) -> bool {
-    let Expr::Lam { params, body, .. } = core.expr(lambda) else { return false };
-    let evaluated = |&id: &ExprId| match core.expr(id) {
-        Expr::Case { alts, default, .. } if alts.is_empty() => *default,
-        _ => None,
-    };
-    let last = std::iter::successors(Some(*body), evaluated).last().map(|id| core.expr(id));
-    let Some(Expr::App(_, args)) = last else { return false };
-    let (steps, end) = steps(core, args[args.len() - 1]);
+/// What is left of an expression after each `seq` at its start, and the subjects of those.
+fn after_seq(core: &Core, mut id: ExprId) -> (ExprId, Vec<ExprId>) {
+    let mut subjects = Vec::new();
+    while let Expr::Case { subject, alts, default: Some(body), .. } = core.expr(id)
+        && alts.is_empty()
+    {
+        subjects.push(*subject);
+        id = *body;
+    }
+    (id, subjects)
+}
+
+/// For a *shift*, `\t -> x (C ys t)`, the variables that `C` evaluates since its fields are strict. The call may come
+/// after some `seq`, and `C` must be of a type that has an end.
+pub fn shift(core: &Core, lambda: ExprId) -> Option<Vec<LocalId>> {
+    let Expr::Lam { params, body, .. } = core.expr(lambda) else { return None };
+    let Expr::App(_, args) = core.expr(after_seq(core, *body).0) else { return None };
+    let (time, strict) = after_seq(core, *args.last()?);
+    let (steps, end) = steps(core, time);
     let has_end = |&step: &ExprId| matches!(core.expr(step), Expr::Con(con, _) if end_of(core, *con) != ConId::UNIT);
-    let is_time = |local: LocalId| params.last() == Some(&local);
-    let uses = |id: &&ExprId| matches!(core.expr(**id), Expr::Local(local) if is_time(*local));
-    !steps.is_empty() && steps.iter().all(has_end) && uses(&&end) && nodes(core, *body).iter().filter(uses).count() == 1
+    let variable = |id: &ExprId| if let Expr::Local(local) = core.expr(*id) { Some(*local) } else { None };
+    let is_time = |id: &ExprId| variable(id) == params.last().copied();
+    let is_shift = !steps.is_empty()
+        && steps.iter().all(has_end)
+        && is_time(&end)
+        && nodes(core, *body).into_iter().filter(is_time).count() == 1;
+    is_shift.then(|| strict.iter().map(variable).collect())?
+}
+
+/// In a copy of the body of a shift, turns each `seq` of a strict field into a name for it.
+pub fn assume_evaluated(core: &mut Core, body: ExprId) {
+    let call = after_seq(core, body).0;
+    let Expr::App(callee, mut args) = core.expr(call).clone() else { return };
+    let mut names = Vec::new();
+    while let Some(time) = args.last_mut()
+        && let Expr::Case { subject, binder, default: Some(rest), .. } = *core.expr(*time)
+    {
+        names.push((binder, subject));
+        *time = rest;
+    }
+    let span = core.span(call);
+    let lazy = core.add(Expr::App(callee, args), span);
+    let named = names.into_iter().rfold(lazy, |body, (name, value)| core.add(Expr::Let(name, value, body), span));
+    core.exprs[call.index()].0 = core.expr(named).clone();
 }
 
 /// For a function that may be from a time to a time, such as one that makes it run faster, the constructor that it

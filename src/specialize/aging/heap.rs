@@ -1,6 +1,6 @@
 //! Aging as the machine does it, and the evidence that starts it.
 
-use super::{Objects, shortcut};
+use super::{Objects, is_shift, shortcut};
 use crate::code::BlockRef;
 use crate::gc::{Header, Kind, Word};
 use crate::lang::prim::Prim;
@@ -30,6 +30,11 @@ impl Objects for InHeap<'_> {
     #[inline(always)]
     fn is_unknown(&self, _: Word) -> bool {
         false
+    }
+
+    #[inline(always)]
+    fn is_value(&self, word: Word) -> bool {
+        !word.is_lazy()
     }
 
     #[inline(always)]
@@ -69,10 +74,6 @@ impl Objects for InHeap<'_> {
         closure.set_header(self.0.stubs.aging.alias.header());
         self.set_part(closure, 0, function);
     }
-}
-
-fn is_shift(code: BlockRef) -> bool {
-    code.origin.shifts.get() && code.arity() == 1
 }
 
 fn calls(closure: Word) -> i64 {
@@ -147,6 +148,7 @@ impl Specializer {
             }
         }
         code.patience.set(1);
-        InHeap(runtime).open(closure).is_some()
+        // One with a strict field that is still unevaluated is opened at its next call.
+        InHeap(runtime).open(closure).is_some() || calls(closure) == 1
     }
 }

@@ -35,12 +35,19 @@ use crate::runtime::number::identical;
 use crate::runtime::primitives::{NIL, UNIT, tag};
 use crate::runtime::{Runtime, cell, constant_of};
 
+/// Whether this is the code of closures `\t -> x (C ys t)`.
+#[inline]
+fn is_shift(code: BlockRef) -> bool {
+    code.origin.shifts.get() && code.arity() == 1
+}
+
 /// Objects in the heap, or in an evaluator. A rule gives `None` where it meets an unknown, or would have to
 /// change what it cannot own.
 pub trait Objects {
     fn runtime(&mut self) -> &mut Runtime;
     fn resolve(&self, word: Word) -> Word;
     fn is_unknown(&self, word: Word) -> bool;
+    fn is_value(&self, word: Word) -> bool;
     fn header(&self, word: Word) -> Option<Header>;
     /// A field or capture.
     fn part(&self, object: Word, index: usize) -> Word;
@@ -82,6 +89,8 @@ pub trait Objects {
             return None;
         }
         let behavior = if self.code(behavior).is_some() { self.own(behavior)? } else { behavior };
+        let behavior =
+            self.code(behavior).filter(|&code| is_shift(code)).and_then(|_| self.open(behavior)).unwrap_or(behavior);
         let cell = match self.code(behavior) {
             Some(code) if code == self.runtime().stubs.aging.cell => behavior,
             Some(code) => self.adopt(behavior, code, self.header(step)?, end),
@@ -238,6 +247,7 @@ pub trait Objects {
     fn open(&mut self, shift: Word) -> Option<Word> {
         let mut parts = Words::new();
         let source = self.source(shift, &mut parts)??;
+        source.lambda.get()?.strict.iter().all(|&at| self.is_value(self.resolve(parts[at]))).then_some(())?;
         let header = self.runtime().derived(source, Derivation::Opening)?.header();
         let thunk = self.make(header, &parts);
         self.redirect(shift, thunk);

@@ -58,6 +58,10 @@ impl Objects for Virtuals<'_, '_> {
         self.0.graph.is_unknown(word)
     }
 
+    fn is_value(&self, word: Word) -> bool {
+        self.0.graph.is_value(word)
+    }
+
     fn header(&self, word: Word) -> Option<Header> {
         self.0.graph.header(word)
     }
