@@ -41,6 +41,7 @@ fn respond() {
 /// Ends by the signal itself, which is how a shell knows to stop its loop or script too.
 pub fn die() -> ! {
     fn raise() -> ! {
+        super::keyboard::release();
         let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
         std::process::exit(128 + SIGINT)
     }

@@ -2,6 +2,7 @@
 
 mod eval;
 mod interrupt;
+mod keyboard;
 mod machine;
 mod normalize;
 mod repl;

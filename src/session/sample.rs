@@ -1,5 +1,7 @@
 //! Ages a behavior frame by frame.
 
+mod keys;
+
 use super::driver::read_string;
 use super::{Error, Session, Value};
 use crate::gc::{Tag, Word};
@@ -7,6 +9,7 @@ use crate::lang::core::{ConId, Span};
 use crate::machine::Machine;
 use crate::runtime::primitives::{NIL, tag};
 use crate::runtime::{Fault, Outcome};
+use keys::Keys;
 use num_bigint::BigInt;
 
 /// Stops a tuple that contains itself.
@@ -31,6 +34,8 @@ pub struct Sampler {
     now: Value,
     later: Value,
     dt: f64,
+    /// Present if the behavior is interactive.
+    keys: Option<Keys>,
     /// How many parts the first frame had.
     width: Option<usize>,
     /// The behavior's definition, to blame for what has no other place.
@@ -39,15 +44,13 @@ pub struct Sampler {
 
 impl Session {
     /// Starts on the behavior of this top-level name, with `dt` seconds between frames.
+    ///
+    /// If it is an `Interactive` of module `FRP.Event`, its keys take the place of the session's standard input.
     pub fn sampler(&mut self, name: &str, dt: f64) -> Result<Sampler, Error> {
         let home = self.machine.runtime.program.core.globals[self.find(name)?.index()].span;
-        let [now, later] = ["now", "later"].map(|name| {
-            let global =
-                self.machine.runtime.program.library_global("FRP", name).expect("the library's FRP defines it");
-            let word = self.machine.runtime.global(global);
-            self.value(word)
-        });
-        let behavior = self.get(name)?;
+        let [now, later] = ["now", "later"].map(|name| self.library_value("FRP", name));
+        let definition = self.get(name)?;
+        let (behavior, keys) = Keys::connect(self, definition)?;
         let word = self.word(&behavior);
         self.attempt(|machine| match machine.force(word)? {
             function if function.is_closure() => Ok(()),
@@ -56,15 +59,36 @@ impl Session {
                 Err(Fault::error(format!("`{name}` is {found}, not a behavior (a function of `Time`)"), home))
             }
         })?;
-        Ok(Sampler { behavior, now, later, dt, width: None, home })
+        Ok(Sampler { behavior, now, later, dt, keys, width: None, home })
+    }
+
+    fn library_value(&mut self, module: &str, name: &str) -> Value {
+        let global = self.machine.runtime.program.library_global(module, name).expect("the library defines it");
+        let word = self.machine.runtime.global(global);
+        self.value(word)
     }
 }
 
 impl Sampler {
+    /// Whether the behavior takes keys.
+    pub fn is_interactive(&self) -> bool {
+        self.keys.is_some()
+    }
+
+    /// Has a key occur in the next step, if the behavior takes keys. Its name, such as `a` or `up`, is one word.
+    pub fn press(&mut self, key: &str) {
+        if let Some(keys) = &mut self.keys {
+            keys.press(key);
+        }
+    }
+
     /// The value at the next frame; the first is at time zero. Each has all of `max_steps`, and as many parts as
     /// the first.
     pub fn next_frame(&mut self, session: &mut Session) -> Result<Vec<Part>, Error> {
         if self.width.is_some() {
+            if let Some(keys) = &mut self.keys {
+                keys.end_step(session)?;
+            }
             let dt = session.double(self.dt);
             self.behavior = session.apply(&self.later, &[dt, self.behavior.clone()])?;
         }

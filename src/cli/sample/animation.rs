@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 const HOME: &str = "\x1b[H";
 const CLEAR_LINE: &str = "\x1b[K";
 const CLEAR_BELOW: &str = "\x1b[J";
+/// After a longer stall, as under Ctrl-Z, the animation goes on from where it was and does not race to catch up.
+const MAX_LAG: Duration = Duration::from_millis(250);
 
 pub struct Animation {
     start: Option<Instant>,
@@ -27,7 +29,9 @@ impl Animation {
         let [before, line_end, after] = if self.redraws { [HOME, CLEAR_LINE, CLEAR_BELOW] } else { [""; 3] };
         let lines: String = picture.lines().flat_map(|line| [line, line_end, "\n"]).collect();
         let due = Duration::try_from_secs_f64(time).unwrap_or(Duration::MAX);
-        std::thread::sleep(due.saturating_sub(self.start.get_or_insert_with(Instant::now).elapsed()));
+        let start = self.start.get_or_insert_with(Instant::now);
+        *start += start.elapsed().saturating_sub(due).saturating_sub(MAX_LAG);
+        std::thread::sleep(due.saturating_sub(start.elapsed()));
         let mut output = io::stdout().lock();
         output
             .write_all([before, &lines, after].concat().as_bytes())

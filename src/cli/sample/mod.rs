@@ -1,13 +1,16 @@
 //! `lsm sample`
 
 mod animation;
+mod key_file;
 mod plot;
 mod table;
 
+use super::keyboard::Keyboard;
 use super::machine::MachineFlags;
 use animation::Animation;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use key_file::KeyFile;
 use lsm::{Error, Session};
 use plot::Plot;
 use std::io::{self, ErrorKind, IsTerminal};
@@ -17,7 +20,10 @@ use table::Table;
 const EXAMPLES: &str = "Examples:
   lsm sample programs/frp/spring.lz --dt 0.02 --frames 500 > spring.csv
   lsm sample programs/frp/ball.lz --dt 0.01 --frames 1000 --svg ball.svg
-  lsm sample programs/frp/pong.lz --frames 900 --animate";
+  lsm sample programs/frp/pong.lz --frames 900 --animate
+  lsm sample programs/frp/invaders.lz --animate";
+
+const DEFAULT_FRAMES: u64 = 300;
 
 /// Age a behavior frame by frame, and write its values as CSV
 #[derive(Args)]
@@ -31,15 +37,18 @@ pub struct Sample {
     /// The time between frames
     #[arg(long, value_name = "SECONDS", default_value = "0.033", value_parser = parse_dt, allow_negative_numbers = true)]
     dt: f64,
-    /// How many frames to take, the first at time zero
-    #[arg(long, value_name = "N", default_value = "300", value_parser = clap::value_parser!(u64).range(1..))]
-    frames: u64,
+    /// How many frames to take, the first at time zero [default: 300, or no end while the keyboard is read]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    frames: Option<u64>,
     /// Plot the numeric columns against time; the CSV is then written only if it is redirected
     #[arg(long, value_name = "OUT")]
     svg: Option<PathBuf>,
     /// Redraw a behavior of strings in real time, in place of the CSV
     #[arg(long, conflicts_with = "svg")]
     animate: bool,
+    /// Take an interactive behavior's keys from lines such as `1.5 left space`, not from the keyboard
+    #[arg(long, value_name = "FILE")]
+    keys: Option<PathBuf>,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -61,13 +70,30 @@ impl Sample {
             // The rows so far are then written out, as after any failure.
             super::interrupt::divert_once(session.interrupt_flag());
         }
-        let mut frames = (0..self.frames).map(|frame| Ok((self.time(frame), sampler.next_frame(&mut session)?)));
+        if self.keys.is_some() && !sampler.is_interactive() {
+            let message = format!("error: --keys needs an `Interactive` behavior, and `{}` is not one", self.name);
+            return Err(Error::Runtime(message));
+        }
+        let mut key_file = self.keys.as_deref().map(KeyFile::read).transpose()?;
+        let is_played = self.animate && sampler.is_interactive() && key_file.is_none() && io::stdin().is_terminal();
+        let mut keyboard = is_played.then(Keyboard::open).transpose().map_err(unreadable_keyboard)?;
+        let count = self.frames.unwrap_or(if is_played { u64::MAX } else { DEFAULT_FRAMES });
+        let mut frames = (0..count).map(|frame| {
+            let time = self.time(frame);
+            if let Some(file) = &mut key_file {
+                file.due(time).for_each(|key| sampler.press(&key));
+            }
+            if let Some(keyboard) = &mut keyboard {
+                keyboard.pressed().map_err(unreadable_keyboard)?.iter().for_each(|key| sampler.press(key));
+            }
+            Ok((time, sampler.next_frame(&mut session)?))
+        });
         if self.animate {
             let mut animation = Animation::new();
             return frames.try_for_each(|frame| frame.and_then(|(time, parts)| animation.draw(time, &parts)));
         }
         let on_terminal = io::stdout().is_terminal();
-        let progress = if on_terminal && self.svg.is_none() { ProgressBar::hidden() } else { self.progress() };
+        let progress = if on_terminal && self.svg.is_none() { ProgressBar::hidden() } else { progress_bar(count) };
         let mut table = (!on_terminal || self.svg.is_none()).then(Table::new);
         let mut plot = None;
         for frame in frames {
@@ -93,10 +119,14 @@ impl Sample {
         let time = frame as f64 * self.dt;
         format!("{time:.14e}").parse().unwrap_or(time)
     }
+}
 
-    /// Draws only if standard error is a terminal.
-    fn progress(&self) -> ProgressBar {
-        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} frames, {eta} left");
-        ProgressBar::new(self.frames).with_style(style.expect("a valid template")).with_finish(ProgressFinish::AndClear)
-    }
+fn unreadable_keyboard(why: io::Error) -> Error {
+    Error::Runtime(format!("error: cannot read the keyboard: {why}"))
+}
+
+/// Draws only if standard error is a terminal.
+fn progress_bar(frames: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} frames, {eta} left");
+    ProgressBar::new(frames).with_style(style.expect("a valid template")).with_finish(ProgressFinish::AndClear)
 }
