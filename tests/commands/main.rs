@@ -4,6 +4,7 @@ mod cli;
 #[path = "../command/mod.rs"]
 mod command;
 mod emit_c;
+mod keys;
 #[cfg(target_os = "linux")]
 mod limits;
 mod normalize;
@@ -13,3 +14,5 @@ mod residual;
 mod sample;
 #[cfg(unix)]
 mod signals;
+#[cfg(target_os = "linux")]
+mod terminal;

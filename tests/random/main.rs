@@ -3,6 +3,7 @@
 mod family;
 mod generate;
 mod grammar;
+mod networks;
 mod random;
 mod reference;
 mod settings;
@@ -37,7 +38,11 @@ impl Coverage {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("LSM_SEEDS") else { return QUICK_SEEDS };
+    seeds_or(QUICK_SEEDS)
+}
+
+fn seeds_or(default: Range<u64>) -> Range<u64> {
+    let Ok(text) = std::env::var("LSM_SEEDS") else { return default };
     let parse = || text.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
     parse().expect("LSM_SEEDS is a range, such as 0..5000")
 }
