@@ -111,7 +111,7 @@ fn draw_immediate(random: &mut Random, readable: &[usize], nesting: u32) -> Node
         2 => Node::IntegralAhead(number(random), input),
         3..7 => Node::Lift1(random.pick(UNARY), input),
         7..11 => Node::Lift2(random.pick(BINARY), input, random.pick(readable)),
-        11 => Node::Swarm { lifetime: lifetime(random).min(0.3), member: inner(random), input },
+        11 => Node::Swarm { lifetime: f64::min(lifetime(random), 0.3), member: inner(random), input },
         _ => {
             let count = 1 + random.below(3);
             let phase = |_| Phase { lifetime: lifetime(random), ceiling: 1.0 + number(random), network: inner(random) };
