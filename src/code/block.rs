@@ -4,7 +4,7 @@
 use super::feedback::Feedback;
 use super::op::{Exit, Op, Operand, Reg};
 use crate::gc::{CodeAddress, Header, Kind, Word};
-use crate::lang::core::Span;
+use crate::lang::core::{ExprId, LocalId, Span};
 use std::any::Any;
 use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::fmt;
@@ -19,12 +19,39 @@ pub struct Origin {
     pub span: Span,
     /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
     pub effectful: Cell<bool>,
+    /// Whether it is `\t -> x (C ys t)` in its last parameter.
+    pub shifts: Cell<bool>,
+    /// Whether it has a transition that has been needed. Each of its closures is then called only in its own frame.
+    pub is_aged: Cell<bool>,
 }
 
 impl Origin {
     pub fn new(name: Rc<str>, span: Span) -> Rc<Origin> {
-        Rc::new(Origin { name, span, effectful: Cell::new(false) })
+        Rc::new(Origin { name, span, effectful: false.into(), shifts: false.into(), is_aged: false.into() })
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Derived {
+    #[default]
+    Untried,
+    Impossible,
+    Code(BlockRef),
+}
+
+impl Derived {
+    #[inline]
+    pub fn code(self) -> Option<BlockRef> {
+        if let Derived::Code(code) = self { Some(code) } else { None }
+    }
+}
+
+/// The text of a function's code, and the code that has been [derived](crate::lang::aging) from that.
+pub struct Lambda {
+    pub expr: ExprId,
+    pub captures: Box<[LocalId]>,
+    pub transition: Cell<Derived>,
+    pub opening: Cell<Derived>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,10 +107,14 @@ pub struct Block {
     /// The place in the source that it computes, or for a `Then` the one that it waits for.
     pub span: Span,
     pub origin: Rc<Origin>,
+    /// Only for a function of the source.
+    pub lambda: OnceCell<Box<Lambda>>,
     /// What the specializer keeps about a block that it has made. Absent in source code.
     pub notes: Option<Box<dyn Any>>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
     pub hides: Cell<bool>,
+    /// Whether its closures remember things, so that a copy of one would do the same work again.
+    pub remembers: Cell<bool>,
     /// The last full collection that reached it.
     pub mark: Cell<u64>,
 }
@@ -97,6 +128,10 @@ impl Block {
     #[inline]
     pub fn is_specialized(&self) -> bool {
         self.notes.is_some()
+    }
+
+    pub fn derived(&self) -> impl Iterator<Item = BlockRef> {
+        self.lambda.get().into_iter().flat_map(|it| [it.transition.get(), it.opening.get()]).filter_map(Derived::code)
     }
 
     pub fn has_params(&self) -> bool {
@@ -231,8 +266,10 @@ impl Store {
             body: UnsafeCell::new(None),
             span,
             origin,
+            lambda: OnceCell::new(),
             notes,
             hides: Cell::new(false),
+            remembers: Cell::new(false),
             mark: Cell::new(0),
         });
         let block = BlockRef(NonNull::from(Box::leak(block)));
