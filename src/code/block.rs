@@ -52,6 +52,7 @@ pub struct Lambda {
     pub captures: Box<[LocalId]>,
     pub transition: Cell<Derived>,
     pub opening: Cell<Derived>,
+    pub builds_time: OnceCell<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -204,6 +205,7 @@ impl BlockRef {
     }
 
     /// The header of a closure or thunk of this code. Its parameters must be set.
+    #[inline]
     pub fn header(self) -> Header {
         match self.role {
             Role::Function { .. } => {

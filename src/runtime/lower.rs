@@ -83,8 +83,8 @@ impl<'m> Lowering<'m> {
         let captures = self.write(entry, params, body, itself, extra);
         if !params.is_empty() {
             let captures = captures.iter().map(|capture| capture.0).collect();
-            let (transition, opening) = Default::default();
-            entry.lambda.get_or_init(|| Box::new(Lambda { expr, captures, transition, opening }));
+            let (transition, opening, builds_time) = Default::default();
+            entry.lambda.get_or_init(|| Box::new(Lambda { expr, captures, transition, opening, builds_time }));
             entry.origin.shifts.set(is_shift(self.core, expr));
         }
         captures.iter().map(|capture| capture.1.word()).collect()
@@ -92,7 +92,9 @@ impl<'m> Lowering<'m> {
 
     /// Writes a closed lambda as the code of a thunk, which captures its arguments.
     pub fn define_thunk_of(&mut self, entry: BlockRef, lambda: ExprId) {
-        let Expr::Lam { params, body, .. } = self.core.expr(lambda) else { unreachable!("what is derived is a lambda") };
+        let Expr::Lam { params, body, .. } = self.core.expr(lambda) else {
+            unreachable!("what is derived is a lambda")
+        };
         self.write(entry, params, *body, None, 0);
     }
 

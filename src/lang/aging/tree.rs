@@ -25,7 +25,9 @@ pub fn binders(expr: &mut Expr) -> Vec<&mut LocalId> {
         Expr::Lam { params, .. } => params.iter_mut().collect(),
         Expr::Let(local, ..) => vec![local],
         Expr::LetRec(bindings, _) => bindings.iter_mut().map(|binding| &mut binding.0).collect(),
-        Expr::Case { binder, alts, .. } => [binder].into_iter().chain(alts.iter_mut().flat_map(|it| &mut it.fields)).collect(),
+        Expr::Case { binder, alts, .. } => {
+            [binder].into_iter().chain(alts.iter_mut().flat_map(|it| &mut it.fields)).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -64,7 +66,8 @@ pub fn free_labels(core: &Core, root: ExprId) -> Vec<LabelId> {
 /// The constructors with fields that a variable is matched against, each with new variables for its fields.
 pub fn matched(core: &mut Core, root: ExprId, variable: LocalId) -> Vec<(ConId, Vec<LocalId>)> {
     let cons = constructors_matched(core, root, variable);
-    let mut fields = |con: ConId| (0..core.constructors[con.index()].arity).map(|_| core.fresh_local("x".into())).collect();
+    let mut fields =
+        |con: ConId| (0..core.constructors[con.index()].arity).map(|_| core.fresh_local("x".into())).collect();
     cons.into_iter().map(|con| (con, fields(con))).collect()
 }
 
@@ -124,11 +127,10 @@ pub fn is_shift(core: &Core, lambda: ExprId) -> bool {
     !steps.is_empty() && steps.iter().all(has_end) && uses(&&end) && nodes(core, *body).iter().filter(uses).count() == 1
 }
 
-/// Whether this names a function from a time to a time, such as one that makes it run faster. What is applied to its
+/// Whether this is a function from a time to a time, such as one that makes it run faster. What is applied to its
 /// result has to see the constructors, so it cannot be aged apart.
-pub fn builds_time(core: &Core, callee: ExprId) -> bool {
-    let Expr::Global(global) = core.expr(callee) else { return false };
-    let Expr::Lam { params, body, .. } = core.expr(core.globals[global.index()].body) else { return false };
+pub fn builds_time(core: &Core, lambda: ExprId) -> bool {
+    let Expr::Lam { params, body, .. } = core.expr(lambda) else { return false };
     let cons = constructors_matched(core, *body, params[params.len() - 1]);
     let is_built = |id| matches!(core.expr(id), Expr::Con(con, _) if cons.contains(con));
     let is_arm = |id| matches!(core.expr(id), Expr::Case { alts, .. } if alts.iter().any(|alt| is_built(alt.body)));

@@ -11,53 +11,53 @@ use crate::specialize::state::Words;
 
 pub struct InHeap<'r>(pub &'r mut Runtime);
 
-#[inline]
+#[inline(always)]
 fn slot_of(object: Word, part: usize) -> usize {
     part + usize::from(object.header().kind() == Kind::Closure)
 }
 
 impl Objects for InHeap<'_> {
-    #[inline]
+    #[inline(always)]
     fn runtime(&mut self) -> &mut Runtime {
         self.0
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&self, word: Word) -> Word {
         word.resolved()
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_unknown(&self, _: Word) -> bool {
         false
     }
 
-    #[inline]
+    #[inline(always)]
     fn header(&self, word: Word) -> Option<Header> {
         word.is_pointer().then(|| word.header().unflagged())
     }
 
-    #[inline]
+    #[inline(always)]
     fn part(&self, object: Word, index: usize) -> Word {
         object.slot(slot_of(object, index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn append_parts(&self, object: Word, to: &mut Words) {
         object.parts().for_each(|part| to.push(part));
     }
 
-    #[inline]
+    #[inline(always)]
     fn make(&mut self, header: Header, parts: &[Word]) -> Word {
-        self.0.heap.object(header, parts.iter().copied())
+        self.0.heap.object_of(header, parts)
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_part(&mut self, object: Word, index: usize, value: Word) {
         self.0.heap.set_slot(object, slot_of(object, index), value);
     }
 
-    #[inline]
+    #[inline(always)]
     fn own(&mut self, closure: Word) -> Option<Word> {
         Some(closure)
     }
@@ -79,45 +79,69 @@ fn calls(closure: Word) -> i64 {
     closure.slot(0).as_int().unwrap_or(0)
 }
 
-/// Whether a shift that is being called wraps another which has had calls of its own. A continuation or a difference
-/// list is called only through the one around it.
-fn follows_another(runtime: &mut Runtime, shift: Word) -> bool {
+/// What a shift that is being called shows of a stream.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    None,
+    /// It is sampled, and wraps a function that has been called before. This may be the second frame of one.
+    Start,
+    /// It wraps another shift, which has had calls of its own. A continuation or a difference list is called only
+    /// through the one around it.
+    Chain,
+}
+
+fn evidence(runtime: &mut Runtime, shift: Word, argument: Option<Word>) -> Evidence {
     let mut parts = Words::new();
     InHeap(runtime).source(shift, &mut parts);
-    let is_earlier = |part: Word| match part.is_closure().then(|| code_of(part)) {
-        Some(code) if is_shift(code) => calls(part) >= calls(shift),
-        code => code.is_some_and(|code| runtime.stubs.aging.forwards(code)),
+    let is_sampled = argument.is_some_and(|argument| argument.resolved().as_nullary().is_some());
+    let shown_by = |part: Word| match part.is_closure().then(|| code_of(part)) {
+        Some(code) if runtime.stubs.aging.forwards(code) => Evidence::Chain,
+        Some(code) if is_shift(code) && calls(part) >= calls(shift) => Evidence::Chain,
+        Some(code) if is_sampled && calls(shift) == 1 && code.arity() == 1 && calls(part) > 0 => Evidence::Start,
+        _ => Evidence::None,
     };
-    parts.into_iter().map(Word::resolved).any(is_earlier)
+    parts.into_iter().map(Word::resolved).map(shown_by).max().unwrap_or(Evidence::None)
 }
 
 impl Specializer {
     /// [`Prim::Later`] or [`Prim::Transition`].
-    #[inline]
+    #[inline(always)]
     pub fn age(runtime: &mut Runtime, prim: Prim, function: Word, step: Word) -> Word {
         InHeap(runtime).primitive(prim, function, step).expect("the heap has no unknowns, and a step has fields")
     }
 
     /// Whether this is the code of a shift whose lambda's shifts have been seen to form a stream.
-    #[inline]
+    #[inline(always)]
     pub(in crate::specialize) fn opens(&mut self, code: BlockRef) -> bool {
         is_shift(code) && self.ledger.account(&code.origin).ages.get()
     }
 
     /// Overwrites a closure that is being called with its cell, if it is a shift in a stream.
-    pub(in crate::specialize) fn open_shift(&mut self, runtime: &mut Runtime, closure: Word) -> bool {
+    pub(in crate::specialize) fn open_shift(
+        &mut self,
+        runtime: &mut Runtime,
+        closure: Word,
+        argument: Option<Word>,
+    ) -> bool {
         let code = code_of(closure);
         if !is_shift(code) {
             return false;
         }
         if !self.opens(code) {
-            // Without this, feedback in the library's FRP could not be run under plain laziness at all.
-            let is_needed = &*code.origin.name == "later" && !runtime.is_user_source(code.origin.span);
-            if !is_needed && (runtime.options.sharing == Sharing::Lazy || !follows_another(runtime, closure)) {
-                return false;
+            let evidence = match runtime.options.sharing {
+                // Without this, feedback in the library's FRP could not be run under plain laziness at all.
+                _ if &*code.origin.name == "later" && !runtime.is_user_source(code.origin.span) => Evidence::Chain,
+                Sharing::Lazy => Evidence::None,
+                _ => evidence(runtime, closure, argument),
+            };
+            match evidence {
+                Evidence::None => return false,
+                Evidence::Start => {}
+                Evidence::Chain => {
+                    self.ledger.account(&code.origin).ages.set(true);
+                    self.record.add(&code.origin, code.origin.span, Decision::Aged);
+                }
             }
-            self.ledger.account(&code.origin).ages.set(true);
-            self.record.add(&code.origin, code.origin.span, Decision::Aged);
         }
         code.patience.set(1);
         InHeap(runtime).open(closure).is_some()
