@@ -25,6 +25,8 @@ const PARAMETER: f64 = 0.5;
 
 /// Without the JIT, a run may take this many reductions to start, and then this many for each node in each frame.
 const REDUCTIONS: (u64, u64) = (1_000_000, 400);
+/// Low, so that a network which keeps its past fails soon.
+const MAX_MEMORY: usize = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -86,14 +88,17 @@ impl Case {
     fn frames_in(&self, mode: Mode) -> Option<usize> {
         match mode {
             Mode::Default | Mode::NoJit => Some(self.frames),
-            Mode::Complete | Mode::Extreme => Some(self.frames / 10),
+            Mode::Extreme => Some(self.frames / 10),
+            // It may specialize a behavior before that is first aged, and then feedback is not shared.
+            Mode::Complete => Some(5),
             Mode::Hostile => Some(8),
             // Feedback takes exponential time by call-by-need, and a list of samples has no residual to speak of.
             Mode::Lazy | Mode::Compiled | Mode::Residual => None,
         }
     }
 
-    fn check(&self, mode: Mode, options: Options, frames: usize) -> Result<Stats, String> {
+    fn check(&self, mode: Mode, mut options: Options, frames: usize) -> Result<Stats, String> {
+        options.max_memory = MAX_MEMORY;
         let program = self.program(frames);
         let description = format!("{mode:?}, {options:?}\n{program}");
         supervise::announce(&description);
