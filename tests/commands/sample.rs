@@ -133,3 +133,11 @@ fn the_orbit_runs_in_constant_space() {
 fn switching_runs_in_constant_space() {
     assert_constant_space("switching");
 }
+
+#[test]
+fn the_picture_of_the_waves_is_what_the_program_draws() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let drawn = lsm(&["eval", &format!("{root}/programs/frp/waves.lz"), "-e", "putStr (poster 90)"]).output();
+    let kept = std::fs::read_to_string(format!("{root}/docs/images/waves.svg")).unwrap();
+    assert!(drawn.lines().eq(kept.lines()), "{drawn}");
+}
