@@ -6,7 +6,7 @@ use super::lower::Lowering;
 use super::primitives::tag;
 use crate::code::{Arm, BlockRef, Builder, Check, Derived, Exit, Expect, Lambda, Operand, Origin, Reg, Role, Store};
 use crate::gc::{Header, Tag, Word};
-use crate::lang::aging::{Derivation, builds_time};
+use crate::lang::aging::{Derivation, rebuilt_step};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
@@ -25,6 +25,11 @@ pub mod cell {
     pub const STEP: usize = 3;
     pub const NEXT: usize = 4;
 
+    /// Where a closure has this capture.
+    pub const fn slot(capture: usize) -> usize {
+        1 + capture
+    }
+
     /// These constructors have fields, so no value of a program is either word.
     pub const NOTHING: Word = Word::nullary(Tag(ConId::FREE.0));
     pub const SEVERAL: Word = Word::nullary(Tag(ConId::STUCK.0));
@@ -33,6 +38,7 @@ pub mod cell {
 pub struct Blocks {
     /// `\t -> if t is end then value else function t`
     pub cell: BlockRef,
+    pub cell_header: Header,
     /// `\t -> f t`: what a closure is overwritten with once it has a cell.
     pub alias: BlockRef,
     /// The same, but with no transition.
@@ -128,7 +134,7 @@ impl Blocks {
         let alias = never_specialized(Writer::of(cell.origin.clone(), store, FUNCTION, 2).apply(param(1), param(0)));
         let opaque = Writer::new(store, FUNCTION, 2).apply(param(1), param(0));
         let value = Writer::new(store, Role::Thunk, 2).apply(param(0), param(1));
-        Blocks { cell, alias, opaque, value, later, transition, shifts: HashMap::new() }
+        Blocks { cell, cell_header: cell.header(), alias, opaque, value, later, transition, shifts: HashMap::new() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = BlockRef> {
@@ -139,6 +145,10 @@ impl Blocks {
     #[inline]
     pub fn forwards(&self, code: BlockRef) -> bool {
         Rc::ptr_eq(&code.origin, &self.cell.origin)
+    }
+
+    pub fn is_shift(&self, code: BlockRef) -> bool {
+        self.shifts.values().any(|&shift| shift == code)
     }
 
     fn shared(&self) -> [BlockRef; 6] {
@@ -192,9 +202,10 @@ impl Runtime {
         slot.get().code()
     }
 
-    pub fn builds_time(&self, code: BlockRef) -> bool {
-        let builds = |lambda: &Lambda| *lambda.builds_time.get_or_init(|| builds_time(&self.program.core, lambda.expr));
-        code.lambda.get().is_some_and(|lambda| builds(lambda))
+    /// See [`rebuilt_step`].
+    pub fn rebuilds(&self, code: BlockRef, step: Header) -> bool {
+        let rebuilt = |it: &Lambda| *it.rebuilt_step.get_or_init(|| rebuilt_step(&self.program.core, it.expr));
+        code.lambda.get().and_then(|lambda| rebuilt(lambda)).map(tag) == step.tag()
     }
 
     #[cold]
