@@ -37,7 +37,7 @@ pub struct Sample {
     /// The time between frames
     #[arg(long, value_name = "SECONDS", default_value = "0.033", value_parser = parse_dt, allow_negative_numbers = true)]
     dt: f64,
-    /// How many frames to take, the first at time zero [default: 300, or no end while the keyboard is read]
+    /// How many frames to take, the first at time zero [default: 300, or no end at the keyboard]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     frames: Option<u64>,
     /// Plot the numeric columns against time; the CSV is then written only if it is redirected

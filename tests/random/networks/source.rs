@@ -29,9 +29,8 @@ fn expression(node: &Node, name: &str, definitions: &mut String) -> String {
         Node::Switch(phases, input) => {
             for (at, Phase { lifetime, ceiling, network }) in phases.iter().enumerate() {
                 let (body, next) = (format!("{name}_body{at}"), (at + 1) % phases.len());
-                *definitions += &format!(
-                    "{name}_phase{at} x input = phase {lifetime:?} ({ceiling:?}) ({body} x input) input {name}_phase{next}\n"
-                );
+                let phase = format!("phase {lifetime:?} ({ceiling:?}) ({body} x input) input {name}_phase{next}");
+                *definitions += &format!("{name}_phase{at} x input = {phase}\n");
                 *definitions += &define(&body, network);
             }
             format!("valueOf ({name}_phase0 parameter n{input})")
