@@ -2,6 +2,7 @@
 
 mod collapse;
 mod forgetting;
+mod frames;
 mod measure;
 mod rules;
 mod sharing;

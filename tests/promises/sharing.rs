@@ -52,3 +52,33 @@ hidden = specialize (\\x -> power (dynamic 20) x)
     // Unrolled, a level is its multiplication. Otherwise it also has a comparison, a branch and a subtraction.
     assert!(known < 2 * 20 && hidden >= 4 * 20, "a call takes {known} reductions, and {hidden} with `dynamic`");
 }
+
+/// `slow` takes far more reductions than the rest of each example, and about as many in every mode.
+const COMPLETE_LAZINESS: &str = "
+slow n = if n < 2 then n else slow (n - 1) + slow (n - 2)
+f x y = slow x + y
+costly w = slow 22 `seq` w
+";
+
+/// How many times an expression does the work of `slow 22`.
+fn times_slow(expression: &str, sharing: Sharing) -> u64 {
+    let [once, all] = ["slow 22", expression].map(|it| evaluate(COMPLETE_LAZINESS, it, sharing).1.reductions);
+    (all + once / 2) / once
+}
+
+#[test]
+fn work_on_the_first_argument_is_shared_under_the_lambda() {
+    let times = |calls: &str, sharing| times_slow(&format!("let g = f 22 in ({calls})"), sharing);
+    assert_eq!(times("g 1, g 2", Sharing::Complete), 1);
+    // The first call runs the closure as it is.
+    assert_eq!(times("g 1, g 2, g 3, g 4, g 5", Sharing::Bounded), 2);
+    assert_eq!(times("g 1, g 2, g 3, g 4, g 5", Sharing::Lazy), 5);
+}
+
+#[test]
+fn an_argument_is_not_copied_before_its_function_is_known() {
+    for sharing in [Sharing::Lazy, Sharing::Bounded, Sharing::Complete] {
+        // The outer `id` is one that takes long. Applied to itself, the inner one is `id` again.
+        assert_eq!(times_slow("(\\x -> x costly) (\\y -> (\\z -> z z) (y id)) ()", sharing), 1, "{sharing:?}");
+    }
+}
