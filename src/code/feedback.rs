@@ -61,7 +61,7 @@ pub enum Laziness {
     Thunk,
 }
 
-/// Machine code reads `code` and `arity`.
+/// Machine code reads `code`, `arity` and `shortcut`.
 #[derive(Default)]
 #[repr(C)]
 pub struct Feedback {
@@ -69,6 +69,8 @@ pub struct Feedback {
     pub code: Cell<usize>,
     /// How many arguments that code takes. Zero if there is none, so that one test covers both.
     pub arity: Cell<u32>,
+    /// The header of a thunk of the block's shortcut, or zero.
+    pub shortcut: Cell<u64>,
     /// How often the interpreter has come here by a call, a loop or a return.
     pub entries: Cell<u32>,
     /// Its place in the native tier's table, if it has one.

@@ -116,8 +116,10 @@ impl Translator<'_, '_> {
         if plans.exact {
             return self.compute(state, prim, plans.quick[0], args);
         }
-        let (mut paths, is_open) =
-            self.try_plans(state, &plans.quick, |this, state, plan| this.compute(state, prim, plan, args));
+        let (mut paths, is_open) = match prim {
+            Prim::Later => (self.later(state, args), true),
+            _ => self.try_plans(state, &plans.quick, |this, state, plan| this.compute(state, prim, plan, args)),
+        };
         if !is_open {
             return self.merge(state, paths);
         }

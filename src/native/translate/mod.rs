@@ -4,6 +4,7 @@
 //! known of each register, and the frames of calls that were inlined. Paths meet at *labels*, of which a block has
 //! one for each combination of types that reaches it, up to a limit.
 
+mod aging;
 mod apply;
 mod arithmetic;
 mod calls;

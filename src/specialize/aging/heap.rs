@@ -122,7 +122,9 @@ impl Specializer {
     #[inline]
     pub(in crate::specialize) fn opens(&mut self, runtime: &Runtime, code: BlockRef) -> bool {
         let is_of_library = || &*code.origin.name == "later" && !runtime.is_user_source(code.origin.span);
-        is_shift(code) && (self.ledger.account(&code.origin).ages.get() || is_of_library())
+        // Complete sharing evaluates under the first shift, and so would never let the machine see a chain.
+        let is_complete = runtime.options.sharing == Sharing::Complete;
+        is_shift(code) && (is_complete || self.ledger.account(&code.origin).ages.get() || is_of_library())
     }
 
     /// Overwrites a closure that is being called with its cell, if it is a shift in a stream.

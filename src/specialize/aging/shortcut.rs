@@ -21,7 +21,9 @@ pub fn later(runtime: &mut Runtime, behavior: Word, step: Word) -> Option<Word> 
     (known == cell::NOTHING && function.is_closure() && step.has_fields()).then_some(())?;
     let code = code_of(function);
     if code.shortcut.get() == Derived::Untried {
-        code.shortcut.set(find(runtime, function).map_or(Derived::Impossible, Derived::Code));
+        let shortcut = find(runtime, function);
+        code.shortcut.set(shortcut.map_or(Derived::Impossible, Derived::Code));
+        code.feedback.shortcut.set(shortcut.map_or(0, |shortcut| shortcut.header().bits()));
     }
     let aged = runtime.heap.thunk_of_captures(code.shortcut.get().code()?.address(), function, step);
     let next = InHeap(runtime).make_cell(aged, step.slot(step.header().slots() - 1));

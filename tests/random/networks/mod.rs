@@ -88,9 +88,7 @@ impl Case {
     fn frames_in(&self, mode: Mode) -> Option<usize> {
         match mode {
             Mode::Default | Mode::NoJit => Some(self.frames),
-            Mode::Extreme => Some(self.frames / 10),
-            // It may specialize a behavior before that is first aged, and then feedback is not shared.
-            Mode::Complete => Some(5),
+            Mode::Extreme | Mode::Complete => Some(self.frames / 10),
             Mode::Hostile => Some(8),
             // Feedback takes exponential time by call-by-need, and a list of samples has no residual to speak of.
             Mode::Lazy | Mode::Compiled | Mode::Residual => None,
