@@ -233,7 +233,7 @@ impl<'h> Collector<'h> {
         }
         heap.survivors = [young, heap.survivors[0]];
         heap.collections += 1;
-        heap.reset_eden(young.used(), stack_bytes);
+        heap.reset_eden(young.used(), stack_bytes, generations == Generations::All);
         young.used() + promoted
     }
 }
