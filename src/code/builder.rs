@@ -191,8 +191,8 @@ impl Live {
     fn before_op(&mut self, op: &Op) -> bool {
         let needed = match op {
             Op::Alloc(_) | Op::Knot(_) => op.allocs().iter().any(|alloc| self.present[alloc.dst.index()]),
-            Op::Move { dst, .. } => self.remove(*dst),
-            // A primitive may fail, even if its result is unused.
+            Op::Move { dst, .. } | Op::Prim { dst, prim: Prim::Kind, .. } => self.remove(*dst),
+            // Any other primitive may fail, even if its result is unused.
             Op::Prim { dst, .. } => self.remove(*dst) | true,
             Op::Update { .. } => true,
         };

@@ -6,6 +6,7 @@ use super::generalize::versions::VersionId;
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Collector, Header, Kind, Word};
 use crate::lang::core::{Span, index_type};
+use crate::lang::prim::Prim;
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::ops::Range;
@@ -27,8 +28,29 @@ pub enum Node {
 pub struct Unknown {
     pub reg: Reg,
     pub evaluated: bool,
+    pub sort: Sort,
     pub past: Past,
     pub witness: Witness,
+}
+
+/// What is certain about the value of an unknown. It decides the library's tests for other kinds of value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Any,
+    Number,
+    /// What [`Prim::Kind`] gives for a number.
+    KindOfNumber,
+}
+
+impl Sort {
+    /// That of the result of a primitive, whose first operand has this one.
+    pub fn after(self, prim: Prim) -> Sort {
+        match prim {
+            Prim::Add | Prim::Sub | Prim::Mul | Prim::Negate | Prim::Abs | Prim::Divide | Prim::Sqrt => Sort::Number,
+            Prim::Kind if self == Sort::Number => Sort::KindOfNumber,
+            _ => Sort::Any,
+        }
+    }
 }
 
 /// What an unknown stands for. Its fields inherit this.
@@ -44,7 +66,7 @@ pub enum Past {
 
 impl Unknown {
     pub fn new(reg: Reg, evaluated: bool) -> Unknown {
-        Unknown { reg, evaluated, past: Past::Open, witness: Witness::NONE }
+        Unknown { reg, evaluated, sort: Sort::Any, past: Past::Open, witness: Witness::NONE }
     }
 }
 

@@ -263,9 +263,9 @@ impl Evaluator<'_> {
     }
 
     pub fn emit_primitive(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Word {
-        let args = self.operands(&args);
+        let (sort, args) = (self.graph.sort(args[0]).after(prim), self.operands(&args));
         let reg = self.out.prim(prim, [args[0], args[1]], self.blame(span));
-        self.graph.unknown(reg, true)
+        self.graph.add(Node::Unknown(Unknown { sort, ..Unknown::new(reg, true) }))
     }
 
     pub fn emit_compare(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Step {

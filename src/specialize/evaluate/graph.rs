@@ -5,7 +5,7 @@ use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::generalize::evidence::{Evidence, Witness, is_computed, plain};
 use crate::specialize::policy::ROOM;
-use crate::specialize::state::{Blocker, Frame, Node, Object, State, Unknown, Words};
+use crate::specialize::state::{Blocker, Frame, Node, Object, Sort, State, Unknown, Words};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::ops::Range;
@@ -241,6 +241,12 @@ impl Graph {
     #[inline]
     pub fn is_unknown(&self, word: Word) -> bool {
         matches!(self.node(word), Some(Node::Unknown(_)))
+    }
+
+    /// That of a resolved unknown.
+    #[inline]
+    pub fn sort(&self, word: Word) -> Sort {
+        if let Some(Node::Unknown(unknown)) = self.node(word) { unknown.sort } else { Sort::Any }
     }
 
     /// Whether it is sure to mention no unknown.

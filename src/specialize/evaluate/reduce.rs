@@ -11,7 +11,7 @@ use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::{MANY, MAX_NODES, SEARCH_STEPS};
 use crate::specialize::record::Reason;
-use crate::specialize::state::{Frame, Words};
+use crate::specialize::state::{Frame, Sort, Words};
 use crate::specialize::unit::Specialized;
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -268,7 +268,9 @@ impl Evaluator<'_> {
                     }
                     return self.deliver(verdict(*prim, Some(order)), *then);
                 }
+                let is_other_kind = *prim == Prim::Eq && b.as_int().is_some_and(|sought| sought > kind::DOUBLE);
                 let decided = match (self.tag_of(a), self.tag_of(b)) {
+                    _ if is_other_kind && self.graph.sort(a) == Sort::KindOfNumber => Some(verdict(*prim, None)),
                     (Some(x), Some(y)) if x == y && a.as_nullary().is_none() => {
                         self.save(*then);
                         return self.call(self.runtime.globals.structural(*prim), Words::from_slice(&[a, b]), *span);

@@ -16,14 +16,14 @@ use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
     are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_object, is_value, object, open,
-    spine, wraps,
+    sort_of, spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
 use crate::specialize::policy::{FEW, MANY};
-use crate::specialize::state::{Frame, Node, Object, Past, State, Unknown, Words, is_unique};
+use crate::specialize::state::{Frame, Node, Object, Past, Sort, State, Unknown, Words, is_unique};
 use hashbrown::HashMap;
 use std::cell::Cell;
 
@@ -263,6 +263,7 @@ impl<'a> Walk<'a> {
         match (before, now) {
             (Some(Node::Unknown(unknown)), _) => {
                 self.covers &= !unknown.evaluated || is_value(self.question.new, new);
+                self.covers &= unknown.sort == Sort::Any || unknown.sort == sort_of(self.question.new, new);
                 self.found.passes_thunk |= object(self.question.new, new).is_some_and(Object::is_thunk);
                 let would_gain = unknown.past == Past::Open && !self.question.untried && self.has_decided(old);
                 let gains =
@@ -291,8 +292,10 @@ impl<'a> Walk<'a> {
         }
         let evaluated = is_value(self.question.old, old) && is_value(self.question.new, new);
         let result = self.built.as_mut().map_or(new, |built| {
-            let reg = built.register(new);
-            built.add(Node::Unknown(Unknown { past, ..Unknown::new(reg, evaluated) }))
+            let (reg, sorts) =
+                (built.register(new), [sort_of(self.question.old, old), sort_of(self.question.new, new)]);
+            let sort = if sorts[0] == sorts[1] { sorts[0] } else { Sort::Any };
+            built.add(Node::Unknown(Unknown { sort, past, ..Unknown::new(reg, evaluated) }))
         });
         self.results.insert((old, new), result);
         result

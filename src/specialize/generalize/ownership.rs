@@ -5,7 +5,7 @@ use super::evidence::has_decided;
 use crate::code::BlockRef;
 use crate::gc::{Collector, Kind, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::ROOM;
+use crate::specialize::policy::{MAX_NODES, ROOM};
 use crate::specialize::state::{Node, Object, Words, is_unique};
 use crate::specialize::unit::is_root;
 use hashbrown::{HashMap, HashSet};
@@ -41,10 +41,13 @@ impl Scene {
     pub fn stake_claim(&mut self) -> (Vec<Word>, Vec<BlockRef>) {
         let (mut met, mut next): (Vec<Word>, _) = (self.words().collect(), 0);
         let (mut seen, mut outside) = (HashSet::new(), Vec::new());
+        let mut room = ROOM;
         while let Some(&word) = met.get(next) {
             next += 1;
+            // A network is of use only whole.
+            room = if word.is_closure() && is_unique(word.header()) { MAX_NODES } else { room };
             if !seen.insert(word) {
-            } else if self.owned.len() < ROOM && may_be_taken(word) && word.header().slots() < ROOM {
+            } else if self.owned.len() < room && may_be_taken(word) && word.header().slots() < ROOM {
                 self.owned.push(word);
                 met.extend(word.parts().map(Word::resolved));
             } else {

@@ -1,10 +1,10 @@
 //! The objects of a state, seen alike whether they are its nodes or are in the heap.
 
-use super::evidence::has_decided;
+use super::evidence::{has_decided, plain};
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::policy::{FEW, MANY, ROOM};
-use crate::specialize::state::{Node, Object, State, Words, is_unique};
+use crate::specialize::state::{Node, Object, Sort, State, Words, is_unique};
 use crate::specialize::unit::original;
 
 /// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
@@ -32,6 +32,14 @@ pub fn is_value(state: &State, word: Word) -> bool {
         Some(Node::Unknown(unknown)) => unknown.evaluated,
         Some(Node::Object(object)) => !object.is_lazy(),
         None => !word.is_lazy(),
+    }
+}
+
+pub fn sort_of(state: &State, word: Word) -> Sort {
+    match state.node(word) {
+        Some(Node::Unknown(unknown)) => unknown.sort,
+        None if plain(word).is_number() => Sort::Number,
+        _ => Sort::Any,
     }
 }
 
