@@ -316,7 +316,7 @@ impl Evaluator<'_> {
         }
         let older = self.graph.len();
         let objects = loop {
-            self.ahead.undo = (purpose == Purpose::State).then(Vec::new);
+            self.ahead.undo = Some(Vec::new());
             let (objects, endless) = self.look_through(roots, fuel, heap_cells);
             let Some(undo) = self.ahead.undo.take().filter(|_| !endless.is_empty()) else { break objects };
             // A structure that does not end is kept as it was. Cut at any other place, it would differ at each lap.
