@@ -39,6 +39,9 @@ impl Evaluator<'_> {
         let can_move =
             |&node: &Word| self.graph.virtual_object(node).is_some_and(|o| o.header.kind() != Kind::Blackhole);
         if !nodes.iter().all(can_move) {
+            // A part has escaped since these were found closed. Left so, they would be tried again for ever.
+            let objects = Words::from_iter(nodes.into_iter().filter(|&node| !self.graph.is_unknown(node)));
+            objects.into_iter().for_each(|object| self.graph.object_mut(object).closed = false);
             return None;
         }
         let traversal = self.graph.traversal();
