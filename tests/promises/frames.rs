@@ -47,8 +47,9 @@ fn a_small_network_allocates_nothing_for_a_frame() {
 
 #[test]
 fn work_is_linear_in_the_size_of_a_network() {
-    let [small, large] = [25, 250].map(|count| reductions_a_frame(&format!("springs {count}")));
-    assert!((9 * small..11 * small).contains(&large), "{small} reductions a frame, then {large}");
+    // Both are too large to become one loop.
+    let [small, large] = [200, 600].map(|count| reductions_a_frame(&format!("springs {count}")));
+    assert!((5 * small / 2..7 * small / 2).contains(&large), "{small} reductions a frame, then {large}");
 }
 
 #[test]
@@ -65,6 +66,16 @@ fn feedback_stays_shared_through_any_function() {
             format!("let {{ p = integral 1.0 v; v = integral 0.0 (\\t -> let bs = [p, v] in - {sum}) }} in p");
         let reductions = reductions_a_frame(&network);
         (reductions > 200).then(|| format!("{sum}: {reductions} reductions a frame"))
+    }));
+}
+
+#[test]
+fn a_shift_may_be_written_in_any_way() {
+    let forms = ["\\t -> b (Next dt t)", "b . Next dt", "(. Next (2 * dt)) b", "b . Next dt . Next dt"];
+    assert_none(forms.into_iter().filter_map(|form| {
+        let source = BEHAVIORS.replace("later dt b t = b (Next dt t)", &format!("later dt b = {form}"));
+        let units = evaluate(&source, "sample 1000 (clock 0.0)", Sharing::Bounded).1.units;
+        (units > 100).then(|| format!("{form}: {units} closures were specialized in 1,000 frames"))
     }));
 }
 

@@ -8,6 +8,7 @@ mod cases;
 mod copy;
 mod occurrences;
 mod output;
+mod wrappers;
 
 use super::core::{Alt, Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
 use super::draft::Draft;
@@ -179,6 +180,13 @@ impl Pass<'_> {
         if call.args.is_empty() {
             return function;
         }
+        if let (&Expr::Local(local), &[argument]) = (self.output.core.expr(function), &call.args[..])
+            && let Some(wrapper) = self.output.facts(local).wrapper
+        {
+            self.output.take(function);
+            let argument = self.value(argument);
+            return self.output.wrap(wrapper, argument);
+        }
         let mut args = Vec::new();
         if matches!(self.output.core.expr(function), Expr::App(..))
             && let (Expr::App(inner, first), _) = self.output.take(function)
@@ -235,12 +243,19 @@ impl Pass<'_> {
     }
 
     /// Binds a simplified value. The components of a tuple get names too, so that matching it needs no tuple.
-    fn share(&mut self, local: LocalId, value: ExprId, lets: &mut Lets) {
+    fn share(&mut self, local: LocalId, mut value: ExprId, lets: &mut Lets) {
         if is_atom(self.output.core.expr(value)) {
             self.replacements[local.index()] = Replacement::Atom(self.output.take(value).0);
             return;
         }
         let renamed = self.rename(local);
+        if let Expr::Let(field, bound, lambda) = *self.output.core.expr(value)
+            && self.output.is_wrapper(lambda)
+        {
+            lets.push((field, bound));
+            value = lambda;
+        }
+        self.output.facts(renamed).wrapper = self.output.is_wrapper(value).then_some(value);
         self.output.facts(renamed).is_evaluated = self.output.is_value(value);
         if let Expr::Con(con, fields) = self.output.core.expr(value)
             && self.output.core.constructors[con.index()].name.starts_with('(')

@@ -18,6 +18,8 @@ pub struct Facts {
     pub is_evaluated: bool,
     /// Its constructor, with an atom for each field.
     pub shape: Option<(ConId, Rc<[Expr]>)>,
+    /// Its value, if that is a [wrapper](super::wrappers).
+    pub wrapper: Option<ExprId>,
 }
 
 #[derive(Debug, Default)]
