@@ -34,6 +34,8 @@ pub struct Unknown {
 }
 
 /// What is certain about the value of an unknown. It decides the library's tests for other kinds of value.
+/// A state keeps it only if it has cells: there each such test would copy a whole network, and elsewhere one more
+/// way for states to differ splits loops for nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
     Any,
@@ -100,6 +102,10 @@ pub struct Blocker {
 }
 
 impl Node {
+    pub fn is_cell(&self) -> bool {
+        matches!(self, Node::Object(object) if object.is_cell())
+    }
+
     pub fn register(&self) -> Option<Reg> {
         match self {
             Node::Unknown(unknown) => Some(unknown.reg),

@@ -333,8 +333,11 @@ impl Graph {
             }
             words.push(Cell::new(word));
         }
+        let keeps_sorts = nodes.iter().any(Node::is_cell);
         for node in &mut nodes {
-            if let Node::Object(Object { blocker: kept @ Some(_), .. }) = node {
+            if let Node::Unknown(unknown) = node {
+                unknown.sort = if keeps_sorts { unknown.sort } else { Sort::Any };
+            } else if let Node::Object(Object { blocker: kept @ Some(_), .. }) = node {
                 *kept = kept.and_then(|blocker| {
                     let word = self.resolve(Word::placeholder(blocker.node));
                     self.met(word, traversal).then(|| Blocker { node: self.marks[index(word)].1, ..blocker })

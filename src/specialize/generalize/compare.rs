@@ -283,18 +283,20 @@ impl<'a> Walk<'a> {
         }
     }
 
+    fn has_cells(&mut self) -> bool {
+        *self.has_cells.get_or_insert_with(|| self.question.new.nodes.iter().any(Node::is_cell))
+    }
+
     fn parameter(&mut self, old: Word, new: Word, past: Past) -> Word {
-        let is_cell = |node: &Node| matches!(node, Node::Object(object) if object.is_cell());
-        if object(self.question.new, new).is_some()
-            && *self.has_cells.get_or_insert_with(|| self.question.new.nodes.iter().any(is_cell))
-        {
+        if object(self.question.new, new).is_some() && self.has_cells() {
             self.found.distance.far += u32::from(holds_cell(self.question.new, new));
         }
+        let keeps_sort = self.built.is_some() && self.has_cells();
         let evaluated = is_value(self.question.old, old) && is_value(self.question.new, new);
         let result = self.built.as_mut().map_or(new, |built| {
             let (reg, sorts) =
                 (built.register(new), [sort_of(self.question.old, old), sort_of(self.question.new, new)]);
-            let sort = if sorts[0] == sorts[1] { sorts[0] } else { Sort::Any };
+            let sort = if keeps_sort && sorts[0] == sorts[1] { sorts[0] } else { Sort::Any };
             built.add(Node::Unknown(Unknown { sort, past, ..Unknown::new(reg, evaluated) }))
         });
         self.results.insert((old, new), result);

@@ -74,7 +74,7 @@ pub fn wraps(state: &State, word: Word, reg: Reg) -> bool {
 
 /// Whether an object leads to a cell, so that allocating it would allocate a whole network.
 pub fn holds_cell(state: &State, word: Word) -> bool {
-    nearby(state, word).flatten().any(|node| matches!(node, Node::Object(object) if object.is_cell()))
+    nearby(state, word).flatten().any(Node::is_cell)
 }
 
 /// The node, if any, of a word and of the first few that it leads to.
