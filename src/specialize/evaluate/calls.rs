@@ -139,7 +139,7 @@ impl Evaluator<'_> {
         self.unit.subject == Subject::Takeover && args.iter().any(|&arg| is_key_data(self.graph.resolve(arg)))
     }
 
-    pub(super) fn is_large_and_plain(&self) -> bool {
+    fn is_large_and_plain(&self) -> bool {
         let is_free = self.is_complete() || self.specializer.reading.is_some() || self.search.is_some();
         (self.unit.size.get() + self.out.size()) as usize > ROOM && self.is_plain() && !is_free
     }

@@ -13,7 +13,7 @@ use crate::specialize::generalize::shapes::Source;
 use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
 use crate::specialize::record::{Decision, Reason};
 use crate::specialize::state::{Frame, Node, Object, Start, State, Unknown, Words};
-use crate::specialize::unit::{Notes, Specialized, Subject};
+use crate::specialize::unit::{Notes, Specialized};
 
 fn to_operands(words: &[Word]) -> Box<[Operand]> {
     words.iter().map(|&word| word.into()).collect()
@@ -87,8 +87,7 @@ impl Evaluator<'_> {
     }
 
     fn gains_from_copy(&self, header: Header, code: BlockRef, parts: &[Word]) -> bool {
-        let is_done = self.is_spent() || self.is_large_and_plain() && self.unit.subject != Subject::Takeover;
-        if header.kind() == Kind::Selector || is_done || !self.may_copy(code) || self.serves_aging(code) {
+        if header.kind() == Kind::Selector || self.is_spent() || !self.may_copy(code) || self.serves_aging(code) {
             return false;
         }
         let parts = || parts.iter().map(|&part| self.graph.resolve(part));

@@ -9,7 +9,7 @@ use super::{Evaluator, Step};
 use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::generalize::evidence::plain;
-use crate::specialize::policy::{FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
+use crate::specialize::policy::{FEW, FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -317,7 +317,12 @@ impl Evaluator<'_> {
         let older = self.graph.len();
         let objects = loop {
             self.ahead.undo = Some(Vec::new());
-            let (objects, endless) = self.look_through(roots, fuel, heap_cells);
+            let (objects, mut endless) = self.look_through(roots, fuel, heap_cells);
+            // What escapes may stay a little unrolled, unless it forks: each unit that copies it would then square it.
+            if purpose == Purpose::Escape {
+                let ends = endless.clone();
+                endless.retain(|beginning| ends.iter().filter(|&other| other == beginning).count() >= FEW / 2);
+            }
             let Some(undo) = self.ahead.undo.take().filter(|_| !endless.is_empty()) else { break objects };
             // A structure that does not end is kept as it was. Cut at any other place, it would differ at each lap.
             let is_older = |thunk: Word| thunk.as_placeholder().is_some_and(|node| (node as usize) < older);
