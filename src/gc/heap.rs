@@ -103,7 +103,8 @@ impl Heap {
         object
     }
 
-    /// The same, and quicker for a slice, since its length is that of the object.
+    /// The same, and quicker for a slice, since its length is that of the object. Aging a large network spends much
+    /// of its time in this and the next.
     #[inline(always)]
     pub fn object_of(&mut self, header: Header, parts: &[Word]) -> Word {
         let (address, first) = (self.next, usize::from(header.kind() == Kind::Closure));

@@ -181,6 +181,12 @@ impl Word {
         (usize::from(header.kind() == Kind::Closure)..header.slots()).map(move |index| self.slot(index))
     }
 
+    /// How often a closure has been called.
+    #[inline]
+    pub fn calls(self) -> i64 {
+        self.slot(0).as_int().unwrap_or(0)
+    }
+
     #[inline]
     pub fn kind(self) -> Option<Kind> {
         self.is_pointer().then(|| self.header().kind())

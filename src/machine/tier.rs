@@ -329,7 +329,7 @@ impl Machine {
     fn call_exactly(&mut self, closure: Word, args: &[Word]) -> Word {
         let block = self.count_call(closure, args[0]);
         // The code counts the call again, and would come back here if that made a review due.
-        let calls = closure.slot(0).as_int().unwrap_or(0);
+        let calls = closure.calls();
         if calls < block.patience.get()
             && let Some(code) = self.object_code(block).filter(|_| self.has_room())
         {

@@ -147,7 +147,8 @@ impl Blocks {
         Rc::ptr_eq(&code.origin, &self.cell.origin)
     }
 
-    pub fn is_shift(&self, code: BlockRef) -> bool {
+    /// Whether this is code that [`Runtime::shift`] has made.
+    pub fn stands_in_for_transition(&self, code: BlockRef) -> bool {
         self.shifts.values().any(|&shift| shift == code)
     }
 

@@ -14,7 +14,7 @@ mod stubs;
 pub use aging::{cell, constant_of};
 pub use error::{Fault, Outcome};
 pub use options::{Options, Sharing, Stats};
-pub use stubs::Stubs;
+pub use stubs::{Stubs, stub};
 
 use crate::code::{BlockRef, Store};
 use crate::gc::{Heap, Word};

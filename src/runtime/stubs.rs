@@ -25,7 +25,8 @@ pub struct Stubs {
     adapters: HashMap<(*const Origin, usize, usize), BlockRef>,
 }
 
-fn stub(
+/// A block of at most one operation.
+pub fn stub(
     store: &mut Store,
     role: Role,
     span: Span,

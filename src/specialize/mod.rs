@@ -118,7 +118,7 @@ impl Specializer {
     /// Counts a call of a closure, and says whether it is due for [`Specializer::review`].
     #[inline(always)]
     pub fn is_due(closure: Word) -> bool {
-        let calls = closure.slot(0).as_int().unwrap_or(0) + 1;
+        let calls = closure.calls() + 1;
         closure.init_slot(0, Word::small(calls));
         calls >= code_of(closure).patience.get()
     }
@@ -139,14 +139,14 @@ impl Specializer {
         if self.open_shift(runtime, closure, argument) {
             return;
         }
-        let (code, calls) = (code_of(closure), closure.slot(0).as_int().unwrap_or(0));
+        let (code, calls) = (code_of(closure), closure.calls());
         let account = self.ledger.account(&code.origin);
         let needed = match (runtime.options.sharing, self.ledger.rent(&account)) {
             _ if code.origin.effectful.get() || code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
             // It is a frame of a stream for certain.
-            (Sharing::Bounded, _) if runtime.stubs.aging.is_shift(code) => {
+            (Sharing::Bounded, _) if runtime.stubs.aging.stands_in_for_transition(code) => {
                 self.ledger.forgive(&account);
                 account.stream.set(Some(Maker::of(code)));
                 1
@@ -277,10 +277,6 @@ impl Specializer {
         let state = State { nodes, words, frames: Box::new([frame]), start: Start::Run(None), ..State::default() };
         root.set_state(Some(self.register_state(runtime, state)));
         closure.set_header(root.header());
-    }
-
-    fn is_reading(&self) -> bool {
-        self.reading.is_some()
     }
 
     fn next_serial(&self) -> Serial {

@@ -76,10 +76,6 @@ impl Objects for InHeap<'_> {
     }
 }
 
-fn calls(closure: Word) -> i64 {
-    closure.slot(0).as_int().unwrap_or(0)
-}
-
 /// What a shift that is being called shows of a stream.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
@@ -97,8 +93,8 @@ fn evidence(runtime: &mut Runtime, shift: Word, argument: Option<Word>) -> Evide
     let is_sampled = argument.is_some_and(|argument| argument.resolved().as_nullary().is_some());
     let shown_by = |part: Word| match part.is_closure().then(|| code_of(part)) {
         Some(code) if runtime.stubs.aging.forwards(code) => Evidence::Chain,
-        Some(code) if is_shift(code) && calls(part) >= calls(shift) => Evidence::Chain,
-        Some(code) if is_sampled && calls(shift) == 1 && code.arity() == 1 && calls(part) > 0 => Evidence::Start,
+        Some(code) if is_shift(code) && part.calls() >= shift.calls() => Evidence::Chain,
+        Some(code) if is_sampled && shift.calls() == 1 && code.arity() == 1 && part.calls() > 0 => Evidence::Start,
         _ => Evidence::None,
     };
     parts.into_iter().map(Word::resolved).map(shown_by).max().unwrap_or(Evidence::None)
@@ -151,6 +147,6 @@ impl Specializer {
         }
         code.patience.set(1);
         // One with a strict field that is still unevaluated is opened at its next call.
-        InHeap(runtime).open(closure).is_some() || calls(closure) == 1
+        InHeap(runtime).open(closure).is_some() || closure.calls() == 1
     }
 }

@@ -134,6 +134,7 @@ pub trait Objects {
     #[inline(always)]
     fn make_cell(&mut self, function: Word, end: Word) -> Word {
         let blocks = &self.runtime().stubs.aging;
+        // With their sizes spelt out, both allocations are straight code.
         let value = Header::with_code(Kind::Thunk, 2, blocks.value.address());
         let cell = Header::with_code(Kind::Closure, cell::slot(cell::NEXT) + 1, blocks.cell.address());
         let value = self.make(value, &[function, end]);

@@ -2,10 +2,10 @@
 //! that was partially applied or specialized.
 
 use super::{InHeap, Objects};
-use crate::code::{BlockRef, Builder, Derived, Exit, Reg, Role};
+use crate::code::{BlockRef, Derived, Exit, Reg, Role};
 use crate::gc::Word;
 use crate::lang::aging::Derivation;
-use crate::runtime::{Runtime, cell, code_of};
+use crate::runtime::{Runtime, cell, code_of, stub};
 use crate::specialize::state::Words;
 
 /// For a cell that has been aged by this very step, or that has been sampled and not aged.
@@ -51,12 +51,9 @@ fn find(runtime: &mut Runtime, closure: Word) -> Option<BlockRef> {
     if source == code {
         return Some(transition);
     }
-    let entry = runtime.store.block(Role::Thunk, code.span, code.origin.clone(), None);
-    entry.set_params((0..=count).map(Reg).collect());
-    let mut out = Builder::new(entry, Reg(count + 1));
     let args = words.into_iter().chain([Reg(count).word()]).map(Into::into).collect();
-    out.end(Exit::Invoke { block: transition, args, then: None });
-    out.finish(&mut runtime.store, 0);
+    let exit = Exit::Invoke { block: transition, args, then: None };
+    let entry = stub(&mut runtime.store, Role::Thunk, code.span, code.origin.clone(), count as usize + 1, None, exit);
     runtime.grow_registers();
     Some(entry)
 }

@@ -130,7 +130,7 @@ impl Evaluator<'_> {
     /// The rules for a call of a shift or a cell, if one applies.
     pub fn call_aged(&mut self, callee: Word, code: BlockRef, args: &[Word], span: Span) -> Option<Step> {
         let is_cell = code == self.runtime.stubs.aging.cell;
-        if self.specializer.is_reading() || !is_cell && !self.specializer.opens(self.runtime, code) {
+        if self.specializer.reading.is_some() || !is_cell && !self.specializer.opens(self.runtime, code) {
             return None;
         }
         // A running loop ages its network on demand only, so that this has the same shape at each frame.
