@@ -340,7 +340,7 @@ impl Evaluator<'_> {
     }
 
     /// A new unknown that holds the value of `word`.
-    fn forget(&mut self, word: Word) -> Word {
+    pub fn forget(&mut self, word: Word) -> Word {
         let (value, dst) = (self.operands_as_they_are(&[word])[0].into(), self.out.fresh());
         self.out.push(Op::Move { dst, value });
         self.graph.unknown(dst, self.graph.is_value(self.graph.resolve(word)))

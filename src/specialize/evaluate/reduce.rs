@@ -137,7 +137,7 @@ impl Evaluator<'_> {
         let end = self.ahead.speculation.as_ref().map(|speculation| speculation.end);
         if let Some(end) = end.or(self.search.as_ref().map(|search| search.end)) {
             if self.meter.steps > end {
-                return Step::Stuck;
+                return if self.ahead.speculation.is_some() { Step::Stuck } else { self.forget_drifts(block) };
             }
         } else if self.is_spent() {
             return self.leave(block, Reason::Budget);
@@ -233,12 +233,12 @@ impl Evaluator<'_> {
             _ if self.in_heap_thunk() => self.runtime.pure_primitive(prim, a, b).ok(),
             _ => {
                 let result = self.runtime.pure_primitive(prim, a, b).ok()?;
-                Some(
-                    self.unit
-                        .evidence
-                        .borrow_mut()
-                        .compute(result, matches!(prim, Prim::Add | Prim::Sub).then_some(operands)),
-                )
+                let terms = matches!(prim, Prim::Add | Prim::Sub).then_some(operands);
+                let result = self.unit.evidence.borrow_mut().compute(result, terms);
+                if let Some((search, terms)) = self.search.as_mut().zip(terms) {
+                    search.drifts.count(terms, result, self.meter.steps.saturating_sub(search.start));
+                }
+                Some(result)
             }
         }
     }
@@ -319,6 +319,9 @@ impl Evaluator<'_> {
         let tag = self.tag_of(subject);
         let arm = arms.iter().find(|arm| Some(arm.tag) == tag);
         let target = arm.map(|arm| arm.block).or(default).filter(|_| !self.graph.is_unknown(subject));
+        if let Some(search) = self.search.as_mut().filter(|_| subject.has_fields()) {
+            search.drifts.walk(subject, self.meter.steps.saturating_sub(search.start));
+        }
         self.decide(subject);
         let Some(target) = target else { return self.emit_switch(block, subject, arms, default, span) };
         self.chosen_by_known = self.graph.is_closed(subject);

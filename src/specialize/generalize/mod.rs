@@ -7,10 +7,11 @@
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
 //! | `shapes`, `promote` | remembering what escaped, and guarding on it when it comes back |
-//! | `takeover`, `ownership` | loops that are running already |
+//! | `takeover`, `ownership`, `drift` | loops that are running already |
 
 pub mod compare;
 pub mod difference;
+pub mod drift;
 pub mod evidence;
 pub mod ownership;
 pub mod promote;

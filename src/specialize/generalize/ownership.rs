@@ -102,7 +102,8 @@ impl Evaluator<'_> {
         if copies.is_empty() {
             self.catch_up(&scene.words().collect::<Vec<_>>());
         }
-        let params: Words = scene.params.iter().copied().map(copy_of).collect();
-        if self.may_copy(scene.block) { self.load(scene.block, &params) } else { Step::Stuck }
+        self.push(scene.block, scene.params.iter().copied().map(copy_of));
+        self.inherit_numbers();
+        if self.may_copy(scene.block) { self.proceed() } else { Step::Stuck }
     }
 }

@@ -4,6 +4,7 @@
 //! the state, writing nothing, until the watch finds a loop. If that has a key, what changes becomes unknown, and the
 //! code for it *takes over* from the machine's stack. If not, the search is dropped, and the machine goes on as it was.
 
+use super::drift::Drifts;
 use super::ownership::Scene;
 use super::watch::Watch;
 use crate::code::{BlockRef, Role};
@@ -13,15 +14,18 @@ use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::schedule::Ownership;
-use crate::specialize::policy::{FEW, MAX_FRAMES, SHARE, STEP};
+use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Object, Start, State};
 use crate::specialize::unit::{Notes, Specialized, Subject, Unit};
 use std::rc::Rc;
 
+#[derive(Default)]
 pub struct Search {
-    /// The step at which it gives up.
+    /// The steps at which it began, and at which it gives up.
+    pub start: u64,
     pub end: u64,
+    pub drifts: Drifts,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -78,7 +82,7 @@ impl Specializer {
         let is_thorough = has_taken_over(block) || self.schedule.has_rested_long(reductions);
         let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| is_thorough || !has_taken_over(frame)).count();
         let collecting = Ticks((live_bytes / size_of::<Word>()) as i64);
-        let can_afford_ownership = collecting < STEP * steps as i64 + self.ledger.now / SHARE;
+        let can_afford_ownership = collecting < STEP * steps.max(SEARCH_STEPS) as i64 + self.ledger.now / SHARE;
         let ownership = self.schedule.ownership == Ownership::Wanted;
         Some(Wish { frames, ownership, is_thorough, steps, can_afford_ownership })
     }
@@ -126,6 +130,7 @@ impl Specializer {
         if entry.is_none() && has_barely_begun(steps) && !wish.is_thorough && self.last_takeover.is_some() {
             self.schedule.postpone(reductions, first);
         } else {
+            let first = if self.schedule.ownership == Ownership::Wanted { first.max(2 * self.reductions) } else { first };
             self.schedule.rest(reductions, self.ledger.now, first, entry.is_some() && has_paid);
         }
         runtime.grow_registers();
@@ -145,10 +150,10 @@ impl Specializer {
         let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
         entry.set_params(Box::default());
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
-        evaluator.search = Some(Search { end: *steps, updates: Vec::new(), entered: Vec::new(), lacks_ownership });
+        evaluator.search = Some(Search { end: *steps, lacks_ownership, ..Search::default() });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
-        evaluator.search.iter_mut().for_each(|search| search.end += start);
+        evaluator.search.iter_mut().for_each(|search| (search.start, search.end) = (start, search.end + start));
         evaluator.watch = Watch::within(start, *steps);
         let found = matches!(evaluator.drive(first), Step::Done);
         tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = *steps, owned = scene.owned.len(), "searched");

@@ -69,7 +69,7 @@ impl Watch {
         }
     }
 
-    fn after(now: u64) -> Watch {
+    pub fn after(now: u64) -> Watch {
         Watch::within(now + UNROLLED_STEPS, FEW as u64 * UNROLLED_STEPS)
     }
 
