@@ -40,16 +40,24 @@ pub struct Unknown {
 pub enum Sort {
     Any,
     Number,
+    Integer,
     /// What [`Prim::Kind`] gives for a number.
     KindOfNumber,
 }
 
 impl Sort {
-    /// That of the result of a primitive, whose first operand has this one.
-    pub fn after(self, prim: Prim) -> Sort {
+    pub fn is_number(self) -> bool {
+        matches!(self, Sort::Number | Sort::Integer)
+    }
+
+    /// That of the result of a primitive on operands of these sorts.
+    pub fn after(prim: Prim, [first, second]: [Sort; 2]) -> Sort {
+        use Prim::*;
         match prim {
-            Prim::Add | Prim::Sub | Prim::Mul | Prim::Negate | Prim::Abs | Prim::Divide | Prim::Sqrt => Sort::Number,
-            Prim::Kind if self == Sort::Number => Sort::KindOfNumber,
+            Add | Sub | Mul | Negate | Abs if [first, second] == [Sort::Integer; 2] => Sort::Integer,
+            Add | Sub | Mul | Negate | Abs | Divide | Sqrt => Sort::Number,
+            Div | Mod | Quot | Rem => Sort::Integer,
+            Kind if first.is_number() => Sort::KindOfNumber,
             _ => Sort::Any,
         }
     }

@@ -12,7 +12,7 @@ use crate::specialize::generalize::evidence::{Witness, plain};
 use crate::specialize::generalize::shapes::Source;
 use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
 use crate::specialize::record::{Decision, Reason};
-use crate::specialize::state::{Frame, Node, Object, Start, State, Unknown, Words};
+use crate::specialize::state::{Frame, Node, Object, Sort, Start, State, Unknown, Words};
 use crate::specialize::unit::{Notes, Specialized};
 
 fn to_operands(words: &[Word]) -> Box<[Operand]> {
@@ -263,7 +263,7 @@ impl Evaluator<'_> {
     }
 
     pub fn emit_primitive(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Word {
-        let (sort, args) = (self.graph.sort(args[0]).after(prim), self.operands(&args));
+        let (sort, args) = (Sort::after(prim, args.map(|word| self.graph.sort(word))), self.operands(&args));
         let reg = self.out.prim(prim, [args[0], args[1]], self.blame(span));
         self.graph.add(Node::Unknown(Unknown { sort, ..Unknown::new(reg, true) }))
     }

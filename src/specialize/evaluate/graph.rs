@@ -243,10 +243,14 @@ impl Graph {
         matches!(self.node(word), Some(Node::Unknown(_)))
     }
 
-    /// That of a resolved unknown.
+    /// That of a resolved word.
     #[inline]
     pub fn sort(&self, word: Word) -> Sort {
-        if let Some(Node::Unknown(unknown)) = self.node(word) { unknown.sort } else { Sort::Any }
+        match self.node(word) {
+            Some(Node::Unknown(unknown)) => unknown.sort,
+            None if plain(word).as_int().is_some() => Sort::Integer,
+            _ => Sort::Any,
+        }
     }
 
     /// Whether it is sure to mention no unknown.
@@ -336,7 +340,11 @@ impl Graph {
         let keeps_sorts = nodes.iter().any(Node::is_cell);
         for node in &mut nodes {
             if let Node::Unknown(unknown) = node {
-                unknown.sort = if keeps_sorts { unknown.sort } else { Sort::Any };
+                unknown.sort = match unknown.sort {
+                    _ if !keeps_sorts => Sort::Any,
+                    Sort::Integer => Sort::Number,
+                    sort => sort,
+                };
             } else if let Node::Object(Object { blocker: kept @ Some(_), .. }) = node {
                 *kept = kept.and_then(|blocker| {
                     let word = self.resolve(Word::placeholder(blocker.node));

@@ -6,6 +6,7 @@
 //! | `calls` | which calls unfold |
 //! | `speculate` | work done ahead of demand |
 //! | `hoist`, `intern` | work done once for all calls |
+//! | `overlay` | functions used as stores |
 //! | `emit` | writing code for what is stuck or escapes |
 //! | `graph`, `registers` | the values, and their states |
 //! | `rules` | the user's rewrite rules |
@@ -15,6 +16,7 @@ mod emit;
 pub mod graph;
 mod hoist;
 pub mod intern;
+mod overlay;
 mod reduce;
 mod registers;
 mod rules;

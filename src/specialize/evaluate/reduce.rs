@@ -229,6 +229,13 @@ impl Evaluator<'_> {
             {
                 self.runtime.pure_primitive(prim, con?, con?).ok()
             }
+            // 1 * x = x and 0 + x = x, as `product` and `sum` begin. The second would lose the sign of -0.0.
+            Prim::Mul if a == Word::small(1) && b.as_placeholder().is_some() && self.graph.sort(b).is_number() => {
+                Some(b)
+            }
+            Prim::Add if a == Word::ZERO && b.as_placeholder().is_some() && self.graph.sort(b) == Sort::Integer => {
+                Some(b)
+            }
             _ if [a, b].iter().any(|&word| word.as_placeholder().is_some() || is_large(word)) => None,
             _ if self.in_heap_thunk() => self.runtime.pure_primitive(prim, a, b).ok(),
             _ => {

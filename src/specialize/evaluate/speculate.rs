@@ -315,7 +315,7 @@ impl Evaluator<'_> {
             return;
         }
         let older = self.graph.len();
-        let objects = loop {
+        let mut objects = loop {
             self.ahead.undo = Some(Vec::new());
             let (objects, mut endless) = self.look_through(roots, fuel, heap_cells);
             // What escapes may stay a little unrolled, unless it forks: each unit that copies it would then square it.
@@ -337,6 +337,9 @@ impl Evaluator<'_> {
                 self.graph.object_mut(thunk).lookahead = ENDLESS;
             }
         };
+        if purpose == Purpose::State && self.drop_hidden_layers(&objects) {
+            objects = self.graph.reach(roots, |object| !object.is_cell()).0;
+        }
         objects.iter().rev().for_each(|&object| self.graph.review(object));
         // The laps of a chain are its units, and a closure is cut from its past only in the heap.
         let is_in_chain = self.unit.link.get().succeeds_own_kind;
@@ -355,13 +358,16 @@ impl Evaluator<'_> {
         let logged = |this: &Self| this.ahead.undo.as_ref().map_or(0, Vec::len);
         let (traversal, mut objects, mut endless) = (self.graph.traversal(), Nodes::new(), Vec::new());
         // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
-        let mut pending: SmallVec<[(Word, Option<Range<usize>>); 32]> =
-            roots.iter().map(|&root| (root, None)).collect();
+        let mut pending: SmallVec<[(Word, Option<Range<usize>>, usize); 32]> =
+            roots.iter().map(|&root| (root, None, 0)).collect();
         let mut next = 0;
-        while let Some((word, mut beginning)) = pending.get(next).cloned() {
+        while let Some((word, mut beginning, mut ahead)) = pending.get(next).cloned() {
             next += 1;
             let (mut word, before) = (self.graph.resolve(word), logged(self));
-            let is_far = self.graph.virtual_object(word).is_some_and(|it| it.is_thunk() && it.lookahead >= LOOKAHEAD);
+            // What is evaluated in the heap cannot be put back, so a producer there is not run far ahead.
+            ahead += usize::from(word.is_lazy());
+            let is_far = ahead > FEW
+                || self.graph.virtual_object(word).is_some_and(|it| it.is_thunk() && it.lookahead >= LOOKAHEAD);
             if self.meter.steps < end && !is_far && !self.graph.met(word, traversal) {
                 word = self.look_ahead(word, fuel);
                 beginning = beginning.or(Some(before..logged(self)).filter(|it| !it.is_empty()));
@@ -370,7 +376,7 @@ impl Evaluator<'_> {
             }
             if word.has_fields() && heap_cells > 0 {
                 heap_cells -= 1;
-                pending.extend(word.parts().map(|part| (part, None)));
+                pending.extend(word.parts().map(|part| (part, None, ahead)));
             } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
                 self.meter.cost += STEP;
                 objects.push(word);
@@ -379,7 +385,7 @@ impl Evaluator<'_> {
                     continue;
                 }
                 let beginning = beginning.filter(|_| self.graph.kind(word) == Some(Kind::Con));
-                self.graph.for_each_part(word, |part| pending.push((part, beginning.clone())));
+                self.graph.for_each_part(word, |part| pending.push((part, beginning.clone(), ahead)));
             }
         }
         (objects, endless)

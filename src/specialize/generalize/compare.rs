@@ -15,8 +15,8 @@ use super::difference::{Cause, Distance, Loss, Part, Surface};
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
-    are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_data, is_key_object, is_value, object, open,
-    sort_of, spine, wraps,
+    are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_data, is_key_object, is_value,
+    object, open, sort_of, spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
@@ -402,7 +402,9 @@ impl<'a> Walk<'a> {
                 let distance = &mut self.found.distance;
                 if place.idle || before.into_iter().chain(now).any(is_dynamic) {
                     distance.free += 1;
-                } else if both_made && (old.as_nullary().or(new.as_nullary()).is_none() || is_key_data(old) || is_key_data(new)) {
+                } else if both_made
+                    && (old.as_nullary().or(new.as_nullary()).is_none() || is_key_data(old) || is_key_data(new))
+                {
                     distance.far += 1;
                     self.found.surface.add(place.depth);
                 } else {

@@ -99,12 +99,15 @@ impl Drifts {
 
     /// Whether a value is in a drift that has gone on for half of the time up to `now`.
     fn is_lasting(&self, value: Word, now: u64) -> bool {
-        self.members.get(&value).map(|it| &self.all[it.drift]).is_some_and(|drift| 2 * (drift.last - drift.first) >= now)
+        self.members
+            .get(&value)
+            .map(|it| &self.all[it.drift])
+            .is_some_and(|drift| 2 * (drift.last - drift.first) >= now)
     }
 }
 
 impl Evaluator<'_> {
-    /// Notes the integers of a scene, whose words are the graph's from `first` on.
+    /// Notes the integers of a scene, which is all that the graph holds.
     pub fn inherit_numbers(&mut self) {
         let Some(search) = &mut self.search else { return };
         for word in self.graph.words.iter_mut().filter(|word| word.resolved().as_int().is_some()) {
@@ -116,26 +119,36 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.
-    pub fn forget_drifts(&mut self, block: BlockRef) -> Step {
-        let Some(search) = self.search.as_mut().filter(|search| search.end > 0) else { return Step::Stuck };
-        let (drifts, now) = (std::mem::take(&mut search.drifts), self.meter.steps - search.start);
-        self.push(block, self.loaded(block.params()));
-        let state = self.snapshot_top(self.stack.len()).state;
-        self.trace("searched to", &state);
-        let roots = self.saved_words(&self.stack, false);
-        let mut objects = self.graph.reach(&roots, |_| true).0;
-        objects.retain(|&mut node| self.graph.virtual_object(node).is_some());
+    /// Where the stack and the objects that it leads to hold a lasting drift, as indices of the graph's words.
+    fn drifting_places(&self, objects: &[Word]) -> Vec<usize> {
+        let Some(search) = &self.search else { return Vec::new() };
         let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none()).map(|frame| &frame.words);
         let parts = objects.iter().filter_map(|&node| self.graph.virtual_object(node)).map(|object| &object.parts);
-        let mut places: Vec<usize> = frames.chain(parts).cloned().flatten().map(|at| at as usize).collect();
-        places.retain(|&at| {
+        let drifts = |&at: &usize| {
             let value = self.graph.resolve(self.graph.words[at]);
-            drifts.is_lasting(value, now) && !self.unit.evidence.borrow().is_key(value)
-        });
-        let reads_heap_lazily = self.ahead.evaluated_in_heap > 0;
-        tracing::debug!(places = places.len(), drifts.has_key, reads_heap_lazily, "searched drift");
-        if !self.end_search(!places.is_empty() && drifts.has_key, reads_heap_lazily) {
+            search.drifts.is_lasting(value, self.meter.steps - search.start)
+                && !self.unit.evidence.borrow().is_key(value)
+        };
+        frames.chain(parts).cloned().flatten().map(|at| at as usize).filter(drifts).collect()
+    }
+
+    /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.
+    pub fn forget_drifts(&mut self, block: BlockRef) -> Step {
+        let Some(search) = self.search.as_ref().filter(|search| search.end > 0) else { return Step::Stuck };
+        let (has_key, has_producer) = (search.drifts.has_key, search.taken > 0);
+        self.push(block, self.loaded(block.params()));
+        let objects = self.graph.reach(&self.saved_words(&self.stack, false), |_| true).0;
+        let places = self.drifting_places(&objects);
+        // A search that owns a producer has cost a collection, and may only have had too few laps.
+        if places.is_empty()
+            && has_key
+            && has_producer
+            && let Some((search, more)) = self.search.as_mut().zip(self.specializer.schedule.extension())
+        {
+            search.end = self.meter.steps + more;
+            return self.proceed();
+        }
+        if !self.end_search(has_key && !places.is_empty(), self.ahead.evaluated_in_heap > 0) {
             return Step::Stuck;
         }
         let mut unknowns = HashMap::new();

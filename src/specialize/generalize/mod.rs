@@ -6,7 +6,7 @@
 //! | `compare`, `difference`, `structure` | how far apart two states are, and what they have in common: a pure function |
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
-//! | `shapes`, `promote` | remembering what escaped, and guarding on it when it comes back |
+//! | `shapes`, `schema`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
 //! | `takeover`, `ownership`, `drift` | loops that are running already |
 
 pub mod compare;
@@ -15,6 +15,7 @@ pub mod drift;
 pub mod evidence;
 pub mod ownership;
 pub mod promote;
+mod schema;
 pub mod shapes;
 pub mod structure;
 pub mod takeover;

@@ -5,7 +5,7 @@ use super::evidence::has_decided;
 use crate::code::BlockRef;
 use crate::gc::{Collector, Kind, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{MAX_NODES, ROOM};
+use crate::specialize::policy::{MANY, MAX_NODES, ROOM};
 use crate::specialize::state::{Node, Object, Words, is_unique};
 use crate::specialize::unit::is_root;
 use hashbrown::{HashMap, HashSet};
@@ -85,12 +85,21 @@ impl Scene {
 }
 
 impl Evaluator<'_> {
-    /// Makes a scene the present state.
+    /// Whether much of what the search took out of the heap is still in its state. A producer renews itself, so that
+    /// is data or syntax, and is better left where it has an identity.
+    pub fn has_taken_data(&mut self, taken: usize) -> bool {
+        let (nodes, _) = self.graph.reach(&self.saved_words(&self.stack, false), |_| true);
+        let is_taken = |node: &&Word| node.as_placeholder().is_some_and(|index| (index as usize) < taken);
+        nodes.iter().filter(is_taken).count() > MANY && !self.graph.objects().any(Object::is_cell)
+    }
+
+    /// Makes a scene the present state. What it takes out of the heap becomes the first nodes of the graph.
     pub fn enter_scene(&mut self, scene: &Scene) -> Step {
         let taken = scene.taken();
         let copy =
             |&object: &Word| (object, self.graph.add(Node::Object(Object::new(object.header().unflagged(), 0..0))));
         let copies: HashMap<Word, Word> = taken.iter().map(copy).collect();
+        self.search.iter_mut().for_each(|search| search.taken = taken.len());
         let copy_of = |word: Word| copies.get(&word.resolved()).copied().unwrap_or(word);
         for object in taken {
             self.graph.object_mut(copy_of(object)).parts = self.graph.store(object.parts().map(copy_of));

@@ -7,12 +7,12 @@
 //! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
 
 use super::evidence::{Witness, has_decided, plain};
-use super::shapes::{is_awaited, root, says_much, tag_of};
+use super::shapes::{Source, is_awaited, root, says_much, tag_of};
 use super::structure::is_key_object;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{MANY, STEP};
+use crate::specialize::policy::{FEW, MANY, STEP};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Node, Object, Past, Start, State, Unknown, Words};
 use crate::specialize::unit::{Specialized, Subject};
@@ -106,7 +106,7 @@ impl Evaluator<'_> {
         let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
         let value = arrival.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved());
         let has_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity > 0;
-        if !self.unit.versions.borrow().has_calls || !arms.iter().any(has_fields) || self.has_spent_a_part(2) {
+        if !arms.iter().any(has_fields) || self.has_spent_a_part(2) {
             return None;
         }
         // A frame of a stream is gone before anything can recur.
@@ -115,13 +115,14 @@ impl Evaluator<'_> {
         let has_arm = |tag| arms.iter().any(|arm| arm.tag == tag);
         let is_data =
             unknown.past == Past::Data && !self.unit.shapes.borrow().await_key(&self.unit.evidence.borrow(), has_arm);
-        if is_frame || is_data || self.is_plain() && !is_takeover {
+        let has_forgotten = self.unit.versions.borrow().has_calls && !is_data;
+        if is_frame || !is_takeover && (self.is_plain() || !has_forgotten) {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
         let arm = arms.iter().find(|arm| Some(arm.tag) == value.tag());
         let target = arm.map(|arm| arm.block).or(default)?;
-        let plan = self.plan(value, arms, dispatch.unwrap_or_default())?;
+        let plan = self.plan(value, arms, dispatch.unwrap_or_default(), has_forgotten)?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
         let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
         let mut checks = Vec::new();
@@ -166,13 +167,18 @@ impl Evaluator<'_> {
         self.leave_rest(block, &self.loaded(block.params()), Start::Dispatch(Dispatch::default()))
     }
 
-    fn plan(&mut self, value: Word, arms: &[Arm], dispatch: Dispatch) -> Option<Plan> {
+    fn plan(&mut self, value: Word, arms: &[Arm], dispatch: Dispatch, has_forgotten: bool) -> Option<Plan> {
         (usize::from(dispatch.guards) < MANY).then_some(())?;
         let (evidence, shapes) = (self.unit.evidence.borrow(), self.unit.shapes.borrow());
         let (mut best, mut awaits_key, mut is_like_key, mut shares_tag) = (None, false, false, false);
-        for (source, shape) in shapes.all() {
+        for (source, shape) in shapes.all().filter(|it| has_forgotten || it.0 == Source::Guess) {
             self.meter.cost += STEP;
-            for part in parts(shape).filter(|&part| arms.iter().any(|arm| Some(arm.tag) == tag_of(shape, part))) {
+            // The rest of a schema's spine comes only to a loop that was entered without the guard.
+            let is_whole = |&part: &Word| *source != Source::Guess || part == root(shape);
+            for part in parts(shape)
+                .filter(is_whole)
+                .filter(|&part| arms.iter().any(|arm| Some(arm.tag) == tag_of(shape, part)))
+            {
                 if let Some(checks) =
                     fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it >= *most))
                 {
@@ -185,6 +191,7 @@ impl Evaluator<'_> {
                 }
             }
         }
+        drop((evidence, shapes));
         let has_key = || value.parts().any(|part| has_decided(part.resolved()));
         // While a key that was put aside may yet come here, the plain branch would lose it for good.
         match best {
@@ -193,7 +200,9 @@ impl Evaluator<'_> {
             None if is_like_key || awaits_key && !shares_tag && has_key() => Some(Plan::Once),
             None if awaits_key && !shares_tag => Some(Plan::Tag),
             // The specializer has met this very object before, so it recurs.
-            None => (is_key_object(value) && !dispatch.has_guessed).then_some(Plan::Value),
+            None if is_key_object(value) && !dispatch.has_guessed && has_forgotten => Some(Plan::Value),
+            None if usize::from(dispatch.guards) >= FEW || self.unit.subject != Subject::Takeover => None,
+            None => self.guess_schema(value).map(|it| Plan::Shape(it.clone(), root(&it))),
         }
     }
 

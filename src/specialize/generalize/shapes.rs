@@ -24,6 +24,8 @@ pub enum Source {
     /// Out of a variant, or of the unit's entry.
     Result(Option<VersionId>),
     Argument(Option<VersionId>, Reg),
+    /// Nowhere: it is a [schema](super::schema).
+    Guess,
 }
 
 /// All weak.
@@ -33,6 +35,14 @@ pub struct Shapes(Vec<(Source, Rc<State>)>);
 impl Shapes {
     pub fn all(&self) -> impl Iterator<Item = &(Source, Rc<State>)> {
         self.0.iter()
+    }
+
+    pub fn add(&mut self, source: Source, shape: Rc<State>) {
+        self.0.push((source, shape));
+    }
+
+    pub fn remove(&mut self, shape: &Rc<State>) {
+        self.0.retain(|it| !Rc::ptr_eq(&it.1, shape));
     }
 
     /// Whether one [`is_awaited`] that has one of these constructors.
@@ -122,9 +132,14 @@ impl Evaluator<'_> {
             next += 1;
         }
         self.meter.cost += STEP * nodes.len() as i64;
-        let frame = Frame { block: self.runtime.stubs.force, words: 0..1, id: FrameId(0), site: Span::default() };
         let words = words.into_iter().map(Cell::new).collect();
-        (State { nodes: nodes.into(), words, frames: Box::new([frame]), ..State::default() }, origins)
+        (self.as_shape(State { nodes: nodes.into(), words, ..State::default() }), origins)
+    }
+
+    /// Gives a state of one word the frame that holds it.
+    pub fn as_shape(&self, state: State) -> State {
+        let frame = Frame { block: self.runtime.stubs.force, words: 0..1, id: FrameId(0), site: Span::default() };
+        State { frames: Box::new([frame]), ..state }
     }
 
     fn unboxed(&mut self, object: Word) -> Word {
@@ -201,7 +216,7 @@ impl Evaluator<'_> {
         });
         if shapes.0.len() < ROOM && says_much(&shape, root(&shape)) {
             self.trace("shape", &shape);
-            shapes.0.push((source, self.specializer.register_state(self.runtime, shape)));
+            shapes.add(source, self.specializer.register_state(self.runtime, shape));
         }
         lost
     }

@@ -26,6 +26,8 @@ pub struct Search {
     pub start: u64,
     pub end: u64,
     pub drifts: Drifts,
+    /// How many objects it has taken out of the heap.
+    pub taken: usize,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -130,7 +132,9 @@ impl Specializer {
         if entry.is_none() && has_barely_begun(steps) && !wish.is_thorough && self.last_takeover.is_some() {
             self.schedule.postpone(reductions, first);
         } else {
-            let first = if self.schedule.ownership == Ownership::Wanted { first.max(2 * self.reductions) } else { first };
+            // What this search has evaluated in the heap is no longer a producer's own, until the machine is past it.
+            let is_wanted = self.schedule.ownership == Ownership::Wanted;
+            let first = if is_wanted { first.max(2 * self.reductions) } else { first };
             self.schedule.rest(reductions, self.ledger.now, first, entry.is_some() && has_paid);
         }
         runtime.grow_registers();
@@ -181,13 +185,14 @@ impl Evaluator<'_> {
         let Some(search) = &self.search else { return true };
         // A lazy producer can become part of the loop, if nothing else reads it.
         let (lacks_ownership, results) = (search.lacks_ownership, Vec::from_iter(search.updates.iter().map(|it| it.1)));
+        let taken = search.taken;
         let (published, _) = self.graph.reach(&results, |_| true);
         let publishes_thunk = published.iter().any(|&it| self.graph.virtual_object(it).is_some_and(Object::is_thunk));
         if lacks_ownership && (reads_heap_lazily || publishes_thunk) {
             self.specializer.schedule.ownership = Ownership::Wanted;
             return false;
         }
-        if !has_key {
+        if !has_key || self.has_taken_data(taken) {
             return false;
         }
         for (thunk, value) in self.search.take().into_iter().flat_map(|search| search.updates) {

@@ -1,7 +1,7 @@
 //! When to search for a running loop, and for how long.
 
 use super::ledger::Ticks;
-use super::{SEARCH_STEPS, SHARE, STEP};
+use super::{ALLOWANCE, SEARCH_STEPS, SHARE, STEP};
 
 /// Whether the next search should be told which objects only the running code can reach. That takes a full collection.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -24,6 +24,8 @@ pub struct Schedule {
     rest: u64,
     /// The same wait for a search in code that has taken over already.
     long_rest: u64,
+    /// The steps that searches have been given beyond their share.
+    extended: u64,
     pub ownership: Ownership,
     /// Whether a stream has advanced since the machine last asked.
     pub streaming: bool,
@@ -45,6 +47,12 @@ impl Schedule {
         }
         let earned = ((now - self.searched_at) / SHARE).0 / STEP.0;
         Some((earned as u64).max(if has_taken_over { 0 } else { waited.min(SEARCH_STEPS) }))
+    }
+
+    /// More steps for a search that promises, for as long as all those are within the allowance.
+    pub fn extension(&mut self) -> Option<u64> {
+        self.extended += SEARCH_STEPS;
+        (STEP * self.extended as i64 <= ALLOWANCE).then_some(SEARCH_STEPS)
     }
 
     pub fn has_rested_long(&self, reductions: u64) -> bool {
