@@ -37,10 +37,11 @@ use crate::code::{BlockRef, Body, Origin, Reg};
 use crate::gc::{Collector, Word};
 use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
+use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
 use policy::ledger::{Ledger, compile_estimate};
 use policy::schedule::Schedule;
-use policy::{COMPILE, HOLE, NATIVE_SPEEDUP, STEP};
+use policy::{COMPILE, HOLE, MANY, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
@@ -145,9 +146,13 @@ impl Specializer {
             _ if code.origin.effectful.get() || code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
-            // It is a frame of a stream for certain.
-            (Sharing::Bounded, _) if runtime.stubs.aging.stands_in_for_transition(code) => {
-                self.ledger.forgive(&account);
+            // It is a frame of a stream, unless such closures lose and stay young, as those of a search do.
+            (Sharing::Bounded, rent)
+                if let Some(age) = age_of(runtime, closure).filter(|&it| rent == 0 || it >= MANY) =>
+            {
+                if age >= MANY {
+                    self.ledger.forgive(&account);
+                }
                 account.stream.set(Some(Maker::of(code)));
                 1
             }
@@ -261,6 +266,7 @@ impl Specializer {
         let function = if runtime.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
         let unit = Unit {
             maker: Maker::of(code),
+            age: age_of(runtime, closure).unwrap_or(0),
             is_guest_function: function.unit().is_some_and(|unit| unit.knows_captures()),
             ..Unit::new(self.next_serial(), code.origin.clone(), self.ledger.account(&code.origin), subject)
         };

@@ -68,6 +68,8 @@ pub struct Unit {
     /// Weak: the code of its closure.
     pub root: Cell<Option<BlockRef>>,
     pub maker: Maker,
+    /// That of its closure, if it [has one](super::aging::age_of).
+    pub age: usize,
     /// Whether its closure was made by code specialized on known data, as a function of a guest is.
     pub is_guest_function: bool,
     /// Whether the program asked for it, or it holds long work that its calls share.
@@ -94,6 +96,7 @@ impl Unit {
             subject,
             root: Cell::new(None),
             maker: Maker::default(),
+            age: 0,
             is_guest_function: false,
             is_prized: Cell::new(false),
             link: Cell::default(),

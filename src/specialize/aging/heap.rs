@@ -6,8 +6,10 @@ use crate::gc::{Header, Kind, Word};
 use crate::lang::prim::Prim;
 use crate::runtime::{Runtime, Sharing, code_of};
 use crate::specialize::Specializer;
+use crate::specialize::policy::MANY;
 use crate::specialize::record::Decision;
 use crate::specialize::state::Words;
+use crate::specialize::unit::Specialized;
 
 pub struct InHeap<'r>(pub &'r mut Runtime);
 
@@ -74,6 +76,16 @@ impl Objects for InHeap<'_> {
         closure.set_header(self.0.stubs.aging.alias.header());
         self.set_part(closure, 0, function);
     }
+}
+
+/// For a closure that stands in for a transition, how many such lead up to it, as far as [`MANY`].
+pub fn age_of(runtime: &Runtime, mut closure: Word) -> Option<usize> {
+    let mut age = 0;
+    while age < MANY && closure.is_closure() && runtime.stubs.aging.stands_in_for_transition(code_of(closure)) {
+        (closure, age) = (closure.slot(1).resolved(), age + 1);
+    }
+    let earlier = closure.is_closure().then(|| code_of(closure).unit().map(|unit| unit.age)).flatten();
+    (age > 0).then(|| MANY.min(age + earlier.unwrap_or(0)))
 }
 
 /// What a shift that is being called shows of a stream.

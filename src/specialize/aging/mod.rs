@@ -20,7 +20,7 @@ mod heap;
 mod shortcut;
 mod virtuals;
 
-pub use heap::InHeap;
+pub use heap::{InHeap, age_of};
 
 use super::generalize::evidence::plain;
 use super::policy::{FEW, ROOM};

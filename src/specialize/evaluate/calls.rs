@@ -287,6 +287,9 @@ impl Evaluator<'_> {
             return self.leave(hole, Reason::Depth);
         }
         let (notes, state) = hole.notes().zip(hole.state()).expect("a hole has a state");
+        if let Some(search) = self.search.as_mut().filter(|_| notes.unit.is_guest_function) {
+            search.is_in_guest_code = true;
+        }
         // What it guards on is for the values that really arrive to choose.
         if matches!(state.start, Start::Dispatch(_)) && !self.in_heap_thunk() {
             return self.adopt(&state);

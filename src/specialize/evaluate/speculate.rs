@@ -9,7 +9,7 @@ use super::{Evaluator, Step};
 use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::generalize::evidence::plain;
-use crate::specialize::policy::{FEW, FUEL_PER_STATE, LOOKAHEAD, MANY, STEP};
+use crate::specialize::policy::{FEW, FUEL_PER_STATE, LOOKAHEAD, MANY, SEARCH_STEPS, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -306,7 +306,9 @@ impl Evaluator<'_> {
 
     /// Evaluates what a running program has left lazy so far, which may hide the shape of its state.
     pub fn catch_up(&mut self, roots: &[Word]) {
-        self.prepare_on(roots, Purpose::State, FUEL_PER_STATE * self.runtime.options.tuning.fuel, MANY);
+        // The backlog has grown with the wait for this search, as its steps have.
+        let steps = self.search.as_ref().map_or(0, |search| search.end.min(SEARCH_STEPS) as u32);
+        self.prepare_on(roots, Purpose::State, steps.max(FUEL_PER_STATE * self.runtime.options.tuning.fuel), MANY);
     }
 
     /// Each thunk gets `fuel`. It looks into this many constructors of the heap too.

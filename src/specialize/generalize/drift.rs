@@ -6,10 +6,12 @@
 //! unknown, and is found there as any other is.
 
 use super::evidence::plain;
+use super::takeover::Search;
 use super::watch::Watch;
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::policy::SEARCH_STEPS;
 use hashbrown::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,12 +99,12 @@ impl Drifts {
         }
     }
 
-    /// Whether a value is in a drift that has gone on for half of the time up to `now`.
+    /// Whether a value is in a drift of several steps, which has gone on for half of the time up to `now`.
     fn is_lasting(&self, value: Word, now: u64) -> bool {
         self.members
             .get(&value)
             .map(|it| &self.all[it.drift])
-            .is_some_and(|drift| 2 * (drift.last - drift.first) >= now)
+            .is_some_and(|drift| drift.length > 1 && 2 * (drift.last - drift.first) >= now)
     }
 }
 
@@ -134,7 +136,11 @@ impl Evaluator<'_> {
 
     /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.
     pub fn forget_drifts(&mut self, block: BlockRef) -> Step {
-        let Some(search) = self.search.as_ref().filter(|search| search.end > 0) else { return Step::Stuck };
+        // The watch knows more of a loop that it finds, so it has the short searches to itself.
+        let is_long = |search: &&Search| search.end >= search.start + SEARCH_STEPS * 3 / 4;
+        let Some(search) = self.search.as_ref().filter(is_long).filter(|search| !search.is_in_guest_code) else {
+            return Step::Stuck;
+        };
         let (has_key, has_producer) = (search.drifts.has_key, search.taken > 0);
         self.push(block, self.loaded(block.params()));
         let objects = self.graph.reach(&self.saved_words(&self.stack, false), |_| true).0;

@@ -43,7 +43,9 @@ impl Common<'_> {
     /// Gives the word for it, and whether that has a key. `cells` counts the objects above it with its own header.
     /// The room bounds the recursion.
     fn object(&mut self, part: Word, value: Word, cells: usize) -> (Word, bool) {
-        let fits = |header| value.has_fields() && header == value.header().unflagged();
+        // The parts of a tree only look alike.
+        let forks = || value.parts().filter(|field| field.resolved().tag() == value.tag()).count() > 1;
+        let fits = |header| value.has_fields() && header == value.header().unflagged() && !forks();
         let Some((header, parts)) = open(self.older, part).filter(|it| fits(it.0) && self.room > 0 && cells < 2 * FEW)
         else {
             return self.unknown();

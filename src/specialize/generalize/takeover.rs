@@ -28,6 +28,8 @@ pub struct Search {
     pub drifts: Drifts,
     /// How many objects it has taken out of the heap.
     pub taken: usize,
+    /// Whether it is in code that has taken over, or has met a hole of a guest's function. The input is unknown there.
+    pub is_in_guest_code: bool,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -154,7 +156,8 @@ impl Specializer {
         let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
         entry.set_params(Box::default());
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
-        evaluator.search = Some(Search { end: *steps, lacks_ownership, ..Search::default() });
+        let is_in_guest_code = scene.frames.iter().map(|frame| frame.0).chain([scene.block]).any(has_taken_over);
+        evaluator.search = Some(Search { end: *steps, lacks_ownership, is_in_guest_code, ..Search::default() });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| (search.start, search.end) = (start, search.end + start));
