@@ -2,7 +2,7 @@
 
 use super::machine::{MachineFlags, StatsFormat};
 use super::report_file::ReportFile;
-use super::streams::SharedOutput;
+use super::streams::{SharedInput, SharedOutput};
 use clap::Args;
 use lsm::{Error, Session};
 use std::io::{self, IsTerminal, Write};
@@ -64,9 +64,8 @@ impl Eval {
         if self.explain {
             session.start_explanation();
         }
-        if self.explain || profile.is_some() {
-            super::interrupt::divert_once(session.interrupt_flag());
-        }
+        session.set_input(SharedInput { interrupt: session.interrupt_flag(), is_by_line: false });
+        super::interrupt::divert_once(session.interrupt_flag());
         let outcome = match &self.expression {
             Some(text) => session.expression(text).and_then(|value| session.run(value, &self.args)),
             None => session.run_main(&self.args),

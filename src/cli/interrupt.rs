@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-/// How long a run has to notice its flag, which one that waits for input never does; and a pipe to take the output.
+/// How long a run has to notice its flag, and a pipe to take the output.
 const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
@@ -63,7 +63,7 @@ pub fn divert(flag: Arc<AtomicBool>) {
     *response() = Response::Stop(flag);
 }
 
-/// Has the first Ctrl-C set the flag, so that the command can still finish what it writes.
+/// Has the first Ctrl-C set the flag, so that `finally` runs and the command can finish what it writes.
 pub fn divert_once(flag: Arc<AtomicBool>) {
     *response() = Response::StopOrExit(flag);
 }

@@ -36,10 +36,12 @@ pub fn input() -> MutexGuard<'static, BufReader<Stdin>> {
     INPUT.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Standard input for the program, a line at a time, so that it does not take lines meant for the prompt.
+/// Standard input for the program.
 pub struct SharedInput {
     /// Makes a wait fail.
     pub interrupt: Arc<AtomicBool>,
+    /// Whether to give a line at a time, so as not to take lines meant for the prompt.
+    pub is_by_line: bool,
 }
 
 impl Read for SharedInput {
@@ -50,8 +52,9 @@ impl Read for SharedInput {
                 return Err(io::Error::other("interrupted"));
             }
         }
-        let mut line = input.fill_buf()?.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-        let length = line.read(buffer)?;
+        let ends_piece = |&byte: &u8| self.is_by_line && byte == b'\n';
+        let mut piece = input.fill_buf()?.split_inclusive(ends_piece).next().unwrap_or_default();
+        let length = piece.read(buffer)?;
         input.consume(length);
         Ok(length)
     }

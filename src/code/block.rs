@@ -17,7 +17,7 @@ use std::rc::Rc;
 pub struct Origin {
     pub name: Rc<str>,
     pub span: Span,
-    /// Whether it reads input. No such code is ever copied, since two equal calls of it are not the same.
+    /// Whether it names `IO'World` or has a primitive on arrays or the host. All other source code is pure.
     pub effectful: Cell<bool>,
     /// Whether it is `\t -> x (C ys t)` in its last parameter.
     pub shifts: Cell<bool>,
@@ -120,6 +120,9 @@ pub struct Block {
     pub hides: Cell<bool>,
     /// Whether its closures remember things, so that a copy of one would do the same work again.
     pub remembers: Cell<bool>,
+    /// Where a failure goes: one of its own operations', or while it is a frame, one from above. That is a `Then`,
+    /// whose other parameters are among these. It stands for handlers that the specializer has left off the stack.
+    pub rescue: Cell<Option<BlockRef>>,
     /// The last full collection that reached it.
     pub mark: Cell<u64>,
 }
@@ -135,9 +138,10 @@ impl Block {
         self.notes.is_some()
     }
 
-    pub fn derived(&self) -> impl Iterator<Item = BlockRef> {
+    /// The blocks that it keeps alive apart from its body.
+    pub fn attachments(&self) -> impl Iterator<Item = BlockRef> {
         let from_lambda = self.lambda.get().into_iter().flat_map(|it| [it.transition.get(), it.opening.get()]);
-        from_lambda.chain([self.shortcut.get()]).filter_map(Derived::code)
+        from_lambda.chain([self.shortcut.get()]).filter_map(Derived::code).chain(self.rescue.get())
     }
 
     pub fn has_params(&self) -> bool {
@@ -278,6 +282,7 @@ impl Store {
             notes,
             hides: Cell::new(false),
             remembers: Cell::new(false),
+            rescue: Cell::new(None),
             mark: Cell::new(0),
         });
         let block = BlockRef(NonNull::from(Box::leak(block)));

@@ -50,6 +50,15 @@ impl Builder {
         self.current = (block, result);
     }
 
+    pub fn current(&self) -> BlockRef {
+        self.current.0
+    }
+
+    /// Whether the current block is an inner one of which nothing has been fixed yet.
+    pub fn is_blank(&self) -> bool {
+        self.ops.is_empty() && self.current.0.role == Role::Inner && !self.current.0.has_params()
+    }
+
     pub fn entry(&self) -> BlockRef {
         self.ended.first().map_or(self.current.0, |draft| draft.block)
     }
@@ -66,7 +75,7 @@ impl Builder {
     }
 
     pub fn push(&mut self, op: Op) {
-        self.cost += u32::from(matches!(op, Op::Prim { .. }));
+        self.cost += u32::from(matches!(op, Op::Prim { .. } | Op::Access { .. }));
         self.size += 1;
         self.ops.push(op);
     }
@@ -121,6 +130,7 @@ impl Builder {
             ops.reverse();
             ops.retain(|op| live.before_op(op));
             ops.reverse();
+            block.rescue.get().iter().flat_map(|rescue| &rescue.params()[1..]).for_each(|&reg| live.add(reg));
             result.into_iter().for_each(|result| _ = live.remove(result));
             let params = live.drain();
             if block.has_params() {
@@ -193,7 +203,7 @@ impl Live {
             Op::Alloc(_) | Op::Knot(_) => op.allocs().iter().any(|alloc| self.present[alloc.dst.index()]),
             Op::Move { dst, .. } | Op::Prim { dst, prim: Prim::Kind, .. } => self.remove(*dst),
             // Any other primitive may fail, even if its result is unused.
-            Op::Prim { dst, .. } => self.remove(*dst) | true,
+            Op::Prim { dst, .. } | Op::Access { dst, .. } => self.remove(*dst) | true,
             Op::Update { .. } => true,
         };
         if needed {

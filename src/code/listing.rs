@@ -24,6 +24,7 @@ impl Display for Body {
         for op in &self.ops {
             match op {
                 Op::Prim { dst: Reg(dst), prim, args, .. } => write!(f, "%{dst} = {prim:?} {args:?}; ")?,
+                Op::Access { dst: Reg(dst), access, args, .. } => write!(f, "%{dst} = {access:?} {args:?}; ")?,
                 Op::Move { dst: Reg(dst), value } => write!(f, "%{dst} = {value:?}; ")?,
                 Op::Update { thunk, value } => write!(f, "{thunk:?} := {value:?}; ")?,
                 Op::Alloc(_) | Op::Knot(_) => {

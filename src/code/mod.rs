@@ -14,4 +14,4 @@ mod op;
 pub use block::{Block, BlockRef, Body, Derived, Lambda, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
 pub use feedback::{Feedback, Laziness, Sorts};
-pub use op::{Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};
+pub use op::{Access, Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};

@@ -2,7 +2,7 @@
 
 use super::block::BlockRef;
 use super::feedback::Seen;
-use crate::gc::{Header, Tag, Word};
+use crate::gc::{Header, Storage, Tag, Word};
 use crate::lang::core::{Span, index_type};
 use crate::lang::prim::Prim;
 use std::cell::Cell;
@@ -47,6 +47,18 @@ pub struct Alloc {
     pub parts: Box<[Operand]>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Makes an array. The first operand is its length, and the third fills it.
+    New,
+    /// Gives the element of an array at an index, unevaluated.
+    Load,
+    /// The same for an array that no longer changes.
+    Index,
+    /// Makes the third operand that element. It is the last operation of its block, which ends in `Goto`.
+    Store,
+}
+
 #[derive(Debug)]
 pub enum Op {
     Alloc(Alloc),
@@ -59,6 +71,13 @@ pub enum Op {
         args: [Operand; 2],
         span: Span,
         seen: Seen,
+    },
+    Access {
+        dst: Reg,
+        access: Access,
+        storage: Storage,
+        args: [Operand; 3],
+        span: Span,
     },
     Move {
         dst: Reg,
@@ -168,6 +187,14 @@ pub enum Exit {
 }
 
 impl Op {
+    pub fn is_effect(&self) -> bool {
+        match self {
+            Op::Prim { prim, .. } => prim.is_effect(),
+            Op::Access { .. } => true,
+            _ => self.allocs().iter().any(|alloc| alloc.header.is_array()),
+        }
+    }
+
     pub fn allocs(&self) -> &[Alloc] {
         match self {
             Op::Alloc(alloc) => std::slice::from_ref(alloc),
@@ -180,6 +207,7 @@ impl Op {
         match self {
             Op::Alloc(_) | Op::Knot(_) => self.allocs().iter().flat_map(|alloc| &alloc.parts).for_each(visit),
             Op::Prim { args, .. } => args.iter().for_each(visit),
+            Op::Access { args, .. } => args.iter().for_each(visit),
             Op::Move { value, .. } => visit(value),
             Op::Update { thunk, value } => [thunk, value].into_iter().for_each(visit),
         }

@@ -190,7 +190,7 @@ impl<'h> Collector<'h> {
     fn scan_object(&mut self, address: usize, in_old: bool) -> usize {
         let object = Word::from_bits(address as u64);
         let header = object.header();
-        let mut slots = header.slots();
+        let mut slots = header.words();
         if self.generations == Generations::All {
             self.reached_code.extend(header.code().filter(|code| self.reached_code.last() != Some(code)));
             if let Some((_, firm)) = self.softness.filter(|softness| softness.0 == header) {
@@ -247,7 +247,7 @@ impl Heap {
             let mut address = space.start;
             while address < space.top {
                 let object = Word::from_bits(address as u64);
-                for index in 0..object.header().slots() {
+                for index in 0..object.header().words() {
                     self.verify_word(object.slot(index));
                     let crosses = address < self.young_start && self.is_young(object.slot(index));
                     assert!(!crosses || remembered.contains(&object.slot_address(index)), "a slot was forgotten");

@@ -205,6 +205,11 @@ impl Heap {
         self.next > self.limit
     }
 
+    /// The bytes allocated since a collection became due.
+    pub fn overrun(&self) -> usize {
+        self.next.saturating_sub(self.limit)
+    }
+
     /// Changes whenever objects may have moved.
     pub fn collections(&self) -> u64 {
         self.collections

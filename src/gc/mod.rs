@@ -10,12 +10,14 @@
 //! - **Remembered.** Each slot of an old object that points to a young one is in the remembered set. All
 //!   mutation that can store a pointer goes through [`Heap::set_slot`].
 
+mod array;
 mod copy;
 mod heap;
 mod object;
 mod space;
 mod word;
 
+pub use array::{Array, Element, Storage};
 pub use copy::{Collector, Generations};
 pub use heap::Heap;
 pub use object::{CodeAddress, Header, Kind};

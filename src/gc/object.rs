@@ -10,6 +10,7 @@
 //! | `Indirection` | | the value, or the black hole that will get it |
 //! | `Double` | | the bits |
 //! | `BigInt` | twice the digits, plus one if negative | the digits, least first |
+//! | `Array`, `Doubles`, `Bits` | the length | the elements |
 
 use super::word::{Tag, Word};
 use num_bigint::{BigInt, Sign};
@@ -28,6 +29,9 @@ pub enum Kind {
     Indirection,
     Double,
     BigInt,
+    Array,
+    Doubles,
+    Bits,
 }
 
 /// Where the code of a closure or thunk is: a multiple of 16, of 48 bits. The heap never looks there.
@@ -106,7 +110,23 @@ impl Header {
     /// The whole object, in words.
     #[inline]
     pub fn size(self) -> usize {
-        1 + if self.kind() == Kind::BigInt { self.payload() as usize >> 1 } else { self.slots().max(1) }
+        1 + match self.kind() {
+            kind if (kind as u8) < Kind::BigInt as u8 => self.slots().max(1),
+            Kind::BigInt => self.payload() as usize >> 1,
+            Kind::Bits => (self.payload() as usize).div_ceil(u64::BITS as usize).max(1),
+            _ => (self.payload() as usize).max(1),
+        }
+    }
+
+    #[inline]
+    pub fn is_array(self) -> bool {
+        self.kind() as u8 >= Kind::Array as u8
+    }
+
+    /// How many words it holds: its slots, or all the elements of an array that is too long to count them there.
+    #[inline]
+    pub fn words(self) -> usize {
+        if self.kind() == Kind::Array { self.payload() as usize } else { self.slots() }
     }
 
     /// The low bits of a pointer to such an object.
@@ -114,7 +134,7 @@ impl Header {
     pub fn pointer_tag(self) -> u64 {
         match self.kind() {
             Kind::Con => Word::CON_TAG,
-            Kind::Closure | Kind::Double | Kind::BigInt => Word::BOX_TAG,
+            Kind::Closure | Kind::Double | Kind::BigInt | Kind::Array | Kind::Doubles | Kind::Bits => Word::BOX_TAG,
             _ => Word::THUNK_TAG,
         }
     }

@@ -5,7 +5,7 @@
 //! | `xx1` | an integer of 63 bits |
 //! | `000` | a pointer to a thunk, which may since have been evaluated |
 //! | `010` | a pointer to a constructor with fields |
-//! | `100` | a pointer to a closure, a double or a big integer |
+//! | `100` | a pointer to a closure, a double, a big integer or an array |
 //! | `110` | an immediate: the low byte says which kind, and the rest is its payload |
 
 use std::fmt;
@@ -14,7 +14,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tag(pub u32);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Word(u64);
 

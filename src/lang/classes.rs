@@ -1,6 +1,6 @@
 //! Haskell's standard classes. There are no classes, but `Bits(..)` in an import or export list names their methods.
 
-const CLASSES: [(&str, &str); 26] = [
+const CLASSES: [(&str, &str); 30] = [
     ("Alternative", "empty <|>"),
     ("Applicative", "pure <*> liftA2 *> <*"),
     ("Bifunctor", "bimap first second"),
@@ -12,6 +12,7 @@ const CLASSES: [(&str, &str); 26] = [
     ("Bounded", "minBound maxBound"),
     ("Enum", "succ pred toEnum fromEnum enumFrom enumFromThen enumFromTo enumFromThenTo"),
     ("Eq", "== /="),
+    ("Exception", "toException fromException displayException"),
     ("FiniteBits", "finiteBitSize countLeadingZeros countTrailingZeros"),
     (
         "Floating",
@@ -25,7 +26,10 @@ const CLASSES: [(&str, &str); 26] = [
     ),
     ("Fractional", "/ recip fromRational"),
     ("Functor", "fmap <$"),
+    ("IArray", "bounds"),
     ("Integral", "quot rem div mod quotRem divMod toInteger"),
+    ("Ix", "range index inRange rangeSize"),
+    ("MArray", "getBounds newArray newArray_"),
     ("Monad", ">>= >> return"),
     ("MonadFail", "fail"),
     ("MonadPlus", "mzero mplus"),

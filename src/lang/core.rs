@@ -234,3 +234,6 @@ impl Core {
         LocalId(self.locals.len() as u32 - 1)
     }
 }
+
+/// The name of the hidden parameter that takes the place of a call. No source can spell it.
+pub const SITE_PARAMETER: &str = "<site>";

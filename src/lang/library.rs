@@ -8,6 +8,10 @@ static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
 pub const PRELUDE: &str = "Prelude";
 /// The module that syntax is lowered to, and that the machine looks names up in.
 pub const BASE: &str = "Lsm.Base";
+/// The module that runs actions.
+pub const IO: &str = "Lsm.IO";
+/// The module of the loops over any monad.
+pub const MONAD: &str = "Lsm.Monad";
 /// What interactive input sees besides the prelude.
 pub const INTERACTIVE: [&str; 6] = ["Data.List", "Data.Char", "Data.Maybe", "Data.Function", "Control.Monad", "Lsm"];
 

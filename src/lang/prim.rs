@@ -66,9 +66,32 @@ primitives! {
     Error / 2,
     /// Writes a fully evaluated string and a newline to standard error, and gives `()`. Never speculated.
     Trace / 1,
-    /// Ignores its operand, and gives more of standard input, up to a newline at most, or `[]` at the end.
-    /// Never speculated.
-    ReadInput / 1,
+    // Effects. Only the library's actions have them, and code that is run on `IO'World`.
+    /// A new array of one word, which is its operand, unevaluated.
+    Cell / 1,
+    /// `New storage length x`, `Load storage array i` and `Store storage array i x` are the [accesses](crate::code::Access)
+    /// of those names. The storage is a literal, `x` is not evaluated, and `Load` gives `IO'Pure` of the element.
+    New / 3, Load / 3, Store / 4,
+    /// `Index storage array i` is the element of an array that no longer changes. It has no effect.
+    Index / 3,
+    /// Gives its operand, an array that will not change again.
+    Freeze / 1,
+    /// A new array with the same elements.
+    Copy / 1,
+    /// Calls a function on `IO'World`, and gives `IO'Raised` of any failure.
+    Try / 1,
+    /// Fails with the fate of an `IO'Raised`.
+    Raise / 1,
+    /// Writes a character to a handle, and gives `()` or a refusal.
+    PutChar / 2,
+    /// Asks the host for something by number, and gives `IO'Pure` of the answer or a refusal.
+    Host / 2,
+    /// The string whose bytes are in an array of bits.
+    Decode / 1,
+    /// The words for a failed match of its operand.
+    Mismatch / 1,
+    /// Whether the file of a site has in its text one of the words of a fully evaluated string.
+    Mentions / 2,
     /// Gives its operand, and specializes it now if it is a function.
     Specialize / 1,
     /// `Later b (C xs end)` is a function equal to `\t -> b (C xs t)`. It alone evaluates neither operand, and the
@@ -81,6 +104,11 @@ primitives! {
 }
 
 impl Prim {
+    pub fn is_effect(self) -> bool {
+        use Prim::*;
+        matches!(self, Cell | New | Load | Store | Freeze | Copy | Try | PutChar | Host)
+    }
+
     /// The function of module `Lsm.Base` that finishes this comparison on two values of one constructor.
     pub fn structural(self) -> Option<&'static str> {
         Some(match self {

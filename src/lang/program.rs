@@ -122,6 +122,11 @@ impl Program {
         self.base.as_ref()?.constructor(name)
     }
 
+    /// A function of `Lsm.IO`.
+    pub fn io_global(&mut self, name: &str) -> GlobalId {
+        self.library_global(library::IO, name).expect("Lsm.IO defines it")
+    }
+
     /// An export of a library module, which is loaded if need be.
     pub fn library_global(&mut self, module: &str, name: &str) -> Option<GlobalId> {
         self.library_module(module).ok()?.entities.get(name)?.global()

@@ -84,7 +84,12 @@ impl Machine {
             let (hoist_cap, cell) = (self.runtime.options.tuning.hoist_cap, self.runtime.stubs.aging.cell);
             let mut tracer = CodeTracer::new(&mut collector, mark, hoist_cap, cell);
             let frames = self.stack.frames().map(|frame| frame.0);
-            frames.chain(running).chain(code).chain(self.runtime.stubs.blocks()).for_each(|block| tracer.reach(block));
+            frames
+                .chain(running)
+                .chain(code)
+                .chain(self.runtime.stubs.blocks())
+                .chain(self.runtime.effects.blocks())
+                .for_each(|block| tracer.reach(block));
             evictions = tracer.finish(&mut self.specializer.record);
             scene.into_iter().for_each(|scene| scene.settle_claim(&mut collector));
             self.runtime

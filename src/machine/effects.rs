@@ -1,13 +1,59 @@
-//! The primitives that only the interpreter performs.
+//! The primitives that only the machine performs.
 
 use super::Machine;
+use super::host::{Handle, Mode};
 use crate::gc::Word;
-use crate::lang::core::Span;
+use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
-use crate::runtime::primitives::{UNIT, read_text};
+use crate::runtime::primitives::{UNIT, read_text, tag, truth};
 use crate::runtime::{Fault, Outcome, Sharing};
 use crate::specialize::Specializer;
-use std::io::Write;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+/// What [`Prim::Host`] can be asked, in the order of the library's `Request`.
+#[derive(Clone, Copy)]
+enum Request {
+    Arguments,
+    Environment,
+    ProgramName,
+    Open,
+    Close,
+    Flush,
+    IsOpen,
+    AtEnd,
+    ReadChar,
+    ReadPiece,
+    /// The same, packed for [`Prim::Decode`], and with whether it ends the line, whose newline is then left out.
+    ReadPacked,
+    HandOver,
+}
+
+impl Request {
+    const ALL: [Request; 12] = {
+        use Request::*;
+        [
+            Arguments,
+            Environment,
+            ProgramName,
+            Open,
+            Close,
+            Flush,
+            IsOpen,
+            AtEnd,
+            ReadChar,
+            ReadPiece,
+            ReadPacked,
+            HandOver,
+        ]
+    };
+}
+
+/// The kinds of refusal, in the order of the library's `IOErrorType`. Any other comes after them.
+const REFUSALS: [ErrorKind; 5] = {
+    use ErrorKind::*;
+    [UnexpectedEof, NotFound, AlreadyExists, PermissionDenied, Unsupported]
+};
 
 impl Machine {
     /// Any primitive but a comparison.
@@ -15,24 +61,103 @@ impl Machine {
     pub fn primitive(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Word> {
         match prim {
             Prim::Error => Err(Fault::error(read_text(b), Span::from_site(a.as_int().unwrap_or(0)))),
+            Prim::Raise if a.has_fields() => Err(Box::new(Fault::Raised(self.runtime.root(a.slot(0))))),
             Prim::Trace => {
-                let _ = self.host.output.flush();
-                let _ = writeln!(self.host.errors, "{}", read_text(a));
+                let _ = self.host.writer(Handle::ERRORS).and_then(|errors| writeln!(errors, "{}", read_text(a)));
                 Ok(UNIT)
             }
-            Prim::ReadInput => {
-                let piece = self.host.read_piece().map_err(|why| self.unreadable_input(why, span))?;
-                Ok(self.runtime.text(&piece))
+            Prim::PutChar => self.put_char(a, b, span),
+            Prim::Host => {
+                let request = a.as_int().and_then(|number| Request::ALL.get(number as usize));
+                let request = *request.ok_or_else(|| Fault::error("the host has no such request", span))?;
+                match self.request(request, b) {
+                    Ok(answer) => Ok(self.runtime.heap.object(self.runtime.effects.pure, [answer])),
+                    Err(why) => self.refusal(b, why, span),
+                }
             }
+            Prim::Copy => self.runtime.copy_array(a, span),
             Prim::Specialize => {
                 if self.runtime.options.sharing != Sharing::Lazy && a.is_closure() {
                     self.specializer.request(&mut self.runtime, a);
                 }
                 Ok(a)
             }
-            Prim::Dynamic => Ok(a),
+            Prim::Dynamic | Prim::Freeze => Ok(a),
             Prim::Later | Prim::Transition => Ok(Specializer::age(&mut self.runtime, prim, a, b)),
             _ => self.runtime.pure_primitive(prim, a, b).map_err(|problem| self.runtime.explain(problem, span)),
         }
+    }
+
+    #[inline]
+    fn put_char(&mut self, handle: Word, item: Word, span: Span) -> Outcome<Word> {
+        let mistake = || format!("expected a string, but found a list with {} in it", self.runtime.describe(item));
+        let char = item.as_char().ok_or_else(|| Fault::error(mistake(), span))?;
+        let writer = self.host.writer(Handle(handle.as_int().unwrap_or(-1)));
+        match writer.and_then(|writer| writer.write_all(char.encode_utf8(&mut [0; 4]).as_bytes())) {
+            Ok(()) => Ok(UNIT),
+            Err(why) => self.refusal(handle, why, span),
+        }
+    }
+
+    /// The pair of a refusal's kind and its words, for the library to raise. Some end the run instead.
+    #[cold]
+    fn refusal(&mut self, handle: Word, why: io::Error, span: Span) -> Outcome<Word> {
+        let is_standard = [Handle::OUTPUT, Handle::ERRORS].map(|it| Word::small(it.0)).contains(&handle);
+        match why.kind() {
+            ErrorKind::OutOfMemory => return Err(self.runtime.out_of_memory(span)),
+            kind if is_standard && kind != ErrorKind::Unsupported => return Err(Box::new(Fault::Output(why))),
+            // A wait for input that the interrupt flag has cut short is no error of the input's.
+            _ if handle == Word::small(Handle::INPUT.0) => self.check_interrupt()?,
+            _ => {}
+        }
+        let kind = REFUSALS.iter().position(|&kind| kind == why.kind()).unwrap_or(REFUSALS.len());
+        let words = self.runtime.text(&why.to_string());
+        Ok(self.pair(Word::small(kind as i64), words))
+    }
+
+    fn pair(&mut self, first: Word, second: Word) -> Word {
+        self.runtime.heap.con(tag(ConId::PAIR), &[first, second])
+    }
+
+    fn request(&mut self, request: Request, argument: Word) -> io::Result<Word> {
+        let (handle, room) = (Handle(argument.as_int().unwrap_or(-1)), self.runtime.options.max_memory);
+        Ok(match request {
+            Request::Arguments => {
+                let args: Vec<_> = self.host.args.iter().map(|arg| self.runtime.text(arg)).collect();
+                self.runtime.list(args.into_iter())
+            }
+            Request::Environment => {
+                let entries = std::env::vars_os().map(|(name, value)| {
+                    let [name, value] = [name, value].map(|part| self.runtime.text(&part.to_string_lossy()));
+                    self.pair(name, value)
+                });
+                let entries: Vec<_> = entries.collect();
+                self.runtime.list(entries.into_iter())
+            }
+            Request::ProgramName => {
+                self.runtime.text(&Path::new(&self.host.name).file_name().unwrap_or_default().to_string_lossy())
+            }
+            // The first character is the number of the mode, and the rest are the path.
+            Request::Open => {
+                let text = read_text(argument);
+                let mut chars = text.chars();
+                let mode = chars.next().and_then(|mode| Mode::ALL.get(mode as usize)).ok_or(ErrorKind::InvalidInput)?;
+                Word::small(self.host.open(chars.as_str(), *mode, room)?.0)
+            }
+            Request::Close => self.host.close(handle).map(|()| UNIT)?,
+            Request::Flush => self.host.writer(handle)?.flush().map(|()| UNIT)?,
+            Request::IsOpen => truth(self.host.is_open(handle)),
+            Request::AtEnd => truth(self.host.at_end(handle)?),
+            Request::ReadChar => self.runtime.text(&self.host.read_line(handle, 1)?),
+            Request::ReadPiece => self.runtime.text(&self.host.read_piece(handle)?),
+            Request::ReadPacked => {
+                let piece = self.host.read_piece(handle)?;
+                let (text, is_last) = (piece.lines().next().unwrap_or_default(), piece.ends_with('\n'));
+                let packed = self.runtime.heap.bytes(text.as_bytes()).word();
+                let is_last = is_last || self.host.at_end(handle)?;
+                self.pair(packed, truth(is_last))
+            }
+            Request::HandOver => Word::small(self.host.hand_over(handle, room)?.0),
+        })
     }
 }

@@ -5,15 +5,9 @@ use crate::code::{Builder, Exit, Origin, Reg, Role, blackhole_span};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::runtime::Fault;
-use std::io;
 use std::rc::Rc;
 
 impl Machine {
-    /// A wait for input that the interrupt flag has cut short is no error of the input's.
-    pub fn unreadable_input(&self, why: io::Error, span: Span) -> Box<Fault> {
-        self.check_interrupt().err().unwrap_or_else(|| Fault::error(format!("standard input: {why}"), span))
-    }
-
     /// Moves the blame from the library to the innermost computation of the user's that waits on the stack. For a
     /// failed match of the user's own, that computation is the call to name.
     pub(super) fn blame(&mut self, fault: &mut Fault) {
@@ -32,14 +26,11 @@ impl Machine {
             }
             _ => {}
         }
-        if let Fault::Error { message, span, .. } = fault {
-            self.runtime.globals.last_error = Some((message.as_str().into(), *span));
-        }
     }
 
     /// Empties the stack after a failure. The thunks under evaluation have dropped their captures and cannot start
     /// again, so they now fail, and globals are made afresh when next named, or for retained ones as `recover` decides.
-    pub(super) fn abandon_stack(&mut self) {
+    pub(super) fn abandon_stack(&mut self, fault: &Fault) {
         let updates = self.stack.frames().filter(|frame| frame.0 == self.runtime.stubs.update);
         let waiting: Vec<Word> = updates.map(|(_, saved)| saved[0]).collect();
         self.stack.clear();
@@ -53,8 +44,10 @@ impl Machine {
         self.specializer.forget();
         let failing = self.runtime.store.block(Role::Thunk, span, origin, None);
         let mut builder = Builder::new(failing, Reg(0));
-        let unfinished = || ("an earlier evaluation of this value did not finish".into(), span);
-        let (message, span) = self.runtime.globals.last_error.take().unwrap_or_else(unfinished);
+        let (message, span) = match fault {
+            Fault::Error { message, span, .. } => (message.as_str().into(), *span),
+            _ => ("an earlier evaluation of this value did not finish".into(), span),
+        };
         builder.end(Exit::Fail { message, span });
         builder.finish(&mut self.runtime.store, 0);
         waiting.into_iter().for_each(|blackhole| blackhole.set_header(failing.header()));

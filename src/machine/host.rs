@@ -1,11 +1,73 @@
-//! The program's standard streams.
+//! The world outside: the standard streams, and the files that the program has open.
 
-use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, LineWriter, Read, Write};
+use hashbrown::HashMap;
+use same_file::Handle as Identity;
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufRead, BufReader, BufWriter, Cursor, IsTerminal, LineWriter, Read, Write};
+
+/// About the most text that is read at once, so that lazy input can be of any shape.
+const PIECE_BYTES: u64 = 4096;
+/// Past this many files that are being read lazily, the oldest is read whole, so that descriptors do not run out.
+const MAX_LAZY_FILES: usize = 64;
+
+/// The number that the library has for a stream. No two files ever have the same.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle(pub i64);
+
+impl Handle {
+    pub const INPUT: Handle = Handle(0);
+    pub const OUTPUT: Handle = Handle(1);
+    pub const ERRORS: Handle = Handle(2);
+}
+
+/// In the order of the library's `IOMode`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Read,
+    Write,
+    Append,
+    ReadWrite,
+}
+
+impl Mode {
+    pub const ALL: [Mode; 4] = [Mode::Read, Mode::Write, Mode::Append, Mode::ReadWrite];
+}
+
+type Reader = BufReader<Box<dyn Read>>;
+
+struct OpenFile {
+    reader: Option<Reader>,
+    writer: Option<BufWriter<File>>,
+    /// Which file it is, while lazy text still depends on that.
+    read_lazily: Option<Identity>,
+    identity: Option<Identity>,
+}
 
 pub struct Host {
-    pub input: BufReader<Box<dyn Read>>,
+    pub input: Reader,
     pub output: Box<dyn Write>,
     pub errors: Box<dyn Write>,
+    pub name: String,
+    pub args: Vec<String>,
+    files: HashMap<Handle, OpenFile>,
+    last: Handle,
+}
+
+fn misuse(why: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, why)
+}
+
+impl OpenFile {
+    /// Reads the rest now, up to a limit, so that the file may change or close.
+    fn detach(&mut self, max_bytes: usize) -> io::Result<()> {
+        let (Some(reader), Some(_)) = (&mut self.reader, self.read_lazily.take()) else { return Ok(()) };
+        let mut rest = Vec::new();
+        if reader.take(max_bytes as u64).read_to_end(&mut rest)? == max_bytes {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        *reader = BufReader::new(Box::new(Cursor::new(rest)));
+        Ok(())
+    }
 }
 
 impl Host {
@@ -14,30 +76,113 @@ impl Host {
             terminal if terminal.is_terminal() => Box::new(LineWriter::new(terminal)),
             pipe => Box::new(BufWriter::new(pipe)),
         };
-        Host { input: BufReader::new(Box::new(io::stdin())), output, errors: Box::new(io::stderr()) }
+        let (input, errors) = (BufReader::new(Box::new(io::stdin()) as Box<dyn Read>), Box::new(io::stderr()));
+        let (name, args, files) = Default::default();
+        Host { input, output, errors, name, args, files, last: Handle::ERRORS }
     }
 
-    pub fn at_end(&mut self) -> io::Result<bool> {
-        // A prompt must show before the wait for its answer. A failure to write shows at the next write.
-        if self.input.buffer().is_empty() {
-            let _ = self.output.flush();
+    /// Lazy text of a file that is opened for writing is read first, as far as `max_bytes`.
+    pub fn open(&mut self, path: &str, mode: Mode, max_bytes: usize) -> io::Result<Handle> {
+        let (reads, writes) = (matches!(mode, Mode::Read | Mode::ReadWrite), mode != Mode::Read);
+        let file =
+            OpenOptions::new().read(reads).write(writes).append(mode == Mode::Append).create(writes).open(path)?;
+        let (kind, identity) = (file.metadata()?.file_type(), Identity::from_file(file.try_clone()?)?);
+        if kind.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
         }
-        Ok(self.input.fill_buf()?.is_empty())
+        for other in self.files.values_mut().filter(|other| writes && other.read_lazily.as_ref() == Some(&identity)) {
+            other.detach(max_bytes)?;
+        }
+        if mode == Mode::Write && kind.is_file() {
+            file.set_len(0)?;
+        }
+        // One that also writes must not read ahead of its position.
+        let capacity = if writes { 1 } else { 2 * PIECE_BYTES as usize };
+        let reader = reads.then(|| file.try_clone()).transpose()?;
+        let reader = reader.map(|file| BufReader::with_capacity(capacity, Box::new(file) as Box<dyn Read>));
+        let (writer, identity) = (writes.then(|| BufWriter::new(file)), (!writes).then_some(identity));
+        self.last.0 += 1;
+        self.files.insert(self.last, OpenFile { reader, writer, read_lazily: None, identity });
+        Ok(self.last)
+    }
+
+    /// Gives the rest of a stream a handle of its own, which only lazy text reads.
+    pub fn hand_over(&mut self, handle: Handle, max_bytes: usize) -> io::Result<Handle> {
+        self.reader(handle)?;
+        let Some(mut file) = self.files.remove(&handle) else { return Ok(handle) };
+        let lazy = Vec::from_iter(self.files.iter().filter(|it| it.1.read_lazily.is_some()).map(|it| *it.0));
+        let oldest = lazy.iter().min().filter(|_| lazy.len() >= MAX_LAZY_FILES);
+        oldest.and_then(|oldest| self.files.get_mut(oldest)).map_or(Ok(()), |oldest| oldest.detach(max_bytes))?;
+        (file.read_lazily, file.writer) = (file.identity.take(), None);
+        self.last.0 += 1;
+        self.files.insert(self.last, file);
+        Ok(self.last)
+    }
+
+    pub fn is_open(&self, handle: Handle) -> bool {
+        handle <= Handle::ERRORS || self.files.contains_key(&handle)
+    }
+
+    /// The standard streams stay open.
+    pub fn close(&mut self, handle: Handle) -> io::Result<()> {
+        self.files.remove(&handle).and_then(|file| file.writer).map_or(Ok(()), |mut writer| writer.flush())
+    }
+
+    pub fn flush_all(&mut self) -> io::Result<()> {
+        let files = self.files.values_mut().filter_map(|file| file.writer.as_mut()).try_for_each(Write::flush);
+        self.output.flush().and(files)
+    }
+
+    #[inline]
+    pub fn writer(&mut self, handle: Handle) -> io::Result<&mut dyn Write> {
+        match handle {
+            Handle::OUTPUT => Ok(&mut self.output),
+            Handle::ERRORS => self.output.flush().map(|()| &mut self.errors as &mut dyn Write),
+            Handle::INPUT => Err(misuse("it is not open for writing")),
+            _ => {
+                let file = self.files.get_mut(&handle).ok_or_else(|| misuse("its handle is closed"))?;
+                Ok(file.writer.as_mut().ok_or_else(|| misuse("it is not open for writing"))?)
+            }
+        }
+    }
+
+    fn reader(&mut self, handle: Handle) -> io::Result<&mut Reader> {
+        match handle {
+            Handle::INPUT => {
+                // A prompt must show before the wait for its answer. A failure to write shows at the next write.
+                if self.input.buffer().is_empty() {
+                    let _ = self.output.flush();
+                }
+                Ok(&mut self.input)
+            }
+            Handle::OUTPUT | Handle::ERRORS => Err(misuse("it is not open for reading")),
+            _ => {
+                let file = self.files.get_mut(&handle).ok_or_else(|| misuse("its handle is closed"))?;
+                file.writer.as_mut().map_or(Ok(()), Write::flush)?;
+                file.reader.as_mut().ok_or_else(|| misuse("it is not open for reading"))
+            }
+        }
+    }
+
+    pub fn at_end(&mut self, handle: Handle) -> io::Result<bool> {
+        Ok(self.reader(handle)?.fill_buf()?.is_empty())
     }
 
     /// The next line with its newline, or nothing at the end. Of a longer one, about `max_bytes`.
-    pub fn read_line(&mut self, max_bytes: usize) -> io::Result<String> {
-        let mut bytes = Vec::new();
-        if !self.at_end()? {
-            self.input.by_ref().take(max_bytes as u64).read_until(b'\n', &mut bytes)?;
+    pub fn read_line(&mut self, handle: Handle, max_bytes: u64) -> io::Result<String> {
+        let (reader, mut bytes) = (self.reader(handle)?, Vec::new());
+        reader.take(max_bytes).read_until(b'\n', &mut bytes)?;
+        // A piece must not end between the two characters of a line's end.
+        if max_bytes > 1 && bytes.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
+            reader.read_until(b'\n', &mut bytes)?;
         }
         let ends_mid_character = |bytes: &[u8]| str::from_utf8(bytes).is_err_and(|flaw| flaw.error_len().is_none());
-        while ends_mid_character(&bytes) && self.input.by_ref().take(1).read_to_end(&mut bytes)? > 0 {}
+        while ends_mid_character(&bytes) && reader.take(1).read_to_end(&mut bytes)? > 0 {}
         String::from_utf8(bytes).map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not valid UTF-8"))
     }
 
-    /// A line, or a part of a long one, so that lazy input can be of any shape.
-    pub fn read_piece(&mut self) -> io::Result<String> {
-        self.read_line(4096)
+    /// A line, or a part of a long one.
+    pub fn read_piece(&mut self, handle: Handle) -> io::Result<String> {
+        self.read_line(handle, PIECE_BYTES)
     }
 }

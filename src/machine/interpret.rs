@@ -7,7 +7,7 @@ use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::runtime::number;
 use crate::runtime::primitives::verdict;
-use crate::runtime::{Fault, Outcome, code_of};
+use crate::runtime::{Failure, Fault, Outcome, code_of};
 
 /// The specializer is told of a block's runs once in this many.
 const BILLING_PERIOD: u32 = 32;
@@ -90,7 +90,7 @@ impl Machine {
             }
             self.fuel -= i64::from(body.cost);
             for op in &body.ops {
-                self.execute(op)?;
+                self.execute(op).map_err(|fault| self.fail_in(block, fault))?;
             }
             let (value, then) = match &body.exit {
                 Exit::Return(value) => return Ok(Next::Return(self.read(value))),
@@ -112,7 +112,7 @@ impl Machine {
                             arm.fields.iter().for_each(|&(index, reg)| self.write(reg, subject.slot(index)));
                             arm.block
                         }
-                        None => default.ok_or_else(|| self.runtime.no_match(subject, *span))?,
+                        None => default.ok_or_else(|| self.fail_in(block, self.runtime.no_match(subject, *span)))?,
                     };
                     continue;
                 }
@@ -128,7 +128,7 @@ impl Machine {
                     block.feedback.compared.note(a, b);
                     let decided = match number::order_of_immediates(a, b) {
                         Some(order) => Some(verdict(*prim, Some(order))),
-                        None => self.runtime.compare(*prim, a, b, *span)?,
+                        None => self.runtime.compare(*prim, a, b, *span).inspect_err(|_| self.save(*then))?,
                     };
                     let Some(value) = decided else {
                         self.save(*then);
@@ -149,7 +149,9 @@ impl Machine {
                     self.load_arguments(block.params());
                     return Ok(Next::Enter(*block));
                 }
-                Exit::Fail { message, span } => return Err(Fault::error(&**message, *span)),
+                Exit::Fail { message, span } => {
+                    return Err(self.fail_in(block, Fault::of_kind(Failure::Match, &**message, *span)));
+                }
             };
             let Some(then) = then else { return Ok(Next::Return(value)) };
             self.write(then.params()[0], value);
@@ -183,6 +185,11 @@ impl Machine {
                 };
                 self.write(*dst, result);
             }
+            Op::Access { dst, access, storage, args, span } => {
+                let args = [self.read(&args[0]), self.read(&args[1]), self.read(&args[2])];
+                let result = self.runtime.access(*access, *storage, args, *span)?;
+                self.write(*dst, result);
+            }
             Op::Move { dst, value } => self.write(*dst, self.read(value)),
             Op::Update { thunk, value } => {
                 let (thunk, value) = (self.read(thunk), self.read(value));
@@ -206,7 +213,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn save(&mut self, then: Option<BlockRef>) {
+    pub(super) fn save(&mut self, then: Option<BlockRef>) {
         if let Some(then) = then {
             self.stack.push(then, then.params()[1..].iter().map(|reg| self.runtime.registers[reg.index()]));
         }

@@ -6,6 +6,7 @@
 //! | `Eval x`, a thunk | push a frame to update it, and run its code on its captures |
 //! | `Call f xs` | count the call, and run the code of `f` on `xs` and its captures |
 //! | `Switch v` | load the fields of `v`, and run its arm |
+//! | a failure | [unwind](raise) to a handler |
 //!
 //! That alone is call-by-need. Specialization adds two transitions, both in [`crate::specialize`]: a closure called often
 //! enough is overwritten with a *hole*, and a hole that is reached gets its code by evaluating under the lambda.
@@ -20,6 +21,7 @@ mod interpret;
 mod normalize;
 mod poll;
 mod profile;
+mod raise;
 mod specializing;
 mod stack;
 mod tier;
@@ -30,7 +32,7 @@ use crate::gc::Word;
 use crate::lang::Program;
 use crate::lang::core::Span;
 use crate::native::Native;
-use crate::runtime::{Options, Outcome, Runtime, Stats};
+use crate::runtime::{Fault, Options, Outcome, Runtime, Stats};
 use crate::specialize::Specializer;
 use interpret::Next;
 use std::io;
@@ -82,8 +84,8 @@ impl Machine {
     pub fn force(&mut self, word: Word) -> Outcome<Word> {
         match word.resolved() {
             thunk if thunk.is_lazy() => {
-                let outcome = self.evaluate(thunk).and_then(|next| self.run(next));
-                self.settle(outcome)
+                let outcome = self.evaluate(thunk);
+                self.finish(outcome)
             }
             value => Ok(value),
         }
@@ -97,17 +99,22 @@ impl Machine {
             thunk if thunk.is_lazy() => self.enter_thunk(thunk).map(Next::Enter),
             value => Ok(Next::Return(value)),
         };
-        let outcome = start.and_then(|next| self.run(next));
-        self.settle(outcome)
+        self.finish(start)
     }
 
-    /// After a failure, places the blame and leaves the machine fit to run again.
-    fn settle(&mut self, mut outcome: Outcome<Word>) -> Outcome<Word> {
-        if let Err(fault) = &mut outcome {
-            self.blame(fault);
-            self.abandon_stack();
-        }
-        outcome
+    /// Runs to the end. After a failure that nothing catches, it places the blame and leaves the machine fit to run.
+    #[inline]
+    fn finish(&mut self, mut next: Outcome<Next>) -> Outcome<Word> {
+        let mut fault = loop {
+            match next.and_then(|next| self.run(next)).map_err(|fault| self.catch(fault)) {
+                Ok(value) => return Ok(value),
+                Err(Ok(caught)) => next = Ok(caught),
+                Err(Err(fault)) => break fault,
+            }
+        };
+        self.blame(&mut fault);
+        self.abandon_stack(&fault);
+        Err(if let Fault::Raised(fate) = *fault { self.conclude(fate.get()) } else { fault })
     }
 
     pub fn stats(&self) -> Stats {

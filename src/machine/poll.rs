@@ -31,7 +31,13 @@ impl Machine {
     #[cold]
     #[inline(never)]
     pub(super) fn poll(&mut self, mut block: BlockRef) -> Outcome<BlockRef> {
-        self.check_interrupt()?;
+        if let Err(interrupt) = self.check_interrupt() {
+            // A hole gets its rescue with its body.
+            if block.body().is_none() && self.runtime.effects.has_handlers {
+                self.fill(block, false);
+            }
+            return Err(self.fail_in(block, interrupt));
+        }
         let stress = self.runtime.options.tuning.collect_always;
         if self.runtime.heap.is_full() || stress || self.full_collection_is_due() {
             self.collect_within_limit(Some(block))?;

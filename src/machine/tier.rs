@@ -2,8 +2,8 @@
 
 use super::Machine;
 use super::interpret::Next;
-use crate::code::{BlockRef, Role};
-use crate::gc::Word;
+use crate::code::{Access, BlockRef, Role};
+use crate::gc::{Storage, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::native::Surroundings;
@@ -61,8 +61,17 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
         Service::Primitive => match Prim::ALL[subject as usize] {
             prim @ (Prim::Later | Prim::Transition) => Specializer::age(&mut machine.runtime, prim, first, second),
+            prim if prim.is_effect() => machine.primitive(prim, first, second, span).unwrap_or(UNWINDING),
             prim => machine.runtime.pure_primitive(prim, first, second).unwrap_or(UNWINDING),
         },
+        Service::NewArray => {
+            let (storage, args) =
+                (Storage::ALL[second.bits() as usize >> 1], [first, first, machine.native.context.word(2)]);
+            machine.runtime.access(Access::New, storage, args, span).unwrap_or(UNWINDING)
+        }
+        Service::Store => {
+            machine.runtime.access(Access::Store, Storage::Words, [object, first, second], span).unwrap_or(object)
+        }
         Service::Update => {
             machine.runtime.heap.update(object, first);
             first

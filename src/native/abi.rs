@@ -60,8 +60,12 @@ pub enum Service {
     Apply,
     /// Compares two values. The subject is the primitive.
     Compare,
-    /// A primitive that may be run twice. It never unwinds: [`UNWINDING`] means that it failed.
+    /// A primitive. It never unwinds: [`UNWINDING`] means that it failed, and did nothing.
     Primitive,
+    /// The same for a new array, given its length, the number of its storage and its element.
+    NewArray,
+    /// Stores a young object in the old array that is the subject, at an index that has been checked.
+    Store,
     /// Updates the old thunk in the subject, and gives the value.
     Update,
     /// Takes the [`SideExit`] at the subject.
@@ -69,9 +73,9 @@ pub enum Service {
 }
 
 impl Service {
-    pub const ALL: [Service; 7] = {
+    pub const ALL: [Service; 9] = {
         use Service::*;
-        [Enter, Force, Apply, Compare, Primitive, Update, Exit]
+        [Enter, Force, Apply, Compare, Primitive, NewArray, Store, Update, Exit]
     };
 }
 

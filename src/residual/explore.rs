@@ -164,6 +164,9 @@ impl Explorer<'_, '_> {
                 self.restart(root, block).map_or(Ok(()), |fresh| Err(Stop::Restart(fresh)))?;
                 self.flow.add_block(block, self.boundary);
             }
+            Node::Constant(word) if word.as_array().is_some_and(|array| array.length() > MAX_NODES) => {
+                return Err(Stop::Refused(Refusal::TooLarge));
+            }
             Node::Constant(word) => {
                 self.specialize(word);
                 self.flow.add_constant(word, self.boundary);
@@ -257,10 +260,12 @@ impl Explorer<'_, '_> {
     }
 
     /// Specialized code may allocate a thunk that is already being evaluated, and update it later. Source cannot say
-    /// that, so such a function is printed as it was before.
+    /// that, nor name an effect, so such a function is printed as it was before.
     fn revert_if_open(&mut self, block: BlockRef) -> Option<()> {
         block.body()?.ops.iter().find(|op| {
-            matches!(op, Op::Update { .. }) || op.allocs().iter().any(|alloc| alloc.header.kind() == Kind::Blackhole)
+            op.is_effect()
+                || matches!(op, Op::Update { .. })
+                || op.allocs().iter().any(|alloc| alloc.header.kind() == Kind::Blackhole)
         })?;
         let root = Reader::root_of(block).filter(|root| !self.boundary.stand_ins.contains_key(root))?;
         let (code, captures) = original(root)?;

@@ -306,6 +306,7 @@ impl Flow {
             }
             Op::Prim { dst, prim, args, .. } => (*dst, self.primitive(*prim, args, registers)),
             Op::Move { dst, value } => (*dst, self.operand(value, registers)),
+            Op::Access { dst, .. } => (*dst, self.set_of([Form::Anything])),
             Op::Update { .. } => return,
         };
         registers.insert(dst, value);

@@ -33,6 +33,7 @@ impl Node {
         };
         match self {
             Node::Constant(word) if !word.is_pointer() || word.is_number() => {}
+            Node::Constant(word) if let Some(array) = word.as_array() => array.words().for_each(constant),
             Node::Constant(word) => {
                 word.parts().for_each(constant);
                 BlockRef::of(word.header()).into_iter().for_each(|code| visit(Node::Code(code), Link::Nested));

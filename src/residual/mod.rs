@@ -22,13 +22,14 @@ mod read;
 mod rewind;
 mod term;
 mod tidy;
+mod world;
 
-pub use term::Tree;
+pub use term::{Term, TermId, Tree};
 pub use tidy::Target;
 
 use crate::gc::Word;
 use crate::lang::Diagnostic;
-use crate::lang::core::{Expr, Global, GlobalId};
+use crate::lang::core::{ConId, Expr, Global, GlobalId, SITE_PARAMETER};
 use crate::lang::prim::Prim;
 use crate::machine::Machine;
 use crate::runtime::Outcome;
@@ -71,8 +72,17 @@ fn tidy_tree(machine: &Machine, root: Word, boundary: &Boundary, target: Target)
     if let Some(span) = open_thunk {
         return Err(Diagnostic::new("cannot print a value that is handed on while it is being evaluated", Some(span)));
     }
-    tidy::tidy(&mut tree, target, &boundary.fallbacks);
-    Ok(tree)
+    tidy::tidy(&mut tree, target, &boundary.fallbacks, world(machine));
+    // C refuses an effect itself, if it is ever reached.
+    let is_effect = |&term: &TermId| matches!(tree[term], Term::Prim(prim, _) if prim.is_effect());
+    match tree.all().into_iter().find(is_effect).filter(|_| target == Target::Lazy) {
+        Some(effect) => Err(Diagnostic::new("cannot print code that is inside an action", Some(tree.span(effect)))),
+        None => Ok(tree),
+    }
+}
+
+fn world(machine: &Machine) -> ConId {
+    machine.runtime.program.base_constructor("IO'World").expect("Lsm.Base declares it")
 }
 
 /// A value as it stands. It evaluates, specializes and allocates nothing.
@@ -81,7 +91,7 @@ pub fn snapshot(machine: &Machine, root: Word) -> String {
     outside.remove(&root);
     let boundary = Boundary { outside, max_nodes: SNAPSHOT_NODES, ..Boundary::default() };
     let (mut tree, _) = read::read(machine, root, &boundary);
-    tidy::tidy(&mut tree, Target::Lazy, &boundary.fallbacks);
+    tidy::tidy(&mut tree, Target::Lazy, &boundary.fallbacks, world(machine));
     lz::expression(&tree, &machine.runtime.program.core)
 }
 
@@ -106,8 +116,8 @@ fn outsiders(machine: &Machine, name: impl Fn(GlobalId, &Global) -> Option<Rc<st
     let outsider = |(id, word): (GlobalId, Word)| {
         let global = &core.globals[id.index()];
         let Expr::Lam { params, .. } = core.expr(global.body) else { return None };
-        let takes_site =
-            machine.runtime.program.sources.is_library(global.span) && &*core.locals[params[0].index()] == "site";
+        let takes_site = machine.runtime.program.sources.is_library(global.span)
+            && &*core.locals[params[0].index()] == SITE_PARAMETER;
         Some((word, Outsider { name: name(id, global)?, takes_site }))
     };
     machine.runtime.linked_globals().filter_map(outsider).collect()

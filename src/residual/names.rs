@@ -151,7 +151,15 @@ pub fn spelling(prim: Prim) -> Spelling {
         Prim::Trace => (PRIMITIVE, "traceLine", None),
         Prim::Later => (PRIMITIVE, "afterStep", None),
         Prim::Transition => (PRIMITIVE, "transition", None),
-        Prim::ReadInput => (PRIMITIVE, "nextInputLine", None),
+        Prim::Raise => (PRIMITIVE, "raise", None),
+        Prim::Decode => (PRIMITIVE, "decode", None),
+        Prim::Mismatch => (PRIMITIVE, "mismatch", None),
+        Prim::Mentions => (PRIMITIVE, "mentions", None),
+        // Only a snapshot shows these.
+        Prim::Cell | Prim::New | Prim::Load | Prim::Store | Prim::Index | Prim::Freeze | Prim::Copy => {
+            (PRIMITIVE, prim.name(), None)
+        }
+        Prim::Try | Prim::PutChar | Prim::Host => (PRIMITIVE, prim.name(), None),
     };
     Spelling { module, name, fixity }
 }

@@ -7,10 +7,10 @@ use hashbrown::{HashMap, HashSet};
 const MAX_ROUNDS: usize = 100;
 
 /// A function that is only ever called, and with all its arguments.
-struct Known {
-    var: VarId,
-    lambda: TermId,
-    calls: Vec<TermId>,
+pub struct Known {
+    pub var: VarId,
+    pub lambda: TermId,
+    pub calls: Vec<TermId>,
 }
 
 /// A parameter of a known function, and what each call passes for it.
@@ -33,7 +33,7 @@ pub fn simplify(tree: &mut Tree) {
     }
 }
 
-fn known_functions(tree: &Tree) -> Vec<Known> {
+pub fn known_functions(tree: &Tree) -> Vec<Known> {
     let uses = tree.uses();
     let mut calls: HashMap<VarId, Vec<TermId>> = HashMap::new();
     for term in tree.all() {
@@ -68,7 +68,7 @@ fn params(tree: &Tree, known: &[Known]) -> Vec<Param> {
 }
 
 /// Grows a set of variables along edges, each from a member to one that must then be a member too.
-fn spread(mut waiting: Vec<VarId>, edges: impl Iterator<Item = (VarId, VarId)>) -> HashSet<VarId> {
+pub fn spread(mut waiting: Vec<VarId>, edges: impl Iterator<Item = (VarId, VarId)>) -> HashSet<VarId> {
     let mut targets: HashMap<VarId, Vec<VarId>> = HashMap::new();
     edges.for_each(|(from, to)| targets.entry(from).or_default().push(to));
     let mut members = HashSet::new();

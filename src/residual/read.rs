@@ -4,8 +4,8 @@ use super::graph::{Boundary, Graph, Node, Placement};
 use super::hints::Hints;
 use super::names::spelling;
 use super::term::{Alternative, Binding, Term, TermId, Tree, VarId};
-use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
-use crate::gc::{Header, Kind, Word};
+use crate::code::{Access, Alloc, BlockRef, Exit, Op, Operand, Reg};
+use crate::gc::{Array, Element, Header, Kind, Word};
 use crate::lang::core::{ConId, GlobalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
@@ -15,6 +15,7 @@ use std::rc::Rc;
 
 const UNEVALUATED: Term = Term::Gap("_");
 const HOLE: Term = Term::Gap("?");
+const ARRAY_OF: &str = "Lsm.Primitive.arrayOf";
 const OMITTED: Term = Term::Gap("...");
 
 /// What each register holds: a term with no children.
@@ -178,8 +179,27 @@ impl Reader<'_> {
         if !self.graph.constants.contains(&word) {
             return self.add(self.unseen(word));
         }
+        if let Some(array) = word.as_array() {
+            return self.array(array);
+        }
         let parts = word.parts().map(|part| self.constant(part)).collect();
         self.object(word.header(), parts)
+    }
+
+    /// A copy of an array as it is now.
+    fn array(&mut self, array: Array) -> TermId {
+        let mut list = self.add(Term::Con(ConId::NIL, Vec::new()));
+        for position in (0..array.length().min(self.boundary.max_nodes)).rev() {
+            let element = match array.element(position) {
+                Element::Word(word) => self.constant(word),
+                Element::Double(double) => Term::Double(double),
+            };
+            let cell = vec![self.add(element), list];
+            list = self.add(Term::Con(ConId::CONS, cell));
+        }
+        let [function, storage] = [Term::Outside(ARRAY_OF.into()), Term::Integer((array.storage() as u8).into())];
+        let call = Term::Apply(self.add(function), vec![self.add(storage), list]);
+        self.add(call)
     }
 
     fn operand(&mut self, registers: &Registers, operand: &Operand) -> Term {
@@ -201,6 +221,10 @@ impl Reader<'_> {
     /// A constructor, closure or thunk.
     fn object(&mut self, header: Header, parts: Vec<Term>) -> TermId {
         let Some(code) = BlockRef::of(header) else {
+            if header.is_array() {
+                let elements = self.add_all(parts);
+                return self.add(Term::Prim(Prim::Cell, elements));
+            }
             if header.kind() != Kind::Con {
                 self.open_thunk = Some(self.place);
                 return self.add(UNEVALUATED);
@@ -312,6 +336,17 @@ impl Reader<'_> {
 
     fn op(&mut self, op: &Op, registers: &mut Registers) -> Option<Step> {
         match op {
+            Op::Access { dst, access, args, .. } => {
+                let (prim, used): (_, &[usize]) = match access {
+                    Access::New => (Prim::New, &[0, 2]),
+                    Access::Load | Access::Index => (Prim::Load, &[0, 1]),
+                    Access::Store => (Prim::Store, &[0, 1, 2]),
+                };
+                let args = used.iter().map(|&at| self.operand(registers, &args[at])).collect();
+                let (args, var) = (self.add_all(args), self.tree.fresh(None));
+                registers.insert(*dst, Term::Value(var));
+                Some(Step::Force(var, self.add(Term::Prim(prim, args))))
+            }
             Op::Alloc(_) | Op::Knot(_) => Some(self.allocate(op.allocs(), matches!(op, Op::Knot(_)), registers)),
             Op::Prim { dst, prim, args, span, .. } => {
                 let value = self.primitive(*prim, args, *span, registers);

@@ -5,6 +5,8 @@ use super::fallback::Fallbacks;
 use super::functions::{inline_small, merge_equal, merge_wrappers};
 use super::params;
 use super::term::{Term, TermId, Tree, VarId};
+use super::world::{has_effects, pass_world};
+use crate::lang::core::ConId;
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
 use std::rc::Rc;
@@ -18,10 +20,11 @@ pub enum Target {
     Eager,
 }
 
-pub fn tidy(tree: &mut Tree, target: Target, fallbacks: &Fallbacks) {
+pub fn tidy(tree: &mut Tree, target: Target, fallbacks: &Fallbacks, world: ConId) {
     let mut order = Order { target, leading: HashMap::new(), library: &fallbacks.leading };
     merge_wrappers(tree);
     params::simplify(tree);
+    pass_world(tree, world);
     for _ in 0..2 {
         inline_lets(tree);
         order.absorb_forces(tree, false);
@@ -30,7 +33,8 @@ pub fn tidy(tree: &mut Tree, target: Target, fallbacks: &Fallbacks) {
     }
     inline_lets(tree);
     order.absorb_forces(tree, false);
-    if target == Target::Lazy {
+    // An effect in a lazy binding might be shared.
+    if target == Target::Lazy && !has_effects(tree, world) {
         order.find_leading(tree);
         order.absorb_forces(tree, true);
         inline_lets(tree);

@@ -2,15 +2,25 @@
 
 mod sketch;
 
-use super::Runtime;
+use super::{Root, Runtime};
 use crate::code::blackhole_span;
 use crate::gc::{Kind, Word};
 use crate::lang::core::{ConId, Constructor, Span, TypeId};
+
+/// Which exception a handler is given for an error. The library has the same numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Call,
+    Match,
+    DivideByZero,
+    Loop,
+}
 
 #[derive(Debug)]
 pub enum Fault {
     /// The program is wrong, or has called `error`.
     Error {
+        kind: Failure,
         message: String,
         span: Span,
         notes: Vec<String>,
@@ -21,6 +31,11 @@ pub enum Fault {
         span: Span,
     },
     Interrupted,
+    /// Pure code has thrown this fate. Only the machine sees it, and [concludes](crate::machine::Machine::conclude) it.
+    Raised(Root),
+    Exit(i32),
+    /// A standard stream could not be written.
+    Output(std::io::Error),
 }
 
 pub type Outcome<T> = Result<T, Box<Fault>>;
@@ -28,7 +43,12 @@ pub type Outcome<T> = Result<T, Box<Fault>>;
 impl Fault {
     #[cold]
     pub fn error(message: impl Into<String>, span: Span) -> Box<Fault> {
-        Box::new(Fault::Error { message: message.into(), span, notes: Vec::new() })
+        Fault::of_kind(Failure::Call, message, span)
+    }
+
+    #[cold]
+    pub fn of_kind(kind: Failure, message: impl Into<String>, span: Span) -> Box<Fault> {
+        Box::new(Fault::Error { kind, message: message.into(), span, notes: Vec::new() })
     }
 }
 
@@ -46,6 +66,8 @@ impl Runtime {
                     "Map'Tip" | "Map'Bin" => "a Map".into(),
                     "Set'Of" => "a Set".into(),
                     "Ratio'Of" => "a Rational".into(),
+                    "Array'Of" | "Array'Mutable" => "an array".into(),
+                    "Ref'Of" => "a reference".into(),
                     name if name.starts_with("IO'") => "an IO action".into(),
                     name if value.has_fields() => format!("a `{name}` value"),
                     name => format!("`{name}`"),
@@ -57,6 +79,7 @@ impl Runtime {
             (_, Some(double), ..) => format!("the double {}", super::number::show_double(double)),
             (_, _, Some(char), _) => format!("the character {char:?}"),
             (.., Some(Kind::BigInt)) => "a large integer".into(),
+            _ if value.as_array().is_some() => "a reference or a mutable array".into(),
             _ => "a function".into(),
         }
     }
@@ -69,7 +92,6 @@ impl Runtime {
     #[cold]
     pub fn no_match(&self, value: Word, span: Span) -> Box<Fault> {
         let core = &self.program.core;
-        let shown = sketch::of(core, value).map_or_else(|| self.describe(value), |text| format!("`{text}`"));
         let mut notes = Vec::from_iter(core.matches.get(&span).map(|place| format!("in {place}")));
         if let Some(constructor) = value.tag().map(|tag| &core.constructors[tag.0 as usize]) {
             let is_namesake = |other: &&Constructor| other.name == constructor.name;
@@ -81,7 +103,12 @@ impl Runtime {
                 notes.extend(constructor.types.first().map(origin));
             }
         }
-        Box::new(Fault::Error { message: format!("no pattern matches {shown}"), span, notes })
+        Box::new(Fault::Error { kind: Failure::Match, message: self.mismatch(value), span, notes })
+    }
+
+    pub(super) fn mismatch(&self, value: Word) -> String {
+        let shown = sketch::of(&self.program.core, value);
+        format!("no pattern matches {}", shown.map_or_else(|| self.describe(value), |text| format!("`{text}`")))
     }
 
     /// A type and the place of its declaration.
@@ -95,13 +122,24 @@ impl Runtime {
 
     #[cold]
     pub fn needs_itself(&self, blackhole: Word) -> Box<Fault> {
-        Fault::error("this value depends on itself", blackhole_span(blackhole.header()))
+        Fault::of_kind(Failure::Loop, "this value depends on itself", blackhole_span(blackhole.header()))
+    }
+
+    pub(super) fn memory_limit(&self) -> String {
+        format!("{}, the limit of --max-memory{}", self.megabytes(), self.lowered())
+    }
+
+    fn megabytes(&self) -> String {
+        format!("{:.0} MB", self.options.max_memory as f64 / f64::from(1 << 20))
+    }
+
+    fn lowered(&self) -> &str {
+        if self.heap.cramped_to().is_some() { ", as lowered to fit the address space" } else { "" }
     }
 
     pub fn out_of_memory(&self, span: Span) -> Box<Fault> {
-        let megabytes = self.options.max_memory as f64 / f64::from(1 << 20);
-        let lowered = if self.heap.cramped_to().is_some() { ", as lowered to fit the address space" } else { "" };
-        let message = format!("out of memory: more than {megabytes:.0} MB is live, the limit of --max-memory{lowered}");
+        let (megabytes, lowered) = (self.megabytes(), self.lowered());
+        let message = format!("out of memory: more than {megabytes} is live, the limit of --max-memory{lowered}");
         Box::new(Fault::Limit { message, span })
     }
 

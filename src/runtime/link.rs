@@ -4,11 +4,10 @@ use super::lower::Lowering;
 use super::{Root, Runtime};
 use crate::code::{BlockRef, Origin, Role};
 use crate::gc::{Header, Kind, Word};
-use crate::lang::core::Span;
 use crate::lang::core::{Core, Expr, Global, GlobalId};
 use crate::lang::prim::Prim;
 use hashbrown::HashMap;
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 
 #[derive(Default)]
 pub struct Globals {
@@ -18,8 +17,6 @@ pub struct Globals {
     pub retained: bool,
     /// For each failure since `recover`, the code of the thunks that it left unfinished. It dies with the last.
     pub failures: Vec<Weak<Origin>>,
-    /// The error that has just been blamed, for the thunks that it leaves unfinished to repeat.
-    pub last_error: Option<(Rc<str>, Span)>,
     /// Made, but with no code yet.
     unwritten: Vec<(GlobalId, BlockRef)>,
     structural: Vec<(Prim, Root)>,

@@ -1,10 +1,11 @@
 //! From core expressions to blocks, with flat closures: an object captures exactly its free variables.
 
 mod captures;
+mod effects;
 
 use super::primitives::{NIL, tag};
 use super::{Runtime, Sharing};
-use crate::code::{Alloc, Arm, BlockRef, Builder, Exit, Lambda, Op, Operand, Origin, Reg, Role};
+use crate::code::{Access, Alloc, Arm, BlockRef, Builder, Exit, Lambda, Op, Operand, Origin, Reg, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::aging::shift;
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
@@ -199,7 +200,12 @@ impl<'m> Lowering<'m> {
             Expr::Literal(Literal::Double(value)) => self.runtime.heap.double(*value),
             Expr::Literal(Literal::Char(value)) => Word::char(*value),
             Expr::Literal(Literal::Text(text)) => self.runtime.text(text),
-            Expr::Con(con, fields) if fields.is_empty() => Word::nullary(tag(*con)),
+            Expr::Con(con, fields) if fields.is_empty() => {
+                if Word::nullary(tag(*con)) == self.runtime.effects.world {
+                    self.note_effect();
+                }
+                Word::nullary(tag(*con))
+            }
             Expr::List(items) => items.iter().rfold(NIL, |rest, &item| {
                 let item = with_stack(|| self.delay(item));
                 self.object(Header::con(tag(ConId::CONS), 2), vec![item, rest])
@@ -303,12 +309,11 @@ impl<'m> Lowering<'m> {
                 let reg = self.builder().prim(Prim::Later, args, span);
                 self.value_in(reg)
             }
+            Expr::Prim(Prim::Try | Prim::Index, _) => self.force_towards(expr, &[]),
+            Expr::Prim(prim, operands) if prim.is_effect() => self.effect(*prim, operands, span),
             Expr::Prim(prim, operands) if prim.structural().is_none() => {
-                for Function { entry, .. } in
-                    self.functions.iter().filter(|_| matches!(prim, Prim::Dynamic | Prim::ReadInput))
-                {
-                    entry.hides.set(entry.hides.get() || *prim == Prim::Dynamic);
-                    entry.origin.effectful.set(entry.origin.effectful.get() || *prim == Prim::ReadInput);
+                for Function { entry, .. } in self.functions.iter().filter(|_| *prim == Prim::Dynamic) {
+                    entry.hides.set(true);
                 }
                 let args = self.force_operands(operands);
                 let reg = self.builder().prim(*prim, args, span);
@@ -373,6 +378,11 @@ impl<'m> Lowering<'m> {
             Expr::Prim(prim, operands) if prim.structural().is_some() => {
                 let args = self.force_operands(operands).map(Operand::from);
                 self.builder().end(Exit::Compare { prim: *prim, args, then, span });
+            }
+            Expr::Prim(Prim::Try, operands) => self.attempt(operands[0], then),
+            Expr::Prim(Prim::Index, operands) => {
+                let value = self.access(Access::Index, operands, span).into();
+                self.builder().end(Exit::Eval { value, then });
             }
             Expr::Prim(..) => {
                 let value = self.force(expr);

@@ -3,6 +3,7 @@
 
 mod aging;
 mod digits;
+pub mod effects;
 mod error;
 mod link;
 mod lower;
@@ -12,7 +13,7 @@ pub mod primitives;
 mod stubs;
 
 pub use aging::{cell, constant_of};
-pub use error::{Fault, Outcome};
+pub use error::{Failure, Fault, Outcome};
 pub use options::{Options, Sharing, Stats};
 pub use stubs::{Stubs, stub};
 
@@ -24,7 +25,7 @@ use std::io;
 use std::rc::{Rc, Weak};
 
 /// A word that stays valid across collections.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Root(Rc<Cell<Word>>);
 
 impl Root {
@@ -43,6 +44,7 @@ pub struct Runtime {
     pub registers: Vec<Word>,
     pub store: Store,
     pub stubs: Stubs,
+    pub effects: effects::Effects,
     pub globals: link::Globals,
     pub roots: Vec<Weak<Cell<Word>>>,
     pub program: Program,
@@ -62,6 +64,7 @@ impl Runtime {
             heap: Heap::new(options.max_memory)?,
             registers: Vec::new(),
             stubs: Stubs::new(&mut store),
+            effects: effects::Effects::new(&mut store, &program),
             store,
             globals: link::Globals::default(),
             roots: Vec::new(),

@@ -15,6 +15,7 @@ pub enum Problem {
     Other(&'static str),
     /// These two declarations of a constructor give different answers.
     Ambiguous(Tag, [TypeId; 2]),
+    DivideByZero,
     TooLarge,
 }
 
@@ -143,7 +144,7 @@ fn integral(prim: Prim, x: BigInt, y: BigInt, max_bytes: usize) -> Result<BigInt
     let fits = |bits: u64| if bits / 8 <= max_bytes as u64 { Ok(()) } else { Err(Problem::TooLarge) };
     let distance = || y.to_u64().ok_or(Problem::Other("a shift by a negative or enormous distance"));
     Ok(match prim {
-        Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem if y.is_zero() => return Err(Problem::Other("divide by zero")),
+        Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem if y.is_zero() => return Err(Problem::DivideByZero),
         Prim::Add => x + y,
         Prim::Sub => x - y,
         Prim::Mul => fits(x.bits() + y.bits()).map(|()| x * y)?,

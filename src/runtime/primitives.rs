@@ -1,9 +1,9 @@
 //! The primitives in full. The interpreter, the specializer and native code all end here for the rare cases.
 
 use super::Runtime;
-use super::error::{Fault, Outcome};
+use super::error::{Failure, Fault, Outcome};
 use super::number::{self, Problem};
-use crate::gc::{Tag, Word};
+use crate::gc::{Storage, Tag, Word};
 use crate::lang::core::{ConId, Constructor, Span, TypeId};
 use crate::lang::prim::Prim;
 use std::cmp::Ordering;
@@ -90,6 +90,15 @@ impl Runtime {
                 Word::small(CATEGORIES.iter().position(|&known| known == name).unwrap_or(CATEGORIES.len() - 1) as i64)
             }
             Prim::ShowNumber => self.text(&number::show(a, self.max_text())?),
+            Prim::Decode => {
+                let array =
+                    a.as_array().filter(|it| it.storage() == Storage::Bits).ok_or(Problem::Operand(a, "bytes"))?;
+                self.text(&array.with_bytes(|bytes| String::from_utf8_lossy(bytes).into_owned()))
+            }
+            Prim::Mismatch => self.text(&self.mismatch(a.resolved())),
+            Prim::Mentions => {
+                truth(self.program.sources.mentions(Span::from_site(a.as_int().unwrap_or(0)), &read_text(b)))
+            }
             Prim::Kind => Word::small(kind::of(a)),
             Prim::Fields if a.has_fields() => self.list(a.parts()),
             Prim::Fields => NIL,
@@ -165,6 +174,9 @@ impl Runtime {
         let order = match (a.tag(), b.tag()) {
             (Some(x), Some(y)) if x == y && a.has_fields() => return Ok(None),
             (Some(x), Some(y)) => self.verdict_on_tags(prim, x, y).map_err(|problem| self.explain(problem, span))?,
+            _ if matches!(prim, Prim::Eq | Prim::Ne) && a.as_array().and(b.as_array()).is_some() => {
+                Some(verdict(prim, (a == b).then_some(Ordering::Equal)))
+            }
             _ => number::order(a, b).ok().map(|order| verdict(prim, order)),
         };
         let refusal = || Fault::error(format!("cannot compare {} with {}", self.describe(a), self.describe(b)), span);
@@ -194,12 +206,13 @@ impl Runtime {
                 Fault::error(format!("expected {wanted}, but found {}", self.describe(found)), span)
             }
             Problem::Other(message) => Fault::error(message, span),
+            Problem::DivideByZero => Fault::of_kind(Failure::DivideByZero, "divide by zero", span),
             Problem::Ambiguous(of, types) => {
                 let [first, second] = types.map(|id| self.describe_type(id));
                 let name = &self.constructor(of).name;
                 let message = format!("the order of `{name}` is ambiguous: {first} and {second} disagree on it");
                 let advice = "values carry no type: rename one constructor, or hide the Prelude's in an import";
-                Box::new(Fault::Error { message, span, notes: vec![advice.into()] })
+                Box::new(Fault::Error { kind: Failure::Call, message, span, notes: vec![advice.into()] })
             }
             Problem::TooLarge => self.out_of_memory(span),
         }
@@ -222,8 +235,11 @@ fn upper_case(letter: char) -> char {
 
 /// As much of a string as is evaluated.
 pub fn read_text(list: Word) -> String {
+    read_list(list).map_while(Word::as_char).collect()
+}
+
+/// The elements of as much of a list as is evaluated.
+pub fn read_list(list: Word) -> impl Iterator<Item = Word> {
     let cell = |word: Word| Some(word.resolved()).filter(|cell| cell.tag() == Some(tag(ConId::CONS)));
-    std::iter::successors(cell(list), |last| cell(last.slot(1)))
-        .map_while(|cell| cell.slot(0).resolved().as_char())
-        .collect()
+    std::iter::successors(cell(list), move |last| cell(last.slot(1))).map(|cell| cell.slot(0).resolved())
 }

@@ -25,19 +25,19 @@ pub struct Stubs {
     adapters: HashMap<(*const Origin, usize, usize), BlockRef>,
 }
 
-/// A block of at most one operation.
+/// A block of a few operations.
 pub fn stub(
     store: &mut Store,
     role: Role,
     span: Span,
     origin: Rc<Origin>,
     params: usize,
-    ops: Option<Op>,
+    ops: impl IntoIterator<Item = Op>,
     exit: Exit,
 ) -> BlockRef {
     let block = store.block(role, span, origin, None);
     block.set_params((0..params as u32).map(Reg).collect());
-    let mut builder = Builder::new(block, Reg(params as u32));
+    let mut builder = Builder::new(block, Reg(params as u32 + 1));
     ops.into_iter().for_each(|op| builder.push(op));
     builder.end(exit);
     builder.finish(store, 0);

@@ -31,10 +31,8 @@ impl Session {
         if self.attempt(|machine| machine.force(word))? == UNIT {
             return Ok(());
         }
-        let print = self
-            .machine
-            .runtime
-            .global(self.machine.runtime.program.base_global("print").expect("Lsm.Base defines it"));
+        let print = self.machine.runtime.program.io_global("print");
+        let print = self.machine.runtime.global(print);
         let print = self.value(print);
         let action = self.apply(&print, &[result])?;
         self.run(action, &[])

@@ -124,7 +124,7 @@ impl Session {
         drop(action);
         self.begin_evaluation();
         let outcome = with_native_stack(|| driver::run(self, word, args));
-        let flushed = self.machine.host.output.flush();
+        let flushed = self.machine.host.flush_all();
         let result = self.value(outcome?);
         flushed.map(|()| result).map_err(Error::Output)
     }
@@ -182,9 +182,12 @@ impl Session {
             self.machine.runtime.program.sources.render(&Diagnostic { message, span, notes })
         };
         match fault {
-            Fault::Error { message, span, notes } => Error::Runtime(render(message, span, notes)),
+            Fault::Error { message, span, notes, .. } => Error::Runtime(render(message, span, notes)),
             Fault::Limit { message, span } => Error::Limit(render(message, span, Vec::new())),
             Fault::Interrupted => Error::Interrupted,
+            Fault::Raised(_) => Error::Runtime(render("uncaught exception".into(), Default::default(), Vec::new())),
+            Fault::Exit(status) => Error::Exit(status),
+            Fault::Output(why) => Error::Output(why),
         }
     }
 }

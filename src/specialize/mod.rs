@@ -143,7 +143,7 @@ impl Specializer {
         let (code, calls) = (code_of(closure), closure.calls());
         let account = self.ledger.account(&code.origin);
         let needed = match (runtime.options.sharing, self.ledger.rent(&account)) {
-            _ if code.origin.effectful.get() || code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
+            _ if code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
             // It is a frame of a stream, unless such closures lose and stay young, as those of a search do.
@@ -174,7 +174,7 @@ impl Specializer {
     /// `specialize f`: whatever its calls and its account.
     pub fn request(&mut self, runtime: &mut Runtime, closure: Word) {
         let code = code_of(closure);
-        if !is_root(code) && !code.origin.effectful.get() && !runtime.stubs.aging.forwards(code) {
+        if !is_root(code) && !runtime.stubs.aging.forwards(code) {
             self.specialize(runtime, closure);
         }
         code_of(closure)

@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
         code.set_params(block.params().into());
         let before = unit.size.get();
         let mut evaluator = Evaluator::new(self.runtime, self.specializer, unit.clone(), code);
-        evaluator.stack = evaluator.graph.load(state, None);
+        evaluator.load_state(state);
         evaluator.path = state.path.clone();
         let Some(step) = first(&mut evaluator) else {
             evaluator.retire();

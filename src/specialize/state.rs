@@ -12,6 +12,9 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// An entry of [`State::contents`] is an array, an index and a value.
+pub const CONTENT_WORDS: usize = 3;
+
 pub type Words = SmallVec<[Word; 8]>;
 
 index_type!(/** Tells a frame that is still on the stack from a later one of the same code. */ FrameId);
@@ -162,14 +165,16 @@ impl Object {
     }
 
     pub fn is_cell(&self) -> bool {
-        self.is_unique() && !self.is_lazy()
+        self.is_unique() && self.header.kind() == Kind::Closure
     }
 }
 
-/// Whether such an object shares work by being one object, as a thunk or a cell does. It may never be copied.
+/// Whether such an object shares work by being one object, as a thunk or a cell does, or may change. It may never be copied.
 #[inline]
 pub fn is_unique(header: Header) -> bool {
-    header.pointer_tag() == Word::THUNK_TAG || BlockRef::of(header).is_some_and(|code| code.remembers.get())
+    header.pointer_tag() == Word::THUNK_TAG
+        || header.is_array()
+        || BlockRef::of(header).is_some_and(|code| code.remembers.get())
 }
 
 /// A block, and the words for its parameters. Those that wait on the stack lack the first, their result.
@@ -188,6 +193,8 @@ pub struct State {
     pub words: Box<[Cell<Word>]>,
     /// The stack, bottom first, and last the block to run.
     pub frames: Box<[Frame]>,
+    /// What some elements of arrays in the heap are known to be.
+    pub contents: Range<u32>,
     pub path: Path,
     pub start: Start,
 }

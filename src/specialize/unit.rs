@@ -74,6 +74,8 @@ pub struct Unit {
     pub is_guest_function: bool,
     /// Whether the program asked for it, or it holds long work that its calls share.
     pub is_prized: Cell<bool>,
+    /// Whether its code has an effect or a rescue, which a residual program cannot spell.
+    pub has_effects: Cell<bool>,
     pub link: Cell<Link>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds, and the reductions of source code that they stand for.
@@ -99,6 +101,7 @@ impl Unit {
             age: 0,
             is_guest_function: false,
             is_prized: Cell::new(false),
+            has_effects: Cell::new(false),
             link: Cell::default(),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),

@@ -30,7 +30,7 @@ fn specializing_leaves_the_program_its_memory() {
 fn endless_input_meets_the_memory_limit() {
     let runs: [&[&str]; 4] = [
         &["eval", "-e", "getLine"],
-        &["eval", "-e", "readFile \"/dev/zero\""],
+        &["eval", "-e", "readFile \"/dev/zero\" >>= putStr . reverse"],
         &["eval", "/dev/zero"],
         &["normalize", "/dev/zero"],
     ];

@@ -74,7 +74,7 @@ struct State {
 
 fn prepare(mut session: Session) -> Session {
     session.retain_definitions();
-    session.set_input(SharedInput { interrupt: session.interrupt_flag() });
+    session.set_input(SharedInput { interrupt: session.interrupt_flag(), is_by_line: true });
     session
 }
 

@@ -156,6 +156,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn construct(&mut self, variant: &Variant, mut fields: Vec<ExprId>, span: Span) -> ExprId {
+        if self.is_erased(variant.id) {
+            return fields[0];
+        }
         let mut forced = Vec::new();
         for (field, _) in fields.iter_mut().zip(variant.strict.iter()).filter(|(_, strict)| **strict) {
             let local = self.draft.fresh_local("v");

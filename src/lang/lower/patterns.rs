@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::expressions::negated;
 use super::names::check_binders;
 use crate::lang::constructors::is_exhaustive;
-use crate::lang::core::{ConId, Core, Literal};
+use crate::lang::core::{ConId, Core, Literal, TypeId};
 use crate::lang::scope::Variant;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node};
@@ -151,7 +151,17 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => return Err(invalid()),
         };
-        Ok(self.allocate(pattern))
+        Ok(match pattern {
+            Pattern::Con(id, fields) if self.is_erased(id) => fields[0],
+            pattern => self.allocate(pattern),
+        })
+    }
+
+    /// Whether this is the library's `SomeException`. Every exception is one, with nothing around it.
+    pub(super) fn is_erased(&self, id: ConId) -> bool {
+        let constructor = &self.core.constructors[id.index()];
+        let is_of_library = |id: &TypeId| &*self.core.types[id.index()].module == "Control.Exception";
+        &*constructor.name == "SomeException" && constructor.arity == 1 && constructor.types.iter().all(is_of_library)
     }
 
     fn allocate(&self, pattern: Pattern<'a>) -> Pat<'a> {

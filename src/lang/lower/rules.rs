@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::expressions::negated;
 use super::names::check_binders;
-use crate::lang::core::{ConId, Literal, Rule, RulePattern};
+use crate::lang::core::{ConId, Literal, Rule, RulePattern, SITE_PARAMETER};
 use crate::lang::scope::Meaning;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node, RuleDeclaration};
@@ -35,7 +35,7 @@ impl<'a> Lowerer<'a, '_> {
         if let Some((name, _)) = rule.params.iter().zip(&left.used).find(|(_, used)| !**used) {
             return Err(Diagnostic::at(name.span, format!("`{}` does not occur on the left of its rule", name.text)));
         }
-        params.resize_with(left.used.len(), || self.draft.fresh_local("site"));
+        params.resize_with(left.used.len(), || self.draft.fresh_local(SITE_PARAMETER));
         let (rhs, body) = (self.declare_global("rule", rule.span), self.lambda(params, body, rule.rhs.span));
         self.define(rhs, body, false);
         self.lowered.rules.push(Rule {

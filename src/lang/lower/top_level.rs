@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::bindings::Member;
 use super::names::check_binders;
 use crate::lang::constructors::Declaration;
-use crate::lang::core::{Constructor, Expr, ExprId, GlobalId, TypeId};
+use crate::lang::core::{Constructor, Expr, ExprId, GlobalId, SITE_PARAMETER, TypeId};
 use crate::lang::scope::{Entity, Meaning, Namespace, Opening, Variant};
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Bindings, DataDeclaration, Module, Name, Node};
@@ -55,7 +55,7 @@ impl<'a> Lowerer<'a, '_> {
         for (member, &global) in members.iter().zip(&globals) {
             let meaning = names.entities.get(member.name.text).map(|entity| &entity.meaning);
             let takes_site = matches!(meaning, Some(Meaning::Value { takes_site: true, .. }));
-            self.site = takes_site.then(|| self.draft.fresh_local("site"));
+            self.site = takes_site.then(|| self.draft.fresh_local(SITE_PARAMETER));
             let body = self.member_value(member, &mut parts, |whole| Expr::Global(globals[whole]))?;
             let body = self.abstract_site(member.name, body);
             self.define(global, body, self.module.is_library && module.pragmas.inline.contains(&member.name.text));

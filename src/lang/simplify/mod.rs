@@ -8,6 +8,7 @@ mod cases;
 mod copy;
 mod occurrences;
 mod output;
+mod ranges;
 mod wrappers;
 
 use super::core::{Alt, Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
@@ -19,6 +20,7 @@ use copy::Copier;
 use hashbrown::HashMap;
 use occurrences::{Occurrences, Usage};
 use output::{Ledger, Output, is_atom};
+use ranges::Fusions;
 
 /// What a draft variable stands for.
 #[derive(Clone, Debug)]
@@ -52,6 +54,7 @@ type Lets = Vec<(LocalId, ExprId)>;
 pub struct Simplifier {
     /// The draft of each function to inline.
     unfoldings: HashMap<GlobalId, ExprId>,
+    fusions: Fusions,
     copier: Copier,
     occurrences: Occurrences,
     replacements: Vec<Replacement>,
@@ -65,9 +68,9 @@ impl Simplifier {
         self.add_unfoldings(draft, definitions);
         for definition in definitions {
             let sizes = (draft.exprs.len(), draft.locals.len(), draft.label_count);
-            let Simplifier { unfoldings, copier, occurrences, replacements, destinations, ledger } = self;
+            let Simplifier { unfoldings, fusions, copier, occurrences, replacements, destinations, ledger } = self;
             let output = Output { core, ledger };
-            let mut pass = Pass { draft, output, unfoldings, copier, occurrences, replacements, destinations };
+            let mut pass = Pass { draft, output, unfoldings, fusions, copier, occurrences, replacements, destinations };
             let root =
                 if definition.inline { pass.copier.copy(pass.draft, definition.body, None) } else { definition.body };
             pass.prepare(root);
@@ -77,6 +80,7 @@ impl Simplifier {
             draft.locals.truncate(sizes.1);
             draft.label_count = sizes.2;
         }
+        self.fusions.add(core, definitions);
     }
 
     /// Leaves out recursive functions, whose inlining would not end.
@@ -101,6 +105,7 @@ struct Pass<'a> {
     draft: &'a mut Draft,
     output: Output<'a>,
     unfoldings: &'a HashMap<GlobalId, ExprId>,
+    fusions: &'a Fusions,
     copier: &'a mut Copier,
     occurrences: &'a mut Occurrences,
     replacements: &'a mut Vec<Replacement>,
@@ -194,6 +199,7 @@ impl Pass<'_> {
             (function, args) = (inner, first);
         }
         args.extend(call.args.into_iter().rev().map(|arg| self.value(arg)));
+        self.fusions.apply(&mut self.output, &mut function, &mut args);
         self.output.add(Expr::App(function, args), call.span)
     }
 

@@ -2,6 +2,7 @@
 
 use crate::lang::core::{ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
 use crate::lang::draft::boolean_alts;
+use crate::lang::prim::Prim;
 use crate::lang::with_stack;
 use std::rc::Rc;
 
@@ -124,7 +125,7 @@ impl Output<'_> {
                 Expr::Local(found) if *found == local => return Some(id),
                 Expr::Let(_, _, first) | Expr::LetRec(_, first) | Expr::Join { body: first, .. } => *first,
                 Expr::Case { subject: first, .. } | Expr::App(first, _) => *first,
-                Expr::Prim(_, operands) => operands[0],
+                Expr::Prim(prim, operands) if *prim != Prim::Cell => operands[0],
                 _ => return None,
             };
         }

@@ -36,6 +36,11 @@ impl<'a> Parser<'a> {
                 self.skip_type()?;
             }
             Kind::OpenRules => self.rules(&mut module.rules)?,
+            // Any value can be thrown, so this says nothing new.
+            Kind::Instance if self.ahead(1).text == "Exception" => {
+                self.advance();
+                self.skip_type()?;
+            }
             Kind::Class | Kind::Instance => {
                 return Err(self.unsupported(&format!("`{}` declarations", self.token().text)).with_note(
                     "there are no type classes: `==`, `compare` and `show` work on all data as if derived, \

@@ -108,7 +108,12 @@ impl Translator<'_, '_> {
 
     pub(super) fn primitive(&mut self, state: &mut State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Val {
         match prim {
-            Prim::Dynamic => return args[0],
+            Prim::Dynamic | Prim::Freeze => return args[0],
+            Prim::PutChar => {
+                let result = self.call_out_of_line(state, Service::Primitive, prim as i64, &args);
+                state.restart = None;
+                return result;
+            }
             Prim::Kind => return self.kind(state, args[0]),
             _ => {}
         }
@@ -134,19 +139,26 @@ impl Translator<'_, '_> {
             return self.merge(state, paths);
         }
         let mut slow = state.clone();
-        // The result may be of any size, so no earlier test of the heap will do.
-        self.commit_heap(&mut slow);
-        slow.heap_checked = false;
-        self.check_heap(&mut slow);
-        let [a, b] = args.map(|arg| self.word(&mut slow, arg));
-        self.commit_heap(&mut slow);
-        let (target, signature, subject) = (self.service(Service::Primitive), self.signature(2), self.int(prim as i64));
-        let call = self.at.ins().call_indirect(signature, target, &[slow.fuel, subject, a, b]);
-        let result = self.at.func.dfg.inst_results(call)[0];
-        let failed = self.restart(&slow, Cause::Routine);
-        self.require(result, failed);
-        paths.push((self.here(), slow, Val::Word(result, Type::Evaluated)));
+        let result = self.call_out_of_line(&mut slow, Service::Primitive, prim as i64, &args);
+        paths.push((self.here(), slow, result));
         self.merge(state, paths)
+    }
+
+    /// Calls a service that gives a value, or else fails and leaves the block to the interpreter.
+    pub(super) fn call_out_of_line(&mut self, state: &mut State, service: Service, subject: i64, args: &[Val]) -> Val {
+        // The result may be of any size, so no earlier test of the heap will do.
+        self.commit_heap(state);
+        state.heap_checked = false;
+        self.check_heap(state);
+        let mut passed = vec![state.fuel, self.int(subject)];
+        passed.extend(args.iter().map(|&arg| self.word(state, arg)));
+        self.commit_heap(state);
+        let (target, signature) = (self.service(service), self.signature(args.len()));
+        let call = self.at.ins().call_indirect(signature, target, &passed);
+        let result = self.at.func.dfg.inst_results(call)[0];
+        let failed = self.restart(state, Cause::Routine);
+        self.require(result, failed);
+        Val::Word(result, Type::Evaluated)
     }
 
     fn compute(&mut self, state: &mut State, prim: Prim, plan: Plan, args: [Val; 2]) -> Val {

@@ -8,7 +8,7 @@ use super::apply::likely_callee;
 use super::flow::successors;
 use super::plans::is_inline;
 use super::state::{State, Val};
-use crate::code::{Alloc, BlockRef, Body, Exit, Op, Operand};
+use crate::code::{Access, Alloc, BlockRef, Body, Exit, Op, Operand};
 use crate::gc::{Header, Kind, Word};
 use crate::native::abi::Type;
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -56,7 +56,8 @@ fn is_only_passed(body: &Body, alloc: &Alloc) -> bool {
 fn is_harmless(op: &Op) -> bool {
     match op {
         Op::Prim { prim, .. } => is_inline(*prim),
-        Op::Alloc(_) | Op::Move { .. } => true,
+        Op::Access { access, .. } => *access == Access::Index,
+        Op::Alloc(_) | Op::Move { .. } => !op.is_effect(),
         Op::Knot(_) | Op::Update { .. } => false,
     }
 }

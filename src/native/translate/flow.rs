@@ -53,10 +53,11 @@ pub struct Graph {
     ways_in: HashMap<BlockRef, u32>,
 }
 
-/// Whether machine code can run it. Effects are left to the interpreter, since a block may be run again.
+/// Whether machine code can run it. What fails for certain or waits for input is left to the interpreter.
 pub fn is_translatable(block: BlockRef) -> bool {
-    let has_effect =
-        |op: &Op| matches!(op, Op::Prim { prim: Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Specialize, .. });
+    let has_effect = |op: &Op| {
+        matches!(op, Op::Prim { prim: Prim::Error | Prim::Raise | Prim::Trace | Prim::Host | Prim::Specialize, .. })
+    };
     block.body().is_some_and(|body| {
         body.ops.len() <= MAX_OPERATIONS && !body.ops.iter().any(has_effect) && !matches!(body.exit, Exit::Fail { .. })
     })
@@ -310,6 +311,11 @@ impl Translator<'_, '_> {
             Op::Prim { dst, prim, args, seen, .. } => {
                 let args = [self.read(state, &args[0]), self.read(state, &args[1])];
                 let result = self.primitive(state, *prim, args, seen.sorts());
+                state.set(*dst, result);
+            }
+            Op::Access { dst, access, storage, args, .. } => {
+                let args = args.each_ref().map(|arg| self.read(state, arg));
+                let result = self.access(state, *access, *storage, args);
                 state.set(*dst, result);
             }
             Op::Move { dst, value } => state.set(*dst, self.read(state, value)),

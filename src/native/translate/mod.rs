@@ -7,6 +7,7 @@
 mod aging;
 mod apply;
 mod arithmetic;
+mod arrays;
 mod calls;
 mod compare;
 mod eager;

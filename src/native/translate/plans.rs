@@ -119,7 +119,7 @@ impl Translator<'_, '_> {
     }
 
     /// A number of this sort, as a double.
-    fn expect_number(&mut self, state: &mut State, value: Val, sort: Sorts) -> Value {
+    pub(super) fn expect_number(&mut self, state: &mut State, value: Val, sort: Sorts) -> Value {
         if let Some(int) = value.constant().and_then(Word::as_int) {
             return self.at.ins().f64const(int as f64);
         }

@@ -17,7 +17,7 @@ pub fn of(core: &Core, value: Word) -> Option<String> {
 
 /// Whether the constructor is one of the library's that programs cannot see.
 fn is_hidden(name: &str) -> bool {
-    ["IO'", "Map'", "Set'", "Ratio'", "Handle'"].iter().any(|prefix| name.starts_with(prefix))
+    ["IO'", "Map'", "Set'", "Ratio'", "Handle'", "Array'", "Ref'"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 struct Sketch<'c> {

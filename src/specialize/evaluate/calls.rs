@@ -38,7 +38,9 @@ impl Evaluator<'_> {
     #[inline]
     pub fn may_copy(&self, code: BlockRef) -> bool {
         let older = code.unit().is_none_or(|unit| unit.serial < self.unit.serial);
-        !code.origin.effectful.get() && (older || self.in_heap_thunk())
+        // A residual program names the library's actions, and does not show their insides.
+        let has_effects = || code.origin.effectful.get() || code.unit().is_some_and(|unit| unit.has_effects.get());
+        (older || self.in_heap_thunk()) && !(self.specializer.reading.is_some() && has_effects())
     }
 
     pub fn call(&mut self, callee: Word, mut args: Words, span: Span) -> Step {
@@ -64,6 +66,7 @@ impl Evaluator<'_> {
         }
         if self.hoists_work()
             && !code.hides.get()
+            && !args.contains(&self.runtime.effects.world)
             && args.iter().chain([&callee]).all(|&word| self.graph.is_closed(word))
         {
             args.insert(0, callee);
@@ -311,6 +314,7 @@ impl Evaluator<'_> {
     fn adopt(&mut self, state: &State) -> Step {
         self.meter.cost += STEP * state.nodes.len() as i64;
         let site = self.site;
+        self.rescue.copied = None;
         for mut frame in self.graph.load(state, Some(&self.registers)) {
             frame.id = self.specializer.frame_id();
             frame.site = if frame.site == Span::default() { site } else { frame.site };

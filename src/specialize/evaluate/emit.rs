@@ -1,6 +1,7 @@
 //! Writes code for what is stuck on an unknown, and allocates the objects that escape into that code.
 
 use super::graph::Snapshot;
+use super::memory::may_have_effects;
 use super::speculate::Purpose;
 use super::{Evaluator, Step};
 use crate::code::{Alloc, Arm, BlockRef, Exit, Op, Operand, Reg, Role};
@@ -13,7 +14,7 @@ use crate::specialize::generalize::shapes::Source;
 use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
 use crate::specialize::record::{Decision, Reason};
 use crate::specialize::state::{Frame, Node, Object, Sort, Start, State, Unknown, Words};
-use crate::specialize::unit::{Notes, Specialized};
+use crate::specialize::unit::{Notes, Specialized, is_root};
 
 fn to_operands(words: &[Word]) -> Box<[Operand]> {
     words.iter().map(|&word| word.into()).collect()
@@ -72,7 +73,8 @@ impl Evaluator<'_> {
         let header = object.header;
         if object.is_unique() && header.kind() != Kind::Blackhole {
             // Anyone may now evaluate or age it, so nothing more is known of it.
-            self.graph.replace(word, Node::Unknown(Unknown::new(dst, header.kind() == Kind::Closure)));
+            self.graph.replace(word, Node::Unknown(Unknown::new(dst, header.pointer_tag() != Word::THUNK_TAG)));
+            self.outdate_rescue();
         } else {
             object.home = Some(dst);
         }
@@ -141,7 +143,17 @@ impl Evaluator<'_> {
     /// What the top `count` frames would go on to do.
     pub fn snapshot_top(&mut self, count: usize) -> Snapshot {
         let stack = std::mem::take(&mut self.stack);
-        let snapshot = self.snapshot(&stack[stack.len() - count..], false);
+        let top = &stack[stack.len() - count..];
+        let snapshot = if self.contents.is_empty() || !self.have_effects(top) {
+            self.snapshot(top, false)
+        } else {
+            // The contents are copied as one frame more.
+            let contents = Frame { words: self.contents.clone(), block: self.runtime.stubs.force, ..top[0] };
+            let mut snapshot = self.snapshot(&[top, &[contents]].concat(), false);
+            let mut frames = std::mem::take(&mut snapshot.state.frames).into_vec();
+            (snapshot.state.contents, snapshot.state.frames) = (frames.remove(count).words, frames.into());
+            snapshot
+        };
         self.stack = stack;
         snapshot
     }
@@ -179,7 +191,7 @@ impl Evaluator<'_> {
     /// Ends the code with a hole that runs `block` on `words`.
     pub fn leave_rest(&mut self, block: BlockRef, words: &[Word], start: Start) -> Step {
         let state = self.state_before(block, words.into(), start);
-        if let Some((then, result)) = self.out.leave_unwritten() {
+        if let Some((then, result)) = self.out.leave_unwritten().filter(|it| it.0.rescue.get().is_none()) {
             self.attach(then, Some(result), state);
         } else {
             let hole = self.block(Role::Inner, block.span);
@@ -208,6 +220,7 @@ impl Evaluator<'_> {
         let (result, force) = (self.out.fresh(), self.runtime.stubs.force);
         let hole = (!self.stack_is_dead())
             .then(|| self.continuation(Role::Then, Some(result), force, Words::from_slice(&[thunk])));
+        hole.into_iter().for_each(|hole| hole.rescue.set(self.pad()));
         self.out.end(Exit::Eval { value: thunk.into(), then: hole });
         Step::Done
     }
@@ -240,6 +253,7 @@ impl Evaluator<'_> {
             return Step::Done;
         }
         let then = self.block(Role::Then, span);
+        then.rescue.set(self.pad());
         self.out.end(exit(Some(then)));
         self.out.start(then, Some(result));
         Step::Return(self.graph.unknown(result, true))
@@ -264,7 +278,17 @@ impl Evaluator<'_> {
 
     pub fn emit_primitive(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Word {
         let (sort, args) = (Sort::after(prim, args.map(|word| self.graph.sort(word))), self.operands(&args));
+        if prim.is_effect() {
+            self.unit.has_effects.set(true);
+            self.outdate_rescue();
+        }
+        if prim != Prim::Kind {
+            self.guard_failures();
+        }
         let reg = self.out.prim(prim, [args[0], args[1]], self.blame(span));
+        if prim.is_effect() {
+            self.end_block_after_effect();
+        }
         self.graph.add(Node::Unknown(Unknown { sort, ..Unknown::new(reg, true) }))
     }
 
@@ -284,10 +308,11 @@ impl Evaluator<'_> {
         let value = self.operands_as_they_are(&[thunk])[0];
         let thunk = self.graph.resolve(thunk);
         let unknown = if let Some(&Node::Unknown(unknown)) = self.graph.node(thunk) { Some(unknown) } else { None };
-        let result = unknown.map_or_else(|| self.out.fresh(), |unknown| unknown.reg);
+        // A frame does not save the register of its result, which a rescue may need.
+        let result = unknown.filter(|_| self.pad().is_none()).map_or_else(|| self.out.fresh(), |unknown| unknown.reg);
         match self.call_out(result, self.site, |then| Exit::Eval { value: value.into(), then }) {
             Step::Return(_) if let Some(unknown) = unknown => {
-                self.graph.replace(thunk, Node::Unknown(Unknown { evaluated: true, ..unknown }));
+                self.graph.replace(thunk, Node::Unknown(Unknown { reg: result, evaluated: true, ..unknown }));
                 Step::Return(thunk)
             }
             other => other,
@@ -301,6 +326,9 @@ impl Evaluator<'_> {
         let (span, result) = (self.blame(span), self.out.fresh());
         self.record(span, Decision::Kept(reason));
         self.release_selectors(Word::ZERO);
+        if args.contains(&self.runtime.effects.world) {
+            self.forget_contents();
+        }
         args.insert(0, callee);
         self.prepare(&args, Purpose::Escape);
         if reason == Reason::Unknown {
@@ -321,6 +349,10 @@ impl Evaluator<'_> {
         }
         self.record(self.site, Decision::Kept(reason));
         self.calls_itself(block);
+        let passes_world = args.contains(&self.runtime.effects.world);
+        if passes_world || may_have_effects(block) && !is_root(block) {
+            self.forget_contents();
+        }
         let args = self.operands(&args);
         self.emit_jump(block, &args)
     }
@@ -353,6 +385,7 @@ impl Evaluator<'_> {
         let roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
         self.prepare(&roots, Purpose::State);
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
+            self.forget_contents();
             saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at]));
             for &reg in live {
                 let unknown = self.forget(self.registers[reg]);
@@ -394,6 +427,7 @@ impl Evaluator<'_> {
         }
         let (operand, span) = (self.operands(&[subject])[0], self.blame(span));
         let Some(&Node::Unknown(before)) = self.graph.node(self.graph.resolve(subject)) else {
+            self.guard_failures();
             self.out.end(Exit::Switch { subject: operand.into(), arms: Box::default(), default: None, span });
             return Step::Done;
         };
@@ -414,6 +448,7 @@ impl Evaluator<'_> {
                 return step;
             }
         }
+        let unmatched = default.is_none().then(|| self.arm_for_no_match(subject, span)).flatten();
         let several = arms.len() + default.iter().len() > 1;
         let arms = arms.iter().map(|arm| {
             let arity = self.runtime.program.core.constructors[arm.tag.0 as usize].arity;
@@ -442,7 +477,7 @@ impl Evaluator<'_> {
         });
         let arms = arms.collect();
         let default = default.map(|block| self.continuation(Role::Inner, None, block, self.loaded(block.params())));
-        self.out.end(Exit::Switch { subject: operand.into(), arms, default, span });
+        self.out.end(Exit::Switch { subject: operand.into(), arms, default: default.or(unmatched), span });
         Step::Done
     }
 

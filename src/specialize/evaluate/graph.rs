@@ -99,7 +99,7 @@ impl Graph {
 
     #[inline]
     fn closes(&self, header: Header, parts: &[Word]) -> bool {
-        header.kind() != Kind::Blackhole
+        !matches!(header.kind(), Kind::Blackhole | Kind::Array)
             && BlockRef::of(header).is_none_or(|code| !code.hides.get())
             && parts.iter().all(|&part| self.is_closed(part))
     }

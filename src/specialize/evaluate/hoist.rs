@@ -21,6 +21,7 @@ impl Evaluator<'_> {
         self.meter.cost += STEP;
         match header.kind() {
             Kind::Blackhole => self.runtime.heap.object(header, []),
+            Kind::Array => self.runtime.heap.object(header, parts.iter().copied()),
             // What runs once has no other call to share work with, and a dropped search must leave no new sharing.
             Kind::Thunk if self.unit.subject == Subject::Takeover => {
                 self.runtime.heap.object(header, parts.iter().copied())
@@ -102,6 +103,7 @@ impl Evaluator<'_> {
     /// Demands a closed thunk that is not in the heap.
     pub fn force_closed(&mut self, thunk: Word) -> Step {
         self.decide(thunk);
+        self.ahead.has_failed = false;
         let too_long = self.speculate(thunk, UNROLLED_STEPS as u32);
         let thunk = self.graph.resolve(thunk);
         if self.graph.is_value(thunk) {
@@ -112,7 +114,9 @@ impl Evaluator<'_> {
         }
         // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
         // meets just as well in a thunk of its own.
-        match self.hoist(thunk) {
+        // Under a handler, a failure is better met here, where it is a jump.
+        let is_caught = self.ahead.has_failed && self.is_under_handler();
+        match (!is_caught).then(|| self.hoist(thunk)).flatten() {
             Some(hoisted) if hoisted.is_lazy() && too_long => {
                 self.meter.weight = self.meter.weight.saturating_add(UNROLLED_STEPS as u32);
                 self.unit.is_prized.set(true);

@@ -7,6 +7,7 @@
 //! | `speculate` | work done ahead of demand |
 //! | `hoist`, `intern` | work done once for all calls |
 //! | `overlay` | functions used as stores |
+//! | `memory`, `rescue` | references and arrays; exceptions |
 //! | `emit` | writing code for what is stuck or escapes |
 //! | `graph`, `registers` | the values, and their states |
 //! | `rules` | the user's rewrite rules |
@@ -16,9 +17,11 @@ mod emit;
 pub mod graph;
 mod hoist;
 pub mod intern;
+mod memory;
 mod overlay;
 mod reduce;
 mod registers;
+mod rescue;
 mod rules;
 pub mod speculate;
 
@@ -38,7 +41,9 @@ use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing};
 use graph::Graph;
 use registers::Registers;
+use rescue::Rescue;
 use speculate::Ahead;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// Buffers that outlive one hole.
@@ -87,6 +92,9 @@ pub struct Evaluator<'a> {
     pub graph: Graph,
     pub registers: Registers,
     pub stack: Vec<Frame>,
+    /// What some elements of arrays in the heap are known to be, among the words of the graph.
+    pub contents: Range<u32>,
+    rescue: Rescue,
     /// The innermost call in the user's own source.
     pub site: Span,
     pub path: Path,
@@ -121,6 +129,8 @@ impl<'a> Evaluator<'a> {
             graph,
             registers,
             stack: Vec::new(),
+            contents: 0..0,
+            rescue: Rescue::default(),
             site: Span::default(),
             path: Path::default(),
             chosen_by_known: false,
@@ -134,7 +144,7 @@ impl<'a> Evaluator<'a> {
     /// Gives the block to run: the hole, or one that is right only for the values that have `arrived`.
     pub fn fill(mut self, hole: BlockRef, arrived: bool) -> BlockRef {
         let mut state = hole.state().expect("a hole has a state");
-        self.stack = self.graph.load(&state, None);
+        self.load_state(&state);
         self.ahead.selectors = self.graph.of_kind(Kind::Selector);
         self.path = state.path.clone();
         self.site = self.stack.last().map_or(self.site, |frame| frame.site);
@@ -156,6 +166,10 @@ impl<'a> Evaluator<'a> {
             Start::Run(Some(version)) => self.descend(version),
             _ => {}
         }
+        // An interrupt may come before the first operation.
+        if folded.is_none() && self.out.size() == 0 {
+            hole.rescue.set(self.pad());
+        }
         let first = folded.unwrap_or_else(|| self.proceed());
         self.drive(first);
         let written = self.out.entry();
@@ -163,6 +177,11 @@ impl<'a> Evaluator<'a> {
         hole.set_state((written != hole || !matches!(hole.role, Role::Inner | Role::Then)).then_some(state));
         self.finish();
         written
+    }
+
+    /// Makes a state the present one, in an evaluator that has done nothing yet.
+    pub fn load_state(&mut self, state: &State) {
+        (self.stack, self.contents) = (self.graph.load(state, None), state.contents.clone());
     }
 
     /// Pays for the work, and gives the code written to its blocks.

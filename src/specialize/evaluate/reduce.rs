@@ -5,8 +5,8 @@ use crate::code::{Arm, BlockRef, Body, Exit, Op, Operand, Reg};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
-use crate::runtime::number;
-use crate::runtime::primitives::{NIL, kind, tag, verdict};
+use crate::runtime::primitives::{NIL, UNIT, kind, tag, verdict};
+use crate::runtime::{Failure, number};
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::{MANY, MAX_NODES, SEARCH_STEPS};
@@ -161,18 +161,37 @@ impl Evaluator<'_> {
         {
             self.specializer.ledger.charge(&unit.account, -Ticks(body.saved.into()));
         }
-        for op in &body.ops {
-            if let Some(step) = self.execute(op) {
-                return step;
-            }
+        let has_rescue = block.rescue.get().is_some() && self.ahead.speculation.is_none();
+        if has_rescue {
+            return self.run_with_rescue(block, body);
         }
-        self.exit(block, body)
+        body.ops.iter().find_map(|op| self.execute(op)).unwrap_or_else(|| self.exit(block, body))
+    }
+
+    /// Past any other exit than these, a failure is for the frame that waits.
+    #[inline(never)]
+    fn run_with_rescue(&mut self, block: BlockRef, body: &Body) -> Step {
+        self.rescue.copied = block.rescue.get();
+        let step = body.ops.iter().find_map(|op| self.execute(op)).unwrap_or_else(|| {
+            self.rescue.copied.take_if(|_| !matches!(body.exit, Exit::Switch { .. } | Exit::Fail { .. }));
+            self.exit(block, body)
+        });
+        self.rescue.copied = None;
+        step
     }
 
     /// Gives a step only if the block cannot go on.
     #[inline(always)]
     fn execute(&mut self, op: &Op) -> Option<Step> {
         match op {
+            Op::Alloc(alloc) if alloc.header.is_array() && self.ahead.speculation.is_some() => {
+                return Some(Step::Stuck);
+            }
+            Op::Access { dst, access, storage, args, span } => {
+                let args = args.each_ref().map(|arg| self.read(arg));
+                let Some(result) = self.access(*access, *storage, args, *span) else { return Some(Step::Stuck) };
+                self.write(*dst, result);
+            }
             Op::Alloc(alloc) => {
                 let parts = self.store_all(&alloc.parts);
                 let object = self.make_from_stored(alloc.header, parts);
@@ -185,12 +204,21 @@ impl Evaluator<'_> {
             }
             Op::Prim { dst, prim, args, span, .. } => {
                 let args = [self.read(&args[0]), self.read(&args[1])];
+                let caught = match (prim, plain(args[0]).as_int()) {
+                    (Prim::Raise, _) => self.raise(|_| args[0]),
+                    (Prim::Error, Some(site)) => self.fail(Failure::Call, Span::from_site(site), |_| args[1]),
+                    _ => None,
+                };
+                if caught.is_some() {
+                    return caught;
+                }
                 let result = match self.fold_primitive(*prim, args) {
                     Some(result) => result,
+                    None if prim.is_effect() && !self.may_have_effect() => return Some(Step::Stuck),
                     None if self.may_emit() => self.emit_primitive(*prim, args, *span),
                     None => return Some(self.blocked_by(&args)),
                 };
-                if *prim == Prim::Error {
+                if matches!(prim, Prim::Error | Prim::Raise) {
                     return Some(self.emit_return(result));
                 }
                 self.write(*dst, result);
@@ -206,7 +234,9 @@ impl Evaluator<'_> {
         let is_large = |word: Word| word.kind() == Some(Kind::BigInt) && word.header().size() > MANY;
         let con = header.and_then(Header::tag).map(Word::nullary);
         match prim {
-            Prim::Error | Prim::Trace | Prim::ReadInput | Prim::Dynamic => None,
+            Prim::Error | Prim::Raise | Prim::Trace | Prim::Host | Prim::Dynamic => None,
+            Prim::PutChar => self.skips_output().then_some(UNIT),
+            Prim::Freeze | Prim::Copy => self.fold_on_virtual_array(a, prim == Prim::Copy),
             Prim::ShiftLeft if b.as_int().is_none_or(|bits| bits > 64 * MANY as i64) => None,
             Prim::Later | Prim::Transition => self.age(prim, operands),
             Prim::Specialize => {
@@ -300,8 +330,12 @@ impl Evaluator<'_> {
                 self.save(*then);
                 self.invoke(*block, self.read_all(args))
             }
-            Exit::Fail { .. } if !self.may_emit() => Step::Stuck,
             Exit::Fail { message, span } => {
+                match self.fail(Failure::Match, *span, |this| this.runtime.text(message)) {
+                    Some(step) => return step,
+                    None if !self.may_emit() => return Step::Stuck,
+                    None => self.guard_failures(),
+                }
                 self.out.end(Exit::Fail { message: message.clone(), span: self.blame(*span) });
                 Step::Done
             }
@@ -330,7 +364,11 @@ impl Evaluator<'_> {
             search.drifts.walk(subject, self.meter.steps.saturating_sub(search.start));
         }
         self.decide(subject);
-        let Some(target) = target else { return self.emit_switch(block, subject, arms, default, span) };
+        let Some(target) = target else {
+            let message = |this: &mut Self| this.make(this.runtime.effects.mismatch.header(), &[subject]);
+            let caught = (!self.graph.is_unknown(subject)).then(|| self.fail(Failure::Match, span, message)).flatten();
+            return caught.unwrap_or_else(|| self.emit_switch(block, subject, arms, default, span));
+        };
         self.chosen_by_known = self.graph.is_closed(subject);
         if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
             for &(index, reg) in &arm.fields {

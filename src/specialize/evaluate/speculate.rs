@@ -30,6 +30,8 @@ pub struct Ahead {
     sought: Option<Sought>,
     /// Whether thunks that were given up on are tried again.
     pub insists: bool,
+    /// Whether the evaluator has come to a failure since this was last cleared.
+    pub has_failed: bool,
     /// The selectors that are not in the heap yet.
     pub selectors: Vec<Word>,
     /// How many thunks of the heap have been given their values.
@@ -175,11 +177,7 @@ impl Evaluator<'_> {
 
     #[inline]
     pub fn may_enter_thunk(&self, thunk: Word, code: BlockRef) -> bool {
-        if thunk.is_pointer() {
-            !code.origin.effectful.get() && self.is_worth_trying(thunk)
-        } else {
-            self.may_copy(code)
-        }
+        if thunk.is_pointer() { self.is_worth_trying(thunk) } else { self.may_copy(code) }
     }
 
     /// Evaluates a thunk, if it can on `fuel`. Says whether it was the fuel that ran out.

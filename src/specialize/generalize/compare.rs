@@ -23,7 +23,7 @@ use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
 use crate::specialize::policy::{FEW, MANY};
-use crate::specialize::state::{Frame, Node, Object, Past, Sort, State, Unknown, Words, is_unique};
+use crate::specialize::state::{CONTENT_WORDS, Frame, Node, Object, Past, Sort, State, Unknown, Words, is_unique};
 use hashbrown::HashMap;
 use std::cell::Cell;
 
@@ -107,10 +107,10 @@ impl Question<'_> {
         let mut walk = Walk::new(self, Care::All);
         walk.found.outgrown = self.compare(Care::All).outgrown;
         walk.built = Some(Built::default());
-        let frames = walk.frames();
+        let (frames, contents) = (walk.frames(), walk.contents());
         let Built { nodes, words, arguments, losses } = walk.built.expect("set above");
         let words = words.into_iter().map(Cell::new).collect();
-        let state = State { nodes: nodes.into(), words, frames: frames.into(), ..State::default() };
+        let state = State { nodes: nodes.into(), words, frames: frames.into(), contents, ..State::default() };
         Generalization { state, arguments, losses, has_key: walk.found.has_key }
     }
 }
@@ -194,6 +194,7 @@ impl<'a> Walk<'a> {
 
     fn judge(mut self) -> Comparison {
         self.frames();
+        self.contents();
         let Distance { hard, far, .. } = &mut self.found.distance;
         *(if self.found.outgrown.is_empty() { hard } else { far }) += self.keys;
         let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
@@ -217,6 +218,26 @@ impl<'a> Walk<'a> {
         }
         general.reverse();
         general
+    }
+
+    /// The generalization knows the elements that both states do.
+    fn contents(&mut self) -> std::ops::Range<u32> {
+        let Question { old, new, .. } = self.question;
+        if old.contents.is_empty() {
+            return 0..0;
+        }
+        let [before, now] = [old, new].map(|state| Words::from_iter(state.words_in(&state.contents)));
+        let mut pairs = Vec::new();
+        for entry in before.chunks(CONTENT_WORDS) {
+            let is_same_element = |other: &&[Word]| other[0] == entry[0] && plain(other[1]) == plain(entry[1]);
+            match now.chunks(CONTENT_WORDS).find(is_same_element) {
+                Some(other) => pairs.extend(entry.iter().copied().zip(other.iter().copied())),
+                None => (self.covers, self.found.distance.free) = (false, self.found.distance.free + 1),
+            }
+        }
+        let into = self.built.as_mut().map(|built| built.reserve(pairs.len()));
+        self.pairs(pairs.into_iter(), into.clone(), Place::default());
+        into.unwrap_or(0..0)
     }
 
     fn pairs(&mut self, pairs: impl Iterator<Item = (Word, Word)>, into: Option<std::ops::Range<u32>>, place: Place) {

@@ -131,7 +131,7 @@ impl Evaluator<'_> {
             search.drifts.is_lasting(value, self.meter.steps - search.start)
                 && !self.unit.evidence.borrow().is_key(value)
         };
-        frames.chain(parts).cloned().flatten().map(|at| at as usize).filter(drifts).collect()
+        frames.chain(parts).chain([&self.contents]).cloned().flatten().map(|at| at as usize).filter(drifts).collect()
     }
 
     /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.
@@ -143,7 +143,7 @@ impl Evaluator<'_> {
         };
         let (has_key, has_producer) = (search.drifts.has_key, search.taken > 0);
         self.push(block, self.loaded(block.params()));
-        let objects = self.graph.reach(&self.saved_words(&self.stack, false), |_| true).0;
+        let objects = self.graph.reach(&self.live_words(self.stack.len()), |_| true).0;
         let places = self.drifting_places(&objects);
         // A search that owns a producer has cost a collection, and may only have had too few laps.
         if places.is_empty()

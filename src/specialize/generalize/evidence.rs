@@ -135,6 +135,12 @@ impl Evidence {
         self.traced(result, Traced::COMPUTED, Entry { decided: false, terms, steps: terms[1] == Witness::NONE })
     }
 
+    /// Traces an integer that was fetched by an index, which it pins if it is pinned, as an opcode is.
+    pub fn fetch(&mut self, element: Word, index: Word) -> Word {
+        let terms = [Traced::of(index).map_or(Witness::NONE, Traced::witness), Witness::NONE];
+        self.traced(element, 0, Entry { terms, ..FRESH })
+    }
+
     pub fn is_decided(&self, witness: Witness) -> bool {
         witness == Witness::DECIDED || self.entries.get(witness.0 as usize).is_some_and(|entry| entry.decided)
     }

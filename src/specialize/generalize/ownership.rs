@@ -25,7 +25,7 @@ fn may_be_taken(word: Word) -> bool {
     let code = word.is_pointer().then(|| BlockRef::of(word.header())).flatten();
     match word.kind() {
         Some(Kind::Con) => !has_decided(word),
-        Some(Kind::Thunk | Kind::Closure) => code.is_some_and(|code| !code.origin.effectful.get() && !is_root(code)),
+        Some(Kind::Thunk | Kind::Closure) => code.is_some_and(|code| !is_root(code)),
         Some(Kind::Blackhole) => true,
         _ => false,
     }

@@ -8,7 +8,7 @@ use super::drift::Drifts;
 use super::ownership::Scene;
 use super::watch::Watch;
 use crate::code::{BlockRef, Role};
-use crate::gc::{Header, Kind, Word};
+use crate::gc::{Array, Header, Kind, Word};
 use crate::runtime::{Runtime, Sharing};
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -18,6 +18,7 @@ use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Object, Start, State};
 use crate::specialize::unit::{Notes, Specialized, Subject, Unit};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -30,10 +31,16 @@ pub struct Search {
     pub taken: usize,
     /// Whether it is in code that has taken over, or has met a hole of a guest's function. The input is unknown there.
     pub is_in_guest_code: bool,
+    /// Whether the very block that it started at has taken over.
+    pub replaces_takeover: bool,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
     entered: Vec<(Word, Header)>,
+    /// The same for elements of arrays in the heap.
+    pub stores: BTreeMap<(Array, usize), Word>,
+    /// Whether it has gone past output, and so can only tell whether there is a loop.
+    pub has_skipped_output: bool,
     /// Whether knowing the owners of thunks could be had, and has not been.
     lacks_ownership: bool,
 }
@@ -157,7 +164,9 @@ impl Specializer {
         entry.set_params(Box::default());
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
         let is_in_guest_code = scene.frames.iter().map(|frame| frame.0).chain([scene.block]).any(has_taken_over);
-        evaluator.search = Some(Search { end: *steps, lacks_ownership, is_in_guest_code, ..Search::default() });
+        let replaces_takeover = has_taken_over(scene.block);
+        evaluator.search =
+            Some(Search { end: *steps, lacks_ownership, replaces_takeover, is_in_guest_code, ..Search::default() });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| (search.start, search.end) = (start, search.end + start));
@@ -198,7 +207,16 @@ impl Evaluator<'_> {
         if !has_key || self.has_taken_data(taken) {
             return false;
         }
-        for (thunk, value) in self.search.take().into_iter().flat_map(|search| search.updates) {
+        let Search { updates, stores, .. } = match self.search.take_if(|search| !search.has_skipped_output) {
+            Some(search) => search,
+            None => {
+                self.specializer.schedule.has_met_effect = true;
+                return false;
+            }
+        };
+        self.specializer.schedule.has_met_effect = false;
+        self.commit_stores(stores);
+        for (thunk, value) in updates {
             match self.hoist(value) {
                 Some(value) => self.runtime.heap.update(thunk, value),
                 None => self.emit_update(thunk, value),

@@ -159,9 +159,9 @@ impl Evaluator<'_> {
 
     /// Brings the top `count` frames to the form in which they are compared.
     pub fn tidy(&mut self, count: usize) {
-        let roots = self.saved_words(&self.stack[self.stack.len() - count..], false);
+        let roots = self.live_words(count);
         self.prepare(&roots, Purpose::State);
-        if count < self.stack.len() {
+        if count < self.stack.len() || self.search.as_ref().is_some_and(|search| !search.stores.is_empty()) {
             return;
         }
         let (_, reached) = self.graph.reach(&roots, |_| true);
@@ -171,6 +171,13 @@ impl Evaluator<'_> {
             !self.updated_by(frame).is_some_and(|thunk| is_private(thunk) && !self.graph.met(thunk, reached))
         });
         self.stack = stack;
+    }
+
+    /// What the top `count` frames can read.
+    pub fn live_words(&self, count: usize) -> Vec<Word> {
+        let mut words = self.saved_words(&self.stack[self.stack.len() - count..], false);
+        words.extend(self.graph.slice(&self.contents));
+        words
     }
 
     pub fn saved_words(&self, frames: &[Frame], with_updates: bool) -> Vec<Word> {
@@ -311,6 +318,9 @@ impl Evaluator<'_> {
     }
 
     fn hand_over(&mut self, block: BlockRef, args: &[Word], count: usize, is_call: bool) -> Step {
+        if self.have_effects(&self.stack[self.stack.len() - count..]) {
+            self.forget_contents();
+        }
         self.stack.truncate(self.stack.len() - count);
         if is_call && !matches!(block.role, Role::Function { .. }) {
             self.out.count_call();

@@ -194,6 +194,10 @@ impl Evaluator<'_> {
                 pick.expires = if may_walk { pick.expires } else { expires.max(pick.expires) };
                 let proofs = if frames_left < FEW { u64::MAX } else { waited / proof };
                 match pick.others.meet(pick.call, &found, &self.stack, proofs) {
+                    // Code that has taken over gives way only to a loop that keeps its whole key.
+                    Verdict::Walks { .. } if self.search.as_ref().is_some_and(|it| it.replaces_takeover) => {
+                        return Some(Step::Stuck);
+                    }
                     Verdict::Walks { is_guided } => return self.make_loop(&old, &now, is_guided),
                     Verdict::Recurs if may_walk && frames_left >= MANY && !self.watch.has_yielded => {
                         let code = pick.code;

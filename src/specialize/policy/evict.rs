@@ -146,7 +146,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 return;
             }
             while let Some(block) = self.reached.pop() {
-                block.derived().for_each(|derived| self.reach(derived));
+                block.attachments().for_each(|other| self.reach(other));
                 match (block.body().is_some(), block.state().is_some()) {
                     (true, true) => self.undecided.push_back((block, passed)),
                     (true, false) => self.keep_body(block),
@@ -199,6 +199,8 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                     bytes += 8 * object.header().size();
                     let firm = self.collector.softness.filter(|it| it.0 == object.header()).map(|_| cell::VALUE);
                     probe.words.extend(object.parts().take(firm.unwrap_or(usize::MAX)));
+                    let beyond_slots = object.header().slots()..object.header().words().min(cap);
+                    probe.words.extend(beyond_slots.map(|index| object.slot(index)));
                     probe.blocks.extend(BlockRef::of(object.header()));
                 }
             } else if let Some(block) = probe.blocks.pop() {

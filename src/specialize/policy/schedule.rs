@@ -27,6 +27,8 @@ pub struct Schedule {
     /// The steps that searches have been given beyond their share.
     extended: u64,
     pub ownership: Ownership,
+    /// Whether the last search found that the running loop has effects which no search can do.
+    pub has_met_effect: bool,
     /// Whether a stream has advanced since the machine last asked.
     pub streaming: bool,
 }

@@ -1,0 +1,239 @@
+//! References and arrays.
+//!
+//! **An effect is written as code once, in its place.** The specializer does one itself only on an array that it has
+//! made and that has not escaped, so that nothing else can tell, and never ahead of demand.
+//!
+//! | The array | A load | A store |
+//! |---|---|---|
+//! | is virtual | is its part | changes that part |
+//! | is small and in the heap | is what was last loaded or stored, or else code | is code, and is remembered |
+//! | is frozen and in the heap | is its element | |
+//! | is any other | is code | is code |
+//!
+//! What is remembered are the *contents*: part of the state, and forgotten at any store or call that might change them.
+//! A search writes no code, so its stores wait until it is kept, when it has in effect run the program.
+
+use super::Evaluator;
+use super::graph::Graph;
+use super::speculate::Purpose;
+use crate::code::{Access, BlockRef, Exit, Op, Reg, Role};
+use crate::gc::{Array, Kind, Storage, Word};
+use crate::lang::core::Span;
+use crate::runtime::primitives::UNIT;
+use crate::specialize::generalize::evidence::plain;
+use crate::specialize::generalize::shapes::Source;
+use crate::specialize::policy::{FEW, MANY, ROOM};
+use crate::specialize::state::{CONTENT_WORDS, Frame, Node, Sort, Unknown, Words};
+use std::ops::Range;
+
+impl Graph {
+    /// Where the value of an element is among the words, if these contents have it.
+    fn content(&self, contents: &Range<u32>, array: Word, position: usize) -> Option<usize> {
+        let is_it = |entry: &[Word]| entry[0] == array && plain(entry[1]) == Word::small(position as i64);
+        let found = self.slice(contents).chunks(CONTENT_WORDS).position(is_it)?;
+        Some(contents.start as usize + found * CONTENT_WORDS + 2)
+    }
+}
+
+impl Evaluator<'_> {
+    /// Whether these frames may load or store.
+    pub fn have_effects(&self, frames: &[Frame]) -> bool {
+        let passes_world = |frame: &Frame| self.graph.slice(&frame.words).contains(&self.runtime.effects.world);
+        frames.iter().any(|frame| may_have_effects(frame.block) || passes_world(frame))
+    }
+
+    pub fn forget_contents(&mut self) {
+        self.contents = 0..0;
+    }
+
+    /// Keeps only the contents of the arrays that pass a test.
+    fn retain_contents(&mut self, keeps: impl Fn(Array) -> bool) {
+        let entries = self.graph.slice(&self.contents).chunks(CONTENT_WORDS);
+        let kept: Words = entries.filter(|entry| entry[0].as_array().is_some_and(&keeps)).flatten().copied().collect();
+        self.contents = self.graph.store(kept);
+    }
+
+    fn remember(&mut self, array: Array, position: usize, value: Word) {
+        if let Some(at) = self.graph.content(&self.contents, array.word(), position) {
+            self.graph.words[at] = value;
+        } else if self.contents.len() < MANY * CONTENT_WORDS {
+            let mut words = Words::from_slice(self.graph.slice(&self.contents));
+            words.extend([array.word(), Word::small(position as i64), value]);
+            self.contents = self.graph.store(words);
+        }
+    }
+
+    /// None if the block cannot go on.
+    pub fn access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Option<Word> {
+        let [subject, index, value] = args;
+        if self.ahead.speculation.is_some() && access != Access::Index {
+            return None;
+        }
+        if access == Access::New {
+            let length =
+                plain(subject).as_int().filter(|&it| (0..=MANY as i64).contains(&it) && storage == Storage::Words);
+            if let Some(length) = length {
+                self.unit.evidence.borrow_mut().pin(subject);
+                return Some(self.make(storage.header(length as usize), &vec![value; length as usize]));
+            }
+            return self.may_have_effect().then(|| self.emit_access(access, storage, args, span));
+        }
+        let length = self.graph.virtual_object(subject).filter(|it| it.header.kind() == storage.kind());
+        let length = length.map(|object| object.parts.len() as i64);
+        if let Some(position) =
+            plain(index).as_int().filter(|&it| length.is_some_and(|length| (0..length).contains(&it)))
+        {
+            self.unit.evidence.borrow_mut().pin(index);
+            if access == Access::Store {
+                self.graph.set_part(subject, position as usize, value);
+                self.note_change(subject);
+                return Some(UNIT);
+            }
+            return Some(self.graph.field(subject, position as usize));
+        }
+        match subject.as_array().and_then(|array| Some((array, array.position(storage, plain(index))?))) {
+            Some((array, position)) if access == Access::Index => Some(self.fold_element(array, position, index)),
+            Some((array, position)) => self.access_in_heap(access, array, position, args, span),
+            None if !self.may_emit() => {
+                self.blocked_by(&[subject, index]);
+                None
+            }
+            None => {
+                let result = self.emit_access(access, storage, args, span);
+                if access == Access::Store {
+                    let known = self.graph.resolve(subject).as_array();
+                    self.retain_contents(|other| other.storage() != storage || known.is_some_and(|it| it != other));
+                }
+                Some(result)
+            }
+        }
+    }
+
+    /// `listArray xs ! i = xs !! i`. An index that fetches syntax is a program counter.
+    fn fold_element(&mut self, array: Array, position: usize, index: Word) -> Word {
+        let mut element = self.runtime.heap.element(array, position).resolved();
+        if self.in_heap_thunk() {
+            return element;
+        }
+        if element.is_lazy() && self.ahead.speculation.is_none() {
+            element = self.evaluate_ahead(element, self.runtime.options.tuning.fuel);
+        }
+        let mut evidence = self.unit.evidence.borrow_mut();
+        let is_text = element.as_char().is_some() && array.length() <= FEW / 2 * ROOM;
+        let is_syntax = element.tag().is_some() && array.storage() == Storage::Words || element.is_closure();
+        if is_text || is_syntax {
+            evidence.pin(index);
+        }
+        evidence.fetch(element, index)
+    }
+
+    fn access_in_heap(
+        &mut self,
+        access: Access,
+        array: Array,
+        position: usize,
+        args: [Word; 3],
+        span: Span,
+    ) -> Option<Word> {
+        let is_small = array.length() <= MANY;
+        if is_small {
+            self.unit.evidence.borrow_mut().pin(args[1]);
+        }
+        let known = self.graph.content(&self.contents, array.word(), position).map(|at| self.graph.words[at]);
+        let fits = array.storage() == Storage::Words || array.storage().can_hold(plain(args[2]));
+        let value = match (access, &mut self.search) {
+            (Access::Load, _) if known.is_some() => return known,
+            (Access::Load, Some(search)) => {
+                let stored = search.stores.get(&(array, position)).copied();
+                let value = stored.unwrap_or_else(|| self.runtime.heap.element(array, position).resolved());
+                self.unit.evidence.borrow_mut().trace(value)
+            }
+            (Access::Load, None) => self.emit_access(access, array.storage(), args, span),
+            (_, Some(search)) => {
+                fits.then(|| search.stores.insert((array, position), args[2]))?;
+                args[2]
+            }
+            (_, None) => {
+                self.emit_access(access, array.storage(), args, span);
+                args[2]
+            }
+        };
+        if is_small {
+            self.remember(array, position, value);
+        }
+        Some(if access == Access::Load { value } else { UNIT })
+    }
+
+    /// Does the stores of a search that is being kept.
+    pub fn commit_stores(&mut self, stores: impl IntoIterator<Item = ((Array, usize), Word)>) {
+        for ((array, position), value) in stores {
+            match self.hoist(value) {
+                Some(value) => self.runtime.heap.set_element(array, position, value),
+                None => {
+                    let args = [array.word(), Word::small(position as i64), value];
+                    self.emit_access(Access::Store, array.storage(), args, Span::default());
+                }
+            }
+        }
+    }
+
+    fn emit_access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Word {
+        self.unit.has_effects.set(true);
+        self.prepare(&args, Purpose::Escape);
+        if access == Access::Store {
+            self.note_shape(args[2], Source::Argument(None, Reg(0)));
+            self.hoist_constant_data(args[2]);
+        }
+        let operands = self.operands_as_they_are(&args);
+        self.guard_failures();
+        let (dst, args) = (self.out.fresh(), [0, 1, 2].map(|index| operands[index].into()));
+        self.out.push(Op::Access { dst, access, storage, args, span: self.blame(span) });
+        if access == Access::Store {
+            self.end_block_after_effect();
+            return UNIT;
+        }
+        let is_number = storage == Storage::Doubles && access != Access::New;
+        let unknown = Unknown::new(dst, access == Access::New || storage != Storage::Words);
+        self.graph.add(Node::Unknown(Unknown { sort: if is_number { Sort::Number } else { Sort::Any }, ..unknown }))
+    }
+
+    /// Machine code may have the interpreter run a block again, and so an effect must be the last thing in its own.
+    pub fn end_block_after_effect(&mut self) {
+        let next = self.block(Role::Inner, self.site);
+        self.out.end(Exit::Goto(next));
+        self.out.start(next, None);
+    }
+
+    /// `copy` and `freeze` of an array that has not escaped.
+    pub fn fold_on_virtual_array(&mut self, array: Word, copies: bool) -> Option<Word> {
+        let header = self.graph.virtual_object(array).map(|it| it.header).filter(|it| it.kind() == Kind::Array)?;
+        self.ahead
+            .speculation
+            .is_none()
+            .then(|| if copies { self.make(header, &self.graph.parts(array)) } else { array })
+    }
+
+    /// Whether an effect that cannot be done here may be written as code. A search ends at the first. If the one before
+    /// did too, the running loop has such effects, and is taken over from here.
+    pub fn may_have_effect(&mut self) -> bool {
+        let Some(search) = self.search.as_ref().filter(|_| self.ahead.speculation.is_none()) else {
+            return self.may_emit();
+        };
+        let is_new = !search.is_in_guest_code && !search.has_skipped_output;
+        let recurs = std::mem::replace(&mut self.specializer.schedule.has_met_effect, is_new);
+        recurs && is_new && self.end_search(true, false)
+    }
+
+    /// The same for output, past which a search can look for a loop, though it then cannot be kept.
+    pub fn skips_output(&mut self) -> bool {
+        let is_due = self.specializer.schedule.has_met_effect;
+        let search =
+            self.search.as_mut().filter(|it| self.ahead.speculation.is_none() && (!is_due || it.has_skipped_output));
+        search.map(|search| search.has_skipped_output = true).is_some()
+    }
+}
+
+/// Only code that names `IO'World` or a primitive on arrays has effects. Specialized code may be a copy of such.
+pub fn may_have_effects(block: BlockRef) -> bool {
+    block.origin.effectful.get() || block.is_specialized()
+}
