@@ -90,8 +90,6 @@ primitives! {
     Decode / 1,
     /// The words for a failed match of its operand.
     Mismatch / 1,
-    /// Whether the file of a site has in its text one of the words of a fully evaluated string.
-    Mentions / 2,
     /// Gives its operand, and specializes it now if it is a function.
     Specialize / 1,
     /// `Later b (C xs end)` is a function equal to `\t -> b (C xs t)`. It alone evaluates neither operand, and the

@@ -216,7 +216,7 @@ impl Program {
         lower: impl FnOnce(&mut Lowerer<'a, '_>) -> Result<T>,
     ) -> Result<(Scope, T)> {
         let target = Target { core: &mut self.core, constructors: &mut self.constructors, draft: &mut self.draft };
-        let setting = Setting { name: name.into(), is_library: file.is_library, scope, base: self.base.as_ref() };
+        let setting = Setting { name: name.into(), is_library: file.is_library, file, scope, base: self.base.as_ref() };
         let mut lowerer = Lowerer::new(target, arenas, setting);
         let outcome = lower(&mut lowerer);
         let (scope, lowered) = lowerer.finish();

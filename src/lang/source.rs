@@ -70,8 +70,6 @@ impl SourceFile {
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
-    /// The answers of `mentions`, by the start of the file.
-    mentioned: hashbrown::HashMap<(u32, String), bool>,
     /// The most bytes in one of the user's texts, if memory is limited.
     pub max_file_bytes: Option<usize>,
 }
@@ -124,17 +122,6 @@ impl Sources {
     /// Whether the span lies in the embedded library.
     pub fn is_library(&self, span: Span) -> bool {
         self.file(span).is_some_and(|file| file.is_library)
-    }
-
-    /// Whether the file of a span has one of these names in it, perhaps qualified, and not as a part of a module's.
-    pub fn mentions(&mut self, span: Span, names: &str) -> bool {
-        let Some((start, text)) = self.file(span).map(|file| (file.start, file.text.clone())) else { return false };
-        *self.mentioned.entry((start, names.into())).or_insert_with(|| {
-            let words = text.split(|char: char| !char.is_alphanumeric() && !"_'.".contains(char));
-            let mut unqualified =
-                words.filter(|word| !word.starts_with("Data.")).filter_map(|it| it.rsplit('.').next());
-            unqualified.any(|word| names.split(' ').any(|name| name == word))
-        })
     }
 
     /// The file's name and the line, from 1. A span that is no place gives `("", 0)`.

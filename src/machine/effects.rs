@@ -5,10 +5,10 @@ use super::host::{Handle, Mode};
 use crate::gc::Word;
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
-use crate::runtime::primitives::{UNIT, read_text, tag, truth};
+use crate::runtime::primitives::{UNIT, read_list, read_text, tag, truth};
 use crate::runtime::{Fault, Outcome, Sharing};
 use crate::specialize::Specializer;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Seek, SeekFrom};
 use std::path::Path;
 
 /// What [`Prim::Host`] can be asked, in the order of the library's `Request`.
@@ -27,10 +27,14 @@ enum Request {
     /// The same, packed for [`Prim::Decode`], and with whether it ends the line, whose newline is then left out.
     ReadPacked,
     HandOver,
+    Abilities,
+    /// Of a handle, the number of a `SeekMode` and an offset. It gives the new position.
+    Seek,
+    Size,
 }
 
 impl Request {
-    const ALL: [Request; 12] = {
+    const ALL: [Request; 15] = {
         use Request::*;
         [
             Arguments,
@@ -45,6 +49,9 @@ impl Request {
             ReadPiece,
             ReadPacked,
             HandOver,
+            Abilities,
+            Seek,
+            Size,
         ]
     };
 }
@@ -158,6 +165,23 @@ impl Machine {
                 self.pair(packed, truth(is_last))
             }
             Request::HandOver => Word::small(self.host.hand_over(handle, room)?.0),
+            Request::Abilities => {
+                let (reads, writes) = self.host.abilities(handle);
+                self.pair(truth(reads), truth(writes))
+            }
+            Request::Seek => {
+                let numbers: Option<Vec<i64>> = read_list(argument).map(Word::as_int).collect();
+                let Some(&[handle, mode, offset]) = numbers.as_deref() else {
+                    return Err(ErrorKind::InvalidInput.into());
+                };
+                let target = match mode {
+                    0 => SeekFrom::Start(offset.try_into().map_err(|_| ErrorKind::InvalidInput)?),
+                    1 => SeekFrom::Current(offset),
+                    _ => SeekFrom::End(offset),
+                };
+                Word::small(self.host.file(Handle(handle))?.seek(target)? as i64)
+            }
+            Request::Size => Word::small(self.host.file(handle)?.metadata()?.len() as i64),
         })
     }
 }

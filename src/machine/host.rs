@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use same_file::Handle as Identity;
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufRead, BufReader, BufWriter, Cursor, IsTerminal, LineWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Cursor, IsTerminal, LineWriter, Read, Seek, Write};
 
 /// About the most text that is read at once, so that lazy input can be of any shape.
 const PIECE_BYTES: u64 = 4096;
@@ -38,9 +38,10 @@ type Reader = BufReader<Box<dyn Read>>;
 struct OpenFile {
     reader: Option<Reader>,
     writer: Option<BufWriter<File>>,
-    /// Which file it is, while lazy text still depends on that.
-    read_lazily: Option<Identity>,
-    identity: Option<Identity>,
+    /// The file itself, until it has been read whole.
+    file: Option<Identity>,
+    /// Whether only lazy text reads it.
+    is_lazy: bool,
 }
 
 pub struct Host {
@@ -60,7 +61,7 @@ fn misuse(why: &str) -> io::Error {
 impl OpenFile {
     /// Reads the rest now, up to a limit, so that the file may change or close.
     fn detach(&mut self, max_bytes: usize) -> io::Result<()> {
-        let (Some(reader), Some(_)) = (&mut self.reader, self.read_lazily.take()) else { return Ok(()) };
+        let (Some(reader), Some(_)) = (&mut self.reader, self.file.take()) else { return Ok(()) };
         let mut rest = Vec::new();
         if reader.take(max_bytes as u64).read_to_end(&mut rest)? == max_bytes {
             return Err(io::ErrorKind::OutOfMemory.into());
@@ -90,7 +91,9 @@ impl Host {
         if kind.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        for other in self.files.values_mut().filter(|other| writes && other.read_lazily.as_ref() == Some(&identity)) {
+        for other in
+            self.files.values_mut().filter(|other| writes && other.is_lazy && other.file.as_ref() == Some(&identity))
+        {
             other.detach(max_bytes)?;
         }
         if mode == Mode::Write && kind.is_file() {
@@ -100,9 +103,9 @@ impl Host {
         let capacity = if writes { 1 } else { 2 * PIECE_BYTES as usize };
         let reader = reads.then(|| file.try_clone()).transpose()?;
         let reader = reader.map(|file| BufReader::with_capacity(capacity, Box::new(file) as Box<dyn Read>));
-        let (writer, identity) = (writes.then(|| BufWriter::new(file)), (!writes).then_some(identity));
+        let writer = writes.then(|| BufWriter::new(file));
         self.last.0 += 1;
-        self.files.insert(self.last, OpenFile { reader, writer, read_lazily: None, identity });
+        self.files.insert(self.last, OpenFile { reader, writer, file: Some(identity), is_lazy: false });
         Ok(self.last)
     }
 
@@ -110,10 +113,10 @@ impl Host {
     pub fn hand_over(&mut self, handle: Handle, max_bytes: usize) -> io::Result<Handle> {
         self.reader(handle)?;
         let Some(mut file) = self.files.remove(&handle) else { return Ok(handle) };
-        let lazy = Vec::from_iter(self.files.iter().filter(|it| it.1.read_lazily.is_some()).map(|it| *it.0));
+        let lazy = Vec::from_iter(self.files.iter().filter(|it| it.1.is_lazy && it.1.file.is_some()).map(|it| *it.0));
         let oldest = lazy.iter().min().filter(|_| lazy.len() >= MAX_LAZY_FILES);
         oldest.and_then(|oldest| self.files.get_mut(oldest)).map_or(Ok(()), |oldest| oldest.detach(max_bytes))?;
-        (file.read_lazily, file.writer) = (file.identity.take(), None);
+        (file.is_lazy, file.writer) = (true, None);
         self.last.0 += 1;
         self.files.insert(self.last, file);
         Ok(self.last)
@@ -162,6 +165,24 @@ impl Host {
                 file.reader.as_mut().ok_or_else(|| misuse("it is not open for reading"))
             }
         }
+    }
+
+    /// The file of a handle, with nothing waiting to be read or written, so that its position is the handle's.
+    pub fn file(&mut self, handle: Handle) -> io::Result<&mut File> {
+        let open = self.files.get_mut(&handle).ok_or_else(|| misuse("its handle is closed, or is no file's"))?;
+        let file = open.file.as_mut().ok_or_else(|| misuse("its handle is closed"))?.as_file_mut();
+        open.writer.as_mut().map_or(Ok(()), Write::flush)?;
+        if let Some(reader) = &mut open.reader {
+            file.seek_relative(-(reader.buffer().len() as i64))?;
+            reader.consume(reader.buffer().len());
+        }
+        Ok(file)
+    }
+
+    /// Whether a handle can be read, and whether it can be written.
+    pub fn abilities(&mut self, handle: Handle) -> (bool, bool) {
+        let of_file = self.files.get(&handle).map(|file| (file.reader.is_some(), file.writer.is_some()));
+        of_file.unwrap_or((handle == Handle::INPUT, [Handle::OUTPUT, Handle::ERRORS].contains(&handle)))
     }
 
     pub fn at_end(&mut self, handle: Handle) -> io::Result<bool> {

@@ -154,7 +154,6 @@ pub fn spelling(prim: Prim) -> Spelling {
         Prim::Raise => (PRIMITIVE, "raise", None),
         Prim::Decode => (PRIMITIVE, "decode", None),
         Prim::Mismatch => (PRIMITIVE, "mismatch", None),
-        Prim::Mentions => (PRIMITIVE, "mentions", None),
         // Only a snapshot shows these.
         Prim::Cell | Prim::New | Prim::Load | Prim::Store | Prim::Index | Prim::Freeze | Prim::Copy => {
             (PRIMITIVE, prim.name(), None)

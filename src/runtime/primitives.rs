@@ -96,9 +96,6 @@ impl Runtime {
                 self.text(&array.with_bytes(|bytes| String::from_utf8_lossy(bytes).into_owned()))
             }
             Prim::Mismatch => self.text(&self.mismatch(a.resolved())),
-            Prim::Mentions => {
-                truth(self.program.sources.mentions(Span::from_site(a.as_int().unwrap_or(0)), &read_text(b)))
-            }
             Prim::Kind => Word::small(kind::of(a)),
             Prim::Fields if a.has_fields() => self.list(a.parts()),
             Prim::Fields => NIL,

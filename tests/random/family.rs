@@ -23,7 +23,7 @@ const COMPLETE_WORK: u64 = 30_000;
 const MAX_WORK: u64 = 3_000_000;
 
 /// The failures that the grammars mean to have. Any other is a mistake in a grammar, which would hide its programs.
-const INTENDED_FAILURES: [&str; 2] = ["oops", "divide by zero"];
+const INTENDED_FAILURES: [&str; 4] = ["oops", "Oops", "divide by zero", "outside the bounds"];
 
 #[derive(Clone, Copy)]
 enum Query {

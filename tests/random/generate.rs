@@ -1,11 +1,13 @@
 //! Random programs, well typed by construction. Each rule is an S-expression with typed blanks:
 //!
 //! - `?T` is any term of type `T`, and `?T[x=A,y=B]` one that may also use `x` and `y`;
+//! - `!T` is a term that uses no reference or action from outside;
 //! - `$x` is a variable, renamed at each use of the rule;
 //! - `#name` is a blank that `Generator::special` fills.
 //!
 //! A type is written in prefix form: `I`nteger, `N`umber (an integer or a double), `B`ool, `M`aybe, `L`ist, infinite
-//! `S`tream, `T`ree, `P`air, `F`unction. `r` is the type wanted, `x` and `y` are its arguments, `a` and `b` are random
+//! `S`tream, `T`ree, `P`air, `F`unction, `A`ction, `R`eference, `V`ector.
+//! `r` is the type wanted, `x` and `y` are its arguments, `a` and `b` are random
 //! types, and `e` is a random type that `==` can take. So `FaLr` is a function from `a` to lists of `r`.
 
 use crate::random::Random;
@@ -68,6 +70,27 @@ const GENERAL: &[&str] = &[
     "(continue #guest (extend ?I (fn ($i) 1)) ?FIr)",
 ];
 
+/// What makes a value of an action, in a program that has them.
+const PERFORMING: &[&str] = &[
+    "(perform !Ar)",
+    "(perform (andThen (newCell !a) (fn ($c) !Ar[c=Ra])))",
+    "(perform (andThen (newCell !I) (fn ($c) (andThen (newBoxes #length !I) (fn ($b)
+       (andThen (count #count (fn ($n) !AI[c=RI,b=VI,n=I])) (fn (_) (andThen (readCell $c) (fn ($v) !Ar[c=RI,b=VI,v=I])))))))))",
+    "(raisePurely ?I)",
+];
+
+/// Rules for an action that may use a reference and an array of integers.
+const TOUCHING: &[&str] = &[
+    "(andThen (readCell ?RI) (fn ($v) ?r[v=I]))",
+    "(andThen (writeCell ?RI ?I) (fn (_) ?r))",
+    "(let ($c ?RI) (andThen (readCell $c) (fn ($v) (andThen (writeCell $c (mod (+ $v ?I) 1009)) (fn (_) ?r[v=I])))))",
+    "(let ($c ?RI) (andThen (readCell ?RI) (fn ($v) (seq $v (andThen (writeCell $c (+ $v 1)) (fn (_) ?r[v=I]))))))",
+    "(andThen (readBox ?VI #index) (fn ($v) ?r[v=I]))",
+    "(andThen (readFrozen ?VI #index) (fn ($v) ?r[v=I]))",
+    "(andThen (writeBox ?VI #index ?I) (fn (_) ?r))",
+    "(andThen (newCell ?RI) (fn ($c) (andThen (readCell $c) (fn ($d) ?r[c=RRI,d=RI]))))",
+];
+
 /// The rules for a type: those that end a term, and the others.
 fn rules(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
     match kind {
@@ -96,6 +119,22 @@ fn rules(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
         ),
         'M' => (&["Nothing", "(Just ?x)"], &["(Just ?x)", "(if ?B Nothing (Just ?x))"]),
         'P' => (&["(Pair ?x ?y)"], &["(Pair ?x ?y)"]),
+        'A' => (
+            &["(done ?x)", "(done ?x)", "(force ?x)"],
+            &[
+                "(andThen ?Aa (fn ($v) ?r[v=a]))",
+                "(andThen (newCell ?I) (fn ($c) ?r[c=RI]))",
+                "(andThen (newCell ?a) (fn ($c) (andThen (writeCell $c ?a) (fn (_) (andThen (readCell $c) (fn ($v) ?r[v=a]))))))",
+                "(andThen (newBoxes #length ?I) (fn ($b) ?r[b=VI]))",
+                "(andThen (count #count (fn ($n) ?AI[n=I])) (fn (_) ?r))",
+                "(let ($m ?Aa) (andThen $m (fn (_) (andThen $m (fn ($v) ?r[v=a])))))",
+                "(rescue (if ?B (raise ?I) ?r) (fn ($v) ?r[v=I]))",
+                "(rescue (andThen ?AI (fn ($v) (if ?B[v=I] (raise $v) ?r))) (fn ($v) ?r[v=I]))",
+                "(recover ?r ?r)",
+                "(let ($v (if ?B #failure ?I)) (recover (andThen (force $v) (fn (_) ?r)) (recover (seq $v ?r) ?r)))",
+                "(ensure ?r ?AI)",
+            ],
+        ),
         'T' => (&["Leaf", "(Node Leaf ?x Leaf)"], &["(Node ?r ?x ?r)", "(grow ?FIx 0 #count)"]),
         'L' => (
             &["Nil", "(Cons ?x Nil)", "(each ?FIx (range 0 #count))"],
@@ -153,12 +192,15 @@ struct Generator {
     scope: Vec<(String, String)>,
     names_made: usize,
     calls: usize,
+    has_actions: bool,
+    /// The variables before this one may be used only if they are pure.
+    seal: usize,
 }
 
-pub fn program(seed: u64) -> Term {
+pub fn program(seed: u64, has_actions: bool) -> Term {
     let mut random = Random(seed);
     let calls = random.pick(&[6, 12, 40, 40, 120, 400]);
-    let mut generator = Generator { random, scope: Vec::new(), names_made: 0, calls };
+    let mut generator = Generator { random, scope: Vec::new(), names_made: 0, calls, has_actions, seal: 0 };
     let mut text = format!("(let {LIBRARY}");
     for index in 0..1 + generator.random.below(3) {
         let (helper, result) = (format!("F{}{}", generator.any_type(1), generator.any_type(1)), generator.data_type(1));
@@ -204,8 +246,20 @@ impl Generator {
         {
             return text;
         }
+        // Either is in scope wherever it is wanted, and there may be several to choose from.
+        if wanted.starts_with(['R', 'V']) {
+            let usable = self.usable(wanted);
+            let [one, other] = [(); 2].map(|()| usable[self.random.below(usable.len())].clone());
+            return if size == 0 { one } else { self.expand(&format!("(if ?B {one} {other})"), wanted, size) };
+        }
+        if self.has_actions
+            && size > 0
+            && let Some(rule) = self.effectful_rule(wanted)
+        {
+            return self.expand(rule, wanted, size);
+        }
         let (endings, others) = rules(wanted.chars().next().unwrap());
-        let general = self.random.below(5) < if wanted.starts_with('F') { 1 } else { 3 };
+        let general = self.random.below(5) < if wanted.starts_with(['F', 'A']) { 1 } else { 3 };
         let rule = self.random.pick(match size {
             0 => endings,
             _ if general => GENERAL,
@@ -214,10 +268,31 @@ impl Generator {
         self.expand(rule, wanted, size)
     }
 
+    fn visible(&self) -> impl Iterator<Item = &(String, String)> {
+        let (outer, inner) = self.scope.split_at(self.seal);
+        outer.iter().filter(|(_, of)| !of.contains(['A', 'R', 'V'])).chain(inner)
+    }
+
+    fn usable(&self, wanted: &str) -> Vec<String> {
+        self.visible().filter(|(_, of)| of == wanted).map(|(name, _)| name.clone()).collect()
+    }
+
+    fn effectful_rule(&mut self, wanted: &str) -> Option<&'static str> {
+        if wanted.starts_with('A') {
+            let rule = self.random.pick(TOUCHING);
+            let is_possible =
+                ["RI", "VI"].iter().all(|of| !rule.contains(&format!("?{of}")) || !self.usable(of).is_empty());
+            return (is_possible && self.random.below(2) == 0).then_some(rule);
+        }
+        let choices = if self.random.below(12) == 0 { PERFORMING } else { &PERFORMING[..PERFORMING.len() - 1] };
+        (!wanted.contains('A') && self.random.below(if self.seal == 0 { 2 } else { 12 }) == 0)
+            .then(|| self.random.pick(choices))
+    }
+
     /// A variable, recent ones most often, with as many arguments as give it the wanted type.
     fn use_variable(&mut self, wanted: &str, size: usize) -> Option<String> {
         let mut uses = Vec::new();
-        for (name, of) in &self.scope {
+        for (name, of) in self.visible().cloned().collect::<Vec<_>>() {
             let (mut rest, mut blanks) = (of.as_str(), String::new());
             while rest != wanted && rest.starts_with('F') {
                 blanks += &format!(" ?{}", arguments(rest).0);
@@ -255,18 +330,21 @@ impl Generator {
         let types = [('r', wanted), ('x', x), ('y', y), ('a', &a), ('b', &b), ('e', &e)];
         let resolve =
             |of: &str| types.iter().fold(of.to_string(), |of, (letter, meaning)| of.replace(*letter, meaning));
-        let share = size.saturating_sub(1) * 3 / (2 * rule.matches('?').count()).max(3);
+        let share = size.saturating_sub(1) * 3 / (2 * rule.matches(['?', '!']).count()).max(3);
         let spaced = rule.replace('(', " ( ").replace(')', " ) ");
         let filled = spaced.split_whitespace().map(|token| match token.split_at(1) {
             ("$", name) => format!("{name}{id}"),
             ("#", name) => self.special(name, wanted, share),
-            ("?", blank) => {
+            (mark @ ("?" | "!"), blank) => {
                 let (outer, mut fields) = (self.scope.len(), blank.trim_end_matches(']').split(['[', ',']));
                 let of = resolve(fields.next().unwrap());
                 let locals = fields.filter_map(|field| field.split_once('='));
                 self.scope.extend(locals.map(|(name, of)| (format!("{name}{id}"), resolve(of))));
                 let size = share - self.random.below(share / 2 + 1);
+                let seal = self.seal;
+                self.seal = if mark == "!" { outer } else { seal };
                 let text = self.term(&of, size);
+                self.seal = seal;
                 self.scope.truncate(outer);
                 text
             }
@@ -279,6 +357,11 @@ impl Generator {
         match name {
             "lambda" => self.lambda(wanted, size),
             "guest" => self.guest(3, 1),
+            "length" => self.random.word("3 3 8 60"),
+            "index" => {
+                let rule = self.random.pick(&["0", "1", "2", "(mod ?I 3)", "(mod ?I 3)", "(mod ?I 4)"]);
+                self.expand(rule, "I", 0)
+            }
             "calls" => self.calls.to_string(),
             "late" => self.random.below(self.calls).to_string(),
             "integer" if self.random.below(8) == 0 => self.random.word(

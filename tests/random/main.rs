@@ -19,8 +19,9 @@ use std::ops::Range;
 /// These run by default, each in every mode. Other seeds run in two, to get through more programs.
 const QUICK_SEEDS: Range<u64> = 0..130;
 
-/// The family of `generate`, which has no grammar.
+/// The families of `generate`, which have no grammar.
 const TYPED: &str = "typed";
+const TYPED_ACTIONS: &str = "typed_actions";
 
 /// How many programs reached each thing that the test is for, under the default settings.
 #[derive(Default)]
@@ -51,8 +52,8 @@ fn seeds_or(default: Range<u64>) -> Range<u64> {
 fn family_of(seed: u64) -> &'static str {
     let mut families: Vec<_> = grammar::FAMILIES.files().filter_map(|file| file.path().file_stem()?.to_str()).collect();
     families.sort_unstable();
-    // Its programs vary the most, so it has two turns.
-    families.extend([TYPED; 2]);
+    // Its programs vary the most, so it has more turns.
+    families.extend([TYPED, TYPED, TYPED_ACTIONS]);
     match std::env::var("LSM_FAMILY") {
         Ok(name) => families.iter().find(|&&family| family == name).expect("LSM_FAMILY is the name of a family"),
         Err(_) => families[seed as usize % families.len()],
@@ -64,7 +65,7 @@ fn check_each_seed() {
         let (family, in_every_mode) = (family_of(seed), QUICK_SEEDS.contains(&seed));
         supervise::announce("before the program's first run");
         let outcome = match family {
-            TYPED => typed::check(seed, in_every_mode),
+            TYPED | TYPED_ACTIONS => typed::check(seed, family == TYPED_ACTIONS, in_every_mode),
             _ => family::check(family, seed, in_every_mode),
         };
         supervise::give_verdict(seed, outcome.map_err(|description| format!("family {family}: {description}")));
@@ -90,7 +91,7 @@ fn random_programs_agree_in_every_mode() {
         let (programs, specialized) = (all.len(), total(|one| one.specialized));
         let (compiled, failing) = (total(|one| one.compiled), total(|one| one.failing));
         println!(
-            "{family:12} {programs} passed: {specialized} specialized, {compiled} compiled, {failing} with an error"
+            "{family:13} {programs} passed: {specialized} specialized, {compiled} compiled, {failing} with an error"
         );
         cold.extend((specialized < programs / 2).then_some(*family));
     }

@@ -5,8 +5,11 @@ use std::fmt::{self, Display, Formatter};
 
 const PRIMITIVES: &str = "+ - * / div mod quot rem == /= < <= > >= compare seq negate specialize dynamic";
 
-const PREAMBLE: &str = "import Lsm
-data Tree a = Leaf | Node (Tree a) a (Tree a)
+/// What `actions.lz` defines. Their operands are lazy.
+const ACTIONS: &str = "perform done andThen count newCell readCell writeCell newBoxes readBox writeBox readFrozen \
+    raise raisePurely force rescue recover ensure";
+
+const PREAMBLE: &str = "data Tree a = Leaf | Node (Tree a) a (Tree a)
 data Guest = Lit Int | Ref Int | Op (Int -> Int -> Int) Guest Guest | Bind Guest Guest | IfPos Guest Guest Guest
   | Times Guest Guest Guest
 ";
@@ -25,6 +28,7 @@ pub enum Form {
     Error(String),
     Constructor(String),
     Primitive(String),
+    Action(String),
     /// The part is the body.
     Lambda(Vec<String>),
     /// The parts are the function, then its arguments.
@@ -96,6 +100,9 @@ impl Sexp {
             (name, parts) if PRIMITIVES.split(' ').any(|known| known == name) => {
                 (Form::Primitive(name.into()), terms(parts))
             }
+            (name, parts) if ACTIONS.split_whitespace().any(|known| known == name) => {
+                (Form::Action(name.into()), terms(parts))
+            }
             _ if !self.items.is_empty() => (Form::Apply, terms(&self.items)),
             (atom, _) => {
                 let number = atom.parse().map(Form::Integer).or_else(|_| atom.parse().map(Form::Double));
@@ -122,7 +129,9 @@ impl Term {
     }
 
     pub fn source(&self) -> String {
-        self.definitions().fold(PREAMBLE.into(), |text, (name, value)| text + &format!("{name} = {value}\n"))
+        let definitions = join(self.definitions().map(|(name, value)| format!("{name} = {value}\n")), "");
+        let has_actions = ["(perform ", "(raisePurely "].iter().any(|call| definitions.contains(call));
+        format!("import Lsm\n{}{PREAMBLE}{definitions}", if has_actions { include_str!("actions.lz") } else { "" })
     }
 }
 
@@ -172,7 +181,7 @@ impl Display for Term {
             Form::Double(value) => write_number(f, format!("{value:?}")),
             Form::Variable(name) => f.write_str(name),
             Form::Error(message) => write!(f, "(error {message:?})"),
-            Form::Constructor(name) | Form::Primitive(name) => write_application(f, name, parts),
+            Form::Constructor(name) | Form::Primitive(name) | Form::Action(name) => write_application(f, name, parts),
             Form::Lambda(names) => write!(f, "(\\{} -> {})", names.join(" "), parts[0]),
             Form::Apply => write!(f, "({})", join(parts, " ")),
             Form::Let(names) => {

@@ -121,8 +121,8 @@ fn shrink_costly(program: &Term, first: String) -> String {
     excess(&small).unwrap_or(first) + &small.source()
 }
 
-pub fn check(seed: u64, in_every_mode: bool) -> Result<Coverage, String> {
-    let program = generate::program(seed);
+pub fn check(seed: u64, has_actions: bool, in_every_mode: bool) -> Result<Coverage, String> {
+    let program = generate::program(seed, has_actions);
     let (expected, steps) = reference::run(&program);
     let run = |mode, options: Options| run_or_shrink(&program, &expected, mode, &options);
     let lazy = run(Mode::Lazy, settings::call_by_need())?;

@@ -1,6 +1,7 @@
 //! From the syntax tree to draft core: resolves names and removes all sugar.
 
 mod bindings;
+mod boxing;
 mod expressions;
 mod fixity;
 mod matching;
@@ -15,6 +16,8 @@ use super::constructors::Constructors;
 use super::core::{Core, Expr, ExprId, Global, GlobalId, LocalId, Rule, Span};
 use super::draft::Draft;
 use super::scope::Scope;
+use super::source::SourceFile;
+use super::syntax::Token;
 use super::syntax::ast::{Module, Nodes};
 use names::Locals;
 use patterns::Pattern;
@@ -56,6 +59,7 @@ pub struct Lowered {
 pub struct Setting<'a> {
     pub name: Rc<str>,
     pub is_library: bool,
+    pub file: &'a SourceFile,
     pub scope: Scope,
     /// The scope of `Lsm.Base`, once it is loaded.
     pub base: Option<&'a Scope>,
@@ -72,6 +76,8 @@ pub struct Lowerer<'a, 'p> {
     owner: Rc<str>,
     /// The hidden parameter, inside a function with `HasCallStack`.
     site: Option<LocalId>,
+    /// Those of the file, once an array is made.
+    tokens: Option<Vec<Token<'p>>>,
     lowered: Lowered,
 }
 
@@ -79,7 +85,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     pub fn new(target: Target<'p>, arenas: &'a Arenas<'a>, module: Setting<'p>) -> Self {
         let Target { core, constructors, draft } = target;
         let (locals, lowered, owner) = (Locals::default(), Lowered::default(), module.name.clone());
-        Lowerer { core, constructors, draft, arenas, module, locals, owner, site: None, lowered }
+        Lowerer { core, constructors, draft, arenas, module, locals, owner, site: None, tokens: None, lowered }
     }
 
     pub fn finish(self) -> (Scope, Lowered) {

@@ -123,6 +123,9 @@ impl<'a> Lowerer<'a, '_> {
 
     fn reference(&mut self, entity: &Entity, name: Name) -> Result<ExprId> {
         let global = entity.global().ok_or_else(|| self.unknown(name))?;
+        if let Some(maker) = self.array_maker(global, name.span) {
+            return Ok(maker);
+        }
         let function = self.draft.add(Expr::Global(global), name.span);
         if !matches!(entity.meaning, Meaning::Value { takes_site: true, .. }) {
             return Ok(function);

@@ -12,10 +12,16 @@ mod parser;
 mod token;
 
 pub use input::Input;
+pub(super) use token::Token;
 
 use super::source::{Result, SourceFile};
 use ast::{Module, Node, Nodes};
 use parser::Parser;
+
+/// Those of a file that has been parsed.
+pub(super) fn tokens(file: &SourceFile) -> Vec<Token<'_>> {
+    lexer::lex(file).map(|lexed| lexed.tokens).unwrap_or_default()
+}
 
 pub(super) fn parse_module<'a>(file: &'a SourceFile, nodes: &'a Nodes<'a>) -> Result<Module<'a>> {
     Parser::new(lexer::lex(file)?, nodes).module()

@@ -40,6 +40,11 @@ impl<'a> Parser<'a> {
             Kind::Instance if self.ahead(1).text == "Exception" => {
                 self.advance();
                 self.skip_type()?;
+                if self.peek() == Kind::Where {
+                    return Err(self
+                        .unsupported("methods of `Exception`")
+                        .with_note("an exception shows as if derived"));
+                }
             }
             Kind::Class | Kind::Instance => {
                 return Err(self.unsupported(&format!("`{}` declarations", self.token().text)).with_note(

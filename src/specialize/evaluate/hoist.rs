@@ -14,7 +14,10 @@ impl Evaluator<'_> {
     /// Whether closed work that is demanded here should be done once for all calls, however long it is.
     #[inline]
     pub fn hoists_work(&self) -> bool {
-        self.may_emit() && self.unit.hoisting.get() >= Hoisting::Expensive && !self.is_spent()
+        self.may_emit()
+            && !self.rescue.is_awaited
+            && self.unit.hoisting.get() >= Hoisting::Expensive
+            && !self.is_spent()
     }
 
     pub(super) fn intern(&mut self, header: Header, parts: &[Word]) -> Word {
@@ -115,7 +118,8 @@ impl Evaluator<'_> {
         // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
         // meets just as well in a thunk of its own.
         // Under a handler, a failure is better met here, where it is a jump.
-        let is_caught = self.ahead.has_failed && self.is_under_handler();
+        let is_caught = self.ahead.has_failed && !too_long && self.is_under_handler();
+        self.rescue.is_awaited |= is_caught;
         match (!is_caught).then(|| self.hoist(thunk)).flatten() {
             Some(hoisted) if hoisted.is_lazy() && too_long => {
                 self.meter.weight = self.meter.weight.saturating_add(UNROLLED_STEPS as u32);

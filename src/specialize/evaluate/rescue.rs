@@ -37,6 +37,8 @@ struct Pad {
 pub struct Rescue {
     /// That of the block being copied, until its exit.
     pub copied: Option<BlockRef>,
+    /// Whether closed work is being done here because it is known to fail.
+    pub is_awaited: bool,
     pad: Option<Pad>,
 }
 
@@ -153,6 +155,7 @@ impl Evaluator<'_> {
         (self.ahead.speculation.is_none() && self.is_under_handler()).then_some(())?;
         let handler = self.handler().filter(|handler| self.search.is_none() || handler.public.is_empty())?;
         let raised = raised(self);
+        self.rescue.is_awaited = false;
         (self.stack, self.rescue.copied) = (self.unwound(&handler).0, None);
         Some(Step::Return(raised))
     }

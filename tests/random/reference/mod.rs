@@ -1,4 +1,6 @@
-//! Call-by-need, as plainly as it can be written. `evaluate` is the whole semantics; it shares nothing with lsm.
+//! Call-by-need, as plainly as it can be written. `evaluate` and `actions` are the whole semantics, and share nothing with lsm.
+
+mod actions;
 
 use crate::term::{Form, Pattern, Term, spelling};
 use num_bigint::BigInt;
@@ -6,6 +8,7 @@ use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
+use std::rc::Rc;
 use typed_arena::Arena;
 
 const MAX_STEPS: u64 = 150_000;
@@ -16,6 +19,7 @@ pub type Outcome = Result<String, String>;
 
 enum Stop {
     Failure(String),
+    Thrown(BigInt),
     /// The program is too costly or, after shrinking, ill-typed.
     NoVerdict,
 }
@@ -26,6 +30,10 @@ enum Value<'a> {
     Double(f64),
     Data(&'a str, Vec<Thunk<'a>>),
     Function(&'a [String], &'a Term, Scope<'a>),
+    /// Its name, and its operands.
+    Action(&'a str, Vec<Thunk<'a>>),
+    /// A reference or an array.
+    Cells(Rc<RefCell<Vec<Thunk<'a>>>>),
 }
 
 #[derive(Clone)]
@@ -33,6 +41,8 @@ enum State<'a> {
     Delayed(&'a Term, Scope<'a>),
     /// A variable of a lazy pattern.
     Selected(&'a str, &'a Pattern, Thunk<'a>),
+    /// That of a frozen array at an index.
+    Element(Thunk<'a>, Thunk<'a>),
     Running,
     Done(Value<'a>),
 }
@@ -58,6 +68,7 @@ pub fn run(program: &Term) -> (Vec<(String, Outcome)>, u64) {
         let outcome = match find(name, scope).and_then(|thunk| evaluator.render(thunk)) {
             Ok(text) => Ok(text),
             Err(Stop::Failure(words)) => Err(words),
+            Err(Stop::Thrown(_)) => Err("Oops".into()),
             Err(Stop::NoVerdict) => return None,
         };
         total += evaluator.steps.get();
@@ -82,11 +93,11 @@ impl<'a> Evaluator<'a> {
                 let operands: Result<Vec<_>, _> = term.parts.iter().map(|part| self.evaluate(part, scope)).collect();
                 self.primitive(name, &operands?)
             }
-            Form::Apply => term.parts[1..].iter().try_fold(self.evaluate(&term.parts[0], scope)?, |function, arg| {
-                let Value::Function([name, rest @ ..], body, captured) = function else { return Err(Stop::NoVerdict) };
-                let inner = self.bind(name, delay(arg), captured);
-                if rest.is_empty() { self.evaluate(body, inner) } else { Ok(Value::Function(rest, body, inner)) }
-            }),
+            Form::Action(name) => self.action(name, term.parts.iter().map(delay).collect()),
+            Form::Apply => {
+                let function = self.evaluate(&term.parts[0], scope)?;
+                term.parts[1..].iter().try_fold(function, |function, arg| self.apply(function, delay(arg)))
+            }
             Form::Case(patterns) => {
                 let subject = delay(&term.parts[0]);
                 for (pattern, arm) in patterns.iter().zip(&term.parts[1..]) {
@@ -100,12 +111,21 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn apply(&'a self, function: Value<'a>, arg: Thunk<'a>) -> Result<Value<'a>, Stop> {
+        let Value::Function([name, rest @ ..], body, captured) = function else { return Err(Stop::NoVerdict) };
+        let inner = self.bind(name, arg, captured);
+        if rest.is_empty() { self.evaluate(body, inner) } else { Ok(Value::Function(rest, body, inner)) }
+    }
+
     fn force(&'a self, thunk: Thunk<'a>) -> Result<Value<'a>, Stop> {
         let state = thunk.replace(State::Running);
         let result = match state.clone() {
             State::Done(value) => Ok(value),
             State::Delayed(term, scope) => self.evaluate(term, scope),
             State::Selected(name, pattern, subject) => self.select(name, pattern, subject),
+            State::Element(array, index) => {
+                self.place(array, index).and_then(|(cells, at)| self.force(cells.borrow()[at]))
+            }
             State::Running => Err(Stop::Failure("depends on itself".into())),
         };
         thunk.replace(result.as_ref().map_or(state, |value| State::Done(value.clone())));
@@ -207,6 +227,7 @@ impl<'a> Evaluator<'a> {
                 Value::Integer(value) => format!("{value} "),
                 Value::Double(value) => format!("{value:?} "),
                 Value::Function(..) => "function ".into(),
+                Value::Action(..) | Value::Cells(_) => return Err(Stop::NoVerdict),
                 Value::Data(name, fields) => {
                     pending.extend(fields.into_iter().rev());
                     format!("{} ", spelling(name))
