@@ -78,9 +78,9 @@ primitives! {
     Freeze / 1,
     /// A new array with the same elements.
     Copy / 1,
-    /// Calls a function on `IO'World`, and gives `IO'Raised` of any failure.
+    /// Calls a function on `IO'World`, and gives any failure as a raise.
     Try / 1,
-    /// Fails with the fate of an `IO'Raised`.
+    /// Fails with a raise, such as `IO'Thrown`.
     Raise / 1,
     /// Writes a character to a handle, and gives `()` or a refusal.
     PutChar / 2,

@@ -68,7 +68,7 @@ impl Machine {
     pub fn primitive(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Outcome<Word> {
         match prim {
             Prim::Error => Err(Fault::error(read_text(b), Span::from_site(a.as_int().unwrap_or(0)))),
-            Prim::Raise if a.has_fields() => Err(Box::new(Fault::Raised(self.runtime.root(a.slot(0))))),
+            Prim::Raise => Err(Box::new(Fault::Raised(self.runtime.root(a)))),
             Prim::Trace => {
                 let _ = self.host.writer(Handle::ERRORS).and_then(|errors| writeln!(errors, "{}", read_text(a)));
                 Ok(UNIT)

@@ -114,7 +114,7 @@ impl Machine {
         };
         self.blame(&mut fault);
         self.abandon_stack(&fault);
-        Err(if let Fault::Raised(fate) = *fault { self.conclude(fate.get()) } else { fault })
+        Err(if let Fault::Raised(raised) = *fault { self.conclude(raised.get()) } else { fault })
     }
 
     pub fn stats(&self) -> Stats {

@@ -2,8 +2,8 @@
 //!
 //! ```text
 //! raise f  with  update t : K  =  t := raise f;  raise f  with  K
-//! raise f  with  handler : K   =  return (IO'Raised f)  with  K
-//! raise f  with  k : K         =  return (IO'Raised f)  with  rescue(k) : K,  if k has one
+//! raise f  with  handler : K   =  return f  with  K
+//! raise f  with  k : K         =  return f  with  rescue(k) : K,  if k has one
 //! ```
 
 use super::Machine;
@@ -35,8 +35,7 @@ impl Machine {
             return Err(fault);
         }
         self.blame(&mut fault);
-        let fate = self.fate_of(*fault);
-        let raised = self.runtime.heap.object(self.runtime.effects.raised, [fate]);
+        let raised = self.raise_of(*fault);
         let mut again = None;
         while let Some((block, saved)) = self.stack.top() {
             let (count, thunk) = (saved.len(), saved.first().copied());
@@ -62,9 +61,9 @@ impl Machine {
         Ok(Next::Return(raised))
     }
 
-    fn fate_of(&mut self, fault: Fault) -> Word {
+    fn raise_of(&mut self, fault: Fault) -> Word {
         match fault {
-            Fault::Raised(fate) => fate.get(),
+            Fault::Raised(raised) => raised.get(),
             Fault::Error { kind, message, span, notes } => {
                 let notes: Vec<_> = notes.iter().map(|note| self.runtime.text(note)).collect();
                 let (message, notes) = (self.runtime.text(&message), self.runtime.list(notes.into_iter()));
@@ -75,29 +74,29 @@ impl Machine {
         }
     }
 
-    /// What a fate that nothing has caught means for the run. The library words it, which may fail in turn.
+    /// What a raise that nothing has caught means for the run. The library words it, which may fail in turn.
     #[cold]
-    pub fn conclude(&mut self, fate: Word) -> Box<Fault> {
+    pub fn conclude(&mut self, raised: Word) -> Box<Fault> {
         let function = self.runtime.program.io_global("conclude");
         let function = self.runtime.global(function);
-        let fate = match self.apply(function, &[fate]) {
-            Ok(fate) => fate,
+        let raised = match self.apply(function, &[raised]) {
+            Ok(raised) => raised,
             Err(fault) => return fault,
         };
-        let number = |index| fate.slot(index).resolved().as_int().unwrap_or(i64::MAX);
-        if fate.tag() == Some(self.runtime.effects.exit) {
+        let number = |index| raised.slot(index).resolved().as_int().unwrap_or(i64::MAX);
+        if raised.tag() == Some(self.runtime.effects.exit) {
             return Box::new(Fault::Exit(number(0).clamp(i32::MIN.into(), i32::MAX.into()) as i32));
         }
-        if fate == self.runtime.effects.interrupt {
+        if raised == self.runtime.effects.interrupt {
             // The thunks that it has passed would raise it again, in a later evaluation too.
             self.runtime.globals.objects.clear();
             self.specializer.forget();
             return Box::new(Fault::Interrupted);
         }
-        if fate.tag() != self.runtime.effects.failure.tag() {
-            return Fault::error(format!("an action gave {}", self.runtime.describe(fate)), Span::default());
+        if raised.tag() != self.runtime.effects.failure.tag() {
+            return Fault::error(format!("an action gave {}", self.runtime.describe(raised)), Span::default());
         }
-        let (message, notes) = (read_text(fate.slot(2)), read_list(fate.slot(3)).map(read_text).collect());
+        let (message, notes) = (read_text(raised.slot(2)), read_list(raised.slot(3)).map(read_text).collect());
         Box::new(Fault::Error { kind: Failure::Call, message, span: Span::from_site(number(1)), notes })
     }
 }

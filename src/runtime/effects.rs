@@ -1,8 +1,8 @@
 //! What all tiers share of effects: the accesses to arrays, and the values and blocks that exceptions are made of.
 //!
-//! An action is a function that is called on the constant `IO'World`, and gives `IO'Pure x` or `IO'Raised fate`. So
-//! `throwIO` is only a return. A failure of pure code unwinds instead, to a frame of [`Effects::handler`] or to a
-//! block's [rescue](crate::code::Block::rescue), and arrives there as such an `IO'Raised`.
+//! An action is a function that is called on the constant `IO'World`, and gives `IO'Pure x` or a *raise*, such as
+//! `IO'Thrown site e`. So `throwIO` is only a return. A failure of pure code unwinds instead, to a frame of
+//! [`Effects::handler`] or to a block's [rescue](crate::code::Block::rescue), and arrives there as such a value.
 
 use super::error::{Failure, Fault, Outcome};
 use super::primitives::{NIL, UNIT, tag};
@@ -17,7 +17,6 @@ pub struct Effects {
     /// The constructors of `Lsm.Base` that have these names after `IO'`.
     pub world: Word,
     pub pure: Header,
-    pub raised: Header,
     pub failure: Header,
     pub exit: Tag,
     pub interrupt: Word,
@@ -25,9 +24,9 @@ pub struct Effects {
     pub attempt: BlockRef,
     /// The frame `\x -> x`, at which unwinding stops.
     pub handler: BlockRef,
-    /// The frame `\r@(IO'Raised fate) thunk -> (thunk := raise fate; r)`.
+    /// The frame `\r thunk -> (thunk := raise r; r)`.
     pub abandon: BlockRef,
-    /// The code of the thunk `raise fate`, and the frame that does the same, both on an `IO'Raised`.
+    /// The code of the thunk `raise r`, and the frame that does the same.
     pub raise_later: BlockRef,
     pub raise_now: BlockRef,
     /// The code of the thunk that words a failed match of its capture.
@@ -64,17 +63,15 @@ impl Effects {
         let mut fail = vec![
             Op::Alloc(Alloc { dst: Reg(2), header: mismatch.header(), parts: [second()].into() }),
             Op::Alloc(Alloc {
-                dst: Reg(1),
+                dst: Reg(0),
                 header: header("IO'Failure"),
                 parts: [kind, first(), third(), notes].into(),
             }),
-            Op::Alloc(Alloc { dst: Reg(0), header: header("IO'Raised"), parts: [second()].into() }),
         ];
         fail.extend(apply(Prim::Raise));
         Effects {
             world,
             pure: header("IO'Pure"),
-            raised: header("IO'Raised"),
             failure: header("IO'Failure"),
             exit: named("IO'Exit"),
             interrupt: Word::nullary(named("IO'Interrupt")),

@@ -31,7 +31,7 @@ pub enum Fault {
         span: Span,
     },
     Interrupted,
-    /// Pure code has thrown this fate. Only the machine sees it, and [concludes](crate::machine::Machine::conclude) it.
+    /// Pure code has made this raise. Only the machine sees it, and [concludes](crate::machine::Machine::conclude) it.
     Raised(Root),
     Exit(i32),
     /// A standard stream could not be written.

@@ -20,7 +20,7 @@ pub fn run(session: &mut Session, action: Word, args: &[String]) -> Result<Word,
         if result.tag() == machine.runtime.effects.pure.tag() {
             Ok(result.slot(0))
         } else {
-            Err(machine.conclude(if result.has_fields() { result.slot(0) } else { result }))
+            Err(machine.conclude(result))
         }
     });
     outcome.map_err(|fault| session.failure(*session.machine.runtime.blame_otherwise(fault, home)))

@@ -36,7 +36,7 @@ impl Translator<'_, '_> {
             };
         }
         match storage {
-            Storage::Words => self.store_word(state, [array, index], address, offset, args[2]),
+            Storage::Words => self.store_word(state, [array, index], address, offset, [args[0], args[2]]),
             Storage::Doubles => {
                 self.refuse_if(state, args[2].known_type() == Type::Int);
                 let double = self.expect_number(state, args[2], Sorts::DOUBLE);
@@ -126,7 +126,14 @@ impl Translator<'_, '_> {
     }
 
     /// The machine has to remember a slot of an old array that gets a young object, unless it had one.
-    fn store_word(&mut self, state: &mut State, [array, index]: [Value; 2], address: Value, offset: i32, value: Val) {
+    fn store_word(
+        &mut self,
+        state: &mut State,
+        [array, index]: [Value; 2],
+        address: Value,
+        offset: i32,
+        [subject, value]: [Val; 2],
+    ) {
         let word = self.word(state, value);
         if matches!(value, Val::Immediate(_) | Val::Word(_, Type::Int)) {
             self.at.ins().store(TRUSTED, word, address, offset);
@@ -135,8 +142,12 @@ impl Translator<'_, '_> {
         self.commit_heap(state);
         let (plain, remember, done) = (self.new_block(), self.cold_block(), self.new_block());
         self.require_young(word, plain);
-        let is_old = self.compare_with(IntCC::UnsignedLessThan, array, self.job.surroundings.young_start as i64);
-        self.require(is_old, plain);
+        // What is old stays so.
+        let young_start = self.job.surroundings.young_start as u64;
+        if subject.constant().is_none_or(|known| known.bits() >= young_start) {
+            let is_old = self.compare_with(IntCC::UnsignedLessThan, array, young_start as i64);
+            self.require(is_old, plain);
+        }
         let before = self.at.ins().load(I64, TRUSTED, address, offset);
         self.require_young(before, remember);
         self.at.ins().jump(plain, &[]);

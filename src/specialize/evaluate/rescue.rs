@@ -87,7 +87,7 @@ impl Evaluator<'_> {
         self.stack[height..].iter().filter_map(|frame| self.updated_by(frame))
     }
 
-    /// The stack that an `IO'Raised` is returned to, and the thunks that it abandons first.
+    /// The stack that a raise is returned to, and the thunks that it abandons first.
     fn unwound(&mut self, handler: &Handler) -> (Vec<Frame>, Words) {
         let mut frames = self.stack[..handler.height].to_vec();
         frames.extend(handler.target.clone().map(|(block, words)| self.frame(block, words)));
@@ -164,8 +164,7 @@ impl Evaluator<'_> {
     pub fn fail(&mut self, kind: Failure, span: Span, message: impl FnOnce(&mut Self) -> Word) -> Option<Step> {
         self.raise(|this| {
             let fields = [Word::small(kind as i64), Word::small(this.blame(span).to_site()), message(this), NIL];
-            let fate = this.make(this.runtime.effects.failure, &fields);
-            this.make(this.runtime.effects.raised, &[fate])
+            this.make(this.runtime.effects.failure, &fields)
         })
     }
 }
