@@ -175,10 +175,12 @@ impl Evaluator<'_> {
             self.meter.cost += STEP;
             // The rest of a schema's spine comes only to a loop that was entered without the guard.
             let is_whole = |&part: &Word| *source != Source::Guess || part == root(shape);
-            for part in parts(shape)
-                .filter(is_whole)
-                .filter(|&part| arms.iter().any(|arm| Some(arm.tag) == tag_of(shape, part)))
-            {
+            // A value with no arm of its own is on its way to another branch, as a raise is to its handler.
+            let is_met = |&part: &Word| match tag_of(shape, part) {
+                tag if arms.iter().any(|arm| Some(arm.tag) == tag) => true,
+                _ => part == root(shape) && matches!(source, Source::Result(_)) && fit(shape, part, value).is_some(),
+            };
+            for part in parts(shape).filter(is_whole).filter(is_met) {
                 if let Some(checks) =
                     fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it >= *most))
                 {
