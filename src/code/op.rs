@@ -49,7 +49,7 @@ pub struct Alloc {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// Makes an array. The first operand is its length, and the third fills it.
+    /// Makes an array. The first operand is its length, the second the site to blame or 0, and the third fills it.
     New,
     /// Gives the element of an array at an index, unevaluated.
     Load,
@@ -190,7 +190,7 @@ impl Op {
     pub fn is_effect(&self) -> bool {
         match self {
             Op::Prim { prim, .. } => prim.is_effect(),
-            Op::Access { .. } => true,
+            Op::Access { access, .. } => *access != Access::Index,
             _ => self.allocs().iter().any(|alloc| alloc.header.is_array()),
         }
     }

@@ -12,6 +12,8 @@ pub const BASE: &str = "Lsm.Base";
 pub const IO: &str = "Lsm.IO";
 /// The module of the loops over any monad.
 pub const MONAD: &str = "Lsm.Monad";
+/// The module that lets pure code have effects.
+pub const UNSAFE: &str = "System.IO.Unsafe";
 /// What interactive input sees besides the prelude.
 pub const INTERACTIVE: [&str; 6] = ["Data.List", "Data.Char", "Data.Maybe", "Data.Function", "Control.Monad", "Lsm"];
 

@@ -69,9 +69,10 @@ primitives! {
     // Effects. Only the library's actions have them, and code that is run on `IO'World`.
     /// A new array of one word, which is its operand, unevaluated.
     Cell / 1,
-    /// `New storage length x`, `Load storage array i` and `Store storage array i x` are the [accesses](crate::code::Access)
-    /// of those names. The storage is a literal, `x` is not evaluated, and `Load` gives `IO'Pure` of the element.
-    New / 3, Load / 3, Store / 4,
+    /// `New storage length site x`, `Load storage array i` and `Store storage array i x` are the
+    /// [accesses](crate::code::Access) of those names. The storage is a literal, `x` is not evaluated, and `Load` gives
+    /// `IO'Pure` of the element.
+    New / 4, Load / 3, Store / 4,
     /// `Index storage array i` is the element of an array that no longer changes. It has no effect.
     Index / 3,
     /// Gives its operand, an array that will not change again.

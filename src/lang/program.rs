@@ -127,6 +127,11 @@ impl Program {
         self.library_global(library::IO, name).expect("Lsm.IO defines it")
     }
 
+    /// Whether evaluating a thunk may change a reference that other code can see.
+    pub fn has_hidden_effects(&self) -> bool {
+        self.library.contains_key(library::UNSAFE)
+    }
+
     /// An export of a library module, which is loaded if need be.
     pub fn library_global(&mut self, module: &str, name: &str) -> Option<GlobalId> {
         self.library_module(module).ok()?.entities.get(name)?.global()

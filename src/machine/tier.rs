@@ -66,7 +66,7 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
         },
         Service::NewArray => {
             let (storage, args) =
-                (Storage::ALL[second.bits() as usize >> 1], [first, first, machine.native.context.word(2)]);
+                (Storage::ALL[second.bits() as usize >> 1], [first, Word::ZERO, machine.native.context.word(2)]);
             machine.runtime.access(Access::New, storage, args, span).unwrap_or(UNWINDING)
         }
         Service::Store => {

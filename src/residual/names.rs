@@ -154,10 +154,9 @@ pub fn spelling(prim: Prim) -> Spelling {
         Prim::Raise => (PRIMITIVE, "raise", None),
         Prim::Decode => (PRIMITIVE, "decode", None),
         Prim::Mismatch => (PRIMITIVE, "mismatch", None),
+        Prim::Index => (PRIMITIVE, "elementOf", None),
         // Only a snapshot shows these.
-        Prim::Cell | Prim::New | Prim::Load | Prim::Store | Prim::Index | Prim::Freeze | Prim::Copy => {
-            (PRIMITIVE, prim.name(), None)
-        }
+        Prim::Cell | Prim::New | Prim::Load | Prim::Store | Prim::Freeze | Prim::Copy => (PRIMITIVE, prim.name(), None),
         Prim::Try | Prim::PutChar | Prim::Host => (PRIMITIVE, prim.name(), None),
     };
     Spelling { module, name, fixity }

@@ -336,13 +336,15 @@ impl Reader<'_> {
 
     fn op(&mut self, op: &Op, registers: &mut Registers) -> Option<Step> {
         match op {
-            Op::Access { dst, access, args, .. } => {
+            Op::Access { dst, access, storage, args, .. } => {
                 let (prim, used): (_, &[usize]) = match access {
                     Access::New => (Prim::New, &[0, 2]),
-                    Access::Load | Access::Index => (Prim::Load, &[0, 1]),
+                    Access::Load => (Prim::Load, &[0, 1]),
+                    Access::Index => (Prim::Index, &[0, 1]),
                     Access::Store => (Prim::Store, &[0, 1, 2]),
                 };
-                let args = used.iter().map(|&at| self.operand(registers, &args[at])).collect();
+                let operands = used.iter().map(|&at| self.operand(registers, &args[at]));
+                let args = std::iter::once(Term::Integer((*storage as u8).into())).chain(operands).collect();
                 let (args, var) = (self.add_all(args), self.tree.fresh(None));
                 registers.insert(*dst, Term::Value(var));
                 Some(Step::Force(var, self.add(Term::Prim(prim, args))))

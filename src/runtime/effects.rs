@@ -111,7 +111,8 @@ impl Runtime {
             return Err(self.misfit(storage, value, span));
         }
         if access == Access::New {
-            return self.new_array(storage, subject, value, span);
+            let site = index.as_int().filter(|&site| site != 0);
+            return self.new_array(storage, subject, value, site.map_or(span, Span::from_site));
         }
         let place = subject.as_array().and_then(|array| Some((array, array.position(storage, index)?)));
         let (array, position) = place.ok_or_else(|| Fault::error("this is no element of an array", span))?;

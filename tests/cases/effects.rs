@@ -15,6 +15,27 @@ fn a_file_is_written_appended_to_and_read_back() {
 }
 
 #[test]
+fn each_handle_has_its_own_place_and_mode() {
+    let source = r#"import Control.Exception
+import System.IO
+import System.IO.Error
+refused action = (action >> putStrLn "allowed") `catch` \e -> putStrLn (if isEOFError e then "end" else "refused")
+main = do
+  withFile "note" WriteMode (\h -> mapM_ (hPrint h) [1 .. 3000])
+  [a, b] <- mapM (openFile "note") [ReadMode, ReadWriteMode]
+  mapM hGetLine [a, a, b] >>= print
+  hPutStr b "x" >> hSeek b SeekFromEnd (-5) >> hGetLine b >>= putStrLn
+  (,) <$> hTell a <*> hFileSize b >>= print
+  mapM_ refused [() <$ hGetLine b, hPutStr a "y", hClose b, hClose b, hPutStr b "y"]
+  refused (withFile "note" AppendMode (\h -> hPutStr h "last" >> ioError (userError "stop")))
+"#;
+    let wanted = "[\"1\",\"2\",\"1\"]\n3000\n(4,13893)\nend\nrefused\nallowed\nallowed\nrefused\nrefused\n";
+    assert_eq!(eval(source, &[]).output(), wanted);
+    let text = take("note");
+    assert!(text.starts_with("1\nx\n3\n") && text.ends_with("3000\nlast"));
+}
+
+#[test]
 fn a_file_that_is_not_utf8_is_named() {
     std::fs::write(directory().join("latin.txt"), b"caf\xe9").unwrap();
     eval(r#"main = readFile "latin.txt" >>= putStr"#, &[]).assert_fails(1, &["effects.lz:1", "latin.txt", "UTF-8"]);

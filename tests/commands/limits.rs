@@ -47,6 +47,17 @@ fn lazy_input_streams_a_line_longer_than_the_limit() {
 }
 
 #[test]
+fn a_large_file_is_read_in_little_memory() {
+    write("large.txt", &"0123456789".repeat(600_000));
+    let whole = "readFile \"large.txt\" >>= print . length";
+    assert_eq!(lsm(&["eval", "--max-memory", "4M", "-e", whole]).output(), "6000000\n");
+    // As a list, the line would take 144 MB.
+    let line =
+        within(4_000_000, "exec <large.txt", &["eval", "--max-memory", "20M", "-e", "getLine >>= print . length"]);
+    assert_eq!(line.output(), "6000000\n");
+}
+
+#[test]
 fn the_digits_of_an_integer_count_as_memory() {
     lsm(&["eval", "--max-memory", "4M", "-e", "2 ^ 3000000"]).assert_fails(1, &["--max-memory"]);
 }

@@ -32,6 +32,16 @@ fn the_program_reads_only_its_own_lines() {
 }
 
 #[test]
+fn a_reference_outlives_its_entry_and_a_raise() {
+    let script = "import Control.Exception\nimport Data.IORef\nimport System.IO.Unsafe\n\
+                  r = unsafePerformIO (newIORef 1)\nmodifyIORef r (* 2) >> throwIO Overflow\nreadIORef r\n\
+                  try (evaluate (1 `div` 0))\n";
+    let run = repl(script);
+    assert_says(&run.err, &["arithmetic overflow"]);
+    assert_eq!(run.out, "2\nLeft divide by zero\n");
+}
+
+#[test]
 fn errors_leave_definitions_usable() {
     let script = "xs = map (100 `div`) [1, 0, 4]\nxs !! 1\nxs !! 1\nxs !! 2\nxs = nope\n1 +* 2\n)\n:what\n:load\n\
                   ns = [1 ..]\nlength ns\nsum [1 .. 300000]\nhead ns\n";

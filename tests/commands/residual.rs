@@ -64,6 +64,30 @@ fn harder_interpreters_keep_their_results() {
 }
 
 #[test]
+fn effects_and_arrays_stay_in_order() {
+    let source = "\
+import Control.Exception
+import Control.Monad
+import Control.Monad.ST
+import Data.Array.ST
+import Data.Array.Unboxed
+import Data.STRef
+squares = listArray (0, 4) [k * k | k <- [0 ..]] :: Array Int Int
+halves = listArray (0, 2) [0.5, 1.5, 2.5] :: UArray Int Double
+flags = runSTUArray (newArray (0, 9) False >>= \\a -> writeArray a 3 True >> return a)
+fixed x = x + squares ! 3
+table i = (squares ! i, halves ! (i `mod` 3), flags ! i)
+total n = runST $ do
+  r <- newSTRef 0
+  forM_ [1 .. n] (\\i -> modifySTRef r (+ squares ! i) `catch` \\Overflow -> return ())
+  readSTRef r
+";
+    assert_eq!(check(|| session(source), "fixed", &["fixed 1"]), "fixed x = x + 9\n");
+    check(|| session(source), "table", &["table 0", "table 3", "table 5"]);
+    check(|| session(source), "total", &["total 0", "total 4", "total 5"]);
+}
+
+#[test]
 fn a_pipeline_of_folds_is_loops_over_numbers() {
     let text = check_file("programs/fusion/pipeline.lz", "oddTriples", &["oddTriples 3 90", "oddTriples (-2) 4"]);
     assert!(text.contains("loop") && !text.contains('\\') && !text.contains("Fold"), "{text}");

@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command};
 
 const SIGINT: i32 = 2;
-const PROGRAM: &str = "import Debug.Trace\nimport FRP\n\
+const PROGRAM: &str = "import Control.Exception\nimport Debug.Trace\nimport FRP\n\
     spin n = if n < 0 then 0 else spin (n + 1)\nstarted = trace \"started\"\n\
     stalling = lift1 (\\t -> if t < 0.25 then t else started (spin 0)) time\n";
 
@@ -33,6 +33,15 @@ fn a_run_dies_by_the_signal() {
         for expression in ["started (spin 0)", "started getLine"] {
             last_words(interrupted(command(&[&["eval", "p.lz", "-e", expression], flags].concat())));
         }
+    }
+}
+
+#[test]
+fn the_signal_passes_handlers_and_runs_finalizers() {
+    for wait in ["print (started (spin 0))", "started getLine"] {
+        let action =
+            format!("({wait} `catch` \\_ -> putStr \"caught \") `finally` putStr \"cleaned\" >> putStr \" on\"");
+        assert_eq!(last_words(interrupted(command(&["eval", "p.lz", "-e", &action]))), "cleaned");
     }
 }
 

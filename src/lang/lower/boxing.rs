@@ -1,5 +1,5 @@
-//! Whether a new array is boxed. With no types, the names in the source decide: those in the top-level definition that
-//! makes it and in that one's signature, or failing that those in the file.
+//! Whether a new array is boxed. With no types, the nearest names of array types decide: those in the statement that
+//! makes it, or else in its top-level definition and that one's signature, or else in the file.
 
 use super::Lowerer;
 use crate::lang::core::{ConId, Expr, ExprId, GlobalId, Span};
@@ -37,6 +37,14 @@ fn definition<'t, 'a>(tokens: &'t [Token<'a>], span: Span) -> &'t [Token<'a>] {
     &tokens[start..before.len() + after.iter().take_while(|token| !is_other(token)).count()]
 }
 
+/// The line of a place, and the deeper lines after it.
+fn statement<'t, 'a>(tokens: &'t [Token<'a>], span: Span) -> &'t [Token<'a>] {
+    let at = tokens.partition_point(|token| token.span.start <= span.start);
+    let Some(start) = tokens[..at].iter().rposition(|token| token.starts_line) else { return tokens };
+    let end = (at..tokens.len()).find(|&index| tokens[index].column <= tokens[start].column);
+    &tokens[start..end.unwrap_or(tokens.len())]
+}
+
 impl Lowerer<'_, '_> {
     /// What a use of a function that makes arrays stands for.
     pub(super) fn array_maker(&mut self, global: GlobalId, span: Span) -> Option<ExprId> {
@@ -45,8 +53,9 @@ impl Lowerer<'_, '_> {
         let name = format!("{}'as", named.name);
         let told = self.core.globals.iter().position(|other| *other.name == name && other.module == named.module)?;
         let all = self.tokens.get_or_insert_with(|| tokens(self.module.file));
-        let near = definition(all, span);
-        let is_boxed = has_any(near, family.boxed) || !has_any(near, family.unboxed) && has_any(all, family.boxed);
+        let names_a_type = |near: &&[Token]| has_any(near, family.boxed) || has_any(near, family.unboxed);
+        let nearest = [statement(all, span), definition(all, span)].into_iter().find(names_a_type);
+        let is_boxed = has_any(nearest.unwrap_or(all), family.boxed);
         let flag = self.draft.add(Expr::Con(if is_boxed { ConId::TRUE } else { ConId::FALSE }, Vec::new()), span);
         let (function, site) = (self.draft.add(Expr::Global(GlobalId(told as u32)), span), self.site_of(span));
         Some(self.draft.add(Expr::App(function, vec![site, flag]), span))

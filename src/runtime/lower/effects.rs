@@ -21,11 +21,10 @@ impl Lowering<'_> {
 
     /// The first operand is the number of the storage.
     pub(super) fn access(&mut self, access: Access, operands: &[ExprId], span: Span) -> Word {
-        self.note_effect();
         let is_named = |storage: &Storage| matches!(self.core.expr(operands[0]), Expr::Literal(Literal::Integer(it)) if *it == (*storage as u8).into());
         let storage = Storage::ALL.into_iter().find(is_named).expect("the library names a storage by a literal");
         let subject = self.force(operands[1]);
-        let index = if access == Access::New { subject } else { self.force(operands[2]) };
+        let index = self.force(operands[2]);
         let value = match (access, storage) {
             (Access::Load | Access::Index, _) => index,
             (_, Storage::Words) => self.delay(operands[operands.len() - 1]),

@@ -40,7 +40,7 @@ impl Evaluator<'_> {
         let older = code.unit().is_none_or(|unit| unit.serial < self.unit.serial);
         // A residual program names the library's actions, and does not show their insides.
         let has_effects = || code.origin.effectful.get() || code.unit().is_some_and(|unit| unit.has_effects.get());
-        (older || self.in_heap_thunk()) && !(self.specializer.reading.is_some() && has_effects())
+        older && !(self.specializer.reading.is_some() && has_effects()) || self.in_heap_thunk()
     }
 
     pub fn call(&mut self, callee: Word, mut args: Words, span: Span) -> Step {

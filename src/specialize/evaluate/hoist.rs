@@ -24,7 +24,10 @@ impl Evaluator<'_> {
         self.meter.cost += STEP;
         match header.kind() {
             Kind::Blackhole => self.runtime.heap.object(header, []),
-            Kind::Array => self.runtime.heap.object(header, parts.iter().copied()),
+            Kind::Array => {
+                let array = self.runtime.heap.object(header, parts.iter().copied());
+                self.own_array(array)
+            }
             // What runs once has no other call to share work with, and a dropped search must leave no new sharing.
             Kind::Thunk if self.unit.subject == Subject::Takeover => {
                 self.runtime.heap.object(header, parts.iter().copied())

@@ -1,7 +1,7 @@
 //! References and arrays.
 //!
 //! **An effect is written as code once, in its place.** The specializer does one itself only on an array that it has
-//! made and that has not escaped, so that nothing else can tell, and never ahead of demand.
+//! made and that has not escaped, so that nothing else can tell.
 //!
 //! | The array | A load | A store |
 //! |---|---|---|
@@ -11,6 +11,7 @@
 //! | is any other | is code | is code |
 //!
 //! What is remembered are the *contents*: part of the state, and forgotten at any store or call that might change them.
+//! With `unsafePerformIO` any thunk might, so a program that imports it has none.
 //! A search writes no code, so its stores wait until it is kept, when it has in effect run the program.
 
 use super::Evaluator;
@@ -67,7 +68,7 @@ impl Evaluator<'_> {
     pub fn access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Option<Word> {
         let [subject, index, value] = args;
         if self.ahead.speculation.is_some() && access != Access::Index {
-            return None;
+            return self.access_ahead(access, storage, args);
         }
         if access == Access::New {
             let length =
@@ -107,6 +108,20 @@ impl Evaluator<'_> {
                 Some(result)
             }
         }
+    }
+
+    /// A residual has no run to make its constant arrays, so a thunk of the heap may fill those that it has made.
+    fn access_ahead(&mut self, access: Access, storage: Storage, args: [Word; 3]) -> Option<Word> {
+        let [subject, index, value] = args.map(plain);
+        if access == Access::New {
+            let length = u64::try_from(subject.as_int()?).ok().filter(|_| self.makes_arrays_ahead())?;
+            self.meter.steps += length;
+            (self.meter.steps < self.ahead.speculation.as_ref()?.end).then_some(())?;
+        } else if !self.is_own_array(subject) {
+            return None;
+        }
+        let result = self.runtime.access(access, storage, [subject, index, value], Span::default()).ok()?;
+        Some(if access == Access::New { self.own_array(result) } else { result })
     }
 
     /// `listArray xs ! i = xs !! i`. An index that fetches syntax is a program counter.
@@ -158,7 +173,7 @@ impl Evaluator<'_> {
                 args[2]
             }
         };
-        if is_small {
+        if is_small && !self.runtime.program.has_hidden_effects() {
             self.remember(array, position, value);
         }
         Some(if access == Access::Load { value } else { UNIT })
@@ -178,7 +193,7 @@ impl Evaluator<'_> {
     }
 
     fn emit_access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Word {
-        self.unit.has_effects.set(true);
+        self.unit.has_effects.update(|has| has || access != Access::Index);
         self.prepare(&args, Purpose::Escape);
         if access == Access::Store {
             self.note_shape(args[2], Source::Argument(None, Reg(0)));
@@ -206,6 +221,9 @@ impl Evaluator<'_> {
 
     /// `copy` and `freeze` of an array that has not escaped.
     pub fn fold_on_virtual_array(&mut self, array: Word, copies: bool) -> Option<Word> {
+        if self.is_own_array(array) && !copies {
+            return Some(array);
+        }
         let header = self.graph.virtual_object(array).map(|it| it.header).filter(|it| it.kind() == Kind::Array)?;
         self.ahead
             .speculation

@@ -59,6 +59,8 @@ pub struct Speculation {
     blocker: Option<Word>,
     /// How many thunks of the heap it is evaluating. All that those allocate goes in the heap.
     heap_thunks: u32,
+    /// The arrays that those have made, each with the count of thunks at the time.
+    arrays: Vec<(Word, u32)>,
 }
 
 /// A search for the call that a thunk comes down to.
@@ -103,6 +105,25 @@ impl Evaluator<'_> {
     #[inline]
     pub fn in_heap_thunk(&self) -> bool {
         self.ahead.speculation.as_ref().is_some_and(|speculation| speculation.heap_thunks > 0)
+    }
+
+    pub fn makes_arrays_ahead(&self) -> bool {
+        self.in_heap_thunk() && self.specializer.reading.is_some()
+    }
+
+    /// Notes a new array, which nothing else can reach until the thunk that has made it is done.
+    pub fn own_array(&mut self, array: Word) -> Word {
+        if self.makes_arrays_ahead() {
+            self.ahead.speculation.iter_mut().for_each(|it| it.arrays.push((array, it.heap_thunks)));
+        }
+        array
+    }
+
+    pub fn is_own_array(&self, array: Word) -> bool {
+        self.ahead
+            .speculation
+            .as_ref()
+            .is_some_and(|it| it.arrays.iter().rev().any(|&own| own == (array, it.heap_thunks)))
     }
 
     pub fn make(&mut self, header: Header, parts: &[Word]) -> Word {
@@ -158,7 +179,10 @@ impl Evaluator<'_> {
         let Some(value) = self.in_heap_thunk().then(|| self.hoist(value)).flatten() else { return false };
         // A black hole that specialized code made has no frame.
         let had_frame = thunk.kind() != Some(Kind::Blackhole);
-        self.ahead.speculation.iter_mut().for_each(|speculation| speculation.heap_thunks -= u32::from(had_frame));
+        if let Some(Speculation { heap_thunks, arrays, .. }) = &mut self.ahead.speculation {
+            *heap_thunks -= u32::from(had_frame);
+            arrays.truncate(arrays.partition_point(|array| array.1 <= *heap_thunks));
+        }
         if thunk.is_lazy() {
             self.ahead.evaluated_in_heap += 1;
             self.runtime.heap.update(thunk, value);
@@ -184,8 +208,16 @@ impl Evaluator<'_> {
     pub(super) fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
         let (base, end, site) = (self.stack.len(), self.meter.steps + u64::from(fuel), self.site);
         let (weight, older) = (self.meter.weight, self.graph.len());
-        self.ahead.speculation =
-            Some(Speculation { base, end, lookahead: 0, older, consumed: false, blocker: None, heap_thunks: 0 });
+        self.ahead.speculation = Some(Speculation {
+            base,
+            end,
+            lookahead: 0,
+            older,
+            consumed: false,
+            blocker: None,
+            heap_thunks: 0,
+            arrays: Vec::new(),
+        });
         std::mem::swap(&mut self.registers, &mut self.ahead.spare_registers);
         let first = self.force(thunk);
         let last = self.drive(first);
