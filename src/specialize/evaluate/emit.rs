@@ -438,6 +438,9 @@ impl Evaluator<'_> {
         live.sort_unstable();
         live.dedup();
         self.prepare_state(&live);
+        if let Some(step) = default.is_none().then(|| self.emit_check(subject, operand, arms, span)).flatten() {
+            return step;
+        }
         // A block that does nothing but branch can be run again.
         if block.body().is_some_and(|body| body.ops.is_empty()) {
             if let Some(above) = self.frames_above_laggard(subject, arms) {

@@ -13,6 +13,7 @@
 //! | `rules` | the user's rewrite rules |
 
 mod calls;
+mod checks;
 mod emit;
 pub mod graph;
 mod hoist;

@@ -184,7 +184,9 @@ impl Evaluator<'_> {
     #[inline(always)]
     fn execute(&mut self, op: &Op) -> Option<Step> {
         match op {
-            Op::Alloc(alloc) if alloc.header.is_array() && self.ahead.speculation.is_some() => {
+            Op::Alloc(alloc)
+                if alloc.header.is_array() && self.ahead.speculation.is_some() && !self.makes_arrays_ahead() =>
+            {
                 return Some(Step::Stuck);
             }
             Op::Access { dst, access, storage, args, span } => {
@@ -284,6 +286,7 @@ impl Evaluator<'_> {
     fn exit(&mut self, block: BlockRef, body: &Body) -> Step {
         match &body.exit {
             Exit::Return(value) => Step::Return(self.read(value)),
+            Exit::Match { checks, hit, .. } if self.passes_own_guard(checks) => Step::Run(hit.get()),
             // A guard only finds a shorter way to what the code behind it does.
             Exit::Goto(target) | Exit::Match { miss: target, .. } => Step::Run(*target),
             Exit::Eval { value, then } => match self.read(value) {

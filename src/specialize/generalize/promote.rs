@@ -10,7 +10,7 @@ use super::evidence::{Witness, has_decided, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
 use super::structure::is_key_object;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
-use crate::gc::{Tag, Word};
+use crate::gc::{Header, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, STEP};
 use crate::specialize::record::Decision;
@@ -160,6 +160,25 @@ impl Evaluator<'_> {
         let hit = Cell::new(self.continuation(Role::Inner, None, target, words));
         self.out.end(Exit::Match { checks: checks.into(), hit, miss });
         Some(Step::Done)
+    }
+
+    /// Whether a search in code that has taken over goes the way that the machine would at a guard, and loads the
+    /// fields. Behind the guard it would only find the same loop again, and lose all the guards that this one has.
+    pub fn passes_own_guard(&mut self, checks: &[Check]) -> bool {
+        self.search.as_ref().is_some_and(|search| search.is_in_guest_code)
+            && checks.iter().all(|Check { reg, expect }| {
+                let value = plain(self.graph.resolve(self.registers[*reg]));
+                match expect {
+                    Expect::Constant(constant) => value == constant.word().resolved(),
+                    Expect::Same(other) => value == self.graph.resolve(self.registers[*other]),
+                    Expect::Constructor(tag, fields) => {
+                        let fits = self.graph.header(value).and_then(Header::tag) == Some(*tag);
+                        let parts = if fits { self.graph.parts(value) } else { Words::new() };
+                        fields.iter().zip(parts).for_each(|(&field, part)| self.write(field, part));
+                        fits
+                    }
+                }
+            })
     }
 
     /// Leaves the branch to a hole of its own.

@@ -1,0 +1,62 @@
+//! A *check* is a test of which one arm can only fail, as that of an index against its bounds.
+//!
+//! It is no fork in the program, so evaluation goes straight on, and no state is compared there. A library's checks
+//! are shared by all of a guest's instructions, which would otherwise be taken for one place.
+
+use super::{Evaluator, Step};
+use crate::code::{Arm, BlockRef, Exit, Op, Role};
+use crate::gc::Word;
+use crate::lang::core::Span;
+use crate::lang::prim::Prim;
+use crate::runtime::code_of;
+use crate::specialize::policy::FEW;
+use crate::specialize::unit::Specialized;
+use smallvec::SmallVec;
+
+/// Whether code comes to a failure within a few blocks, if it comes to anything.
+fn only_fails(block: BlockRef) -> bool {
+    let mut ahead = SmallVec::<[BlockRef; 2 * FEW]>::from_slice(&[block]);
+    for next in 0..2 * FEW {
+        let Some(&block) = ahead.get(next) else { break };
+        let Some(body) = block.body() else {
+            ahead.extend(block.state().and_then(|state| Some(state.frames.last()?.block)));
+            continue;
+        };
+        if body.ops.iter().any(|op| matches!(op, Op::Prim { prim: Prim::Error, .. })) {
+            return true;
+        }
+        ahead.extend(match &body.exit {
+            Exit::Goto(target) | Exit::Invoke { block: target, .. } => Some(*target),
+            Exit::Call { callee, args, .. } => {
+                let callee = Some(callee.word().resolved()).filter(|callee| callee.is_closure());
+                callee.map(code_of).filter(|code| code.arity() <= args.len())
+            }
+            _ => None,
+        });
+        ahead.extend(body.exit.then());
+    }
+    false
+}
+
+impl Evaluator<'_> {
+    /// `K[if c then e else fail] = if c then K[e] else K[fail]`, where only the last is a hole.
+    pub fn emit_check(&mut self, subject: Word, operand: Word, arms: &[Arm], span: Span) -> Option<Step> {
+        let has_no_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity == 0;
+        let is_bounded = !self.is_complete() && self.specializer.reading.is_none();
+        let (passed, failed) = match arms {
+            _ if !is_bounded || !arms.iter().all(has_no_fields) => return None,
+            [passed, failed] if only_fails(failed.block) => (passed, failed),
+            [failed, passed] if only_fails(failed.block) => (passed, failed),
+            _ => return None,
+        };
+        self.guard_failures();
+        let hole = self.continuation(Role::Inner, None, failed.block, self.loaded(failed.block.params()));
+        let next = self.block(Role::Inner, span);
+        let arms =
+            [(passed.tag, next), (failed.tag, hole)].map(|(tag, block)| Arm { tag, fields: Box::default(), block });
+        self.out.end(Exit::Switch { subject: operand.into(), arms: arms.into(), default: None, span });
+        self.out.start(next, None);
+        self.graph.link(subject, Word::nullary(passed.tag));
+        Some(Step::Run(passed.block))
+    }
+}
