@@ -61,7 +61,13 @@ impl<'h> Collector<'h> {
             soft: Vec::new(),
         };
         if generations == Generations::Young {
-            remembered.into_iter().for_each(|slot| collector.scan_slot(slot, true));
+            // A slot of an array may be there many times. After the first it has been moved, and is not noted again.
+            for slot in remembered {
+                // SAFETY: it was remembered in an old object, which has not moved.
+                if collector.is_condemned(unsafe { *slot }) {
+                    collector.scan_slot(slot, true);
+                }
+            }
         }
         collector
     }

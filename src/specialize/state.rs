@@ -12,9 +12,6 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
-/// An entry of [`State::contents`] is an array, an index and a value.
-pub const CONTENT_WORDS: usize = 3;
-
 pub type Words = SmallVec<[Word; 8]>;
 
 index_type!(/** Tells a frame that is still on the stack from a later one of the same code. */ FrameId);

@@ -1,8 +1,9 @@
 //! Which calls unfold. Most do: loops are found later, at their branches. The rest stay calls, for a [`Reason`].
 
+use super::contents::Content;
 use super::speculate::Purpose;
 use super::{Evaluator, Step};
-use crate::code::{BlockRef, Body, Exit, Op, Reg, Role};
+use crate::code::{Access, BlockRef, Body, Exit, Op, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::specialize::generalize::structure::is_key_data;
@@ -315,10 +316,18 @@ impl Evaluator<'_> {
         self.meter.cost += STEP * state.nodes.len() as i64;
         let site = self.site;
         self.rescue.copied = None;
-        for mut frame in self.graph.load(state, Some(&self.registers)) {
+        let (frames, contents) = self.graph.load(state, Some(&self.registers));
+        for mut frame in frames {
             frame.id = self.specializer.frame_id();
             frame.site = if frame.site == Span::default() { site } else { frame.site };
             self.stack.push(frame);
+        }
+        let pending = Content::all_in(self.graph.slice(&contents)).filter(|it| it.is_pending);
+        for Content { array, position, value, .. } in Vec::from_iter(pending) {
+            let args = [array.word(), Word::small(position as i64), self.graph.resolve(value)];
+            if self.access(Access::Store, array.storage(), args, Span::default()).is_none() {
+                return Step::Stuck;
+            }
         }
         self.proceed()
     }

@@ -1,7 +1,7 @@
 //! Writes code for what is stuck on an unknown, and allocates the objects that escape into that code.
 
+use super::contents::may_have_effects;
 use super::graph::Snapshot;
-use super::memory::may_have_effects;
 use super::speculate::Purpose;
 use super::{Evaluator, Step};
 use crate::code::{Alloc, Arm, BlockRef, Exit, Op, Operand, Reg, Role};
@@ -142,19 +142,19 @@ impl Evaluator<'_> {
 
     /// What the top `count` frames would go on to do.
     pub fn snapshot_top(&mut self, count: usize) -> Snapshot {
-        let stack = std::mem::take(&mut self.stack);
+        let (passes_contents, stack) = (self.passes_contents(count), std::mem::take(&mut self.stack));
         let top = &stack[stack.len() - count..];
-        let snapshot = if self.contents.is_empty() || !self.have_effects(top) {
-            self.snapshot(top, false)
-        } else {
-            // The contents are copied as one frame more.
-            let contents = Frame { words: self.contents.clone(), block: self.runtime.stubs.force, ..top[0] };
-            let mut snapshot = self.snapshot(&[top, &[contents]].concat(), false);
-            let mut frames = std::mem::take(&mut snapshot.state.frames).into_vec();
-            (snapshot.state.contents, snapshot.state.frames) = (frames.remove(count).words, frames.into());
-            snapshot
-        };
+        let snapshot = if passes_contents { self.snapshot_with_contents(top) } else { self.snapshot(top, false) };
         self.stack = stack;
+        snapshot
+    }
+
+    /// The contents are copied as one frame more.
+    pub fn snapshot_with_contents(&mut self, frames: &[Frame]) -> Snapshot {
+        let contents = Frame { words: self.contents.clone(), block: self.runtime.stubs.force, ..frames[0] };
+        let mut snapshot = self.snapshot(&[frames, &[contents]].concat(), false);
+        let mut copies = std::mem::take(&mut snapshot.state.frames).into_vec();
+        (snapshot.state.contents, snapshot.state.frames) = (copies.remove(frames.len()).words, copies.into());
         snapshot
     }
 
@@ -225,10 +225,11 @@ impl Evaluator<'_> {
         Step::Done
     }
 
-    /// Whether all that waits on the stack is the update of thunks that nothing else can see.
+    /// Whether all that waits on the stack is the update of thunks that nothing else can see, and no store waits.
     pub fn stack_is_dead(&self) -> bool {
         let is_private = |thunk| self.graph.virtual_object(thunk).is_some_and(|object| object.home.is_none());
         self.stack.iter().rev().all(|frame| self.updated_by(frame).is_some_and(is_private))
+            && !self.has_pending_stores()
     }
 
     /// Puts selectors of unknowns in the heap before other code runs, since only there can the collector take the
@@ -260,6 +261,7 @@ impl Evaluator<'_> {
     }
 
     pub fn emit_return(&mut self, value: Word) -> Step {
+        self.write_stores(|_| true);
         self.prepare(&[value], Purpose::Escape);
         self.note_shape(value, Source::Result(self.path.variant));
         self.hoist_constant_data(value);
@@ -277,6 +279,9 @@ impl Evaluator<'_> {
     }
 
     pub fn emit_primitive(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Word {
+        if matches!(prim, Prim::Copy | Prim::Freeze | Prim::Error | Prim::Raise) {
+            self.write_stores(|_| true);
+        }
         let (sort, args) = (Sort::after(prim, args.map(|word| self.graph.sort(word))), self.operands(&args));
         if prim.is_effect() {
             self.unit.has_effects.set(true);
@@ -327,7 +332,7 @@ impl Evaluator<'_> {
         self.record(span, Decision::Kept(reason));
         self.release_selectors(Word::ZERO);
         if args.contains(&self.runtime.effects.world) {
-            self.forget_contents();
+            self.forget_contents(|_| true);
         }
         args.insert(0, callee);
         self.prepare(&args, Purpose::Escape);
@@ -350,8 +355,9 @@ impl Evaluator<'_> {
         self.record(self.site, Decision::Kept(reason));
         self.calls_itself(block);
         let passes_world = args.contains(&self.runtime.effects.world);
-        if passes_world || may_have_effects(block) && !is_root(block) {
-            self.forget_contents();
+        // A spent unit can do nothing with its contents but hand them from one rescue to the next.
+        if passes_world || may_have_effects(block) && !is_root(block) || self.is_spent() {
+            self.forget_contents(|_| true);
         }
         let args = self.operands(&args);
         self.emit_jump(block, &args)
@@ -382,10 +388,11 @@ impl Evaluator<'_> {
     fn prepare_state(&mut self, live: &[Reg]) {
         let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none());
         let saved: Vec<usize> = frames.flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
-        let roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
+        let mut roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
+        roots.extend(self.graph.slice(&self.contents));
         self.prepare(&roots, Purpose::State);
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
-            self.forget_contents();
+            self.forget_contents(|_| true);
             saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at]));
             for &reg in live {
                 let unknown = self.forget(self.registers[reg]);

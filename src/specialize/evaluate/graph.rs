@@ -355,9 +355,9 @@ impl Graph {
         Snapshot { state: State { nodes: nodes.into(), words: words.into(), frames, ..State::default() }, origins }
     }
 
-    /// Copies a state in, and gives its frames. With `registers`, it is another unit's state: what its own
-    /// registers hold is given there, and its witnesses mean nothing here.
-    pub fn load(&mut self, state: &State, registers: Option<&Registers>) -> Vec<Frame> {
+    /// Copies a state in, and gives its frames and contents. With `registers`, it is another unit's state: what
+    /// its own registers hold is given there, and its witnesses mean nothing here.
+    pub fn load(&mut self, state: &State, registers: Option<&Registers>) -> (Vec<Frame>, Range<u32>) {
         let (first_node, first_word) = (self.slots.len() as u32, self.words.len() as u32);
         let shift = |range: &Range<u32>| range.start + first_word..range.end + first_word;
         let known = |word: Word| if registers.is_some() { plain(word) } else { word };
@@ -378,6 +378,7 @@ impl Graph {
                 self.link(word, registers[reg]);
             }
         }
-        state.frames.iter().map(|frame| Frame { words: shift(&frame.words), ..*frame }).collect()
+        let frames = state.frames.iter().map(|frame| Frame { words: shift(&frame.words), ..*frame });
+        (frames.collect(), shift(&state.contents))
     }
 }

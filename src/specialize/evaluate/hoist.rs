@@ -120,8 +120,8 @@ impl Evaluator<'_> {
         }
         // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
         // meets just as well in a thunk of its own.
-        // Under a handler, a failure is better met here, where it is a jump.
-        let is_caught = self.ahead.has_failed && !too_long && self.is_under_handler();
+        // Under a handler, a failure is better met here, where it is a jump. But only the machine enters one of the heap.
+        let is_caught = self.ahead.has_failed && !too_long && !thunk.is_pointer() && self.is_under_handler();
         self.rescue.is_awaited |= is_caught;
         match (!is_caught).then(|| self.hoist(thunk)).flatten() {
             Some(hoisted) if hoisted.is_lazy() && too_long => {

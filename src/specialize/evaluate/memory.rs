@@ -6,64 +6,25 @@
 //! | The array | A load | A store |
 //! |---|---|---|
 //! | is virtual | is its part | changes that part |
-//! | is small and in the heap | is what was last loaded or stored, or else code | is code, and is remembered |
+//! | is small and in the heap | is what was last loaded or stored, or else code | is [put off](super::contents) |
 //! | is frozen and in the heap | is its element | |
 //! | is any other | is code | is code |
 //!
-//! What is remembered are the *contents*: part of the state, and forgotten at any store or call that might change them.
-//! With `unsafePerformIO` any thunk might, so a program that imports it has none.
 //! A search writes no code, so its stores wait until it is kept, when it has in effect run the program.
 
 use super::Evaluator;
-use super::graph::Graph;
+use super::contents::Content;
 use super::speculate::Purpose;
-use crate::code::{Access, BlockRef, Exit, Op, Reg, Role};
+use crate::code::{Access, Exit, Op, Reg, Role};
 use crate::gc::{Array, Kind, Storage, Word};
 use crate::lang::core::Span;
 use crate::runtime::primitives::UNIT;
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::generalize::shapes::Source;
 use crate::specialize::policy::{FEW, MANY, ROOM};
-use crate::specialize::state::{CONTENT_WORDS, Frame, Node, Sort, Unknown, Words};
-use std::ops::Range;
-
-impl Graph {
-    /// Where the value of an element is among the words, if these contents have it.
-    fn content(&self, contents: &Range<u32>, array: Word, position: usize) -> Option<usize> {
-        let is_it = |entry: &[Word]| entry[0] == array && plain(entry[1]) == Word::small(position as i64);
-        let found = self.slice(contents).chunks(CONTENT_WORDS).position(is_it)?;
-        Some(contents.start as usize + found * CONTENT_WORDS + 2)
-    }
-}
+use crate::specialize::state::{Node, Sort, Unknown};
 
 impl Evaluator<'_> {
-    /// Whether these frames may load or store.
-    pub fn have_effects(&self, frames: &[Frame]) -> bool {
-        let passes_world = |frame: &Frame| self.graph.slice(&frame.words).contains(&self.runtime.effects.world);
-        frames.iter().any(|frame| may_have_effects(frame.block) || passes_world(frame))
-    }
-
-    pub fn forget_contents(&mut self) {
-        self.contents = 0..0;
-    }
-
-    /// Keeps only the contents of the arrays that pass a test.
-    fn retain_contents(&mut self, keeps: impl Fn(Array) -> bool) {
-        let entries = self.graph.slice(&self.contents).chunks(CONTENT_WORDS);
-        let kept: Words = entries.filter(|entry| entry[0].as_array().is_some_and(&keeps)).flatten().copied().collect();
-        self.contents = self.graph.store(kept);
-    }
-
-    fn remember(&mut self, array: Array, position: usize, value: Word) {
-        if let Some(at) = self.graph.content(&self.contents, array.word(), position) {
-            self.graph.words[at] = value;
-        } else if self.contents.len() < MANY * CONTENT_WORDS {
-            let mut words = Words::from_slice(self.graph.slice(&self.contents));
-            words.extend([array.word(), Word::small(position as i64), value]);
-            self.contents = self.graph.store(words);
-        }
-    }
-
     /// None if the block cannot go on.
     pub fn access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Option<Word> {
         let [subject, index, value] = args;
@@ -100,12 +61,14 @@ impl Evaluator<'_> {
                 None
             }
             None => {
-                let result = self.emit_access(access, storage, args, span);
-                if access == Access::Store {
-                    let known = self.graph.resolve(subject).as_array();
-                    self.retain_contents(|other| other.storage() != storage || known.is_some_and(|it| it != other));
+                let known = self.graph.resolve(subject).as_array();
+                let may_be_it = |other: Array| other.storage() == storage && known.is_none_or(|it| it == other);
+                match access {
+                    Access::Store => self.forget_contents(may_be_it),
+                    Access::Load => _ = self.write_stores(|it| may_be_it(it.array)),
+                    Access::New | Access::Index => {}
                 }
-                Some(result)
+                Some(self.emit_access(access, storage, args, span))
             }
         }
     }
@@ -150,11 +113,14 @@ impl Evaluator<'_> {
         args: [Word; 3],
         span: Span,
     ) -> Option<Word> {
-        let is_small = array.length() <= MANY;
-        if is_small {
+        if array.length() <= MANY {
             self.unit.evidence.borrow_mut().pin(args[1]);
         }
-        let known = self.graph.content(&self.contents, array.word(), position).map(|at| self.graph.words[at]);
+        let known = self.content(array, position).map(|it| it.value);
+        let may_wait = access == Access::Store && self.search.is_none() && array.storage() == Storage::Words;
+        if may_wait && self.remember(Content { array, position, value: args[2], is_pending: true }) {
+            return Some(UNIT);
+        }
         let fits = array.storage() == Storage::Words || array.storage().can_hold(plain(args[2]));
         let value = match (access, &mut self.search) {
             (Access::Load, _) if known.is_some() => return known,
@@ -173,9 +139,7 @@ impl Evaluator<'_> {
                 args[2]
             }
         };
-        if is_small && !self.runtime.program.has_hidden_effects() {
-            self.remember(array, position, value);
-        }
+        self.remember(Content { array, position, value, is_pending: false });
         Some(if access == Access::Load { value } else { UNIT })
     }
 
@@ -184,14 +148,17 @@ impl Evaluator<'_> {
         for ((array, position), value) in stores {
             match self.hoist(value) {
                 Some(value) => self.runtime.heap.set_element(array, position, value),
-                None => {
-                    let args = [array.word(), Word::small(position as i64), value];
-                    self.emit_access(Access::Store, array.storage(), args, Span::default());
-                }
+                None => self.emit_store(array, position, value),
             }
         }
     }
 
+    pub fn emit_store(&mut self, array: Array, position: usize, value: Word) {
+        let args = [array.word(), Word::small(position as i64), value];
+        self.emit_access(Access::Store, array.storage(), args, Span::default());
+    }
+
+    /// One that has no place in the source cannot fail.
     fn emit_access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Word {
         self.unit.has_effects.update(|has| has || access != Access::Index);
         self.prepare(&args, Purpose::Escape);
@@ -200,7 +167,9 @@ impl Evaluator<'_> {
             self.hoist_constant_data(args[2]);
         }
         let operands = self.operands_as_they_are(&args);
-        self.guard_failures();
+        if span != Span::default() {
+            self.guard_failures();
+        }
         let (dst, args) = (self.out.fresh(), [0, 1, 2].map(|index| operands[index].into()));
         self.out.push(Op::Access { dst, access, storage, args, span: self.blame(span) });
         if access == Access::Store {
@@ -249,9 +218,4 @@ impl Evaluator<'_> {
             self.search.as_mut().filter(|it| self.ahead.speculation.is_none() && (!is_due || it.has_skipped_output));
         search.map(|search| search.has_skipped_output = true).is_some()
     }
-}
-
-/// Only code that names `IO'World` or a primitive on arrays has effects. Specialized code may be a copy of such.
-pub fn may_have_effects(block: BlockRef) -> bool {
-    block.origin.effectful.get() || block.is_specialized()
 }

@@ -7,13 +7,15 @@
 //! | `speculate` | work done ahead of demand |
 //! | `hoist`, `intern` | work done once for all calls |
 //! | `overlay` | functions used as stores |
-//! | `memory`, `rescue` | references and arrays; exceptions |
+//! | `memory`, `contents` | references and arrays |
+//! | `rescue`, `checks` | exceptions, and tests that only guard against them |
 //! | `emit` | writing code for what is stuck or escapes |
 //! | `graph`, `registers` | the values, and their states |
 //! | `rules` | the user's rewrite rules |
 
 mod calls;
 mod checks;
+pub mod contents;
 mod emit;
 pub mod graph;
 mod hoist;
@@ -182,7 +184,7 @@ impl<'a> Evaluator<'a> {
 
     /// Makes a state the present one, in an evaluator that has done nothing yet.
     pub fn load_state(&mut self, state: &State) {
-        (self.stack, self.contents) = (self.graph.load(state, None), state.contents.clone());
+        (self.stack, self.contents) = self.graph.load(state, None);
     }
 
     /// Pays for the work, and gives the code written to its blocks.

@@ -48,7 +48,7 @@ impl Evaluator<'_> {
         self.rescue.pad.take_if(|pad| pad.nodes.contains(&array));
     }
 
-    /// Notes an escape or an effect, which a rescue made before it would do again.
+    /// Notes an escape or an effect, which a rescue made before it would do again, or miss.
     #[inline]
     pub fn outdate_rescue(&mut self) {
         self.rescue.pad = None;
@@ -68,7 +68,7 @@ impl Evaluator<'_> {
         Some((rescue, rescue.params()[1..].iter().map(saved).collect::<Option<_>>()?))
     }
 
-    /// With no handler in sight, the thunks on the way must still be left to raise again.
+    /// With no handler in sight, the thunks on the way must still be left to raise again, and the stores done.
     fn handler(&self) -> Option<Handler> {
         let effects = Some(&self.runtime.effects).filter(|effects| effects.has_handlers)?;
         let catching = self.stack.iter().rposition(|frame| effects.catches(frame.block));
@@ -80,7 +80,12 @@ impl Evaluator<'_> {
         let is_public = |&thunk: &Word| self.graph.virtual_object(thunk).is_none_or(|object| object.home.is_some());
         let public: Words = self.thunks_above(height).filter(is_public).collect();
         let below = self.stack[..height].last().map(|frame| frame.id);
-        (self.is_under_handler() || !public.is_empty()).then_some(Handler { height, below, target, public })
+        (self.is_under_handler() || !public.is_empty() || self.has_pending_stores()).then_some(Handler {
+            height,
+            below,
+            target,
+            public,
+        })
     }
 
     fn thunks_above(&self, height: usize) -> impl Iterator<Item = Word> + '_ {
@@ -91,7 +96,8 @@ impl Evaluator<'_> {
     fn unwound(&mut self, handler: &Handler) -> (Vec<Frame>, Words) {
         let mut frames = self.stack[..handler.height].to_vec();
         frames.extend(handler.target.clone().map(|(block, words)| self.frame(block, words)));
-        let (_, reached) = self.graph.reach(&self.saved_words(&frames, false), |_| true);
+        let roots = [&self.saved_words(&frames, false), self.graph.slice(&self.contents)].concat();
+        let (_, reached) = self.graph.reach(&roots, |_| true);
         let is_needed = |thunk: &Word| handler.public.contains(thunk) || self.graph.met(*thunk, reached);
         let abandoned: Words = self.thunks_above(handler.height).filter(is_needed).collect();
         frames.extend(abandoned.iter().map(|&thunk| self.frame(self.runtime.effects.abandon, [thunk])));
@@ -111,7 +117,7 @@ impl Evaluator<'_> {
         let ((mut frames, abandoned), result) = (self.unwound(&handler), self.out.fresh());
         let raised = self.graph.unknown(result, true);
         frames.push(self.frame(self.runtime.stubs.force, [raised]));
-        let (snapshot, block) = (self.snapshot(&frames, false), self.block(Role::Then, self.site));
+        let (snapshot, block) = (self.snapshot_with_contents(&frames), self.block(Role::Then, self.site));
         self.attach(block, Some(result), State { path: self.path.clone(), ..snapshot.state });
         self.unit.has_effects.set(true);
         self.rescue.pad = Some(Pad { block, handler, abandoned, nodes: snapshot.origins });

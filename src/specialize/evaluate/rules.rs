@@ -56,12 +56,8 @@ impl Evaluator<'_> {
         let mut found = Match { bound: vec![None; rule.arity], ..Match::default() };
         self.match_all(&rule.args, args, &mut found).then_some(())?;
         let bound: Words = found.bound.into_iter().collect::<Option<_>>()?;
-        let others: Vec<Word> = self
-            .saved_words(&self.stack, false)
-            .into_iter()
-            .chain(bound.clone())
-            .chain(extra.iter().copied())
-            .collect();
+        let others: Vec<Word> =
+            self.live_words(self.stack.len()).into_iter().chain(bound.clone()).chain(extra.iter().copied()).collect();
         let (_, reached) = self.graph.reach(&others, |_| true);
         (!found.consumed.iter().any(|&thunk| self.graph.met(self.graph.resolve(thunk), reached))).then_some(bound)
     }

@@ -22,8 +22,9 @@ use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::with_stack;
 use crate::runtime::number::identical;
+use crate::specialize::evaluate::contents::Content;
 use crate::specialize::policy::{FEW, MANY};
-use crate::specialize::state::{CONTENT_WORDS, Frame, Node, Object, Past, Sort, State, Unknown, Words, is_unique};
+use crate::specialize::state::{Frame, Node, Object, Past, Sort, State, Unknown, Words, is_unique};
 use hashbrown::HashMap;
 use std::cell::Cell;
 
@@ -220,19 +221,22 @@ impl<'a> Walk<'a> {
         general
     }
 
-    /// The generalization knows the elements that both states do.
+    /// The generalization knows the elements that both states do. A store is pending in it if it is in either.
     fn contents(&mut self) -> std::ops::Range<u32> {
         let Question { old, new, .. } = self.question;
         if old.contents.is_empty() {
             return 0..0;
         }
-        let [before, now] = [old, new].map(|state| Words::from_iter(state.words_in(&state.contents)));
-        let mut pairs = Vec::new();
-        for entry in before.chunks(CONTENT_WORDS) {
-            let is_same_element = |other: &&[Word]| other[0] == entry[0] && plain(other[1]) == plain(entry[1]);
-            match now.chunks(CONTENT_WORDS).find(is_same_element) {
-                Some(other) => pairs.extend(entry.iter().copied().zip(other.iter().copied())),
-                None => (self.covers, self.found.distance.free) = (false, self.found.distance.free + 1),
+        let (now, mut pairs) = (Content::of(new), Vec::new());
+        for before in Content::of(old) {
+            let now = now.iter().find(|it| it.is_at(before.array, before.position));
+            if now.is_none_or(|now| now.is_pending && !before.is_pending) {
+                (self.covers, self.found.distance.free) = (false, self.found.distance.free + 1);
+            }
+            if let Some(&now) = now {
+                let is_pending = before.is_pending || now.is_pending;
+                let [before, now] = [before, now].map(|it| Content { is_pending, ..it }.words());
+                pairs.extend(before.into_iter().zip(now));
             }
         }
         let into = self.built.as_mut().map(|built| built.reserve(pairs.len()));

@@ -266,7 +266,9 @@ impl Evaluator<'_> {
     fn separate(&mut self, count: usize) -> Snapshot {
         let (below, above) = self.stack.split_at(self.stack.len() - count);
         if !below.is_empty() {
-            let (below, above) = (self.saved_words(below, true), self.saved_words(above, true));
+            let (mut below, mut above) = (self.saved_words(below, true), self.saved_words(above, true));
+            (if self.passes_contents(count) { &mut above } else { &mut below })
+                .extend(self.graph.slice(&self.contents));
             let (mut shared, _) = self.graph.reach(&above, |_| true);
             let (_, from_below) = self.graph.reach(&below, |_| true);
             shared.retain(|&mut node| {
@@ -277,9 +279,12 @@ impl Evaluator<'_> {
         self.snapshot_top(count)
     }
 
-    /// The operands for these words of a snapshot, as the parameters of `target`. None if that has allocated a thunk
-    /// of the snapshot: it is then another state, and must be compared again.
+    /// The operands for these words of a snapshot, as the parameters of `target`. None if that has written a store or
+    /// allocated a thunk of the snapshot: it is then another state, and must be compared again.
     fn pass(&mut self, now: &Snapshot, arguments: &[(Reg, Word)], target: &State, id: VersionId) -> Option<Words> {
+        if !now.state.contents.is_empty() && self.write_stores_for(target) {
+            return None;
+        }
         let words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
         for (&(reg, _), &word) in arguments.iter().zip(&words) {
             self.hoist_if_closed(word);
@@ -318,8 +323,8 @@ impl Evaluator<'_> {
     }
 
     fn hand_over(&mut self, block: BlockRef, args: &[Word], count: usize, is_call: bool) -> Step {
-        if self.have_effects(&self.stack[self.stack.len() - count..]) {
-            self.forget_contents();
+        if self.passes_contents(count) {
+            self.contents = 0..0;
         }
         self.stack.truncate(self.stack.len() - count);
         if is_call && !matches!(block.role, Role::Function { .. }) {
