@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 const EXAMPLES: &str = "Examples:
+  lsm eval Main.hs
   lsm eval program.lz -- first second
   lsm eval -e 'take 5 (iterate (* 2) 1)'
   lsm eval program.lz -e 'fib 30' --stats
@@ -21,12 +22,15 @@ const EXAMPLES: &str = "Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Eval {
-    /// The program
+    /// The program: Haskell if it ends in .hs or .lhs, and else untyped
     #[arg(required_unless_present = "expression")]
     file: Option<PathBuf>,
     /// Run or print this instead of `main`, in the scope of FILE if there is one
     #[arg(short, long = "expr", value_name = "EXPR", allow_hyphen_values = true)]
     expression: Option<String>,
+    /// With no FILE, read EXPR as Haskell
+    #[arg(long, conflicts_with = "file")]
+    typed: bool,
     #[command(flatten)]
     machine: MachineFlags,
     /// End standard error with what the run took
@@ -48,6 +52,7 @@ impl Eval {
         let (start, options) = (Instant::now(), self.machine.options());
         let loaded = match &self.file {
             Some(file) => Session::load(file, options),
+            None if self.typed => Session::typed(options),
             None => Session::new(options),
         };
         let mut session = match loaded {
@@ -67,7 +72,7 @@ impl Eval {
         session.set_input(SharedInput { interrupt: session.interrupt_flag(), is_by_line: false });
         super::interrupt::divert_once(session.interrupt_flag());
         let outcome = match &self.expression {
-            Some(text) => session.expression(text).and_then(|value| session.run(value, &self.args)),
+            Some(text) => session.run_expression(text, &self.args),
             None => session.run_main(&self.args),
         };
         let was_interrupted = matches!(outcome, Err(Error::Interrupted));

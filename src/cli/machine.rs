@@ -2,10 +2,14 @@
 
 use clap::{Args, ValueEnum};
 use lsm::{Options, Sharing, Stats};
+use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(Args)]
 pub struct MachineFlags {
+    /// Look for modules in this folder too; may be repeated
+    #[arg(short = 'i', long = "import-dir", value_name = "DIR")]
+    module_folders: Vec<PathBuf>,
     /// How much evaluation is shared
     #[arg(long, value_enum, default_value_t)]
     sharing: Sharing,
@@ -32,6 +36,7 @@ impl MachineFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.sharing = self.sharing;
+        options.module_folders = self.module_folders.clone();
         options.jit = !self.no_jit;
         options.perf_map = self.perf_map;
         options.max_steps = self.max_steps;

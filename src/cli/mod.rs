@@ -1,5 +1,6 @@
 //! The command line: a thin client of the library.
 
+mod check;
 mod eval;
 mod interrupt;
 mod keyboard;
@@ -20,6 +21,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 const EXAMPLES: &str = "Examples:
+  lsm eval Main.hs
   lsm eval program.lz -- first second
   lsm eval -e 'sum [1 .. 100]'
   lsm eval --explain program.lz
@@ -32,7 +34,7 @@ const COMPLETION_EXAMPLES: &str = "Examples:
   source <(lsm completions bash)
   lsm completions fish > ~/.config/fish/completions/lsm.fish";
 
-/// Runs .lz programs, and specializes them as they run.
+/// Runs Haskell and untyped .lz programs, and specializes them as they run.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Cli {
@@ -46,6 +48,7 @@ struct Cli {
 #[derive(Parser)]
 enum Command {
     Eval(eval::Eval),
+    Check(check::Check),
     Repl(repl::Repl),
     Specialize(specialize::Specialize),
     Sample(sample::Sample),
@@ -73,6 +76,7 @@ fn run() -> ExitCode {
     interrupt::install();
     match cli.command.unwrap_or_else(|| Command::parse_from(["lsm", "repl"])) {
         Command::Eval(eval) => eval.run(),
+        Command::Check(check) => report(check.run()),
         Command::Repl(repl) => report(repl.run()),
         Command::Specialize(specialize) => report(specialize.run()),
         Command::Sample(sample) => report(sample.run()),

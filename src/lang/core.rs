@@ -162,6 +162,8 @@ pub struct Constructor {
     pub infix: Option<u8>,
     /// Every declaration that lists it, oldest first.
     pub types: Vec<TypeId>,
+    /// Whether it stands for its one field, as that of a Haskell `newtype` does.
+    pub is_erased: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -227,6 +229,13 @@ impl Core {
     pub fn add(&mut self, expr: Expr, span: Span) -> ExprId {
         self.exprs.push((expr, span));
         ExprId(self.exprs.len() as u32 - 1)
+    }
+
+    /// A global that fails until the simplifier gives it its body, which it never does if its module has an error.
+    pub fn declare_global(&mut self, name: &str, module: &Rc<str>, span: Span) -> GlobalId {
+        let body = self.add(Expr::Fail("this definition did not load".into()), span);
+        self.globals.push(Global { name: name.into(), module: module.clone(), span, body });
+        GlobalId(self.globals.len() as u32 - 1)
     }
 
     pub fn fresh_local(&mut self, name: Rc<str>) -> LocalId {

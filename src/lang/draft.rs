@@ -1,7 +1,36 @@
 //! Core expressions as lowering writes them, before the simplifier copies them into the program.
 
-use super::core::{Alt, ConId, Expr, ExprId, LabelId, LocalId, Span};
+use super::core::{Alt, ConId, Expr, ExprId, GlobalId, LabelId, LocalId, Rule, Span};
 use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Inlining {
+    Never,
+    /// If it is a small function, or does no work.
+    IfSmall,
+    Always,
+}
+
+/// What a global is to a class.
+#[derive(Clone, Debug)]
+pub enum Role {
+    Plain,
+    /// It takes this field from a dictionary.
+    Selector(usize),
+    /// It makes a dictionary from `arity` others. Each field is one of these functions, called on those.
+    Instance {
+        arity: usize,
+        fields: Rc<[GlobalId]>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    pub global: GlobalId,
+    pub body: ExprId,
+    pub inlining: Inlining,
+    pub role: Role,
+}
 
 /// Its expressions, variables and labels are numbered apart from the program's.
 #[derive(Debug, Default)]
@@ -9,6 +38,9 @@ pub struct Draft {
     pub exprs: Vec<(Expr, Span)>,
     pub locals: Vec<Rc<str>>,
     pub label_count: u32,
+    /// What waits for the simplifier.
+    pub definitions: Vec<Definition>,
+    pub rules: Vec<Rule>,
 }
 
 impl Draft {

@@ -1,32 +1,37 @@
-//! The language: from `.lz` text to the small core that the machine runs. It knows no heap layout.
+//! The language: from text to the small core that the machine runs. It knows no heap layout.
 //!
-//! `syntax` parses a module, `lower` turns it into a draft of core, and `simplify` copies the draft into the
-//! [`Program`].
+//! | stage | job |
+//! |---|---|
+//! | `syntax` | parses a module |
+//! | `names` | declares what it defines, and finds what it uses |
+//! | `types` | checks Haskell, and makes its classes dictionaries; `.lz` skips this |
+//! | `lower` | removes all sugar, and writes a draft of core |
+//! | `simplify` | copies the draft into the [`Program`] |
 
 pub mod aging;
-mod classes;
-mod constructors;
 pub mod core;
 mod draft;
 mod graph;
 mod lambda;
 mod library;
 mod lower;
+mod names;
 pub mod prim;
 mod program;
-mod scope;
 mod simplify;
 mod source;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod types;
 mod wording;
 
 pub use lambda::LambdaTerm;
+pub use names::scope::Scope;
 pub use program::Program;
-pub use scope::Scope;
-pub use source::Diagnostic;
+pub use source::{Diagnostic, Dialect};
 pub use syntax::Input;
+pub use types::Purpose;
 
 /// Runs one step of a recursive walk, on a new piece of stack if little is left.
 pub(crate) fn with_stack<T>(step: impl FnOnce() -> T) -> T {

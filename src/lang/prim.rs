@@ -26,6 +26,12 @@ primitives! {
     Add / 2, Sub / 2, Mul / 2, Negate / 1, Abs / 1,
     // Integers only.
     Div / 2, Mod / 2, Quot / 2, Rem / 2, BitAnd / 2, BitOr / 2, BitXor / 2, ShiftLeft / 2, ShiftRight / 2,
+    // From any integers to one of 64 bits with a sign, as Haskell's `Int` is.
+    Wrap / 1, WrapAdd / 2, WrapSub / 2, WrapMul / 2,
+    /// The nearest double that a `Float` can hold.
+    Single / 1,
+    /// The double nearest to the shortest decimal that identifies a `Float`.
+    Shortest / 1,
     // From numbers to a double.
     Divide / 2, Pow / 2, Atan2 / 2, ToDouble / 1, Sqrt / 1, Exp / 1, Log / 1,
     Sin / 1, Cos / 1, Tan / 1, Asin / 1, Acos / 1, Atan / 1, Sinh / 1, Cosh / 1, Tanh / 1,
@@ -106,6 +112,16 @@ impl Prim {
     pub fn is_effect(self) -> bool {
         use Prim::*;
         matches!(self, Cell | New | Load | Store | Freeze | Copy | Try | PutChar | Host)
+    }
+
+    /// The primitive that gives the same as long as nothing overflows.
+    pub fn unwrapped(self) -> Prim {
+        match self {
+            Prim::WrapAdd => Prim::Add,
+            Prim::WrapSub => Prim::Sub,
+            Prim::WrapMul => Prim::Mul,
+            _ => self,
+        }
     }
 
     /// The function of module `Lsm.Base` that finishes this comparison on two values of one constructor.

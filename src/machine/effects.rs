@@ -31,10 +31,12 @@ enum Request {
     /// Of a handle, the number of a `SeekMode` and an offset. It gives the new position.
     Seek,
     Size,
+    Binary,
+    Textual,
 }
 
 impl Request {
-    const ALL: [Request; 15] = {
+    const ALL: [Request; 17] = {
         use Request::*;
         [
             Arguments,
@@ -52,6 +54,8 @@ impl Request {
             Abilities,
             Seek,
             Size,
+            Binary,
+            Textual,
         ]
     };
 }
@@ -99,8 +103,7 @@ impl Machine {
     fn put_char(&mut self, handle: Word, item: Word, span: Span) -> Outcome<Word> {
         let mistake = || format!("expected a string, but found a list with {} in it", self.runtime.describe(item));
         let char = item.as_char().ok_or_else(|| Fault::error(mistake(), span))?;
-        let writer = self.host.writer(Handle(handle.as_int().unwrap_or(-1)));
-        match writer.and_then(|writer| writer.write_all(char.encode_utf8(&mut [0; 4]).as_bytes())) {
+        match self.host.write_char(Handle(handle.as_int().unwrap_or(-1)), char) {
             Ok(()) => Ok(UNIT),
             Err(why) => self.refusal(handle, why, span),
         }
@@ -180,6 +183,10 @@ impl Machine {
                     _ => SeekFrom::End(offset),
                 };
                 Word::small(self.host.file(Handle(handle))?.seek(target)? as i64)
+            }
+            Request::Binary | Request::Textual => {
+                self.host.set_binary(handle, matches!(request, Request::Binary));
+                UNIT
             }
             Request::Size => Word::small(self.host.file(handle)?.metadata()?.len() as i64),
         })

@@ -1,6 +1,6 @@
 //! The world outside: the standard streams, and the files that the program has open.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use same_file::Handle as Identity;
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, BufWriter, Cursor, IsTerminal, LineWriter, Read, Seek, Write};
@@ -51,6 +51,8 @@ pub struct Host {
     pub name: String,
     pub args: Vec<String>,
     files: HashMap<Handle, OpenFile>,
+    /// Those whose characters are bytes.
+    binary: HashSet<Handle>,
     last: Handle,
 }
 
@@ -78,8 +80,8 @@ impl Host {
             pipe => Box::new(BufWriter::new(pipe)),
         };
         let (input, errors) = (BufReader::new(Box::new(io::stdin()) as Box<dyn Read>), Box::new(io::stderr()));
-        let (name, args, files) = Default::default();
-        Host { input, output, errors, name, args, files, last: Handle::ERRORS }
+        let (name, args, files, binary) = Default::default();
+        Host { input, output, errors, name, args, files, binary, last: Handle::ERRORS }
     }
 
     /// Lazy text of a file that is opened for writing is read first, as far as `max_bytes`.
@@ -119,7 +121,21 @@ impl Host {
         (file.is_lazy, file.writer) = (true, None);
         self.last.0 += 1;
         self.files.insert(self.last, file);
+        self.binary.extend(self.binary.contains(&handle).then_some(self.last));
         Ok(self.last)
+    }
+
+    pub fn set_binary(&mut self, handle: Handle, is_binary: bool) {
+        _ = if is_binary { self.binary.insert(handle) } else { self.binary.remove(&handle) };
+    }
+
+    /// A binary handle takes the low byte of a character.
+    #[inline]
+    pub fn write_char(&mut self, handle: Handle, char: char) -> io::Result<()> {
+        if char.is_ascii() || self.binary.contains(&handle) {
+            return self.writer(handle)?.write_all(&[char as u8]);
+        }
+        self.writer(handle)?.write_all(char.encode_utf8(&mut [0; 4]).as_bytes())
     }
 
     pub fn is_open(&self, handle: Handle) -> bool {
@@ -128,6 +144,7 @@ impl Host {
 
     /// The standard streams stay open.
     pub fn close(&mut self, handle: Handle) -> io::Result<()> {
+        self.binary.remove(&handle);
         self.files.remove(&handle).and_then(|file| file.writer).map_or(Ok(()), |mut writer| writer.flush())
     }
 
@@ -191,8 +208,11 @@ impl Host {
 
     /// The next line with its newline, or nothing at the end. Of a longer one, about `max_bytes`.
     pub fn read_line(&mut self, handle: Handle, max_bytes: u64) -> io::Result<String> {
-        let (reader, mut bytes) = (self.reader(handle)?, Vec::new());
+        let (is_binary, reader, mut bytes) = (self.binary.contains(&handle), self.reader(handle)?, Vec::new());
         reader.take(max_bytes).read_until(b'\n', &mut bytes)?;
+        if is_binary {
+            return Ok(bytes.into_iter().map(char::from).collect());
+        }
         // A piece must not end between the two characters of a line's end.
         if max_bytes > 1 && bytes.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
             reader.read_until(b'\n', &mut bytes)?;

@@ -98,10 +98,11 @@ pub fn snapshot(machine: &Machine, root: Word) -> String {
 /// The library's functions that a program can name: plainly if the Prelude has them, and else with their module.
 fn library_functions(machine: &mut Machine) -> Result<HashMap<Word, Outsider>, Diagnostic> {
     let linked = machine.runtime.linked_globals().map(|(id, _)| &machine.runtime.program.core.globals[id.index()]);
-    let from_library = linked.filter(|global| machine.runtime.program.sources.is_library(global.span));
+    let sources = &machine.runtime.program.sources;
+    let from_library = linked.filter(|global| sources.is_library(global.span) && !sources.is_typed(global.span));
     let imports: BTreeSet<String> =
         from_library.map(|global| format!("import qualified {}\n", global.module)).collect();
-    let scope = machine.runtime.program.default_scope()?;
+    let scope = machine.runtime.program.default_scope(crate::lang::Dialect::Untyped)?;
     let scope = machine.runtime.program.extend(&scope, "<imports>", &String::from_iter(imports))?;
     Ok(outsiders(machine, |id, global| {
         let exports = |module: &str| scope.global(&format!("{module}.{}", global.name)) == Some(id);

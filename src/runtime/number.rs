@@ -1,6 +1,6 @@
 //! Arithmetic on integers of any size and on doubles.
 
-use super::digits;
+use super::{digits, words};
 use crate::gc::{Heap, Kind, Tag, Word};
 use crate::lang::core::TypeId;
 use crate::lang::prim::Prim;
@@ -24,9 +24,10 @@ pub enum Problem {
 pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
     if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
         return Word::int(match prim {
-            Prim::Add => x + y,
-            Prim::Sub => x - y,
-            Prim::Mul => x.checked_mul(y)?,
+            Prim::Add | Prim::WrapAdd => x + y,
+            Prim::Sub | Prim::WrapSub => x - y,
+            Prim::Mul | Prim::WrapMul => x.checked_mul(y)?,
+            Prim::Wrap => x,
             Prim::Negate => -x,
             Prim::Abs => x.abs(),
             Prim::Div if y != 0 => Integer::div_floor(&x, &y),
@@ -91,6 +92,8 @@ pub fn floating(prim: Prim, x: f64, y: f64) -> f64 {
         Prim::Log1p => x.ln_1p(),
         Prim::Expm1 => x.exp_m1(),
         Prim::ToDouble => x,
+        Prim::Single => f64::from(x as f32),
+        Prim::Shortest => (x as f32).to_string().parse().unwrap_or(x),
         _ => unreachable!("{prim:?} gives no double"),
     }
 }
@@ -106,7 +109,7 @@ fn integer(word: Word) -> Result<BigInt, Problem> {
 
 /// Any numeric primitive. No result may take more than `max_bytes`.
 pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) -> Result<Word, Problem> {
-    if let Some(result) = digits::apply(heap, prim, a, b) {
+    if let Some(result) = words::apply(heap, prim, a, b).or_else(|| digits::apply(heap, prim, a, b)) {
         return Ok(result);
     }
     let exact = a.as_double().is_none() && b.as_double().is_none();
@@ -131,6 +134,7 @@ pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) ->
             };
             BigInt::from_f64(whole).ok_or(Problem::Other("an infinity or NaN has no nearest integer"))?
         }
+        Prim::Wrap | Prim::WrapAdd | Prim::WrapSub | Prim::WrapMul => integer(a).and(integer(b))?,
         Prim::Scientific => {
             let text = format!("{}e{}", integer(a)?, integer(b)?);
             return Ok(heap.double(text.parse().map_err(|_| Problem::Other("a malformed number"))?));

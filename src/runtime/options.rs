@@ -1,5 +1,6 @@
 //! How to run, and what a run took.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// How much evaluation is shared. All three give the same value, output and failure.
@@ -28,6 +29,8 @@ pub struct Options {
     pub max_steps: Option<u64>,
     /// The most bytes of live data, stack and code.
     pub max_memory: usize,
+    /// Where modules are looked for, after the folder of the program.
+    pub module_folders: Vec<PathBuf>,
     #[doc(hidden)]
     pub tuning: Tuning,
 }
@@ -40,6 +43,7 @@ impl Default for Options {
             perf_map: false,
             max_steps: None,
             max_memory: 2 << 30,
+            module_folders: Vec::new(),
             tuning: Tuning::default(),
         }
     }

@@ -1,7 +1,7 @@
 //! A session that takes definitions and expressions as they are typed.
 
 use super::{Error, Session};
-use crate::lang::Input;
+use crate::lang::{Input, Purpose};
 use crate::runtime::primitives::UNIT;
 
 impl Session {
@@ -25,8 +25,11 @@ impl Session {
     }
 
     fn evaluate(&mut self, text: &str) -> Result<(), Error> {
-        let value = self.expression(text)?;
+        let value = self.compile(text, Purpose::Entry)?;
         let result = self.perform(value, &[])?;
+        if self.scope.is_typed() {
+            return Ok(());
+        }
         let word = self.word(&result);
         if self.attempt(|machine| machine.force(word))? == UNIT {
             return Ok(());
@@ -36,6 +39,25 @@ impl Session {
         let print = self.value(print);
         let action = self.apply(&print, &[result])?;
         self.run(action, &[])
+    }
+
+    /// The most general type of an expression, if the session is Haskell.
+    pub fn type_of(&mut self, expression: &str) -> Result<String, Error> {
+        self.require_types()?;
+        let found = self.machine.runtime.program.type_of(&self.scope, "<expression>", expression);
+        found.map_err(|diagnostic| self.source_error(&diagnostic))
+    }
+
+    /// The declaration and the instances of a type or class, or the type of a value, if the session is Haskell.
+    pub fn info(&mut self, name: &str) -> Result<String, Error> {
+        self.require_types()?;
+        let found = self.machine.runtime.program.describe(&self.scope, name);
+        found.map_err(|diagnostic| self.source_error(&diagnostic))
+    }
+
+    fn require_types(&self) -> Result<(), Error> {
+        let advice = "error: this session is untyped: load an .hs file, or start `lsm repl --typed`";
+        if self.scope.is_typed() { Ok(()) } else { Err(Error::Source(advice.into())) }
     }
 
     /// Every name in scope, sorted.

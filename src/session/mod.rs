@@ -16,7 +16,7 @@ pub use sample::{Part, Sampler};
 pub use value::{Data, Value};
 
 use crate::lang::core::GlobalId;
-use crate::lang::{Diagnostic, Program, Scope};
+use crate::lang::{Diagnostic, Dialect, Program, Purpose, Scope};
 use crate::machine::Machine;
 use crate::runtime::primitives::CELL_BYTES;
 use crate::runtime::{Fault, Options, Outcome, Stats};
@@ -46,20 +46,26 @@ fn with_native_stack<T>(evaluation: impl FnOnce() -> T) -> T {
 }
 
 impl Session {
-    /// Loads a program from a file. Its imports are found beside it.
+    /// Loads a program from a file. It is Haskell if its name ends in `.hs` or `.lhs`, and else untyped. Its imports
+    /// are found beside it.
     pub fn load(path: impl AsRef<Path>, options: Options) -> Result<Session, Error> {
         let path = path.as_ref();
         Session::start(&path.display().to_string(), options, |program| program.load_file(path))
     }
 
-    /// Loads a program from text, which messages call `name`.
+    /// Loads a program from text, which messages call `name`. That tells its dialect, as a file's name does.
     pub fn from_source(name: &str, text: &str, options: Options) -> Result<Session, Error> {
         Session::start(name, options, |program| program.load_source(name, text))
     }
 
     /// A session with only the Prelude and the everyday modules in scope.
     pub fn new(options: Options) -> Result<Session, Error> {
-        Session::start("the session", options, Program::default_scope)
+        Session::start("the session", options, |program| program.default_scope(Dialect::Untyped))
+    }
+
+    /// The same for Haskell.
+    pub fn typed(options: Options) -> Result<Session, Error> {
+        Session::start("the session", options, |program| program.default_scope(Dialect::Typed))
     }
 
     fn start(
@@ -69,6 +75,7 @@ impl Session {
     ) -> Result<Session, Error> {
         let mut program = Program::new().map_err(|diagnostic| Error::Source(diagnostic.message))?;
         program.sources.max_file_bytes = Some((options.max_memory / CELL_BYTES).max(ANY_SOURCE_BYTES));
+        program.module_folders = options.module_folders.clone();
         let scope = load(&mut program).map_err(|diagnostic| Error::Source(program.sources.render(&diagnostic)))?;
         let refusal = |why| Error::Limit(format!("error: cannot reserve address space for the heap: {why}"));
         let mut machine = Box::new(Machine::new(program, options).map_err(refusal)?);
@@ -77,9 +84,12 @@ impl Session {
         Ok(Session { machine, scope, name: name.into(), identity: std::rc::Rc::default(), full_with: None })
     }
 
-    /// The value of a top-level name, not yet evaluated.
+    /// The value of a top-level name, not yet evaluated. One with a class in its type is taken at its default type.
     pub fn get(&mut self, name: &str) -> Result<Value, Error> {
         let global = self.find(name)?;
+        if !self.machine.runtime.program.is_ready(global) {
+            return self.expression(&format!("({name})"));
+        }
         self.machine.recover();
         let word = self.machine.runtime.global(global);
         Ok(self.value(word))
@@ -91,7 +101,11 @@ impl Session {
 
     /// The value of an expression in the program's scope, not yet evaluated.
     pub fn expression(&mut self, text: &str) -> Result<Value, Error> {
-        let global = self.machine.runtime.program.expression(&self.scope, "<expression>", text);
+        self.compile(text, Purpose::Value)
+    }
+
+    fn compile(&mut self, text: &str, purpose: Purpose) -> Result<Value, Error> {
+        let global = self.machine.runtime.program.expression(&self.scope, "<expression>", text, purpose);
         let global = global.map_err(|diagnostic| self.source_error(&diagnostic))?;
         self.machine.recover();
         self.attempt(Machine::make_room)?;
@@ -117,6 +131,11 @@ impl Session {
         self.perform(action, args).map(drop)
     }
 
+    /// The same for an expression. In Haskell, a value is then printed by its instance of `Show`.
+    pub fn run_expression(&mut self, text: &str, args: &[String]) -> Result<(), Error> {
+        self.compile(text, Purpose::Action).and_then(|action| self.run(action, args))
+    }
+
     /// As `run`, but gives the action's result.
     fn perform(&mut self, action: Value, args: &[String]) -> Result<Value, Error> {
         self.check_made([&action])?;
@@ -131,7 +150,12 @@ impl Session {
 
     /// Runs `main`.
     pub fn run_main(&mut self, args: &[String]) -> Result<(), Error> {
-        let main = self.get("main")?;
+        let global = self.find("main")?;
+        let main = if self.machine.runtime.program.is_ready(global) {
+            self.get("main")?
+        } else {
+            self.compile("main", Purpose::Action)?
+        };
         self.run(main, args)
     }
 
@@ -179,7 +203,7 @@ impl Session {
     pub(crate) fn failure(&self, fault: Fault) -> Error {
         let render = |message, span, notes| {
             let span = Some(span).filter(|&span| span != Default::default());
-            self.machine.runtime.program.sources.render(&Diagnostic { message, span, notes })
+            self.machine.runtime.program.sources.render(&Diagnostic::new(message, span).with_notes(notes))
         };
         match fault {
             Fault::Error { message, span, notes, .. } => Error::Runtime(render(message, span, notes)),

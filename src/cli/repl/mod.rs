@@ -17,6 +17,7 @@ use terminal::Terminal;
 
 const EXAMPLES: &str = "Examples:
   lsm repl
+  lsm repl --typed
   lsm repl programs/frp/spring.lz
   echo 'take 5 (iterate (* 2) 1)' | lsm repl";
 
@@ -29,6 +30,9 @@ A line that stops short goes on until a blank one; so do all lines between :{ an
 pub struct Repl {
     /// A program to load first
     file: Option<PathBuf>,
+    /// With no FILE, read Haskell
+    #[arg(long, conflicts_with = "file")]
+    typed: bool,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -58,6 +62,13 @@ const COMMANDS: &[Command] = &[
         help: "Print a value as it stands, evaluating nothing",
         run: State::show,
     },
+    Command { name: ":type", argument: "EXPR", help: "Print its type, in Haskell", run: State::type_of },
+    Command {
+        name: ":info",
+        argument: "NAME",
+        help: "Print its declaration and instances, in Haskell",
+        run: State::info,
+    },
     Command { name: ":help", argument: "", help: "Print this", run: State::help },
     Command { name: ":quit", argument: "", help: "Leave (or Ctrl-D)", run: State::quit },
 ];
@@ -82,6 +93,11 @@ fn say(text: &str) -> Result<(), Error> {
     writeln!(io::stdout(), "{}", text.trim_end()).map_err(Error::Output)
 }
 
+/// An operator without its parentheses.
+fn bare(name: &str) -> &str {
+    name.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(name)
+}
+
 fn misuse(message: &str) -> Error {
     Error::Source(format!("error: {message}"))
 }
@@ -101,7 +117,7 @@ fn survive(outcome: Result<(), Error>) -> Result<(), Error> {
 impl Repl {
     pub fn run(self) -> Result<(), Error> {
         let options = self.machine.options();
-        let session = prepare(Session::new(options.clone())?);
+        let session = prepare(if self.typed { Session::typed } else { Session::new }(options.clone())?);
         let mut state = State { session, options, file: self.file, busy: Duration::ZERO, has_quit: false };
         let unreadable = |why| misuse(&format!("cannot read the input: {why}"));
         let mut terminal = Terminal::open().map_err(unreadable)?;
@@ -182,9 +198,16 @@ impl State {
     }
 
     fn show(&mut self, name: &str) -> Result<(), Error> {
-        let operator = name.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let value = self.session.get(operator.unwrap_or(name))?;
+        let value = self.session.get(bare(name))?;
         say(&self.session.snapshot(&value))
+    }
+
+    fn type_of(&mut self, expression: &str) -> Result<(), Error> {
+        say(&format!("{expression} :: {}", self.session.type_of(expression)?))
+    }
+
+    fn info(&mut self, name: &str) -> Result<(), Error> {
+        say(&self.session.info(bare(name))?)
     }
 
     fn help(&mut self, _: &str) -> Result<(), Error> {

@@ -1,10 +1,11 @@
 //! Lowers groups of bindings. A pattern binding becomes one hidden binding, and a selection from it per variable.
 
 use super::Lowerer;
-use super::names::{Group, Local, check_binders};
+use super::names::{Group, Local};
 use super::patterns::{Pat, Pattern};
 use crate::lang::core::{Alt, ConId, Expr, ExprId, Span};
 use crate::lang::graph::components;
+use crate::lang::names::check_binders;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Binding, Bindings, Clause, Name, Node};
 use hashbrown::HashSet;
@@ -47,8 +48,8 @@ impl Member<'_> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    /// The variables of a group. `labels` are the record labels declared beside it.
-    pub(super) fn members(&mut self, group: &'a Bindings<'a>, labels: &[Name<'a>]) -> Result<Vec<Member<'a>>> {
+    /// The variables of a group.
+    pub(super) fn members(&mut self, group: &'a Bindings<'a>) -> Result<Vec<Member<'a>>> {
         let mut members = Vec::new();
         for binding in &group.bindings {
             match binding {
@@ -65,7 +66,7 @@ impl<'a> Lowerer<'a, '_> {
             }
         }
         let names = members.iter().filter(|member| !member.is_hidden()).map(|member| member.name);
-        check_binders(labels.iter().copied().chain(names.clone()), "is defined more than once")?;
+        check_binders(names.clone(), "is defined more than once")?;
         if !group.signatures.is_empty() {
             let defined: HashSet<_> = names.map(|name| name.text).collect();
             let mut signed = group.signatures.iter().map(|signature| signature.name);
@@ -102,28 +103,28 @@ impl<'a> Lowerer<'a, '_> {
         group: &'a Bindings<'a>,
         body: impl FnOnce(&mut Self) -> Result<ExprId>,
     ) -> Result<ExprId> {
-        let members = self.members(group, &[])?;
+        let members = self.members(group)?;
         let ids: Vec<_> = members.iter().map(|member| self.draft.fresh_local(member.name.text)).collect();
-        let depth = self.locals.groups.len();
-        self.locals.groups.push(Group { mentions: vec![Vec::new(); members.len()], current: None });
+        let depth = self.groups.len();
+        self.groups.push(Group { mentions: vec![Vec::new(); members.len()], current: None });
         let (mut values, mut parts) = (Vec::new(), Vec::new());
         let mut result = self.scoped(|this| {
             for (index, member) in members.iter().enumerate().filter(|(_, member)| !member.is_hidden()) {
                 let local =
                     Local { id: ids[index], fixity: group.fixity(member.name.text), member: Some((depth, index)) };
-                this.locals.bind_member(member.name.text, local);
+                this.locals.bind(member.name.text, local);
             }
             for (index, member) in members.iter().enumerate() {
-                this.locals.groups[depth].current = Some(index);
+                this.groups[depth].current = Some(index);
                 if let Source::PartOf(whole) = member.source {
-                    this.locals.groups[depth].mentions[index].push(whole);
+                    this.groups[depth].mentions[index].push(whole);
                 }
                 values.push(this.member_value(member, &mut parts, |whole| Expr::Local(ids[whole]))?);
             }
-            this.locals.groups[depth].current = None;
+            this.groups[depth].current = None;
             body(this)
         })?;
-        let mentions = self.locals.groups.pop().map(|group| group.mentions).unwrap_or_default();
+        let mentions = self.groups.pop().map(|group| group.mentions).unwrap_or_default();
         for component in components(&mentions).into_iter().rev() {
             let first = component.members[0];
             let span = members[first].name.span;

@@ -49,7 +49,8 @@ impl Lowerer<'_, '_> {
     /// What a use of a function that makes arrays stands for.
     pub(super) fn array_maker(&mut self, global: GlobalId, span: Span) -> Option<ExprId> {
         let named = &self.core.globals[global.index()];
-        let family = FAMILIES.iter().find(|it| it.module == &*named.module).filter(|_| !self.module.is_library)?;
+        let family = FAMILIES.iter().find(|it| it.module == &*named.module)?;
+        (!self.module.file.is_library && !self.module.file.is_typed()).then_some(())?;
         let name = format!("{}'as", named.name);
         let told = self.core.globals.iter().position(|other| *other.name == name && other.module == named.module)?;
         let all = self.tokens.get_or_insert_with(|| tokens(self.module.file));

@@ -2,14 +2,13 @@
 
 use super::Lowerer;
 use crate::lang::core::{ConId, Expr, ExprId, Literal, Span};
+use crate::lang::names::PRIMITIVE_PREFIX;
+use crate::lang::names::scope::Variant;
 use crate::lang::prim::Prim;
-use crate::lang::scope::Variant;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node};
 use crate::lang::with_stack;
 use crate::lang::wording::count;
-
-const PRIMITIVE_PREFIX: &str = "prim'";
 
 /// The negation of a number literal.
 pub fn negated(node: Node) -> Option<Literal> {
@@ -76,7 +75,20 @@ impl<'a> Lowerer<'a, '_> {
             Form::Comprehension(item, qualifiers) => self.comprehension(item, qualifiers, None),
             Form::Record { subject, fields, wildcard } => self.record(subject, fields, *wildcard, span),
             Form::Wildcard => Err(Diagnostic::at(span, "`_` is a pattern, and cannot be used as an expression")),
-            Form::As(..) | Form::Lazy(_) | Form::Bang(_) => {
+            Form::Global(global) => Ok(self.draft.add(Expr::Global(*global), span)),
+            Form::Construct(con, fields) => {
+                let fields = self.expressions(fields.iter().copied())?;
+                Ok(self.draft.add(Expr::Con(*con, fields), span))
+            }
+            Form::Overloaded(dictionaries, clauses) => self.scoped(|this| {
+                let params = Vec::from_iter(dictionaries.iter().map(|_| this.draft.fresh_local("dictionary")));
+                dictionaries.iter().zip(&params).for_each(|(name, &local)| this.bind(name.text, local));
+                let function = this.function(clauses, "the definition of", span)?;
+                Ok(this.with_first_parameters(params, function, span))
+            }),
+            Form::Deferred(_) => self.expression(node.settled()),
+            Form::Annotated(..) | Form::TypeArgument(_) => unreachable!("the type checker removes types"),
+            Form::As(..) | Form::Lazy(_) | Form::Bang(_) | Form::View(..) => {
                 Err(Diagnostic::at(span, "this is a pattern, and cannot be used as an expression")
                     .with_note("an operator `!` or `~` needs a space on both sides or on neither"))
             }
@@ -90,7 +102,7 @@ impl<'a> Lowerer<'a, '_> {
     fn application(&mut self, function: Node<'a>, args: &[Node<'a>], span: Span) -> Result<ExprId> {
         let call = match function.form {
             Form::Constructor(name) => return self.constructor_call(name, args, span),
-            Form::Variable(name) if self.module.is_library && name.text.starts_with(PRIMITIVE_PREFIX) => {
+            Form::Variable(name) if self.module.file.is_library && name.text.starts_with(PRIMITIVE_PREFIX) => {
                 let wanted = &name.text[PRIMITIVE_PREFIX.len()..];
                 let prim = Prim::ALL.iter().find(|prim| prim.name() == wanted && prim.arity() == args.len());
                 let unknown = || format!("there is no primitive `{wanted}` of {}", count(args.len(), "operand"));
@@ -105,7 +117,7 @@ impl<'a> Lowerer<'a, '_> {
     /// The operand is bound outside the lambda, so that all calls share it.
     fn right_section(&mut self, operator: Node<'a>, operand: Node<'a>, span: Span) -> Result<ExprId> {
         let function = match operator.form {
-            Form::Constructor(name) => {
+            Form::Constructor(name) if self.module.scope.synonym(name.text).is_none() => {
                 let variant = self.variant(name, |_, variant| variant.strict.len() == 2)?;
                 self.construct_partly(&variant, vec![None; variant.strict.len()], span)
             }
@@ -120,6 +132,10 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn constructor_call(&mut self, name: Name, args: &[Node<'a>], span: Span) -> Result<ExprId> {
+        if let Some([build, _]) = self.module.scope.synonym(name.text) {
+            let build = self.trees.node(Form::Global(build), name.span);
+            return if args.is_empty() { self.expression(build) } else { self.application(build, args, span) };
+        }
         let variant = self.variant(name, |_, variant| variant.strict.len() == args.len())?;
         let arity = variant.strict.len();
         if args.len() > arity {

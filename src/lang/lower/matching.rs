@@ -8,7 +8,7 @@ use super::patterns::{Pat, Pattern};
 use crate::lang::core::{Alt, Expr, ExprId, LabelId, Literal, LocalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::source::Result;
-use crate::lang::syntax::ast::{Clause, Name, Node};
+use crate::lang::syntax::ast::{Clause, Form, Name, Node};
 use crate::lang::with_stack;
 use hashbrown::HashMap;
 use num_bigint::BigInt;
@@ -43,6 +43,8 @@ enum Test {
     /// Its fields have an order of their own, so it shares a case with no other row.
     Record,
     Literal,
+    /// It too shares with no other row.
+    View,
 }
 
 /// Literals that compare equal have the same key.
@@ -92,6 +94,7 @@ impl<'a> Row<'a> {
             Pattern::Record(..) => Test::Record,
             Pattern::Literal(_) => Test::Literal,
             Pattern::Bang(_) => Test::Force,
+            Pattern::View(..) => Test::View,
             _ => Test::Nothing,
         }
     }
@@ -130,6 +133,12 @@ fn literal_key(pattern: Pat) -> Option<LiteralKey> {
 impl<'a, 'p> Lowerer<'a, 'p> {
     /// A function by clauses, or its only body if it has no parameters. `place` is as in [`Self::or_fail`].
     pub(super) fn function(&mut self, clauses: &'a [Clause<'a>], place: &str, span: Span) -> Result<ExprId> {
+        if let [Clause { patterns, body }] = clauses
+            && patterns.is_empty()
+            && matches!(body.form, Form::Deferred(_))
+        {
+            return self.expression(body);
+        }
         let rows = self.rows(clauses)?;
         let params: Vec<_> = (0..rows[0].columns.len()).rev().map(|column| self.subject(&rows, column)).collect();
         let body = self.clauses(&params, rows, clauses, place, span)?;
@@ -267,7 +276,9 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             row.peel(subject, false);
             match runs.last_mut() {
                 // Once the subject is forced, it is so for all later rows.
-                Some((test, run)) if *test == row.test() && *test != Test::Record || *test == Test::Force => {
+                Some((test, run))
+                    if *test == row.test() && !matches!(test, Test::Record | Test::View) || *test == Test::Force =>
+                {
                     run.push(row)
                 }
                 _ => runs.push((row.test(), vec![row])),
@@ -294,8 +305,32 @@ impl<'a, 'p> Lowerer<'a, 'p> {
                 }
                 Test::Constructor | Test::Record => this.match_constructors(subjects, run, next, body),
                 Test::Literal => this.match_literals(subjects, run, next, body),
+                Test::View => this.match_view(subjects, run, next, body),
             })
         })
+    }
+
+    /// `case x of (f -> p) -> e = case f x of p -> e`, where `f` sees the variables to its left.
+    fn match_view(
+        &mut self,
+        subjects: &[LocalId],
+        mut rows: Vec<Row<'a>>,
+        failure: Failure,
+        body: Body<'_, 'a, 'p>,
+    ) -> Result<ExprId> {
+        let ((&subject, others), span) = (subjects.split_last().expect("a view has a subject"), failure.span);
+        let Some(Pattern::View(function, inner)) = rows[0].columns.pop() else { unreachable!("it is a row's test") };
+        rows[0].columns.push(inner);
+        let function = self.scoped(|this| {
+            rows[0].bound.iter().for_each(|&(name, local)| this.bind(name, local));
+            this.expression(function)
+        })?;
+        let (viewed, args) = (self.draft.fresh_local("view"), vec![self.draft.local(subject, span)]);
+        let (call, subjects) = (self.draft.add(Expr::App(function, args), span), [others, &[viewed]].concat());
+        // A failure shows the subject, and not its view.
+        let otherwise = self.mismatch(subject, failure);
+        let matched = self.or_else(otherwise, span, |this, next| this.match_rows(&subjects, rows, next, body))?;
+        Ok(self.draft.add(Expr::Let(viewed, call, matched), span))
     }
 
     fn match_constructors(
@@ -344,7 +379,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     fn matched(&mut self, row: Row<'a>, failure: Failure, body: Body<'_, 'a, 'p>) -> Result<ExprId> {
         let span = failure.span;
         self.scoped(|this| {
-            row.bound.iter().for_each(|&(name, local)| this.locals.bind(name, local));
+            row.bound.iter().for_each(|&(name, local)| this.bind(name, local));
             let mut lets = Vec::new();
             for (pattern, variables, subject) in row.deferred {
                 let (subject, whole) = (this.draft.local(subject, span), this.draft.fresh_local("p"));
@@ -353,7 +388,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
                 for (name, part) in variables.iter().zip(parts) {
                     let local = this.draft.fresh_local(name.text);
                     lets.push((local, this.select(Expr::Local(whole), part, name.span)));
-                    this.locals.bind(name.text, local);
+                    this.bind(name.text, local);
                 }
             }
             let inner = body(this, row.index, failure)?;

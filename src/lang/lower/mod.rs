@@ -1,9 +1,8 @@
-//! From the syntax tree to draft core: resolves names and removes all sugar.
+//! Desugaring: from the syntax tree, as it was parsed or as the type checker has elaborated it, to draft core.
 
 mod bindings;
 mod boxing;
 mod expressions;
-mod fixity;
 mod matching;
 mod names;
 mod patterns;
@@ -12,14 +11,15 @@ mod rules;
 mod statements;
 mod top_level;
 
-use super::constructors::Constructors;
-use super::core::{Core, Expr, ExprId, Global, GlobalId, LocalId, Rule, Span};
-use super::draft::Draft;
-use super::scope::Scope;
+use super::core::{Core, Expr, ExprId, GlobalId, LocalId, Span};
+use super::draft::{Definition, Draft, Inlining, Role};
+use super::names::constructors::Constructors;
+use super::names::locals::Locals;
+use super::names::scope::Scope;
 use super::source::SourceFile;
 use super::syntax::Token;
-use super::syntax::ast::{Module, Nodes};
-use names::Locals;
+use super::syntax::ast::{Bindings, Module, Trees};
+use names::{Group, Local};
 use patterns::Pattern;
 use std::rc::Rc;
 
@@ -27,10 +27,9 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Arenas<'a> {
     pub modules: typed_arena::Arena<Module<'a>>,
-    pub nodes: Nodes<'a>,
+    pub groups: typed_arena::Arena<Bindings<'a>>,
+    pub trees: Trees<'a>,
     patterns: typed_arena::Arena<Pattern<'a>>,
-    /// The text of names that the source leaves implicit.
-    labels: typed_arena::Arena<u8>,
 }
 
 /// The parts of the program that lowering adds to.
@@ -40,27 +39,11 @@ pub struct Target<'a> {
     pub draft: &'a mut Draft,
 }
 
-pub struct Definition {
-    pub global: GlobalId,
-    /// In the draft.
-    pub body: ExprId,
-    pub inline: bool,
-}
-
-#[derive(Default)]
-pub struct Lowered {
-    pub definitions: Vec<Definition>,
-    pub rules: Vec<Rule>,
-    /// The name, if lowering failed because it was not in scope.
-    pub unknown_name: Option<String>,
-}
-
 /// The module being lowered.
 pub struct Setting<'a> {
     pub name: Rc<str>,
-    pub is_library: bool,
     pub file: &'a SourceFile,
-    pub scope: Scope,
+    pub scope: &'a Scope,
     /// The scope of `Lsm.Base`, once it is loaded.
     pub base: Option<&'a Scope>,
 }
@@ -70,37 +53,32 @@ pub struct Lowerer<'a, 'p> {
     constructors: &'p mut Constructors,
     draft: &'p mut Draft,
     arenas: &'a Arenas<'a>,
+    trees: &'a Trees<'a>,
     module: Setting<'p>,
-    locals: Locals<'a>,
+    locals: Locals<'a, Local>,
+    /// The `let`s around, outermost first.
+    groups: Vec<Group>,
     /// The name of the nearest binding around.
     owner: Rc<str>,
     /// The hidden parameter, inside a function with `HasCallStack`.
     site: Option<LocalId>,
     /// Those of the file, once an array is made.
     tokens: Option<Vec<Token<'p>>>,
-    lowered: Lowered,
 }
 
 impl<'a, 'p> Lowerer<'a, 'p> {
     pub fn new(target: Target<'p>, arenas: &'a Arenas<'a>, module: Setting<'p>) -> Self {
         let Target { core, constructors, draft } = target;
-        let (locals, lowered, owner) = (Locals::default(), Lowered::default(), module.name.clone());
-        Lowerer { core, constructors, draft, arenas, module, locals, owner, site: None, tokens: None, lowered }
+        let ((locals, groups, site, tokens), owner, trees) = (Default::default(), module.name.clone(), &arenas.trees);
+        Lowerer { core, constructors, draft, arenas, trees, module, locals, groups, owner, site, tokens }
     }
 
-    pub fn finish(self) -> (Scope, Lowered) {
-        (self.module.scope, self.lowered)
-    }
-
-    /// A global that fails until the simplifier gives it its body, which it never does if the module has an error.
     fn declare_global(&mut self, name: &str, span: Span) -> GlobalId {
-        let body = self.core.add(Expr::Fail("this definition did not load".into()), span);
-        self.core.globals.push(Global { name: name.into(), module: self.module.name.clone(), span, body });
-        GlobalId(self.core.globals.len() as u32 - 1)
+        self.core.declare_global(name, &self.module.name, span)
     }
 
-    fn define(&mut self, global: GlobalId, body: ExprId, inline: bool) {
-        self.lowered.definitions.push(Definition { global, body, inline });
+    fn define(&mut self, global: GlobalId, body: ExprId, inlining: Inlining, role: Role) {
+        self.draft.definitions.push(Definition { global, body, inlining, role });
     }
 
     /// `body` itself if there are no parameters.
@@ -110,6 +88,15 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         } else {
             self.draft.add(Expr::Lam { name: self.owner.clone(), params, body }, span)
         }
+    }
+
+    /// The same, but a function takes them before its own.
+    fn with_first_parameters(&mut self, first: Vec<LocalId>, body: ExprId, span: Span) -> ExprId {
+        let Expr::Lam { params, .. } = &mut self.draft.exprs[body.index()].0 else {
+            return self.lambda(first, body, span);
+        };
+        params.splice(0..0, first);
+        body
     }
 
     fn with_owner<T>(&mut self, name: &str, lower: impl FnOnce(&mut Self) -> T) -> T {

@@ -1,21 +1,19 @@
-//! Local variables in scope, and the resolution of every kind of name.
+//! Local variables in scope, and the uses of every kind of name.
 
 use super::Lowerer;
 use crate::lang::core::{Expr, ExprId, Literal, LocalId, Span};
-use crate::lang::scope::{Entity, Lookup, Meaning, Variant};
+use crate::lang::names::CALL_SITE;
+use crate::lang::names::fixity::group_operators;
+use crate::lang::names::scope::{Entity, Meaning, Variant};
 use crate::lang::source::{Diagnostic, Result};
-use crate::lang::syntax::ast::{Fixity, Name, split_qualifier};
-use crate::lang::wording::{count, nearest};
-use hashbrown::{HashMap, HashSet};
-
-/// In the library, the hidden parameter of a function with `HasCallStack`.
-const CALL_SITE: &str = "callSite'";
+use crate::lang::syntax::ast::{Fixity, Name, Node, Term};
+use crate::lang::wording::count;
 
 #[derive(Clone, Copy)]
 pub struct Local {
     pub id: LocalId,
     pub fixity: Fixity,
-    /// If a `let` binds it: the index of its group in [`Locals::groups`], and its own in the group.
+    /// If a `let` binds it: the index of its group in [`Lowerer::groups`], and its own in the group.
     pub member: Option<(usize, usize)>,
 }
 
@@ -26,29 +24,13 @@ pub struct Group {
     pub current: Option<usize>,
 }
 
-#[derive(Default)]
-pub struct Locals<'a> {
-    visible: HashMap<&'a str, Local>,
-    /// Each name bound, with what it shadowed.
-    trail: Vec<(&'a str, Option<Local>)>,
-    pub groups: Vec<Group>,
-}
-
-impl<'a> Locals<'a> {
-    pub fn bind_member(&mut self, name: &'a str, local: Local) {
-        self.trail.push((name, self.visible.insert(name, local)));
-    }
-
-    pub fn bind(&mut self, name: &'a str, id: LocalId) {
-        self.bind_member(name, Local { id, fixity: Fixity::default(), member: None });
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Local> {
-        self.visible.get(name)
+impl<'a> Lowerer<'a, '_> {
+    pub(super) fn bind(&mut self, name: &'a str, id: LocalId) {
+        self.locals.bind(name, Local { id, fixity: Fixity::default(), member: None });
     }
 
     fn mention(&mut self, name: &str) -> Option<LocalId> {
-        let local = self.visible.get(name)?;
+        let local = self.locals.get(name)?;
         if let Some((group, member)) = local.member
             && let Some(current) = self.groups[group].current
         {
@@ -56,65 +38,28 @@ impl<'a> Locals<'a> {
         }
         Some(local.id)
     }
-}
 
-/// Refuses a repeated or qualified name among some that are bound together.
-pub fn check_binders<'a>(names: impl IntoIterator<Item = Name<'a>>, problem: &str) -> Result<()> {
-    let mut seen = HashSet::new();
-    for name in names {
-        if split_qualifier(name.text).0.is_some() {
-            return Err(Diagnostic::at(name.span, format!("the qualified name `{}` cannot be bound", name.text)));
-        }
-        if !seen.insert(name.text) {
-            return Err(Diagnostic::at(name.span, format!("`{}` {problem}", name.text)));
-        }
-    }
-    Ok(())
-}
-
-impl<'a> Lowerer<'a, '_> {
     /// Forgets afterwards the variables that `lower` binds.
     pub(super) fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let mark = self.locals.trail.len();
+        let mark = self.locals.mark();
         let result = lower(self);
-        for (name, shadowed) in self.locals.trail.drain(mark..).rev() {
-            match shadowed {
-                Some(local) => self.locals.visible.insert(name, local),
-                None => self.locals.visible.remove(name),
-            };
-        }
+        self.locals.restore(mark);
         result
     }
 
-    pub(super) fn entity(&mut self, name: Name) -> Result<Entity> {
-        match self.module.scope.lookup(name.text) {
-            Lookup::Found(entity) => Ok(entity.clone()),
-            Lookup::Ambiguous(first, second) => {
-                let message = format!("`{}` is ambiguous: both `{first}` and `{second}` export it", name.text);
-                Err(Diagnostic::at(name.span, message).with_note("qualify the name, or hide it in one import"))
-            }
-            Lookup::Missing => Err(self.unknown(name)),
-        }
+    pub(super) fn entity(&self, name: Name) -> Result<Entity> {
+        self.module.scope.resolve(name, self.locals.names()).cloned()
     }
 
-    fn unknown(&mut self, name: Name) -> Diagnostic {
-        let kind = if name.is_constructor() { "constructor" } else { "name" };
-        let error = Diagnostic::at(name.span, format!("unknown {kind} `{}`", name.text));
-        self.lowered.unknown_name = Some(name.text.to_string());
-        if let (Some(qualifier), _) = split_qualifier(name.text)
-            && !self.module.scope.has_qualifier(qualifier)
-        {
-            return error.with_note(format!("no module is imported as `{qualifier}`"));
-        }
-        let top_level = self.module.scope.names();
-        match nearest(name.text, self.locals.visible.keys().copied().chain(top_level.iter().map(String::as_str))) {
-            Some(near) => error.with_note(format!("did you mean `{near}`?")),
-            None => error,
-        }
+    pub(super) fn group_operators(&self, terms: &[Term<'a>]) -> Result<Node<'a>> {
+        group_operators(terms, self.trees, |name| match self.locals.get(name.text) {
+            Some(local) => Ok(local.fixity),
+            None => Ok(self.entity(name)?.fixity),
+        })
     }
 
     pub(super) fn variable(&mut self, name: Name) -> Result<ExprId> {
-        if let Some(local) = self.locals.mention(name.text).or(self.site.filter(|_| name.text == CALL_SITE)) {
+        if let Some(local) = self.mention(name.text).or(self.site.filter(|_| name.text == CALL_SITE)) {
             return Ok(self.draft.local(local, name.span));
         }
         let entity = self.entity(name)?;
@@ -122,7 +67,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn reference(&mut self, entity: &Entity, name: Name) -> Result<ExprId> {
-        let global = entity.global().ok_or_else(|| self.unknown(name))?;
+        let global = entity.global().ok_or_else(|| self.module.scope.unknown(name, []))?;
         if let Some(maker) = self.array_maker(global, name.span) {
             return Ok(maker);
         }
@@ -143,8 +88,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Calls a function of `Lsm.Base`, whatever is in scope.
     pub(super) fn call_base(&mut self, text: &str, args: Vec<ExprId>, span: Span) -> Result<ExprId> {
         let name = Name { text, span };
-        let entity = self.module.base.unwrap_or(&self.module.scope).entity(text).cloned();
-        let entity = entity.ok_or_else(|| self.unknown(name))?;
+        let entity = self.module.base.unwrap_or(self.module.scope).resolve(name, [])?.clone();
         let function = self.reference(&entity, name)?;
         Ok(self.draft.add(Expr::App(function, args), span))
     }
@@ -152,7 +96,7 @@ impl<'a> Lowerer<'a, '_> {
     /// The one declaration of a constructor that fits its use, or its only declaration even if it does not fit.
     pub(super) fn variant(&mut self, name: Name, fits: impl Fn(&Self, &Variant) -> bool) -> Result<Variant> {
         let Meaning::Constructor(variants) = self.entity(name)?.meaning else {
-            return Err(self.unknown(name));
+            return Err(self.module.scope.unknown(name, []));
         };
         let mut fitting = variants.iter().filter(|variant| variants.len() == 1 || fits(self, variant));
         if let (Some(only), None) = (fitting.next(), fitting.next()) {

@@ -2,10 +2,10 @@
 
 use super::Lowerer;
 use super::expressions::negated;
-use super::names::check_binders;
-use crate::lang::constructors::is_exhaustive;
-use crate::lang::core::{ConId, Core, Literal, TypeId};
-use crate::lang::scope::Variant;
+use crate::lang::core::{ConId, Core, Literal};
+use crate::lang::names::check_binders;
+use crate::lang::names::constructors::is_exhaustive;
+use crate::lang::names::scope::Variant;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node};
 use crate::lang::with_stack;
@@ -25,6 +25,8 @@ pub enum Pattern<'a> {
     /// With the variables that it binds, of which there is at least one.
     Lazy(Pat<'a>, Vec<Name<'a>>),
     Bang(Pat<'a>),
+    /// A function, and the pattern for what it gives.
+    View(Node<'a>, Pat<'a>),
 }
 
 impl<'a> Pattern<'a> {
@@ -32,7 +34,7 @@ impl<'a> Pattern<'a> {
     fn is_strict(&self) -> bool {
         match self {
             Pattern::Any | Pattern::Lazy(..) => false,
-            Pattern::Named(_, inner) => inner.is_strict(),
+            Pattern::Named(_, inner) | Pattern::View(_, inner) => inner.is_strict(),
             Pattern::Con(..) | Pattern::Record(..) | Pattern::Literal(_) | Pattern::Bang(_) => true,
         }
     }
@@ -40,7 +42,7 @@ impl<'a> Pattern<'a> {
     pub fn is_refutable(&self, core: &Core) -> bool {
         match self {
             Pattern::Any | Pattern::Lazy(..) => false,
-            Pattern::Named(_, inner) | Pattern::Bang(inner) => inner.is_refutable(core),
+            Pattern::Named(_, inner) | Pattern::Bang(inner) | Pattern::View(_, inner) => inner.is_refutable(core),
             Pattern::Con(id, fields) | Pattern::Record(id, _, fields) => {
                 !is_exhaustive(core, &[*id]) || fields.iter().any(|field| with_stack(|| field.is_refutable(core)))
             }
@@ -120,6 +122,12 @@ impl<'a> Lowerer<'a, '_> {
                 Pattern::Con(id, self.subpatterns(&components, variables)?)
             }
             Form::Operators(terms) => return self.group_operators(terms).and_then(|it| self.subpattern(it, variables)),
+            Form::Deferred(_) => return self.subpattern(node.settled(), variables),
+            Form::Construct(con, fields) => Pattern::Con(*con, self.subpatterns(fields, variables)?),
+            Form::View(function, inner) => Pattern::View(function, self.subpattern(inner, variables)?),
+            _ if let Some(view) = self.module.scope.viewed(node, self.trees) => {
+                return self.subpattern(view, variables);
+            }
             Form::Constructor(name) => self.positional_pattern(*name, &[], variables)?,
             Form::Apply(head, args) => match &head.form {
                 Form::Constructor(name) => self.positional_pattern(*name, args, variables)?,
@@ -157,11 +165,8 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    /// Whether this is the library's `SomeException`. Every exception is one, with nothing around it.
     pub(super) fn is_erased(&self, id: ConId) -> bool {
-        let constructor = &self.core.constructors[id.index()];
-        let is_of_library = |id: &TypeId| &*self.core.types[id.index()].module == "Control.Exception";
-        &*constructor.name == "SomeException" && constructor.arity == 1 && constructor.types.iter().all(is_of_library)
+        self.core.constructors[id.index()].is_erased
     }
 
     fn allocate(&self, pattern: Pattern<'a>) -> Pat<'a> {
@@ -187,7 +192,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Matching a `newtype` evaluates only as much as its inner pattern does.
     fn constructor_pattern(&self, variant: &Variant, fields: Vec<Pat<'a>>, variables: &[Name<'a>]) -> Pattern<'a> {
-        if variant.is_newtype && !fields[0].is_strict() {
+        if variant.is_newtype && !fields[0].is_strict() && !self.is_erased(variant.id) {
             lazy(self.allocate(Pattern::Con(variant.id, fields)), variables)
         } else {
             Pattern::Con(variant.id, fields)

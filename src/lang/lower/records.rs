@@ -1,12 +1,12 @@
 //! Lowers record construction, update and selection.
 
 use super::Lowerer;
-use super::names::check_binders;
-use crate::lang::constructors::is_exhaustive;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, LocalId, Span};
-use crate::lang::scope::{Meaning, Variant};
+use crate::lang::names::check_binders;
+use crate::lang::names::constructors::is_exhaustive;
+use crate::lang::names::scope::{Meaning, Variant};
 use crate::lang::source::{Diagnostic, Result};
-use crate::lang::syntax::ast::{self, Form, Name, Node, split_qualifier};
+use crate::lang::syntax::ast::{Form, Name, Node, split_qualifier};
 
 type Fields<'a> = [(Name<'a>, Node<'a>)];
 
@@ -50,8 +50,8 @@ impl<'a> Lowerer<'a, '_> {
 
     /// The variable that `..` stands for at a field.
     pub(super) fn pun(&self, variant: &Variant, index: usize, span: Span) -> Option<Node<'a>> {
-        let text = self.arenas.labels.alloc_str(self.core.constructors[variant.id.index()].labels.get(index)?);
-        Some(self.arenas.nodes.alloc(ast::Expr::new(Form::Variable(Name { text, span }), span)))
+        let label = self.trees.name(self.core.constructors[variant.id.index()].labels.get(index)?, span);
+        Some(self.trees.node(Form::Variable(label), span))
     }
 
     pub(super) fn record(
@@ -103,6 +103,9 @@ impl<'a> Lowerer<'a, '_> {
         if owners.is_empty() {
             return Err(Diagnostic::at(span, "no constructor has all the fields of this update"));
         }
+        if self.is_erased(owners[0].id) {
+            return Ok(changes[0].2);
+        }
         let mut alts = Vec::new();
         for variant in &owners {
             let old: Vec<_> = (0..variant.strict.len()).map(|index| self.field_variable(variant.id, index)).collect();
@@ -127,7 +130,11 @@ impl<'a> Lowerer<'a, '_> {
         }
         let params = vec![self.draft.fresh_local("record")];
         let subject = self.draft.local(params[0], label.span);
-        let body = self.case_on_record(subject, alts, label.text, label.span);
+        let body = if self.is_erased(owners[0].id) {
+            subject
+        } else {
+            self.case_on_record(subject, alts, label.text, label.span)
+        };
         self.draft.add(Expr::Lam { name: label.text.into(), params, body }, label.span)
     }
 

@@ -2,9 +2,10 @@
 
 use super::Lowerer;
 use super::expressions::negated;
-use super::names::check_binders;
 use crate::lang::core::{ConId, Literal, Rule, RulePattern, SITE_PARAMETER};
-use crate::lang::scope::Meaning;
+use crate::lang::draft::{Inlining, Role};
+use crate::lang::names::check_binders;
+use crate::lang::names::scope::Meaning;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node, RuleDeclaration};
 use crate::lang::wording::count;
@@ -20,13 +21,13 @@ struct LeftSide<'a> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn rule(&mut self, rule: &'a RuleDeclaration<'a>) -> Result<()> {
+    pub fn rule(&mut self, rule: &'a RuleDeclaration<'a>) -> Result<()> {
         check_binders(rule.params.iter().copied(), "is bound twice in one rule")?;
         let mut left = LeftSide { params: &rule.params, used: vec![false; rule.params.len()], size: 0 };
         let mut params: Vec<_> = rule.params.iter().map(|name| self.draft.fresh_local(name.text)).collect();
         self.owner = rule.name.clone();
         let (pattern, body) = self.scoped(|this| {
-            rule.params.iter().zip(&params).for_each(|(name, &local)| this.locals.bind(name.text, local));
+            rule.params.iter().zip(&params).for_each(|(name, &local)| this.bind(name.text, local));
             Ok((this.rule_pattern(rule.lhs, &[], &mut left)?, this.expression(rule.rhs)?))
         })?;
         let RulePattern::Call(head, args) = pattern else {
@@ -37,8 +38,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         params.resize_with(left.used.len(), || self.draft.fresh_local(SITE_PARAMETER));
         let (rhs, body) = (self.declare_global("rule", rule.span), self.lambda(params, body, rule.rhs.span));
-        self.define(rhs, body, false);
-        self.lowered.rules.push(Rule {
+        self.define(rhs, body, Inlining::Never, Role::Plain);
+        self.draft.rules.push(Rule {
             name: rule.name.clone(),
             span: rule.span,
             arity: left.used.len(),

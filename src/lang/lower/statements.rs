@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::matching::Failure;
 use super::patterns::Pat;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, LocalId, Span};
-use crate::lang::scope::Meaning;
+use crate::lang::names::scope::Meaning;
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Form, Name, Node, Statement};
 use crate::lang::with_stack;

@@ -6,17 +6,18 @@
 
 mod cases;
 mod copy;
+mod dictionaries;
 mod occurrences;
 mod output;
 mod ranges;
+mod unfoldings;
 mod wrappers;
 
 use super::core::{Alt, Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
 use super::draft::Draft;
-use super::graph::components;
-use super::lower::Definition;
 use super::with_stack;
 use copy::Copier;
+use dictionaries::Dictionaries;
 use hashbrown::HashMap;
 use occurrences::{Occurrences, Usage};
 use output::{Ledger, Output, is_atom};
@@ -54,6 +55,9 @@ type Lets = Vec<(LocalId, ExprId)>;
 pub struct Simplifier {
     /// The draft of each function to inline.
     unfoldings: HashMap<GlobalId, ExprId>,
+    /// For each draft node, how many unfoldings have led to it.
+    depths: Vec<u8>,
+    dictionaries: Dictionaries,
     fusions: Fusions,
     copier: Copier,
     occurrences: Occurrences,
@@ -63,41 +67,50 @@ pub struct Simplifier {
 }
 
 impl Simplifier {
-    /// Gives the globals of one module their bodies.
-    pub fn define(&mut self, core: &mut Core, draft: &mut Draft, definitions: &[Definition]) {
-        self.add_unfoldings(draft, definitions);
-        for definition in definitions {
+    /// Gives the globals that the draft defines their bodies.
+    pub fn define(&mut self, core: &mut Core, draft: &mut Draft) {
+        let definitions = std::mem::take(&mut draft.definitions);
+        definitions.iter().for_each(|definition| self.dictionaries.add(definition.global, &definition.role));
+        self.unfoldings.extend(unfoldings::choose(draft, &mut self.copier, &self.dictionaries, &definitions));
+        for definition in &definitions {
             let sizes = (draft.exprs.len(), draft.locals.len(), draft.label_count);
-            let Simplifier { unfoldings, fusions, copier, occurrences, replacements, destinations, ledger } = self;
-            let output = Output { core, ledger };
-            let mut pass = Pass { draft, output, unfoldings, fusions, copier, occurrences, replacements, destinations };
-            let root =
-                if definition.inline { pass.copier.copy(pass.draft, definition.body, None) } else { definition.body };
+            let Simplifier {
+                unfoldings,
+                depths,
+                dictionaries,
+                fusions,
+                copier,
+                occurrences,
+                replacements,
+                destinations,
+                ledger,
+            } = self;
+            let (output, depth) = (Output { core, ledger }, 0);
+            let mut pass = Pass {
+                draft,
+                output,
+                unfoldings,
+                depths,
+                depth,
+                dictionaries,
+                fusions,
+                copier,
+                occurrences,
+                replacements,
+                destinations,
+            };
+            let is_kept = pass.unfoldings.contains_key(&definition.global);
+            let root = if is_kept { pass.copier.copy(pass.draft, definition.body, None) } else { definition.body };
             pass.prepare(root);
             let body = pass.value(root);
             core.globals[definition.global.index()].body = body;
+            self.depths.truncate(sizes.0);
             draft.exprs.truncate(sizes.0);
             draft.locals.truncate(sizes.1);
             draft.label_count = sizes.2;
         }
-        self.fusions.add(core, definitions);
-    }
-
-    /// Leaves out recursive functions, whose inlining would not end.
-    fn add_unfoldings(&mut self, draft: &mut Draft, definitions: &[Definition]) {
-        let candidates: Vec<_> = definitions.iter().filter(|definition| definition.inline).collect();
-        let positions: HashMap<_, _> = candidates.iter().enumerate().map(|(index, it)| (it.global, index)).collect();
-        let mut calls = Vec::new();
-        for candidate in &candidates {
-            let size = draft.exprs.len();
-            self.copier.copy(draft, candidate.body, None);
-            draft.exprs.truncate(size);
-            calls.push(self.copier.globals.iter().filter_map(|global| positions.get(global).copied()).collect());
-        }
-        for component in components(&calls).into_iter().filter(|component| !component.is_cyclic) {
-            let definition = candidates[component.members[0]];
-            self.unfoldings.insert(definition.global, definition.body);
-        }
+        self.fusions.add(core, &definitions);
+        core.rules.append(&mut draft.rules);
     }
 }
 
@@ -105,6 +118,10 @@ struct Pass<'a> {
     draft: &'a mut Draft,
     output: Output<'a>,
     unfoldings: &'a HashMap<GlobalId, ExprId>,
+    depths: &'a mut Vec<u8>,
+    /// That of the node being simplified.
+    depth: u8,
+    dictionaries: &'a mut Dictionaries,
     fusions: &'a Fusions,
     copier: &'a mut Copier,
     occurrences: &'a mut Occurrences,
@@ -131,6 +148,7 @@ impl Pass<'_> {
     fn applied(&mut self, id: ExprId, call: Call) -> ExprId {
         let (expr, span) = &mut self.draft.exprs[id.index()];
         let (expr, span) = (std::mem::replace(expr, Expr::List(Vec::new())), *span);
+        self.depth = self.depths.get(id.index()).copied().unwrap_or(0);
         with_stack(|| self.simplify(expr, span, call))
     }
 
@@ -160,7 +178,10 @@ impl Pass<'_> {
             }
             Expr::Con(con, fields) => Expr::Con(con, self.values(fields)),
             Expr::List(items) => Expr::List(self.values(items)),
-            Expr::Prim(prim, operands) => Expr::Prim(prim, self.values(operands)),
+            Expr::Prim(prim, operands) => {
+                let operands = self.values(operands);
+                self.output.primitive(prim, operands)
+            }
             Expr::Let(local, value, body) => {
                 let mut lets = Lets::new();
                 self.bind(local, value, &mut lets);
@@ -200,15 +221,20 @@ impl Pass<'_> {
         }
         args.extend(call.args.into_iter().rev().map(|arg| self.value(arg)));
         self.fusions.apply(&mut self.output, &mut function, &mut args);
-        self.output.add(Expr::App(function, args), call.span)
+        self.share_dictionaries(&mut function, &mut args);
+        if args.is_empty() { function } else { self.output.add(Expr::App(function, args), call.span) }
     }
 
-    fn global(&mut self, global: GlobalId, span: Span, call: Call) -> ExprId {
-        if let Some(&unfolding) = self.unfoldings.get(&global)
+    fn global(&mut self, global: GlobalId, span: Span, mut call: Call) -> ExprId {
+        let depth = self.depth;
+        let global = self.known_field(global, span, &mut call).unwrap_or(global);
+        if let Some(&unfolding) = self.unfoldings.get(&global).filter(|_| depth < unfoldings::MAX_DEPTH)
             && !matches!(self.draft.expr(unfolding), Expr::Lam { params, .. } if params.len() > call.args.len())
         {
+            self.depths.resize(self.draft.exprs.len(), 0);
             let copy =
                 self.copier.copy(self.draft, unfolding, Some(if call.args.is_empty() { span } else { call.span }));
+            self.depths.resize(self.draft.exprs.len(), depth + 1);
             self.prepare(copy);
             return self.applied(copy, call);
         }

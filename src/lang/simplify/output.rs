@@ -101,6 +101,24 @@ impl Output<'_> {
         taken
     }
 
+    /// The primitive, or its result if it only converts a literal, as Haskell's `fromInteger` and `negate` do.
+    pub fn primitive(&mut self, prim: Prim, operands: Vec<ExprId>) -> Expr {
+        let small = |index: usize| match self.core.expr(operands[index]) {
+            Expr::Literal(Literal::Integer(value)) => i64::try_from(value).ok(),
+            _ => None,
+        };
+        let integer = |value: i64| Literal::Integer(value.into());
+        let literal = match (prim, operands.first().map(|&first| self.core.expr(first))) {
+            (Prim::Wrap, _) => small(0).map(integer),
+            (Prim::WrapSub, _) => small(0).zip(small(1)).map(|(a, b)| integer(a.wrapping_sub(b))),
+            (Prim::ToDouble, _) => small(0).map(|value| Literal::Double(value as f64)),
+            (Prim::Negate, Some(Expr::Literal(Literal::Integer(value)))) => Some(Literal::Integer(-value)),
+            (Prim::Negate, Some(Expr::Literal(Literal::Double(value)))) => Some(Literal::Double(-value)),
+            _ => None,
+        };
+        literal.map_or(Expr::Prim(prim, operands), Expr::Literal)
+    }
+
     /// Overwrites a leaf.
     fn put(&mut self, site: ExprId, node: (Expr, Span)) {
         match node.0 {

@@ -4,8 +4,8 @@
 
 use super::output::Output;
 use crate::lang::core::{Core, Expr, ExprId, GlobalId};
+use crate::lang::draft::Definition;
 use crate::lang::library;
-use crate::lang::lower::Definition;
 use hashbrown::HashMap;
 
 /// For a function and the range that is its last argument, the function that takes the bounds instead.

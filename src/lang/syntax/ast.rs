@@ -1,13 +1,16 @@
 //! The syntax tree. Nodes live in an arena, so dropping a deep tree does not recurse.
 //!
-//! Patterns are parsed as expressions, and told apart when they are lowered.
+//! Patterns are parsed as expressions, and told apart when they are lowered. A type is only its [`TypeText`] here.
 
-use crate::lang::core::{Literal, Span};
-use std::cell::Cell;
+use crate::lang::core::{ConId, GlobalId, Literal, Span};
+use std::cell::{Cell, OnceCell};
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-pub type Nodes<'a> = typed_arena::Arena<Expr<'a>>;
 pub type Node<'a> = &'a Expr<'a>;
+
+/// Where a type is written. It is [parsed](super::types) when it is needed, and in `.lz` never.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TypeText(pub Span);
 
 /// A name as it is written, with its qualifier if it has one.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +19,11 @@ pub struct Name<'a> {
     pub span: Span,
 }
 
-impl Name<'_> {
+impl<'a> Name<'a> {
+    pub fn unqualified(self) -> &'a str {
+        split_qualifier(self.text).1
+    }
+
     pub fn is_constructor(self) -> bool {
         split_qualifier(self.text).1.starts_with(|first: char| first == ':' || is_capital(first))
     }
@@ -46,8 +53,43 @@ pub struct Expr<'a> {
 }
 
 impl<'a> Expr<'a> {
-    pub fn new(form: Form<'a>, span: Span) -> Expr<'a> {
-        Expr { form, span, extent: Cell::new(span) }
+    /// Gives a deferred node its meaning.
+    pub fn settle(&self, meaning: Node<'a>) {
+        if let Form::Deferred(cell) = &self.form {
+            cell.get_or_init(|| meaning);
+        }
+    }
+
+    /// What it has become, if it was deferred.
+    pub fn settled(&'a self) -> Node<'a> {
+        match &self.form {
+            Form::Deferred(cell) => cell.get().expect("the type checker settles all that it defers"),
+            _ => self,
+        }
+    }
+}
+
+/// Where the nodes and the invented names of one tree live.
+#[derive(Default)]
+pub struct Trees<'a> {
+    nodes: typed_arena::Arena<Expr<'a>>,
+    names: typed_arena::Arena<u8>,
+}
+
+impl<'a> Trees<'a> {
+    pub fn node(&'a self, form: Form<'a>, span: Span) -> Node<'a> {
+        self.nodes.alloc(Expr { form, span, extent: Cell::new(span) })
+    }
+
+    pub fn name(&'a self, text: &str, span: Span) -> Name<'a> {
+        Name { text: self.names.alloc_str(text), span }
+    }
+
+    /// The pattern that a synonym with this view stands for.
+    pub fn view(&'a self, view: GlobalId, args: &[Node<'a>], span: Span) -> Node<'a> {
+        let tuple = || self.node(Form::Tuple(args.iter().copied().map(Some).collect()), span);
+        let fields = if let [only] = args { only } else { tuple() };
+        self.node(Form::View(self.node(Form::Global(view), span), self.node(Form::List(vec![fields]), span)), span)
     }
 }
 
@@ -89,11 +131,27 @@ pub enum Form<'a> {
     As(Name<'a>, Node<'a>),
     Lazy(Node<'a>),
     Bang(Node<'a>),
+    /// The pattern `(function -> pattern)`.
+    View(Node<'a>, Node<'a>),
+
+    // Only the type checker reads these.
+    Annotated(Node<'a>, TypeText),
+    /// `@T`, among the arguments of a call.
+    TypeArgument(TypeText),
+
+    // Only the type checker writes these.
+    Global(GlobalId),
+    /// A constructor with all its fields, which are lazy, as an expression or a pattern.
+    Construct(ConId, Vec<Node<'a>>),
+    /// A definition by clauses, with dictionaries as its first parameters.
+    Overloaded(Vec<Name<'a>>, Vec<Clause<'a>>),
+    /// What is settled once all types are known.
+    Deferred(OnceCell<Node<'a>>),
 }
 
 #[derive(Clone, Copy)]
-pub enum Term<'a> {
-    Operand(Node<'a>),
+pub enum Term<'a, T = Node<'a>> {
+    Operand(T),
     Operator(Name<'a>),
     Minus(Span),
 }
@@ -104,11 +162,13 @@ pub enum Statement<'a> {
     Plain(Node<'a>),
 }
 
+#[derive(Clone)]
 pub struct Clause<'a> {
     pub patterns: Vec<Node<'a>>,
     pub body: Node<'a>,
 }
 
+#[derive(Clone)]
 pub enum Binding<'a> {
     /// At least one clause, all of one arity. Without parameters there is exactly one.
     Function(Name<'a>, Vec<Clause<'a>>),
@@ -134,9 +194,11 @@ impl Default for Fixity {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Signature<'a> {
     pub name: Name<'a>,
     pub has_call_stack: bool,
+    pub text: TypeText,
 }
 
 /// The declarations of one `let`, `where` or module.
@@ -156,15 +218,104 @@ impl Bindings<'_> {
 pub struct DataDeclaration<'a> {
     pub name: Name<'a>,
     pub is_newtype: bool,
+    pub head: TypeText,
     pub constructors: Vec<ConstructorDeclaration<'a>>,
+    pub deriving: Vec<Deriving>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strategy {
+    Stock,
+    Newtype,
+    AnyClass,
+}
+
+/// A `deriving` clause or declaration.
+#[derive(Clone, Copy)]
+pub struct Deriving {
+    pub strategy: Option<Strategy>,
+    /// One class or a tuple of them; or the head of an instance.
+    pub classes: TypeText,
+    pub via: Option<TypeText>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Field {
+    pub is_strict: bool,
+    pub text: TypeText,
+}
+
+#[derive(Clone)]
 pub struct ConstructorDeclaration<'a> {
     pub name: Name<'a>,
-    /// For each field, whether it is strict.
-    pub strict: Vec<bool>,
+    pub prefix: Prefix,
+    pub fields: Vec<Field>,
     pub labels: Vec<Name<'a>>,
     pub is_infix: bool,
+    /// In the syntax of a GADT.
+    pub result: Option<TypeText>,
+}
+
+/// The `forall` and the context of a constructor.
+#[derive(Clone, Copy, Default)]
+pub struct Prefix {
+    pub text: Option<TypeText>,
+    pub has_context: bool,
+}
+
+pub struct SynonymDeclaration<'a> {
+    pub name: Name<'a>,
+    pub head: TypeText,
+    pub body: TypeText,
+}
+
+pub struct ClassDeclaration<'a> {
+    pub name: Name<'a>,
+    pub head: TypeText,
+    /// In each, the first variables determine the second.
+    pub dependencies: Vec<[Vec<Name<'a>>; 2]>,
+    pub body: Body<'a>,
+}
+
+/// Declarations of which each function can be parsed again by itself.
+#[derive(Default)]
+pub struct Body<'a> {
+    pub values: Bindings<'a>,
+    /// Where each binding is written.
+    pub extents: Vec<Span>,
+}
+
+/// What an instance says of those that overlap it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overlap {
+    pub wins: bool,
+    pub yields: bool,
+    pub is_incoherent: bool,
+}
+
+impl Overlap {
+    pub fn named(pragma: &str) -> Option<Overlap> {
+        let (wins, yields) = (pragma != "OVERLAPPABLE", pragma != "OVERLAPPING");
+        matches!(pragma, "OVERLAPPING" | "OVERLAPPABLE" | "OVERLAPS" | "INCOHERENT").then_some(Overlap {
+            wins,
+            yields,
+            is_incoherent: pragma == "INCOHERENT",
+        })
+    }
+}
+
+pub struct InstanceDeclaration<'a> {
+    pub head: TypeText,
+    pub overlap: Option<Overlap>,
+    pub body: Body<'a>,
+    pub deriving: Option<Deriving>,
+}
+
+/// The library's `pattern P of T = build, view`. The view gives a list of one tuple of fields, or of none.
+pub struct PatternDeclaration<'a> {
+    pub name: Name<'a>,
+    pub owner: Name<'a>,
+    pub functions: [Name<'a>; 2],
 }
 
 pub struct RuleDeclaration<'a> {
@@ -208,7 +359,13 @@ pub struct Module<'a> {
     pub exports: Option<Vec<Item<'a>>>,
     pub imports: Vec<Import<'a>>,
     pub types: Vec<DataDeclaration<'a>>,
-    pub values: Bindings<'a>,
+    pub synonyms: Vec<SynonymDeclaration<'a>>,
+    pub classes: Vec<ClassDeclaration<'a>>,
+    pub instances: Vec<InstanceDeclaration<'a>>,
+    pub patterns: Vec<PatternDeclaration<'a>>,
+    /// The tuple of a `default` declaration.
+    pub defaults: Option<TypeText>,
+    pub body: Body<'a>,
     pub rules: Vec<RuleDeclaration<'a>>,
     pub pragmas: Pragmas<'a>,
 }

@@ -1,6 +1,6 @@
 //! Parses the declarations that may be local: bindings, signatures and fixities.
 
-use super::ast::{Associativity, Binding, Bindings, Clause, Fixity, Form, Name, Node, Signature, Term};
+use super::ast::{Associativity, Binding, Bindings, Body, Clause, Fixity, Form, Name, Node, Signature, Term};
 use super::parser::Parser;
 use super::token::Kind;
 use crate::lang::core::Literal;
@@ -14,24 +14,38 @@ impl<'a> Parser<'a> {
         Ok(group)
     }
 
-    pub fn declaration(&mut self, group: &mut Bindings<'a>) -> Result<()> {
+    /// A declaration, with a note of where its binding is written.
+    pub fn member(&mut self, body: &mut Body<'a>) -> Result<()> {
+        let others = |group: &Bindings| group.signatures.len() + group.fixities.len();
+        let (start, before) = (self.token().span, others(&body.values));
+        self.declaration(&mut body.values)?;
+        if body.extents.len() < body.values.bindings.len() {
+            body.extents.push(self.since(start));
+        } else if let Some(last) = body.extents.last_mut().filter(|_| others(&body.values) == before) {
+            *last = self.since(*last);
+        }
+        Ok(())
+    }
+
+    fn declaration(&mut self, group: &mut Bindings<'a>) -> Result<()> {
         if self.peek() == Kind::Infix {
             return self.fixity(group);
         }
-        let left = self.operators()?;
+        let mut left = self.operators()?;
         if let (Form::Variable(first), Kind::Comma | Kind::HasType) = (&left.form, self.peek()) {
             let mut names = vec![*first];
             while self.eat(Kind::Comma) {
                 names.push(self.prefix_name(Kind::Variable, "a name")?);
             }
             self.expect(Kind::HasType, "`::`")?;
-            let has_call_stack = self.skip_type()?;
-            group.signatures.extend(names.into_iter().map(|name| Signature { name, has_call_stack }));
+            let has_call_stack = self.ahead(usize::from(self.peek() == Kind::OpenParen)).text == "HasCallStack";
+            let text = self.type_text()?;
+            group.signatures.extend(names.into_iter().map(|name| Signature { name, has_call_stack, text }));
             if self.peek() != Kind::Equals {
                 return Ok(());
             }
-        } else if self.eat(Kind::HasType) {
-            self.skip_type()?;
+        } else {
+            left = self.annotated(left)?;
         }
         let body = self.right_side(Kind::Equals)?;
         match self.function_head(left) {

@@ -17,15 +17,33 @@ impl<'a> Parser<'a> {
 
     pub fn expression(&mut self) -> Result<Node<'a>> {
         let expression = self.operators()?;
-        self.skip_annotation()?;
-        Ok(expression)
+        self.annotated(expression)
     }
 
-    fn skip_annotation(&mut self) -> Result<()> {
-        if self.eat(Kind::HasType) {
-            self.skip_type()?;
+    pub fn annotated(&mut self, expression: Node<'a>) -> Result<Node<'a>> {
+        if !self.eat(Kind::HasType) {
+            return Ok(expression);
         }
-        Ok(())
+        let text = self.type_text()?;
+        let is_kept = self.file.is_typed();
+        Ok(if is_kept { self.node(expression.extent.get(), Form::Annotated(expression, text)) } else { expression })
+    }
+
+    /// The view pattern whose function this is, if an arrow comes next.
+    fn viewed(&mut self, function: Node<'a>) -> Result<Node<'a>> {
+        if self.peek() != Kind::RightArrow {
+            return Ok(function);
+        }
+        if !self.file.is_typed() {
+            return Err(self.unsupported("view patterns"));
+        }
+        self.advance();
+        let pattern = self.nested(Self::component)?;
+        Ok(self.node(function.extent.get(), Form::View(function, pattern)))
+    }
+
+    fn component(&mut self) -> Result<Node<'a>> {
+        self.expression().and_then(|first| self.viewed(first))
     }
 
     /// An expression without an annotation.
@@ -78,7 +96,8 @@ impl<'a> Parser<'a> {
             if self.at_atom() {
                 args.push(self.atom()?);
             } else if self.eat(Kind::PrefixAt) {
-                self.skip_type_atom()?;
+                let text = self.text_of(Self::skip_type_atom)?;
+                args.extend(self.file.is_typed().then(|| self.node_at(text.0, Form::TypeArgument(text))));
             } else {
                 args.extend(self.keyword_expression()?);
                 return Ok(if args.is_empty() { function } else { self.node(start, Form::Apply(function, args)) });
@@ -276,7 +295,7 @@ impl<'a> Parser<'a> {
             }
             let label = self.prefix_name(Kind::Variable, "a field's name")?;
             let pun = Name { text: split_qualifier(label.text).1, ..label };
-            fields.push((label, if self.eat(Kind::Equals) { self.expression()? } else { self.reference(pun) }));
+            fields.push((label, if self.eat(Kind::Equals) { self.component()? } else { self.reference(pun) }));
             if !self.eat(Kind::Comma) {
                 break;
             }
@@ -303,7 +322,7 @@ impl<'a> Parser<'a> {
                 self.advance();
                 return Ok(self.node(start, Form::Apply(self.reference(operator), vec![operand])));
             }
-            self.skip_annotation()?;
+            let operand = self.annotated(operand).and_then(|operand| self.viewed(operand))?;
             if self.peek() == Kind::CloseParen {
                 operand.extent.set(start.to(self.advance().span));
                 return Ok(operand);
@@ -313,10 +332,7 @@ impl<'a> Parser<'a> {
         let mut components = vec![first];
         while self.eat(Kind::Comma) {
             let is_missing = matches!(self.peek(), Kind::Comma | Kind::CloseParen);
-            components.push(if is_missing { None } else { Some(self.expression()?) });
-        }
-        if self.peek() == Kind::RightArrow {
-            return Err(self.unsupported("view patterns"));
+            components.push(if is_missing { None } else { Some(self.component()?) });
         }
         self.expect(Kind::CloseParen, "`)`")?;
         check_width(components.len(), start)?;

@@ -1,10 +1,10 @@
 //! Tells what kind of text was typed at a prompt.
 
-use super::ast::Nodes;
+use super::ast::Trees;
 use super::parser::ENDS_EARLY;
 use super::token::Kind;
 use super::{lexer, parse_expression, parse_module};
-use crate::lang::source::{Diagnostic, SourceFile};
+use crate::lang::source::{Diagnostic, Dialect, SourceFile};
 use std::borrow::Cow;
 
 /// What interactive text is, as far as its syntax tells.
@@ -20,8 +20,9 @@ pub struct Input {
     pub is_extensible: bool,
 }
 
+/// The syntax of Haskell takes in that of `.lz`.
 fn file_of(text: &str) -> SourceFile {
-    SourceFile { name: "".into(), text: text.into(), start: 1, is_library: false }
+    SourceFile::scratch(text, Dialect::Typed)
 }
 
 /// How far the parser got.
@@ -38,7 +39,7 @@ impl Input {
             return Input { is_declarations: false, is_unfinished, is_extensible: false };
         };
         let tokens: Vec<_> = lexed.tokens.iter().filter(|token| token.kind != Kind::End).collect();
-        let nodes = Nodes::new();
+        let nodes = Trees::default();
         let (is_declarations, error) = match (parse_expression(&file, &nodes), parse_module(&file, &nodes)) {
             (Ok(_), _) => (false, None),
             (Err(_), Ok(_)) => (true, None),
@@ -66,6 +67,6 @@ impl Input {
             return text.into();
         };
         let blanked = format!("   {rest}");
-        if parse_module(&file_of(&blanked), &Nodes::new()).is_ok() { blanked.into() } else { text.into() }
+        if parse_module(&file_of(&blanked), &Trees::default()).is_ok() { blanked.into() } else { text.into() }
     }
 }

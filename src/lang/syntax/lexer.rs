@@ -1,9 +1,9 @@
 //! Splits text into tokens, and notes what layout needs to know of each.
 
-use super::ast::{Pragmas, is_capital};
+use super::ast::{Overlap, Pragmas, is_capital};
 use super::literals;
 use super::token::{self, Kind, Token};
-use crate::lang::core::Literal;
+use crate::lang::core::{Literal, Span};
 use crate::lang::source::{Diagnostic, Result, SourceFile};
 
 const TAB_WIDTH: u32 = 8;
@@ -13,11 +13,14 @@ pub struct Lexed<'a> {
     pub tokens: Vec<Token<'a>>,
     pub literals: Vec<Literal>,
     pub pragmas: Pragmas<'a>,
+    /// Each pragma about overlap, with the index of the token after it.
+    pub overlaps: Vec<(usize, Overlap)>,
 }
 
 struct Lexer<'a> {
     file: &'a SourceFile,
     offset: usize,
+    end: usize,
     column: u32,
     starts_line: bool,
     in_rules: bool,
@@ -25,10 +28,22 @@ struct Lexer<'a> {
 }
 
 pub fn lex(file: &SourceFile) -> Result<Lexed<'_>> {
-    let tokens = Vec::with_capacity(file.text.len() / 4);
-    let lexed = Lexed { tokens, literals: Vec::new(), pragmas: Pragmas::default() };
-    let mut lexer = Lexer { file, offset: 0, column: 1, starts_line: true, in_rules: false, lexed };
-    if file.text.starts_with("#!") {
+    lex_between(file, 0, file.text.len(), 1)
+}
+
+/// A part of a file that has been lexed before.
+pub fn lex_span(file: &SourceFile, span: Span) -> Result<Lexed<'_>> {
+    let offset = file.offset(span.start);
+    // Only the library's layout is read again, and that has short lines and no tabs.
+    let before = if file.is_library { file.text[..offset].bytes().rev().position(|byte| byte == b'\n') } else { None };
+    lex_between(file, offset, file.offset(span.end), before.unwrap_or(0) as u32 + 1)
+}
+
+fn lex_between(file: &SourceFile, offset: usize, end: usize, column: u32) -> Result<Lexed<'_>> {
+    let tokens = Vec::with_capacity((end - offset) / 4 + 2);
+    let lexed = Lexed { tokens, literals: Vec::new(), pragmas: Pragmas::default(), overlaps: Vec::new() };
+    let mut lexer = Lexer { file, offset, end, column, starts_line: true, in_rules: false, lexed };
+    if lexer.rest().starts_with("#!") {
         lexer.skip_line();
     }
     while let Some(first) = lexer.rest().chars().next() {
@@ -57,7 +72,7 @@ fn run_length(text: &str, belongs: impl Fn(char) -> bool) -> usize {
 
 impl<'a> Lexer<'a> {
     fn rest(&self) -> &'a str {
-        &self.file.text[self.offset..]
+        &self.file.text[self.offset..self.end]
     }
 
     fn error(&self, from: usize, to: usize, message: impl Into<String>) -> Diagnostic {
@@ -166,7 +181,7 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let pragma = rest.strip_prefix("{-#").unwrap_or_default().trim_start();
         let keyword = &pragma[..run_length(pragma, continues_name)];
-        if keyword.eq_ignore_ascii_case("RULES") {
+        if keyword.eq_ignore_ascii_case("RULES") && !self.file.is_typed() {
             self.in_rules = true;
             self.emit(Kind::OpenRules, rest.len() - pragma.len() + keyword.len());
             return Ok(());
@@ -174,7 +189,13 @@ impl<'a> Lexer<'a> {
         let length = comment_length(rest).ok_or_else(|| self.error(0, 2, "this comment is never closed"))?;
         let mut words = rest[..length].trim_end_matches("#-}").split([' ', '\t', '\r', '\n', ',', '(', ')']);
         match keyword {
-            "LANGUAGE" => self.lexed.pragmas.extensions.extend(words),
+            "LANGUAGE" | "language" => {
+                let is_extension = |word: &&str| word.starts_with(is_capital) && *word != keyword;
+                self.lexed.pragmas.extensions.extend(words.filter(is_extension));
+            }
+            _ if let Some(overlap) = Overlap::named(keyword) => {
+                self.lexed.overlaps.push((self.lexed.tokens.len(), overlap));
+            }
             "INLINE" => self.lexed.pragmas.inline.extend(words.rfind(|word| !word.is_empty())),
             _ => {}
         }

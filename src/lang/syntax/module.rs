@@ -1,6 +1,6 @@
 //! Parses a module: its header, imports, and the declarations that only it may hold.
 
-use super::ast::{Import, Item, Module, Name, RuleDeclaration};
+use super::ast::{Import, Item, Module, Name, PatternDeclaration, RuleDeclaration, SynonymDeclaration};
 use super::parser::{Layout, Parser};
 use super::token::Kind;
 use crate::lang::core::Literal;
@@ -20,20 +20,24 @@ impl<'a> Parser<'a> {
     }
 
     fn top_declaration(&mut self, module: &mut Module<'a>) -> Result<()> {
+        // The library's common modules are read in both dialects.
+        let has_classes = self.file.is_typed() || self.file.is_library;
         match self.peek() {
             Kind::Import => module.imports.push(self.import()?),
             Kind::Data | Kind::Newtype => module.types.push(self.data()?),
             Kind::Type => {
                 self.advance();
-                self.type_head()?;
+                let (name, head) = self.type_head()?;
                 if self.eat(Kind::Equals) {
-                    self.skip_type()?;
+                    module.synonyms.push(SynonymDeclaration { name, head, body: self.type_text()? });
                 }
             }
+            Kind::Class if has_classes => module.classes.push(self.class()?),
+            Kind::Instance | Kind::Deriving if has_classes => module.instances.push(self.instance()?),
             Kind::Default | Kind::Deriving => {
                 self.advance();
                 self.eat(Kind::Instance);
-                self.skip_type()?;
+                module.defaults = Some(self.type_text()?);
             }
             Kind::OpenRules => self.rules(&mut module.rules)?,
             // Any value can be thrown, so this says nothing new.
@@ -48,17 +52,27 @@ impl<'a> Parser<'a> {
             }
             Kind::Class | Kind::Instance => {
                 return Err(self.unsupported(&format!("`{}` declarations", self.token().text)).with_note(
-                    "there are no type classes: `==`, `compare` and `show` work on all data as if derived, \
-                     and other methods can be plain functions",
+                    "an untyped program has no type classes: to make this one Haskell, give its name the ending .hs",
                 ));
             }
             Kind::Foreign => return Err(self.unsupported("`foreign` declarations")),
+            _ if self.file.is_library && self.at_word("pattern") => module.patterns.push(self.pattern_synonym()?),
             _ if module.pragmas.extensions.contains(&"PatternSynonyms") && self.at_word("pattern") => {
                 return Err(self.unsupported("pattern synonyms"));
             }
-            _ => self.declaration(&mut module.values)?,
+            _ => self.member(&mut module.body)?,
         }
         Ok(())
+    }
+
+    fn pattern_synonym(&mut self) -> Result<PatternDeclaration<'a>> {
+        self.advance();
+        let name = self.item_name()?;
+        self.expect(Kind::Of, "`of`")?;
+        let mut name_before = |kind| self.item_name().and_then(|name| self.expect(kind, "a mark").map(|_| name));
+        let owner = name_before(Kind::Equals)?;
+        let functions = [name_before(Kind::Comma)?, self.item_name()?];
+        Ok(PatternDeclaration { name, owner, functions })
     }
 
     fn import(&mut self) -> Result<Import<'a>> {
@@ -98,6 +112,10 @@ impl<'a> Parser<'a> {
     fn item(&mut self) -> Result<Item<'a>> {
         if self.eat(Kind::Module) {
             return Ok(Item::Module(self.expect(Kind::Constructor, "a module's name")?));
+        }
+        if self.at_word("pattern") && matches!(self.ahead(1).kind, Kind::Constructor | Kind::OpenParen) {
+            self.advance();
+            return Ok(Item::Value(self.item_name()?));
         }
         let is_type = self.eat(Kind::Type);
         let name = self.item_name()?;

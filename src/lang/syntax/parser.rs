@@ -3,11 +3,11 @@
 //! The parser opens blocks itself, and [`Parser::peek`] compares the first token of each line with the innermost
 //! one. A token that cannot continue a block closes it, which is Haskell's parse-error rule.
 
-use super::ast::{Expr, Form, Name, Node, Nodes};
+use super::ast::{Form, Name, Node, Trees};
 use super::lexer::Lexed;
 use super::token::{Kind, Token};
 use crate::lang::core::{Literal, Span};
-use crate::lang::source::{Diagnostic, Result};
+use crate::lang::source::{Diagnostic, Result, SourceFile};
 
 /// The end of the message for text that more text could mend.
 pub const ENDS_EARLY: &str = "but the input ends here";
@@ -27,8 +27,12 @@ pub enum Layout {
 
 pub struct Parser<'a> {
     pub lexed: Lexed<'a>,
-    nodes: &'a Nodes<'a>,
-    position: usize,
+    pub file: &'a SourceFile,
+    /// None if only a type is parsed.
+    trees: Option<&'a Trees<'a>>,
+    pub position: usize,
+    /// Whether a field is strict unless it is marked.
+    pub has_strict_data: bool,
     layout: Layout,
     /// The position at which an item last began, so that it yields `NextItem` only once.
     item_start: usize,
@@ -36,8 +40,9 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(lexed: Lexed<'a>, nodes: &'a Nodes<'a>) -> Parser<'a> {
-        Parser { lexed, nodes, position: 0, layout: Layout::Braces, item_start: 0, nesting: 0 }
+    pub fn new(file: &'a SourceFile, lexed: Lexed<'a>, trees: Option<&'a Trees<'a>>) -> Parser<'a> {
+        let has_strict_data = file.is_typed() && lexed.pragmas.extensions.iter().any(|it| it.starts_with("Strict"));
+        Parser { lexed, file, trees, has_strict_data, position: 0, layout: Layout::Braces, item_start: 0, nesting: 0 }
     }
 
     /// A coming token, regardless of layout.
@@ -133,13 +138,17 @@ impl<'a> Parser<'a> {
         Diagnostic::at(self.token().span, format!("{what} are not supported"))
     }
 
-    /// A node that reaches from `start` to the last token taken.
+    /// From `start` to the last token taken.
+    pub fn since(&self, start: Span) -> Span {
+        start.to(self.previous().span)
+    }
+
     pub fn node(&self, start: Span, form: Form<'a>) -> Node<'a> {
-        self.node_at(start.to(self.previous().span), form)
+        self.node_at(self.since(start), form)
     }
 
     pub fn node_at(&self, span: Span, form: Form<'a>) -> Node<'a> {
-        self.nodes.alloc(Expr::new(form, span))
+        self.trees.expect("a type has no expression in it").node(form, span)
     }
 
     /// Parses the inside of a bracket or block.

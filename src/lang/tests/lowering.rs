@@ -1,11 +1,12 @@
 //! Layout, lexing, modules, and the shape of the core that comes out.
 
 use super::{core_of, directory, outline};
-use crate::lang::{Input, Program, library};
+use crate::lang::{Dialect, Input, Program, library};
 
 #[test]
 fn the_whole_library_is_well_formed() {
-    let imports: String = library::modules().iter().map(|name| format!("import qualified {name}\n")).collect();
+    let imports: String =
+        library::modules(Dialect::Untyped).iter().map(|name| format!("import qualified {name}\n")).collect();
     assert_eq!(core_of(&format!("{imports}f = 1")), "1");
 }
 
@@ -88,11 +89,11 @@ fn loading_a_file_again_rereads_its_imports() {
 #[test]
 fn a_scope_can_be_extended_after_an_error() {
     let mut program = Program::new().unwrap();
-    let first = program.default_scope().unwrap();
+    let first = program.default_scope(crate::lang::Dialect::Untyped).unwrap();
     assert!(program.extend(&first, "input", "sort = missing").is_err());
     let second = program.extend(&first, "input", "sort = 1").unwrap();
     assert_ne!(first.global("sort").unwrap(), second.global("sort").unwrap());
-    assert!(program.expression(&second, "input", "toUpper 'a'").is_ok());
+    assert!(program.expression(&second, "input", "toUpper 'a'", crate::lang::Purpose::Value).is_ok());
     let is_declaration = |text| Input::of(text).is_declarations;
     assert!(["x = 1", "import Data.Map", "data T = A", "f x = (1", "class C a"].into_iter().all(is_declaration));
     assert!(!["x == 1", "let x = 1 in x", "1 :: Int", "f (1"].into_iter().any(is_declaration));

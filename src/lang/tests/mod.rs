@@ -4,6 +4,7 @@ mod errors;
 mod lowering;
 mod outline;
 mod size;
+mod types;
 
 use super::Program;
 use outline::outline;

@@ -11,7 +11,7 @@ use crate::native::abi::{Cause, Service, Type};
 use crate::runtime::number;
 use crate::runtime::primitives::kind;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Value};
 
 /// The least and the most that an integer can be.
@@ -172,7 +172,9 @@ impl Translator<'_, '_> {
                 let shifted = self.at.ins().ishl_imm_s(code, Word::PAYLOAD_SHIFT as i64);
                 Val::Word(self.at.ins().iadd_imm_s(shifted, Word::CHAR_BYTE as i64), Type::Evaluated)
             }
+            Plan::Ints if prim == Prim::Wrap => Val::Word(a, Type::Int),
             Plan::Ints => {
+                let prim = prim.unwrapped();
                 let constants = args.map(|arg| arg.constant().and_then(Word::as_int));
                 let ranges = [self.range(args[0], a), self.range(args[1], b)];
                 let range = Range::of(prim, ranges[0], ranges[1]).filter(|range| range.fits());
@@ -355,6 +357,10 @@ impl Translator<'_, '_> {
             Prim::Negate => ins.fneg(x),
             Prim::Abs => ins.fabs(x),
             Prim::Sqrt => ins.sqrt(x),
+            Prim::Single => {
+                let single = ins.fdemote(F32, x);
+                self.at.ins().fpromote(F64, single)
+            }
             Prim::Floor => ins.floor(x),
             Prim::Ceiling => ins.ceil(x),
             Prim::Round => ins.nearest(x),

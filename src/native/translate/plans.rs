@@ -38,7 +38,7 @@ pub fn is_inline(prim: Prim) -> bool {
     use Prim::*;
     matches!(prim, Add | Sub | Mul | Negate | Abs | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
         || matches!(prim, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
-        || matches!(prim, Ord | Chr | Kind)
+        || matches!(prim, Ord | Chr | Kind | Wrap | WrapAdd | WrapSub | WrapMul | Single)
 }
 
 pub fn is_transcendental(prim: Prim) -> bool {
@@ -63,7 +63,7 @@ pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Pl
     let all = [sorts(args[0], seen[0]), sorts(args[1], seen[1])];
     let (both, numbers) = (|sort| all.iter().all(|it| it.includes(sort)), all.map(|it| it.among(Sorts::NUMBER)));
     let (compares, numeric) = (prim.structural().is_some(), !numbers.contains(&Sorts::NONE));
-    let widens = matches!(prim, Divide | ToDouble | Sqrt) || is_transcendental(prim);
+    let widens = matches!(prim, Divide | ToDouble | Sqrt | Single) || is_transcendental(prim);
     let takes_doubles = compares || matches!(prim, Add | Sub | Mul | Negate | Abs | Floor | Ceiling | Round | Truncate);
     let has_double = numeric && all.iter().any(|it| it.includes(Sorts::DOUBLE));
     let quick: Vec<Plan> = [

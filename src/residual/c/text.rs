@@ -145,6 +145,7 @@ fn binary(a: &Code, operator: &str, b: &Code, level: Level) -> Code {
 /// A primitive that type inference has accepted on these operands.
 pub fn primitive(prim: Prim, operands: Vec<(Code, Type)>, result: Type) -> Code {
     use Prim::*;
+    let prim = prim.unwrapped();
     let is_floating = result.is_floating() || operands.iter().any(|operand| operand.1.is_floating());
     let common = if is_floating { Type::Double } else { Type::Integer };
     let args: Vec<Code> = operands.into_iter().map(|(code, from)| code.convert(from, common)).collect();
@@ -180,7 +181,7 @@ pub fn primitive(prim: Prim, operands: Vec<(Code, Type)>, result: Type) -> Code 
         (Ge, _) => binary(a, ">=", b, Level::Comparison),
         (Compare, true) => Code::call("lsm_order", &args),
         (Compare, false) => Code::call("lsm_order_int", &args),
-        (ToDouble | Specialize | Dynamic, _) => a.clone(),
+        (Wrap | ToDouble | Specialize | Dynamic, _) => a.clone(),
         // The rest have the same name in `math.h`.
         _ => Code::call(&prim.name().to_lowercase(), &args),
     }

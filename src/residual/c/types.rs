@@ -339,7 +339,11 @@ fn primitive(prim: Prim, operands: &[Type]) -> Result<Type, String> {
         (Add | Sub | Mul | Negate | Abs, ..) if integers => Type::Integer,
         (Add | Sub | Mul | Negate | Abs, ..) if numbers && operands.contains(&Type::Double) => Type::Double,
         (Add | Sub | Mul | Negate | Abs, ..) if numbers => Type::Mixed,
-        (Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight, ..) if numbers => match integers {
+        (
+            Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight | Wrap | WrapAdd | WrapSub
+            | WrapMul,
+            ..,
+        ) if numbers => match integers {
             true => Type::Integer,
             false => return Err(format!("`{name}` of a double (a parameter is one unless --types says int64_t)")),
         },

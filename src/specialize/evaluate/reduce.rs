@@ -272,7 +272,7 @@ impl Evaluator<'_> {
             _ if self.in_heap_thunk() => self.runtime.pure_primitive(prim, a, b).ok(),
             _ => {
                 let result = self.runtime.pure_primitive(prim, a, b).ok()?;
-                let terms = matches!(prim, Prim::Add | Prim::Sub).then_some(operands);
+                let terms = matches!(prim.unwrapped(), Prim::Add | Prim::Sub).then_some(operands);
                 let result = self.unit.evidence.borrow_mut().compute(result, terms);
                 if let Some((search, terms)) = self.search.as_mut().zip(terms) {
                     search.drifts.count(terms, result, self.meter.steps.saturating_sub(search.start));

@@ -1,0 +1,3 @@
+module Data.IntMap.Lazy (module Data.IntMap) where
+
+import Data.IntMap

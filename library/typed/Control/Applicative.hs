@@ -1,0 +1,30 @@
+module Control.Applicative
+  (module Control.Applicative, Applicative (..), Alternative (..), Const (..), (<$>), (<$)) where
+
+import Data.Functor.Const
+import Lsm.Choice
+import Lsm.Functor
+
+infixl 4 <**>
+
+newtype ZipList a = ZipList { getZipList :: [a] } deriving stock (Eq, Ord, Show, Read, Functor, Foldable, Traversable)
+
+instance Applicative ZipList where
+  pure x = ZipList (repeat x)
+  liftA2 f (ZipList xs) (ZipList ys) = ZipList (zipWith f xs ys)
+
+instance Alternative ZipList where
+  empty = ZipList []
+  ZipList xs <|> ZipList ys = ZipList (xs ++ drop (length xs) ys)
+
+liftA :: Applicative f => (a -> b) -> f a -> f b
+liftA f a = pure f <*> a
+
+liftA3 :: Applicative f => (a -> b -> c -> d) -> f a -> f b -> f c -> f d
+liftA3 f a b c = liftA2 f a b <*> c
+
+(<**>) :: Applicative f => f a -> f (a -> b) -> f b
+a <**> f = liftA2 (\x g -> g x) a f
+
+optional :: Alternative f => f a -> f (Maybe a)
+optional a = fmap Just a <|> pure Nothing

@@ -1,0 +1,3 @@
+module Control.Monad.Error.Class (module All) where
+
+import Lsm.Effects as All (MonadError (..), liftEither)

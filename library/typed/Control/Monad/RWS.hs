@@ -1,0 +1,3 @@
+module Control.Monad.RWS (module All) where
+
+import Control.Monad.RWS.Lazy as All

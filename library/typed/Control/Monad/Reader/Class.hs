@@ -1,0 +1,3 @@
+module Control.Monad.Reader.Class (module All) where
+
+import Lsm.Effects as All (MonadReader (..), asks)

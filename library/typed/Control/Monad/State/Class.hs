@@ -1,0 +1,3 @@
+module Control.Monad.State.Class (module All) where
+
+import Lsm.Effects as All (MonadState (..), gets, modify, modify')

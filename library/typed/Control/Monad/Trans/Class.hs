@@ -1,0 +1,3 @@
+module Control.Monad.Trans.Class (module All) where
+
+import Lsm.Effects as All (MonadTrans (..))

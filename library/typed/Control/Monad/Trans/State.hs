@@ -1,0 +1,3 @@
+module Control.Monad.Trans.State (module All) where
+
+import Control.Monad.Trans.State.Lazy as All

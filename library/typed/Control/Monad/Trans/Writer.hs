@@ -1,0 +1,3 @@
+module Control.Monad.Trans.Writer (module All) where
+
+import Control.Monad.Trans.Writer.Lazy as All

@@ -1,0 +1,3 @@
+module Control.Monad.Writer (module All) where
+
+import Control.Monad.Writer.Lazy as All

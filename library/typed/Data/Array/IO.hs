@@ -1,0 +1,4 @@
+module Data.Array.IO (IOArray, IOUArray, module Data.Array.MArray) where
+
+import Data.Array.MArray
+import Lsm.MutableArray

@@ -1,0 +1,77 @@
+module Data.Bits (Bits (..), FiniteBits (..)) where
+
+import Lsm.Sized
+import qualified Untyped.Data.Bits as Untyped
+
+infixl 8 `shift`, `shiftL`, `shiftR`, `unsafeShiftL`, `unsafeShiftR`, `rotate`, `rotateL`, `rotateR`
+infixl 7 .&.
+infixl 6 `xor`
+infixl 5 .|.
+
+class Eq a => Bits a where
+  (.&.), (.|.), xor :: a -> a -> a
+  complement :: a -> a
+  shift, shiftL, shiftR, unsafeShiftL, unsafeShiftR, rotate, rotateL, rotateR :: a -> Int -> a
+  setBit, clearBit, complementBit :: a -> Int -> a
+  zeroBits :: a
+  bit :: Int -> a
+  testBit :: a -> Int -> Bool
+  bitSizeMaybe :: a -> Maybe Int
+  isSigned :: a -> Bool
+  popCount :: a -> Int
+  shift a n = if n >= 0 then shiftL a n else shiftR a (negate n)
+  shiftL a n = shift a n
+  shiftR a n = shift a (negate n)
+  unsafeShiftL a n = shiftL a n
+  unsafeShiftR a n = shiftR a n
+  rotate a n = if n >= 0 then rotateL a n else rotateR a (negate n)
+  rotateL a n = rotate a n
+  rotateR a n = rotate a (negate n)
+  setBit a n = a .|. bit n
+  clearBit a n = a .&. complement (bit n)
+  complementBit a n = a `xor` bit n
+  zeroBits = clearBit (bit 0) 0
+
+class Bits a => FiniteBits a where
+  finiteBitSize, countLeadingZeros, countTrailingZeros :: a -> Int
+  countLeadingZeros a = length (takeWhile (not . testBit a) [finiteBitSize a - 1, finiteBitSize a - 2 .. 0])
+  countTrailingZeros a = length (takeWhile (not . testBit a) [0 .. finiteBitSize a - 1])
+
+instance Bits Integer where
+  (.&.) = (Untyped..&.)
+  (.|.) = (Untyped..|.)
+  xor = Untyped.xor
+  complement = Untyped.complement
+  shiftL = Untyped.shiftL
+  shiftR = Untyped.shiftR
+  rotate = shift
+  bit = Untyped.bit
+  testBit a n = odd (shiftR a n)
+  bitSizeMaybe _ = Nothing
+  isSigned _ = True
+  popCount = Untyped.popCount
+
+instance Width a => Bits (Sized a) where
+  (.&.) = (Untyped..&.)
+  (.|.) = (Untyped..|.)
+  xor = Untyped.xor
+  complement a = sized (complement (raw a))
+  shiftL a n = sized (prim'WrapMul a (bit (min n 64) :: Integer))
+  shiftR = Untyped.shiftR
+  rotate a@(Sized x) n = let turn = n `mod` width x in shiftL a turn .|. sized (shiftR (unsigned a) (width x - turn))
+  bit n = shiftL 1 n
+  testBit a@(Sized x) n = n < width x && testBit (raw a) n
+  bitSizeMaybe (Sized x) = Just (width x)
+  isSigned (Sized x) = hasSign x
+  popCount a = popCount (unsigned a)
+
+unsigned :: Width a => Sized a -> Integer
+unsigned a@(Sized x) = if raw a < 0 then raw a + bit (width x) else raw a
+
+instance Width a => FiniteBits (Sized a) where
+  finiteBitSize (Sized x) = width x
+
+deriving via (Sized Int) instance Bits Int
+deriving via (Sized Int) instance FiniteBits Int
+deriving via (Sized Word) instance Bits Word
+deriving via (Sized Word) instance FiniteBits Word

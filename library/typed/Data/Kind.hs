@@ -1,0 +1,4 @@
+module Data.Kind where
+
+type Type = *
+type Constraint = Kind'Constraint

@@ -1,0 +1,3 @@
+module Data.String (String, IsString (..), lines, words, unlines, unwords) where
+
+import Lsm.Builtin

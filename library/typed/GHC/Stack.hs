@@ -1,0 +1,1 @@
+module GHC.Stack (HasCallStack) where

@@ -1,0 +1,249 @@
+//! Takes a parsed module or expression through names, types, lowering and the simplifier.
+
+use super::modules::with_imports_suggested;
+use super::{DEFAULT_MODULE_NAME, Program};
+use crate::lang::core::{Expr, GlobalId};
+use crate::lang::draft::{Inlining, Role};
+use crate::lang::lower::{Arenas, Lowerer, Setting, Target};
+use crate::lang::names::declare::{Declared, Declarer};
+use crate::lang::names::scope::{Opening, Scope};
+use crate::lang::source::{Diagnostic, Result, SourceFile};
+use crate::lang::syntax::ast::Module;
+use crate::lang::syntax::parse_expression;
+use crate::lang::types::{Checker, Code, Declaring, Elaborated, Home, MAX_ERRORS, Purpose};
+use std::rc::Rc;
+
+impl Program {
+    pub(super) fn declare<'a>(
+        &mut self,
+        module: &'a Module<'a>,
+        name: &str,
+        file: &'a SourceFile,
+        mut scope: Scope,
+        arenas: &'a Arenas<'a>,
+    ) -> Result<(Home, Declared<'a>)> {
+        let (core, constructors, name, next_type) =
+            (&mut self.core, &mut self.constructors, Rc::<str>::from(name), self.types.next_name());
+        let declarer = Declarer {
+            core,
+            constructors,
+            trees: &arenas.trees,
+            module,
+            name: name.clone(),
+            file,
+            imported: &scope,
+            next_type,
+        };
+        let mut declared = declarer.declare()?;
+        let own = Rc::new(std::mem::take(&mut declared.names));
+        scope.push(vec![Opening::whole(&name, own.clone())]);
+        Ok((Home { name, file: file.clone(), scope, own }, declared))
+    }
+
+    /// `is_entry` says that it was typed at a prompt.
+    pub(super) fn define<'a>(
+        &mut self,
+        module: &'a Module<'a>,
+        declared: &Declared,
+        home: &'a Rc<Home>,
+        is_entry: bool,
+        arenas: &'a Arenas<'a>,
+    ) -> Result<()> {
+        let instances = self.types.instance_count();
+        let outcome = self.compiling(home, |this| {
+            this.lowerer(home, arenas).selectors(&declared.labels, &home.own);
+            if home.file.is_typed() {
+                return this
+                    .check(module, declared, home, is_entry, arenas)
+                    .and_then(|elaborated| this.lower(elaborated, home, arenas));
+            }
+            let is_inlined = |name: &str| home.file.is_library && module.pragmas.inline.contains(&name);
+            let mut lowerer = this.lowerer(home, arenas);
+            lowerer.values(&module.body.values, &home.own, |name| {
+                if is_inlined(name) { Inlining::Always } else { Inlining::Never }
+            })?;
+            module.rules.iter().try_for_each(|rule| lowerer.rule(rule)).map(|()| Vec::new())
+        });
+        outcome.inspect_err(|_| self.types.keep_instances(instances))
+    }
+
+    fn check<'a>(
+        &mut self,
+        module: &'a Module<'a>,
+        declared: &Declared,
+        home: &'a Rc<Home>,
+        is_entry: bool,
+        arenas: &'a Arenas<'a>,
+    ) -> Result<Elaborated<'a>> {
+        let errors =
+            Declaring { types: &mut self.types, core: &mut self.core, constructors: &mut self.constructors, home }
+                .declare(module, declared);
+        let outcome = match Diagnostic::all(errors, MAX_ERRORS) {
+            Some(error) => Err(error),
+            None => {
+                Checker::new(&mut self.types, &mut self.core, home, &arenas.trees).module(module, declared, is_entry)
+            }
+        };
+        outcome.map_err(|mut error| {
+            let could_be_untyped = module.classes.is_empty() && module.instances.is_empty() && !is_entry;
+            if could_be_untyped && error.missing.is_none() {
+                let note = "if this program is meant to be untyped, give its name the ending .lz".to_string();
+                error.others.last_mut().map_or(&mut error.notes, |last| &mut last.notes).push(note);
+            }
+            error
+        })
+    }
+
+    /// Gives the globals that are due.
+    fn lower<'a>(
+        &mut self,
+        elaborated: Elaborated<'a>,
+        home: &'a Home,
+        arenas: &'a Arenas<'a>,
+    ) -> Result<Vec<GlobalId>> {
+        let mut lowerer = self.lowerer(home, arenas);
+        lowerer.values(arenas.groups.alloc(elaborated.values), &home.own, |_| {
+            elaborated.inlining.unwrap_or(Inlining::Never)
+        })?;
+        for generated in elaborated.generated {
+            match generated.code {
+                Code::Expression(node) => lowerer.global(generated.global, node, generated.inlining, generated.role)?,
+                Code::Field(con, index) => lowerer.dictionary_selector(generated.global, con, index),
+            }
+        }
+        Ok(elaborated.due)
+    }
+
+    fn lowerer<'a: 'p, 'p>(&'p mut self, home: &'a Home, arenas: &'a Arenas<'a>) -> Lowerer<'a, 'p> {
+        let target = Target { core: &mut self.core, constructors: &mut self.constructors, draft: &mut self.draft };
+        Lowerer::new(
+            target,
+            arenas,
+            Setting { name: home.name.clone(), file: &home.file, scope: &home.scope, base: self.base.as_ref() },
+        )
+    }
+
+    /// Runs `lower`, does the jobs of all that its code reaches, and simplifies the whole into the program.
+    fn compiling(&mut self, home: &Home, lower: impl FnOnce(&mut Program) -> Result<Vec<GlobalId>>) -> Result<()> {
+        let (start, mut done) = (self.draft.exprs.len(), Vec::new());
+        let outcome = lower(self).and_then(|due| {
+            if !home.file.is_typed() && self.types.builtin.is_some() {
+                self.refuse_overloaded(start)?;
+            }
+            self.do_jobs(start, due, &mut done)
+        });
+        match outcome {
+            Ok(()) => self.simplifier.define(&mut self.core, &mut self.draft),
+            Err(_) => {
+                self.types.jobs.extend(done);
+                self.draft.definitions.clear();
+                self.draft.rules.clear();
+            }
+        }
+        outcome
+    }
+
+    fn refuse_overloaded(&mut self, start: usize) -> Result<()> {
+        for (expr, span) in &self.draft.exprs[start..] {
+            if let &Expr::Global(global) = expr
+                && self.types.is_overloaded(global)
+            {
+                let message = format!(
+                    "`{}` has a class in its type, so untyped code cannot use it",
+                    self.core.globals[global.index()].name
+                );
+                return Err(
+                    Diagnostic::at(*span, message).with_note("define a version of it at one type in its module")
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Those that the draft mentions from `next` on, and those that are `due`.
+    fn do_jobs(
+        &mut self,
+        mut next: usize,
+        mut due: Vec<GlobalId>,
+        done: &mut Vec<(GlobalId, crate::lang::types::Job)>,
+    ) -> Result<()> {
+        while !self.types.jobs.is_empty() {
+            due.extend(
+                self.draft.exprs[next..]
+                    .iter()
+                    .filter_map(|it| if let Expr::Global(global) = it.0 { Some(global) } else { None }),
+            );
+            next = self.draft.exprs.len();
+            let Some(global) = due.pop() else { break };
+            let Some(job) = self.types.take_job(global, &self.core) else { continue };
+            done.push((global, job.clone()));
+            let arenas = Arenas::default();
+            let elaborated = Checker::new(&mut self.types, &mut self.core, &job.home, &arenas.trees).job(
+                global,
+                &job,
+                &arenas.groups,
+            )?;
+            self.lower(elaborated, &job.home, &arenas)?;
+        }
+        Ok(())
+    }
+
+    fn home_for(&mut self, scope: &Scope, name: &str, text: &str) -> Result<Rc<Home>> {
+        let file = self.sources.add(name, text, false, scope.dialect)?;
+        Ok(Rc::new(Home { name: DEFAULT_MODULE_NAME.into(), file, scope: scope.clone(), own: Rc::default() }))
+    }
+
+    /// A new global, in no scope, whose value is the expression. The machine sees to an untyped one's purpose.
+    pub fn expression(&mut self, scope: &Scope, name: &str, text: &str, purpose: Purpose) -> Result<GlobalId> {
+        let (home, arenas) = (self.home_for(scope, name, text)?, Arenas::default());
+        let node = parse_expression(&home.file, &arenas.trees)?;
+        let global = self.core.declare_global("it", &home.name, node.span);
+        let outcome = self.compiling(&home, |this| {
+            if !scope.is_typed() {
+                return this
+                    .lowerer(&home, &arenas)
+                    .global(global, node, Inlining::Never, Role::Plain)
+                    .map(|()| Vec::new());
+            }
+            let elaborated = Checker::new(&mut this.types, &mut this.core, &home, &arenas.trees)
+                .expression(global, node, purpose)?;
+            this.lower(elaborated, &home, &arenas)
+        });
+        outcome.map(|()| global).map_err(|error| with_imports_suggested(error, scope.dialect))
+    }
+
+    /// Whether a global can be used as it is, or else needs an [expression](Self::expression) to supply its
+    /// dictionaries or its code.
+    pub fn is_ready(&mut self, global: GlobalId) -> bool {
+        !self.types.is_overloaded(global) && !self.types.jobs.contains_key(&global)
+    }
+
+    /// The most general type of a typed expression.
+    pub fn type_of(&mut self, scope: &Scope, name: &str, text: &str) -> Result<String> {
+        let (home, arenas) = (self.home_for(scope, name, text)?, Arenas::default());
+        let node = parse_expression(&home.file, &arenas.trees)?;
+        let outcome = Checker::new(&mut self.types, &mut self.core, &home, &arenas.trees).type_of(node);
+        outcome.map_err(|error| with_imports_suggested(error, scope.dialect))
+    }
+
+    /// What a typed name is.
+    pub fn describe(&mut self, scope: &Scope, name: &str) -> Result<String> {
+        self.types
+            .describe(name, scope, &self.core)
+            .map_err(|error| with_imports_suggested(Diagnostic { span: None, ..error }, scope.dialect))
+    }
+
+    /// Does the job of every definition of the typed library.
+    #[cfg(test)]
+    pub fn check_library(&mut self) -> Result<()> {
+        let dialect = crate::lang::Dialect::Typed;
+        crate::lang::library::modules(dialect)
+            .iter()
+            .try_for_each(|module| self.library_module(module, dialect).map(drop))?;
+        let mut all = Vec::from_iter(self.types.jobs.keys().copied());
+        all.sort();
+        let home = self.types.builtin.clone().expect("it is among them");
+        let errors = all.into_iter().filter_map(|global| self.compiling(&home, |_| Ok(vec![global])).err());
+        Diagnostic::all(errors.collect(), usize::MAX).map_or(Ok(()), Err)
+    }
+}

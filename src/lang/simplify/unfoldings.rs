@@ -1,0 +1,51 @@
+//! Which definitions are inlined.
+
+use super::copy::Copier;
+use super::dictionaries::Dictionaries;
+use crate::lang::core::{Expr, ExprId, GlobalId};
+use crate::lang::draft::{Definition, Draft, Inlining};
+use crate::lang::graph::components;
+use hashbrown::HashMap;
+
+/// The most draft nodes in a small function: a test and two calls.
+const SMALL: usize = 32;
+
+/// How many unfoldings may lie one inside another. A method can call itself by way of a dictionary.
+pub const MAX_DEPTH: u8 = 12;
+
+/// Whether a copy of it repeats no work.
+fn is_free(draft: &Draft, dictionaries: &Dictionaries, id: ExprId) -> bool {
+    let is_dictionary = |&arg: &ExprId| matches!(draft.expr(arg), &Expr::Global(it) if dictionaries.is_instance(it));
+    match draft.expr(id) {
+        Expr::Lam { .. } | Expr::Global(_) | Expr::Literal(_) => true,
+        Expr::Con(_, fields) => fields.is_empty(),
+        Expr::Join { body, .. } => is_free(draft, dictionaries, *body),
+        Expr::App(function, args) => matches!(draft.expr(*function), Expr::Global(_)) && args.iter().all(is_dictionary),
+        _ => false,
+    }
+}
+
+/// Leaves out recursive functions, whose inlining would not end.
+pub fn choose(
+    draft: &mut Draft,
+    copier: &mut Copier,
+    dictionaries: &Dictionaries,
+    definitions: &[Definition],
+) -> Vec<(GlobalId, ExprId)> {
+    let mut candidates = Vec::new();
+    for definition in definitions {
+        let is_forced = definition.inlining == Inlining::Always;
+        if is_forced || definition.inlining == Inlining::IfSmall && is_free(draft, dictionaries, definition.body) {
+            let size = draft.exprs.len();
+            copier.copy(draft, definition.body, None);
+            if is_forced || draft.exprs.len() - size <= SMALL {
+                candidates.push((definition, copier.globals.clone()));
+            }
+            draft.exprs.truncate(size);
+        }
+    }
+    let positions: HashMap<_, _> = candidates.iter().enumerate().map(|(index, it)| (it.0.global, index)).collect();
+    let calls = candidates.iter().map(|it| it.1.iter().filter_map(|global| positions.get(global).copied()).collect());
+    let acyclic = components(&Vec::from_iter(calls)).into_iter().filter(|component| !component.is_cyclic);
+    acyclic.map(|component| candidates[component.members[0]].0).map(|it| (it.global, it.body)).collect()
+}
