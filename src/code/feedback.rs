@@ -14,6 +14,10 @@ impl Sorts {
     pub const DOUBLE: Sorts = Sorts(2);
     pub const CHAR: Sorts = Sorts(4);
     pub const OTHER: Sorts = Sorts(8);
+    /// Boxed integers that fit in 64 bits: with a sign, and only without one.
+    pub const SIGNED: Sorts = Sorts(16);
+    pub const UNSIGNED: Sorts = Sorts(32);
+    pub const WORD: Sorts = Sorts(Sorts::INT.0 | Sorts::SIGNED.0 | Sorts::UNSIGNED.0);
     pub const NUMBER: Sorts = Sorts(Sorts::INT.0 | Sorts::DOUBLE.0);
 
     #[inline]
@@ -22,6 +26,14 @@ impl Sorts {
             _ if value.as_int().is_some() => Sorts::INT,
             _ if value.as_double().is_some() => Sorts::DOUBLE,
             _ if value.as_char().is_some() => Sorts::CHAR,
+            _ => value.with_digits(Sorts::of_digits).unwrap_or(Sorts::OTHER),
+        }
+    }
+
+    fn of_digits(negative: bool, digits: &[u64]) -> Sorts {
+        match *digits {
+            [digit] if digit - u64::from(negative) < 1 << 63 => Sorts::SIGNED,
+            [_] if !negative => Sorts::UNSIGNED,
             _ => Sorts::OTHER,
         }
     }
@@ -37,18 +49,18 @@ impl Sorts {
 
 /// The sorts that the two operands of one operation have had.
 #[derive(Debug, Default)]
-pub struct Seen(Cell<u8>);
+pub struct Seen(Cell<[u8; 2]>);
 
 impl Seen {
     #[inline(always)]
     pub fn note(&self, a: Word, b: Word) {
         let ints = a.bits() & b.bits() & 1 == 1;
         let (a, b) = if ints { (Sorts::INT, Sorts::INT) } else { (Sorts::of(a), Sorts::of(b)) };
-        self.0.update(|seen| seen | a.0 | b.0 << 4);
+        self.0.update(|[first, second]| [first | a.0, second | b.0]);
     }
 
     pub fn sorts(&self) -> [Sorts; 2] {
-        [Sorts(self.0.get() & 15), Sorts(self.0.get() >> 4)]
+        self.0.get().map(Sorts)
     }
 }
 

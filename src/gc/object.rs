@@ -52,6 +52,8 @@ impl Header {
     pub const MAX_SLOTS: usize = (1 << 15) - 1;
 
     pub const INDIRECTION: Header = Header::new(Kind::Indirection, 1, 0);
+    /// That of a positive integer of one digit. A negative one's has the lowest bit of the payload too.
+    pub const ONE_DIGIT: Header = Header::new(Kind::BigInt, 0, 2);
     pub const DOUBLE: Header = Header::new(Kind::Double, 0, 0);
     pub(super) const MOVED: Header = Header::new(Kind::Moved, 0, 0);
 

@@ -28,6 +28,8 @@ primitives! {
     Div / 2, Mod / 2, Quot / 2, Rem / 2, BitAnd / 2, BitOr / 2, BitXor / 2, ShiftLeft / 2, ShiftRight / 2,
     // From any integers to one of 64 bits with a sign, as Haskell's `Int` is.
     Wrap / 1, WrapAdd / 2, WrapSub / 2, WrapMul / 2,
+    /// The same with no sign, as `Word` is.
+    Unsigned / 1,
     /// The nearest double that a `Float` can hold.
     Single / 1,
     /// The double nearest to the shortest decimal that identifies a `Float`.
@@ -112,6 +114,11 @@ impl Prim {
     pub fn is_effect(self) -> bool {
         use Prim::*;
         matches!(self, Cell | New | Load | Store | Freeze | Copy | Try | PutChar | Host)
+    }
+
+    /// Whether only the lowest 64 bits of its operands matter.
+    pub fn wraps(self) -> bool {
+        matches!(self, Prim::Wrap | Prim::WrapAdd | Prim::WrapSub | Prim::WrapMul | Prim::Unsigned)
     }
 
     /// The primitive that gives the same as long as nothing overflows.

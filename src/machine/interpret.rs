@@ -181,6 +181,8 @@ impl Machine {
                 seen.note(a, b);
                 let result = match number::quick(&mut self.runtime.heap, *prim, a, b) {
                     Some(result) => result,
+                    // A result that needs all 64 bits calls for the same code as an operand that does.
+                    None if prim.wraps() => self.primitive(*prim, a, b, *span).inspect(|&it| seen.note(it, it))?,
                     None => self.primitive(*prim, a, b, *span)?,
                 };
                 self.write(*dst, result);

@@ -7,8 +7,9 @@ use crate::gc::{Storage, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::native::Surroundings;
-use crate::native::abi::{Cause, Context, Entry, MAX_WORDS, Service, SideExit, Slot, Type, UNWINDING};
+use crate::native::abi::{Cause, Context, Entry, MAX_WORDS, Service, SideExit, Sign, Slot, Type, UNWINDING};
 use crate::runtime::code_of;
+use crate::runtime::words;
 use crate::runtime::{Fault, Outcome};
 use crate::specialize::{Specializer, WarmUp};
 use smallvec::SmallVec;
@@ -260,6 +261,8 @@ impl Machine {
         let mut value = |slot: &Slot| match *slot {
             Slot::Word => Word::from_bits(argument()),
             Slot::Double => heap.double(f64::from_bits(argument())),
+            Slot::Wide(Sign::Signed) => words::integer(heap, argument().cast_signed().into()),
+            Slot::Wide(Sign::Unsigned) => words::integer(heap, argument().into()),
             Slot::Immediate(word) => word,
             // SAFETY: the operand is in a body that the running code was made from, and so keeps in place.
             Slot::Constant(address) => unsafe { *(address as *const Word) },

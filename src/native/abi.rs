@@ -165,12 +165,20 @@ pub enum Cause {
     Guess,
 }
 
+/// How the 64 bits of an untagged integer are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sign {
+    Signed,
+    Unsigned,
+}
+
 /// Where a side exit finds a value.
 #[derive(Clone, Copy)]
 pub enum Slot {
     /// In the next argument.
     Word,
     Double,
+    Wide(Sign),
     Immediate(Word),
     /// In the operand at this address.
     Constant(usize),

@@ -11,7 +11,7 @@ pub mod number;
 mod options;
 pub mod primitives;
 mod stubs;
-mod words;
+pub mod words;
 
 pub use aging::{cell, constant_of};
 pub use error::{Failure, Fault, Outcome};

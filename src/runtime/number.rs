@@ -28,6 +28,7 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
             Prim::Sub | Prim::WrapSub => x - y,
             Prim::Mul | Prim::WrapMul => x.checked_mul(y)?,
             Prim::Wrap => x,
+            Prim::Unsigned if x >= 0 => x,
             Prim::Negate => -x,
             Prim::Abs => x.abs(),
             Prim::Div if y != 0 => Integer::div_floor(&x, &y),
@@ -134,7 +135,7 @@ pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) ->
             };
             BigInt::from_f64(whole).ok_or(Problem::Other("an infinity or NaN has no nearest integer"))?
         }
-        Prim::Wrap | Prim::WrapAdd | Prim::WrapSub | Prim::WrapMul => integer(a).and(integer(b))?,
+        _ if prim.wraps() => integer(a).and(integer(b))?,
         Prim::Scientific => {
             let text = format!("{}e{}", integer(a)?, integer(b)?);
             return Ok(heap.double(text.parse().map_err(|_| Problem::Other("a malformed number"))?));

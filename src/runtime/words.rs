@@ -12,7 +12,7 @@ fn low_bits(word: Word) -> Option<i64> {
     })
 }
 
-fn exact(word: Word) -> Option<i128> {
+pub fn exact(word: Word) -> Option<i128> {
     word.with_digits(|negative, digits| match *digits {
         [] => Some(0),
         [digit] => Some(if negative { -i128::from(digit) } else { i128::from(digit) }),
@@ -24,6 +24,7 @@ fn exact(word: Word) -> Option<i128> {
 pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
     let result = match prim {
         Prim::Wrap => low_bits(a)?.into(),
+        Prim::Unsigned => low_bits(a)?.cast_unsigned().into(),
         Prim::WrapAdd => low_bits(a)?.wrapping_add(low_bits(b)?).into(),
         Prim::WrapSub => low_bits(a)?.wrapping_sub(low_bits(b)?).into(),
         Prim::WrapMul => low_bits(a)?.wrapping_mul(low_bits(b)?).into(),
@@ -40,9 +41,13 @@ pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
             _ => return None,
         },
     };
+    Some(integer(heap, result))
+}
+
+pub fn integer(heap: &mut Heap, result: i128) -> Word {
     let magnitude = result.unsigned_abs();
     let boxed = || {
         heap.integer_with(result < 0, 2, |digits| digits.copy_from_slice(&[magnitude as u64, (magnitude >> 64) as u64]))
     };
-    Some(i64::try_from(result).ok().and_then(Word::int).unwrap_or_else(boxed))
+    i64::try_from(result).ok().and_then(Word::int).unwrap_or_else(boxed)
 }

@@ -55,7 +55,7 @@ instance Width a => Bits (Sized a) where
   (.&.) = (Untyped..&.)
   (.|.) = (Untyped..|.)
   xor = Untyped.xor
-  complement a = sized (complement (raw a))
+  complement a = sized (prim'WrapSub (-1 :: Int) a)
   shiftL a n = sized (prim'WrapMul a (bit (min n 64) :: Integer))
   shiftR = Untyped.shiftR
   rotate a@(Sized x) n = let turn = n `mod` width x in shiftL a turn .|. sized (shiftR (unsigned a) (width x - turn))
@@ -66,7 +66,7 @@ instance Width a => Bits (Sized a) where
   popCount a = popCount (unsigned a)
 
 unsigned :: Width a => Sized a -> Integer
-unsigned a@(Sized x) = if raw a < 0 then raw a + bit (width x) else raw a
+unsigned a@(Sized x) = prim'Unsigned a .&. (bit (width x) - 1)
 
 instance Width a => FiniteBits (Sized a) where
   finiteBitSize (Sized x) = width x

@@ -19,7 +19,7 @@ data Word deriving (Eq, Ord, Show) via Machine deriving (Bounded, Num, Real, Enu
 instance Width Word where
   width _ = 64
   hasSign _ = False
-  narrow n = let signed = prim'Wrap n :: Integer in retype (if signed < 0 then signed + 18446744073709551616 else signed)
+  narrow n = prim'Unsigned n
 
 instance Width Int where
   width _ = 64

@@ -8,11 +8,10 @@ use crate::code::Sorts;
 use crate::gc::{Header, Kind, Word};
 use crate::lang::prim::Prim;
 use crate::native::abi::{Cause, Service, Type};
-use crate::runtime::number;
 use crate::runtime::primitives::kind;
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
-use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Value};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Value};
 
 /// The least and the most that an integer can be.
 #[derive(Clone, Copy)]
@@ -38,10 +37,6 @@ impl Range {
     fn fits(self) -> bool {
         Range::ANY.0 <= self.0 && self.1 <= Range::ANY.1
     }
-}
-
-extern "C" fn transcendental(prim: usize, x: f64, y: f64) -> f64 {
-    number::floating(Prim::ALL[prim], x, y)
 }
 
 impl Translator<'_, '_> {
@@ -89,7 +84,7 @@ impl Translator<'_, '_> {
         self.at.ins().sshr_imm_s(tagged, 1)
     }
 
-    fn tag(&mut self, int: Value) -> Value {
+    pub(super) fn tag(&mut self, int: Value) -> Value {
         let doubled = self.at.ins().ishl_imm_s(int, 1);
         self.at.ins().iadd_imm_s(doubled, 1)
     }
@@ -162,8 +157,16 @@ impl Translator<'_, '_> {
     }
 
     fn compute(&mut self, state: &mut State, prim: Prim, plan: Plan, args: [Val; 2]) -> Val {
+        if let Plan::Wide(sign) = plan {
+            return self.on_wide(state, prim, sign, args);
+        }
         let [a, b] = self.operands(state, plan, args);
         match plan {
+            Plan::Ints if prim == Prim::Unsigned => {
+                let is_natural = self.compare_with(IntCC::SignedGreaterThan, a, 0);
+                self.guard(state, is_natural);
+                Val::Word(a, Type::Int)
+            }
             Plan::Ints if prim == Prim::Chr => {
                 const SURROGATES: i64 = 0xd800;
                 let code = self.untag(a);
@@ -195,7 +198,7 @@ impl Translator<'_, '_> {
                 Val::Word(self.tag(code), Type::Int)
             }
             Plan::Doubles(_) | Plan::Mixed => self.on_doubles(state, prim, a, b),
-            Plan::Constructors => unreachable!("only comparisons take constructors"),
+            Plan::Constructors | Plan::Wide(_) => unreachable!("only comparisons take constructors"),
         }
     }
 
@@ -314,6 +317,23 @@ impl Translator<'_, '_> {
         self.at.ins().isub(tagged, multiple)
     }
 
+    /// The quotient and the remainder of untagged integers, rounded as the primitive does.
+    pub(super) fn divide_signed(&mut self, prim: Prim, x: Value, y: Value) -> [Value; 2] {
+        let mut quotient = self.at.ins().sdiv(x, y);
+        let multiple = self.at.ins().imul(quotient, y);
+        let mut remainder = self.at.ins().isub(x, multiple);
+        if matches!(prim, Prim::Div | Prim::Mod) {
+            // All ones if there is a remainder, and its sign is not the divisor's.
+            let signs = self.at.ins().bxor(remainder, y);
+            let differ = self.at.ins().sshr_imm_s(signs, 63);
+            let mask = self.at.ins().select(remainder, differ, remainder);
+            quotient = self.at.ins().iadd(quotient, mask);
+            let correction = self.at.ins().band(y, mask);
+            remainder = self.at.ins().iadd(remainder, correction);
+        }
+        [quotient, remainder]
+    }
+
     fn divide(&mut self, state: &State, prim: Prim, a: Value, b: Value) -> Value {
         let (x, y, wants_quotient) = (self.untag(a), self.untag(b), matches!(prim, Prim::Div | Prim::Quot));
         self.guard(state, y);
@@ -329,58 +349,10 @@ impl Translator<'_, '_> {
         self.jump_with(done, &[short]);
 
         self.switch_to(wide);
-        let mut quotient = self.at.ins().sdiv(x, y);
-        let multiple = self.at.ins().imul(quotient, y);
-        let mut remainder = self.at.ins().isub(x, multiple);
-        if matches!(prim, Prim::Div | Prim::Mod) {
-            // All ones if there is a remainder, and its sign is not the divisor's.
-            let signs = self.at.ins().bxor(remainder, y);
-            let differ = self.at.ins().sshr_imm_s(signs, 63);
-            let mask = self.at.ins().select(remainder, differ, remainder);
-            quotient = self.at.ins().iadd(quotient, mask);
-            let correction = self.at.ins().band(y, mask);
-            remainder = self.at.ins().iadd(remainder, correction);
-        }
+        let [quotient, remainder] = self.divide_signed(prim, x, y);
         let result = if wants_quotient { self.tag_checked(state, quotient) } else { self.tag(remainder) };
         self.jump_with(done, &[result]);
         self.switch_to(done);
         self.add_param(done, I64)
-    }
-
-    fn on_doubles(&mut self, state: &State, prim: Prim, x: Value, y: Value) -> Val {
-        let ins = self.at.ins();
-        let result = match prim {
-            Prim::Add => ins.fadd(x, y),
-            Prim::Sub => ins.fsub(x, y),
-            Prim::Mul => ins.fmul(x, y),
-            Prim::Divide => ins.fdiv(x, y),
-            Prim::Negate => ins.fneg(x),
-            Prim::Abs => ins.fabs(x),
-            Prim::Sqrt => ins.sqrt(x),
-            Prim::Single => {
-                let single = ins.fdemote(F32, x);
-                self.at.ins().fpromote(F64, single)
-            }
-            Prim::Floor => ins.floor(x),
-            Prim::Ceiling => ins.ceil(x),
-            Prim::Round => ins.nearest(x),
-            Prim::ToDouble | Prim::Truncate => x,
-            _ => {
-                let (params, returns) = ([I64, F64, F64].map(AbiParam::new).into(), vec![AbiParam::new(F64)]);
-                let signature =
-                    self.at.func.import_signature(Signature { params, returns, call_conv: self.job.stubs.host });
-                let (function, prim) = (self.int(transcendental as *const () as i64), self.int(prim as i64));
-                let call = self.at.ins().call_indirect(signature, function, &[prim, x, y]);
-                self.at.func.dfg.first_result(call)
-            }
-        };
-        if !matches!(prim, Prim::Floor | Prim::Ceiling | Prim::Round | Prim::Truncate) {
-            return Val::Double(result, None);
-        }
-        let (magnitude, bound) = (self.at.ins().fabs(result), self.at.ins().f64const(Word::MAX_INT as f64));
-        let fits = self.at.ins().fcmp(FloatCC::LessThan, magnitude, bound);
-        self.guard(state, fits);
-        let int = self.at.ins().fcvt_to_sint_sat(I64, result);
-        Val::Word(self.tag(int), Type::Int)
     }
 }

@@ -9,7 +9,7 @@ use crate::code::{BlockRef, Sorts};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
-use crate::native::abi::{Context, Service, Type};
+use crate::native::abi::{Context, Service, Sign, Type};
 use crate::runtime::number;
 use crate::runtime::primitives::{truth, verdict};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
@@ -52,6 +52,7 @@ impl Translator<'_, '_> {
             Prim::Gt => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
             _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
         };
+        let on_words = if plan == Plan::Wide(Sign::Unsigned) { on_words.unsigned() } else { on_words };
         let on_words = if negated { on_words.complement() } else { on_words };
         if let Plan::Doubles(_) | Plan::Mixed = plan {
             self.at.ins().fcmp(on_doubles, a, b)

@@ -110,7 +110,7 @@ impl Translator<'_, '_> {
         self.switch_to(start);
         let mut passed = vec![state.fuel, self.add_param(start, I64)];
         let held = |value| match value {
-            Val::Word(word, _) => Some(word),
+            Val::Word(word, _) | Val::Wide(word, ..) => Some(word),
             Val::Double(double, _) => Some(self.double_bits(double)),
             _ => None,
         };
@@ -128,6 +128,7 @@ impl Translator<'_, '_> {
             Val::Constant(_, address) => Slot::Constant(address),
             Val::Word(..) => Slot::Word,
             Val::Double(..) => Slot::Double,
+            Val::Wide(_, sign, _) => Slot::Wide(sign),
             Val::Postponed(_) => unreachable!("a postponed thunk is settled before its call"),
         });
         let exit = Box::new(SideExit {

@@ -95,9 +95,14 @@ impl Translator<'_, '_> {
         }
     }
 
-    pub(super) fn box_double(&mut self, state: &mut State, double: Value) -> Value {
-        let object = self.reserve(state, Header::DOUBLE);
-        self.at.ins().store(TRUSTED, double, object.base, object.offset + 8);
+    /// An object with one slot that is not a word, whose header may have more bits set.
+    pub(super) fn box_bits(&mut self, state: &mut State, header: Header, more: Option<Value>, bits: Value) -> Value {
+        let object = self.reserve(state, header);
+        if let Some(more) = more {
+            let header = self.at.ins().bor_imm_s(more, header.bits() as i64);
+            self.at.ins().store(TRUSTED, header, object.base, object.offset);
+        }
+        self.at.ins().store(TRUSTED, bits, object.base, object.offset + 8);
         self.at.ins().iadd_imm_s(object.base, i64::from(object.offset) + Word::BOX_TAG as i64)
     }
 

@@ -10,6 +10,7 @@ mod arithmetic;
 mod arrays;
 mod calls;
 mod compare;
+mod doubles;
 mod eager;
 mod exits;
 mod flow;
@@ -17,6 +18,7 @@ mod guards;
 mod heap;
 mod plans;
 mod state;
+mod wide;
 
 use super::Surroundings;
 use super::Table;

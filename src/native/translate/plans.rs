@@ -1,11 +1,11 @@
 //! Which sorts of operand a primitive is compiled for, and the guards that check them.
 
-use super::Translator;
 use super::state::{State, Val};
+use super::{Translator, wide};
 use crate::code::Sorts;
 use crate::gc::{Header, Word};
 use crate::lang::prim::Prim;
-use crate::native::abi::Type;
+use crate::native::abi::{Sign, Type};
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::F64;
@@ -15,6 +15,8 @@ use cranelift_codegen::ir::{self, InstBuilder, Value};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Plan {
     Ints,
+    /// On integers of 64 bits.
+    Wide(Sign),
     /// On doubles, from operands of these sorts. Two integers are among them only if the result is a double even so.
     Doubles([Sorts; 2]),
     /// On doubles, from numbers that are not both integers.
@@ -38,7 +40,7 @@ pub fn is_inline(prim: Prim) -> bool {
     use Prim::*;
     matches!(prim, Add | Sub | Mul | Negate | Abs | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
         || matches!(prim, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
-        || matches!(prim, Ord | Chr | Kind | Wrap | WrapAdd | WrapSub | WrapMul | Single)
+        || matches!(prim, Ord | Chr | Kind | Wrap | WrapAdd | WrapSub | WrapMul | Unsigned | Single)
 }
 
 pub fn is_transcendental(prim: Prim) -> bool {
@@ -66,6 +68,11 @@ pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Pl
     let widens = matches!(prim, Divide | ToDouble | Sqrt | Single) || is_transcendental(prim);
     let takes_doubles = compares || matches!(prim, Add | Sub | Mul | Negate | Abs | Floor | Ceiling | Round | Truncate);
     let has_double = numeric && all.iter().any(|it| it.includes(Sorts::DOUBLE));
+    let has_wide = all != [Sorts::INT; 2] || prim.wraps() && (state.wary || seen[0] != Sorts::INT);
+    if has_wide && all.iter().all(|&it| Sorts::WORD.includes(it)) && (compares || wide::takes(prim)) {
+        let sign = if all.iter().any(|it| it.includes(Sorts::UNSIGNED)) { Sign::Unsigned } else { Sign::Signed };
+        return Plans { quick: vec![Plan::Wide(sign)], exact: !state.wary, others: false };
+    }
     let quick: Vec<Plan> = [
         (Plan::Ints, both(Sorts::INT) && !widens && (compares || is_inline(prim) && prim != Ord)),
         (Plan::Chars, both(Sorts::CHAR) && (compares || prim == Ord)),
@@ -100,6 +107,12 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn expect_int(&mut self, state: &mut State, value: Val) -> Value {
+        if let Val::Wide(bits, sign, None) = value {
+            let (tagged, fits) = self.try_tag(bits, sign);
+            self.guard(state, fits);
+            state.learn(value, Val::Word(tagged, Type::Int));
+            return tagged;
+        }
         let word = self.word(state, value);
         if value.known_type() != Type::Int {
             let tag = self.at.ins().band_imm_s(word, 1);
@@ -169,6 +182,7 @@ impl Translator<'_, '_> {
         let mut expect = |index: usize| match plan {
             Plan::Mixed => self.expect_number(state, args[index], Sorts::NUMBER),
             Plan::Ints => self.expect_int(state, args[index]),
+            Plan::Wide(sign) => self.expect_wide(state, args[index], Some(sign)),
             Plan::Chars => self.expect_char(state, args[index]),
             Plan::Constructors => self.expect_constructor(state, args[index]),
             Plan::Doubles(sorts) => self.expect_number(state, args[index], sorts[index]),

@@ -1,9 +1,10 @@
 //! What is known at one point of one path.
 
 use super::Translator;
+use super::doubles::Formula;
 use crate::code::{BlockRef, Op, Operand, Reg};
-use crate::gc::Word;
-use crate::native::abi::Type;
+use crate::gc::{Header, Word};
+use crate::native::abi::{Sign, Type};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 
@@ -15,6 +16,8 @@ pub enum Val {
     Word(Value, Type),
     /// A double in a register, and its box if it has one.
     Double(Value, Option<Value>),
+    /// An integer of 64 bits, untagged, and its word if it has one.
+    Wide(Value, Sign, Option<Value>),
     /// A thunk that is only an argument of the block's exit, and that may never be allocated.
     Postponed(usize),
 }
@@ -28,6 +31,7 @@ impl Val {
             }
             Val::Word(_, known) => known,
             Val::Double(..) => Type::Double,
+            Val::Wide(..) => Type::Evaluated,
             Val::Postponed(_) => Type::Any,
         }
     }
@@ -63,6 +67,8 @@ pub struct Frame {
 pub struct State {
     /// A later binding of a register hides an earlier one.
     pub registers: Vec<(Reg, Val)>,
+    /// The latest arithmetic on doubles.
+    pub computed: Vec<(Formula, Value)>,
     /// Outermost first.
     pub frames: Vec<Frame>,
     pub fuel: Value,
@@ -94,6 +100,7 @@ impl State {
     pub fn new(fuel: Value) -> State {
         State {
             registers: Vec::new(),
+            computed: Vec::new(),
             frames: Vec::new(),
             fuel,
             owed: 0,
@@ -193,9 +200,14 @@ impl Translator<'_, '_> {
         match value {
             Val::Immediate(word) => self.int(word.bits() as i64),
             Val::Constant(_, address) => self.load_at(address),
-            Val::Word(word, _) | Val::Double(_, Some(word)) => word,
+            Val::Word(word, _) | Val::Double(_, Some(word)) | Val::Wide(.., Some(word)) => word,
+            Val::Wide(bits, sign, None) => {
+                let word = self.narrow_or_box(state, bits, sign);
+                state.learn(value, Val::Wide(bits, sign, Some(word)));
+                word
+            }
             Val::Double(double, None) => {
-                let boxed = self.box_double(state, double);
+                let boxed = self.box_bits(state, Header::DOUBLE, None, double);
                 state.learn(value, Val::Double(double, Some(boxed)));
                 boxed
             }

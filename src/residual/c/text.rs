@@ -91,10 +91,11 @@ pub fn identifier(name: &str) -> String {
 }
 
 /// The functions that primitives are written with: a signature and a body each.
-pub const SUPPORT: [(&str, &str); 13] = [
+pub const SUPPORT: [(&str, &str); 14] = [
     ("int64_t lsm_add(int64_t a, int64_t b)", "return (int64_t)((uint64_t)a + (uint64_t)b);"),
     ("int64_t lsm_sub(int64_t a, int64_t b)", "return (int64_t)((uint64_t)a - (uint64_t)b);"),
     ("int64_t lsm_mul(int64_t a, int64_t b)", "return (int64_t)((uint64_t)a * (uint64_t)b);"),
+    ("int64_t lsm_unsigned(int64_t a)", "if (a < 0) { LSM_FAIL(\"a word past 63 bits\"); return 0; }\nreturn a;"),
     ("int64_t lsm_abs(int64_t a)", "return a < 0 ? (int64_t)(0 - (uint64_t)a) : a;"),
     (
         "int64_t lsm_div(int64_t a, int64_t b)",
@@ -161,7 +162,7 @@ pub fn primitive(prim: Prim, operands: Vec<(Code, Type)>, result: Type) -> Code 
         (Negate, true) => Code::unary("-", a),
         (Negate, false) => Code::call("lsm_sub", &[Code::integer(0), a.clone()]),
         (Abs, true) => Code::call("fabs", &args),
-        (Add | Sub | Mul | Abs | Div | Mod | Quot | Rem, _) => {
+        (Add | Sub | Mul | Abs | Unsigned | Div | Mod | Quot | Rem, _) => {
             Code::call(&format!("lsm_{}", prim.name().to_lowercase()), &args)
         }
         (ShiftLeft, _) => Code::call("lsm_shift_left", &args),

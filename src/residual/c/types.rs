@@ -340,8 +340,8 @@ fn primitive(prim: Prim, operands: &[Type]) -> Result<Type, String> {
         (Add | Sub | Mul | Negate | Abs, ..) if numbers && operands.contains(&Type::Double) => Type::Double,
         (Add | Sub | Mul | Negate | Abs, ..) if numbers => Type::Mixed,
         (
-            Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight | Wrap | WrapAdd | WrapSub
-            | WrapMul,
+            Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight | Wrap | Unsigned | WrapAdd
+            | WrapSub | WrapMul,
             ..,
         ) if numbers => match integers {
             true => Type::Integer,

@@ -4,7 +4,7 @@ use super::Checker;
 use super::evidence::{EvidenceId, Fill};
 use super::solve::Cause;
 use crate::lang::core::{Literal, Span};
-use crate::lang::syntax::ast::{Clause, Form, Node, Statement};
+use crate::lang::syntax::ast::{Clause, Form, Name, Node, Statement};
 use crate::lang::types::store::Type;
 use crate::lang::with_stack;
 
@@ -139,6 +139,11 @@ impl<'a> Checker<'a, '_> {
                 let (qualifiers, item) =
                     self.scoped(|this| (this.qualifiers(qualifiers, Source::List), this.check(item, element)));
                 Form::Comprehension(item, qualifiers)
+            }
+            // The parser cannot tell the section `(!i)` from a pattern.
+            Form::Bang(operand) if node.extent.get() != span => {
+                let operator = self.node(Form::Variable(Name { text: "!", span }), span);
+                return self.check(self.node(Form::RightSection(operator, operand), span), expected);
             }
             Form::Wildcard => {
                 let message =
