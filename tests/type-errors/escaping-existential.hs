@@ -1,0 +1,8 @@
+-- error: expected | but found | :5:21
+{-# LANGUAGE ExistentialQuantification #-}
+data Hidden = forall a. Hidden a
+
+reveal (Hidden x) = x
+
+main :: IO ()
+main = return ()

@@ -1,0 +1,3 @@
+-- error: expected `IO a`, but found `Int` | :3:1
+main :: Int
+main = 1
