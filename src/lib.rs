@@ -1,5 +1,5 @@
-//! A lazy specializer: it runs `.lz` programs, Haskell's syntax without types or classes, and turns their hot
-//! partial applications into optimized functions as they run.
+//! A lazy specializer: it runs Haskell, and `.lz` programs, which are Haskell's syntax without types or classes, and
+//! turns their hot partial applications into optimized functions as they run.
 //!
 //! ```
 //! use lsm::{Options, Session};

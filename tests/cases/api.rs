@@ -25,6 +25,16 @@ fn call(session: &mut Session, function: &str, args: &[Value]) -> Result<String,
 }
 
 #[test]
+fn haskell_is_checked_and_called() {
+    let source = "half :: Double -> Double\nhalf x = x / 2\ntwice x = x + x";
+    let mut session = Session::from_source("half.hs", source, Options::default()).unwrap();
+    let three = session.double(3.0);
+    assert_eq!(call(&mut session, "half . twice . half", &[three]).unwrap(), "1.5");
+    assert_eq!(session.type_of("twice").unwrap(), "Num a => a -> a");
+    assert!(matches!(session.expression("half 'x'"), Err(Error::Source(text)) if text.contains("found `Char`")));
+}
+
+#[test]
 fn values_go_in() {
     let mut session = session();
     let (huge, half, text) = (session.integer(i128::MAX), session.double(0.5), session.string("λx"));

@@ -2,17 +2,13 @@
 //! flags for `lsm eval`.
 
 use crate::command::{lsm, write};
-use crate::files::{check_each, expect_failure, run};
-use std::fs;
+use crate::files::{check_each, expect_own_failure, header, run};
 
 fn check_with(flags: &[&str]) {
     check_each("errors", "lz", |case| {
-        let bytes = fs::read(case).unwrap();
-        let source = String::from_utf8_lossy(&bytes);
-        let header = |key| source.lines().find_map(|line| line.strip_prefix(key));
-        let mut args = [&["eval", case.to_str().unwrap()], flags].concat();
-        args.extend(header("-- flags: ").unwrap_or_default().split_whitespace());
-        expect_failure(&run(case, &args), header("-- error: ").ok_or("no `-- error:` line")?.split(" | "))
+        let own = header(case, "-- flags: ").unwrap_or_default();
+        let args = [&["eval", case.to_str().unwrap()], flags, &Vec::from_iter(own.split_whitespace())].concat();
+        expect_own_failure(case, &run(case, &args))
     });
 }
 

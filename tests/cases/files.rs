@@ -3,7 +3,7 @@
 use crate::command::{Run, command, without_source};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 pub type Verdict = Result<(), String>;
 
@@ -19,10 +19,29 @@ pub fn check_each(directory: &str, extension: &str, check: impl Fn(&Path) -> Ver
     assert!(failures.is_empty(), "{} of {} cases failed\n\n{}", failures.len(), cases.len(), failures.join("\n\n"));
 }
 
+/// What follows `key` on a line of the case.
+pub fn header(case: &Path, key: &str) -> Option<String> {
+    String::from_utf8_lossy(&fs::read(case).unwrap()).lines().find_map(|line| line.strip_prefix(key)).map(String::from)
+}
+
+/// What its `.out` file has.
+pub fn expect_own_output(case: &Path, run: &Run) -> Verdict {
+    expect_output(run, &fs::read_to_string(case.with_extension("out")).map_err(|why| format!("no .out file: {why}"))?)
+}
+
+/// What its `-- error:` line lists.
+pub fn expect_own_failure(case: &Path, run: &Run) -> Verdict {
+    expect_failure(run, header(case, "-- error: ").ok_or("no `-- error:` line")?.split(" | "))
+}
+
 /// Runs lsm in the project's root, with the case's `.in` file as its input if there is one.
 pub fn run(case: &Path, args: &[&str]) -> Run {
+    run_command(case, command(args))
+}
+
+pub fn run_command(case: &Path, mut command: Command) -> Run {
     let input = File::open(case.with_extension("in")).map_or(Stdio::null(), Stdio::from);
-    let output = command(args).current_dir(env!("CARGO_MANIFEST_DIR")).stdin(input).output().unwrap();
+    let output = command.current_dir(env!("CARGO_MANIFEST_DIR")).stdin(input).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
 }

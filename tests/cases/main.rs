@@ -1,5 +1,5 @@
-//! Whole programs and what they must print. To add a test, add a file to `tests/programs`, `tests/systems` or
-//! `tests/errors`; the module of that name gives the format.
+//! Whole programs and what they must print. To add a test, add a file to `tests/programs`, `tests/haskell`,
+//! `tests/systems` or `tests/errors`; the module of that name gives the format.
 
 mod api;
 #[path = "../command/mod.rs"]
@@ -7,6 +7,7 @@ mod command;
 mod effects;
 mod errors;
 mod files;
+mod haskell;
 mod programs;
 mod sizes;
 mod systems;

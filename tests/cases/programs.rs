@@ -1,12 +1,10 @@
 //! `tests/programs/NAME.lz` prints `NAME.out`, given `NAME.in` if there is one.
 
-use crate::files::{check_each, expect_output, run};
-use std::fs;
+use crate::files::{check_each, expect_own_output, run};
 
 fn check_with(flags: &[&str]) {
     check_each("programs", "lz", |case| {
-        let wanted = fs::read_to_string(case.with_extension("out")).map_err(|why| format!("no .out file: {why}"))?;
-        expect_output(&run(case, &[&["eval", case.to_str().unwrap()], flags].concat()), &wanted)
+        expect_own_output(case, &run(case, &[&["eval", case.to_str().unwrap()], flags].concat()))
     });
 }
 

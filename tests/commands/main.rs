@@ -16,3 +16,4 @@ mod sample;
 mod signals;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod typed;

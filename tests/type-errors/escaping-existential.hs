@@ -1,4 +1,4 @@
--- error: expected | but found | :5:21
+-- error: expected | but found | is hidden in a constructor | :5:21
 {-# LANGUAGE ExistentialQuantification #-}
 data Hidden = forall a. Hidden a
 

@@ -1,4 +1,4 @@
--- error: expected `a`, but found `a -> b` | :2:17
+-- error: expected `a`, but found `a -> b` | contain itself | :2:17
 selfApply f = f f
 
 main :: IO ()

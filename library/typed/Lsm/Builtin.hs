@@ -1,6 +1,6 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 -- Has in scope all that the type checker and derived instances refer to.
-module Lsm.Builtin (IsString (..)) where
+module Lsm.Builtin (IsString (..), Coercible) where
 
 import Lsm.Base
 import Lsm.Float
@@ -14,7 +14,10 @@ import Lsm.Read
 import Lsm.Tuples
 import Lsm.Typeable
 
-infixr 5 `thenCompare`
+infixr 5 `thenCompare`, `thenLess`
+
+-- Two types that differ only in newtypes. The type checker has its instances.
+class Coercible a b
 
 class IsString a where
   fromString :: String -> a
@@ -38,6 +41,10 @@ asInt n = n
 {-# INLINE thenCompare #-}
 thenCompare :: Ordering -> Ordering -> Ordering
 thenCompare first second = case first of { EQ -> second; _ -> first }
+
+{-# INLINE thenLess #-}
+thenLess :: Ordering -> Bool -> Bool
+thenLess first second = case first of { LT -> True; EQ -> second; GT -> False }
 
 noConstructorAt :: String -> Int -> Int -> a
 noConstructorAt name final n =

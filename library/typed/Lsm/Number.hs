@@ -124,6 +124,9 @@ boundedFromThen a b = enumFromThenTo a b (if b >= a then maxBound else minBound)
 pastEnd :: String -> a
 pastEnd method = error ("Prelude.Enum." ++ method ++ ": bad argument")
 
+overMinusOne :: (Bounded a, Eq a, Num a) => a -> a
+overMinusOne a = if a == minBound then prim'Raise (Untyped.IO'Thrown (0 :: Site) Untyped.Overflow) else negate a
+
 instance Num Integer where
   a + b = prim'Add a b
   a - b = prim'Sub a b
@@ -182,9 +185,9 @@ instance Enum Int where
   enumFromThenTo = Untyped.integersFromThenTo
 
 instance Integral Int where
-  quot a b = prim'Wrap (prim'Quot a b)
+  quot a b = if b == -1 then overMinusOne a else prim'Quot a b
   rem a b = prim'Rem a b
-  div a b = prim'Wrap (prim'Div a b)
+  div a b = if b == -1 then overMinusOne a else prim'Div a b
   mod a b = prim'Mod a b
   quotRem a b = let { !q = quot a b; !r = rem a b } in (q, r)
   divMod a b = let { !q = div a b; !r = mod a b } in (q, r)

@@ -56,9 +56,9 @@ instance Width a => Enum (Sized a) where
   enumFromThenTo a b c = retype [raw a, raw b .. raw c]
 
 instance Width a => Integral (Sized a) where
-  quot a b = sized (prim'Quot a b)
+  quot a b = if raw b == -1 then overMinusOne a else prim'Quot a b
   rem a b = prim'Rem a b
-  div a b = sized (prim'Div a b)
+  div a b = if raw b == -1 then overMinusOne a else prim'Div a b
   mod a b = prim'Mod a b
   quotRem a b = let { !q = quot a b; !r = rem a b } in (q, r)
   divMod a b = let { !q = div a b; !r = mod a b } in (q, r)

@@ -39,6 +39,17 @@ impl<'a> Pattern<'a> {
         }
     }
 
+    fn has_view(&self) -> bool {
+        match self {
+            Pattern::Any | Pattern::Literal(_) => false,
+            Pattern::Named(_, inner) | Pattern::Bang(inner) | Pattern::Lazy(inner, _) => inner.has_view(),
+            Pattern::Con(_, fields) | Pattern::Record(.., fields) => {
+                fields.iter().any(|it| with_stack(|| it.has_view()))
+            }
+            Pattern::View(..) => true,
+        }
+    }
+
     pub fn is_refutable(&self, core: &Core) -> bool {
         match self {
             Pattern::Any | Pattern::Lazy(..) => false,
@@ -147,12 +158,14 @@ impl<'a> Lowerer<'a, '_> {
                     });
                 }
                 let written = fields.iter().filter_map(|(label, _)| self.label_index(variant.id, label.text));
-                let tested: Vec<_> = written.filter(|&index| patterns[index].is_strict()).collect();
+                // A view sees the variables that are written before it.
+                let has_view = self.module.file.is_typed() && patterns.iter().any(|it| it.has_view());
+                let tested: Vec<_> = written.filter(|&index| has_view || patterns[index].is_strict()).collect();
                 if tested.is_sorted() {
                     self.constructor_pattern(&variant, patterns, &variables[mark..])
                 } else {
-                    let untested = (0..patterns.len()).filter(|&index| !patterns[index].is_strict());
-                    let order: Vec<_> = tested.into_iter().chain(untested).collect();
+                    let untested = (0..patterns.len()).filter(|index| !tested.contains(index));
+                    let order: Vec<_> = tested.iter().copied().chain(untested).collect();
                     let fields = order.iter().map(|&index| patterns[index]).collect();
                     Pattern::Record(variant.id, order, fields)
                 }

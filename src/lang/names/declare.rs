@@ -188,11 +188,15 @@ impl<'a> Declarer<'a, '_> {
             let strict = declared.fields.iter().map(|field| field.is_strict | data.is_newtype);
             let strict = Rc::<[bool]>::from_iter(strict.chain(has_context.then_some(false)));
             let context = (has_context && !declared.labels.is_empty()).then_some(CONTEXT_LABEL);
+            // In the syntax of a GADT, only a declared fixity tells.
+            let has_fixity = || self.module.body.values.fixities.iter().any(|it| it.0.text == name);
+            let is_operator = name.starts_with(':') && declared.fields.len() == 2 && declared.labels.is_empty();
+            let is_infix = declared.is_infix || is_typed && declared.result.is_some() && is_operator && has_fixity();
             let constructor = Constructor {
                 name: name.into(),
                 arity: strict.len(),
                 labels: declared.labels.iter().map(|label| label.text).chain(context).map(Rc::from).collect(),
-                infix: declared.is_infix.then(|| self.module.body.values.fixity(name).precedence),
+                infix: is_infix.then(|| self.module.body.values.fixity(name).precedence),
                 types: Vec::new(),
                 // Untyped, every exception is a `SomeException` with nothing around it.
                 is_erased: if is_typed { data.is_newtype } else { self.file.is_library && name == "SomeException" },

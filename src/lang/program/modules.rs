@@ -15,13 +15,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 /// The starts of the names of modules that need what lsm does not have.
-const REFUSED: [(&str, &str); 10] = [
+const REFUSED: [(&str, &str); 9] = [
     ("Control.Concurrent", "threads are"),
     ("Control.Parallel", "threads are"),
     ("Control.Monad.STM", "threads are"),
     ("Data.Data", "generics are"),
     ("Foreign", "the FFI is"),
-    ("GHC.Exts", "`MagicHash` is"),
     ("GHC.Generics", "generics are"),
     ("GHC.Prim", "`MagicHash` is"),
     ("GHC.TypeLits", "`DataKinds` is"),

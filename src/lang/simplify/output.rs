@@ -101,12 +101,17 @@ impl Output<'_> {
         taken
     }
 
-    /// The primitive, or its result if it only converts a literal, as Haskell's `fromInteger` and `negate` do.
+    /// The primitive, or its result if it only converts or tests a literal, as `fromInteger`, `negate` and `div` do.
     pub fn primitive(&mut self, prim: Prim, operands: Vec<ExprId>) -> Expr {
         let small = |index: usize| match self.core.expr(operands[index]) {
             Expr::Literal(Literal::Integer(value)) => i64::try_from(value).ok(),
             _ => None,
         };
+        if prim == Prim::Eq
+            && let Some((a, b)) = small(0).zip(small(1))
+        {
+            return Expr::Con(if a == b { ConId::TRUE } else { ConId::FALSE }, Vec::new());
+        }
         let integer = |value: i64| Literal::Integer(value.into());
         let literal = match (prim, operands.first().map(|&first| self.core.expr(first))) {
             (Prim::Wrap, _) => small(0).map(integer),

@@ -154,6 +154,9 @@ impl<'a> Parser<'a> {
         if is_newtype && !matches!(&constructors[..], [only] if only.fields.len() == 1) {
             return Err(Diagnostic::at(name.span, "a `newtype` must have one constructor with one field"));
         }
+        if is_newtype && self.file.is_typed() && constructors[0].fields[0].is_strict && !self.has_strict_data {
+            return Err(Diagnostic::at(constructors[0].name.span, "the field of a `newtype` cannot be marked strict"));
+        }
         Ok(DataDeclaration { name, is_newtype, head, constructors, deriving })
     }
 
@@ -165,11 +168,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Nothing checks that the two types have one representation, so only the library may say so.
     pub fn via(&mut self) -> Result<Option<TypeText>> {
-        if self.at_word("via") && !self.file.is_library {
-            return Err(self.unsupported("derivations by `via`"));
-        }
         self.eat_word("via").then(|| self.type_text()).transpose()
     }
 

@@ -4,11 +4,12 @@ use super::ast::Pragmas;
 use crate::lang::source::{Diagnostic, Result, SourceFile};
 
 /// Those that would change what a program means, or how it is read.
-const REFUSED: [&str; 20] = [
+const REFUSED: [&str; 22] = [
     "ApplicativeDo",
     "Arrows",
     "CPP",
     "DataKinds",
+    "HexFloatLiterals",
     "ImplicitParams",
     "ImpredicativeTypes",
     "LexicalNegation",
@@ -20,6 +21,7 @@ const REFUSED: [&str; 20] = [
     "OverloadedLabels",
     "OverloadedLists",
     "OverloadedRecordDot",
+    "PartialTypeSignatures",
     "QuantifiedConstraints",
     "QuasiQuotes",
     "RebindableSyntax",
@@ -52,6 +54,7 @@ pub fn refuse_unsupported(file: &SourceFile) -> Result<()> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extensions {
     pub allows_ambiguous_types: bool,
+    pub allows_duplicate_fields: bool,
     pub derives_any_class: bool,
     pub derives_through_newtypes: bool,
     pub extends_defaulting: bool,
@@ -69,6 +72,7 @@ impl Extensions {
         for &name in &pragmas.extensions {
             match name {
                 "AllowAmbiguousTypes" => self.allows_ambiguous_types = true,
+                "DuplicateRecordFields" => self.allows_duplicate_fields = true,
                 "DeriveAnyClass" => self.derives_any_class = true,
                 "GeneralizedNewtypeDeriving" | "GeneralisedNewtypeDeriving" => self.derives_through_newtypes = true,
                 "ExtendedDefaultRules" => self.extends_defaulting = true,

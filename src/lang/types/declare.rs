@@ -7,7 +7,7 @@ use crate::lang::core::{self, Core, Span, TypeId};
 use crate::lang::graph::components;
 use crate::lang::names::constructors::{Constructors, Declaration};
 use crate::lang::names::declare::Declared;
-use crate::lang::names::scope::{TypeName, Variant};
+use crate::lang::names::scope::{Meaning, TypeName, Variant};
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{
     Binding, ClassDeclaration, ConstructorDeclaration, DataDeclaration, Module, Name, TypeText,
@@ -243,10 +243,23 @@ impl Declaring<'_> {
             let body = store.function(&[result], field);
             let ty =
                 store.forall(Scheme { variables: variables.clone(), context: Vec::new(), body, is_explicit: false });
-            let typing =
-                if hidden.iter().any(|&it| store.mentions(field, it)) { Typing::Hidden } else { Typing::Known(ty) };
-            let global = self.home.own.entities[label.text].global().expect("a label has a selector");
-            if let Some(Typing::Known(earlier)) = self.types.values.insert(global, typing)
+            let entity = &self.home.own.entities[label.text];
+            let Meaning::Label(global, owners) = &entity.meaning else { unreachable!("it is a label") };
+            let type_of = |owner: &Variant| self.core.constructors[owner.id.index()].types.last();
+            let typing = match () {
+                () if owners.iter().any(|owner| type_of(owner) != type_of(&owners[0])) => {
+                    if !self.home.scope.extensions.allows_duplicate_fields && owners[0].id != constructor.variant.id {
+                        return Err(Diagnostic::at(label.span, format!("another type has a field `{}`", label.text))
+                            .with_note("rename one, or turn on `DuplicateRecordFields`"));
+                    }
+                    Typing::Unusable("several types have this field")
+                }
+                () if hidden.iter().any(|&it| store.mentions(field, it)) => {
+                    Typing::Unusable("this field's type is hidden in its constructor")
+                }
+                () => Typing::Known(ty),
+            };
+            if let Some(Typing::Known(earlier)) = self.types.values.insert(*global, typing)
                 && store.unify(earlier, ty).is_err()
             {
                 return Err(Diagnostic::at(
@@ -279,6 +292,9 @@ impl Declaring<'_> {
         for signature in &class.body.values.signatures {
             let ty = Reader::new(self.types, self.home, &mut head.scoped).signature(signature.text)?;
             let scheme = Scheme { variables: head.params.clone(), context: vec![whole], body: ty, is_explicit: false };
+            if class.dependencies.is_empty() {
+                Reader::new(self.types, self.home, &mut head.scoped).check_ambiguity(&scheme, signature.text.0)?;
+            }
             let selector = self.home.own.entities[signature.name.text].global().expect("a method has a selector");
             self.types.values.insert(selector, Typing::Known(self.types.store.forall(scheme)));
             selectors.push(selector);

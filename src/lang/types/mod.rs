@@ -121,8 +121,8 @@ enum Typing {
     Known(Type),
     /// A signature of the library that nothing has needed yet.
     Written(Rc<Home>, TypeText),
-    /// The label of a field whose type is hidden in its constructor.
-    Hidden,
+    /// A label that is no function, and why.
+    Unusable(&'static str),
 }
 
 /// How to define a global, once a program reaches it.
@@ -274,7 +274,7 @@ impl Types {
                 self.values.insert(global, Typing::Known(ty));
                 Some(ty)
             }
-            Some(Typing::Hidden) | None => None,
+            Some(Typing::Unusable(_)) | None => None,
         })
     }
 

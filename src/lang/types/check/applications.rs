@@ -54,6 +54,7 @@ impl<'a> Checker<'a, '_> {
                     node = operands[0];
                 }
                 Form::Apply(function, more) => {
+                    self.check_section(function, more[0], true);
                     args.extend(more.iter().rev());
                     node = function;
                 }
@@ -66,11 +67,26 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// `(a + b *)` would be `(a + b * x)`, in which `*` does not take all of `a + b`.
+    pub(super) fn check_section(&mut self, operator: Node<'a>, operand: Node<'a>, is_left: bool) -> Option<()> {
+        let (Form::Variable(name) | Form::Constructor(name), Form::Operators(terms)) = (&operator.form, &operand.form)
+        else {
+            return None;
+        };
+        (operand.extent.get() == operand.span).then_some(())?;
+        let (own, missing) = ([Term::Operator(*name)], [Term::Operand(operator)]);
+        let whole = if is_left { [&terms[..], &own, &missing] } else { [&missing[..], &own, terms] };
+        if !matches!(self.grouped(&whole.concat())?.form, Form::Apply(root, _) if root.span == name.span) {
+            self.error(operand.span, format!("this operand of the section of `{}` needs parentheses", name.text));
+        }
+        Some(())
+    }
+
     /// The library may give any type to what is untyped.
     fn global_type(&mut self, global: GlobalId, span: Span) -> Type {
         let found = self.types.type_of(global);
-        if let Some(Typing::Hidden) = self.types.values.get(&global) {
-            self.error(span, "this field's type is hidden in its constructor, so only a pattern can take it out");
+        if let Some(&Typing::Unusable(why)) = self.types.values.get(&global) {
+            self.error(span, format!("{why}, so only a pattern can take it out"));
         }
         self.noted(found).flatten().unwrap_or_else(|| self.unknown())
     }
@@ -110,7 +126,7 @@ impl<'a> Checker<'a, '_> {
                 None => plain(self.infer(inner)),
             },
             _ => {
-                let ty = self.unknown();
+                let ty = if let Form::Function(clauses) = &node.form { self.outline(clauses) } else { self.unknown() };
                 plain((self.check(node, ty), ty))
             }
         }

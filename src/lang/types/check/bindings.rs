@@ -179,7 +179,12 @@ impl<'a> Checker<'a, '_> {
                             types.insert(name.text, ty);
                             vec![Clause { patterns: Vec::new(), body }]
                         }
-                        _ => self.function(clauses, types[name.text], name.span),
+                        _ if is_cyclic => self.function(clauses, types[name.text], name.span),
+                        _ => {
+                            let ty = self.outline(clauses);
+                            types.insert(name.text, ty);
+                            self.function(clauses, ty, name.span)
+                        }
                     };
                     let is_value = clauses[0].patterns.is_empty() && is_restricted;
                     let body = self.defer(Fill::Definition(abstraction, clauses), name.span);
@@ -252,10 +257,10 @@ impl<'a> Checker<'a, '_> {
         let stuck = self.solve(own);
         let (candidates, others): (Vec<_>, Vec<_>) =
             stuck.iter().partition(|wanted| !is_restricted && self.is_quantifiable(wanted));
-        for unknown in self.types.store.unknowns_in(&Vec::from_iter(others.iter().map(|it| it.constraint))) {
-            if is_restricted {
-                self.types.store.lower(unknown, level);
-            }
+        let mut held = Vec::from_iter(others.iter().map(|it| it.constraint));
+        held.retain(|&constraint| is_restricted || self.types.store.as_equation(constraint).is_some());
+        for unknown in self.types.store.unknowns_in(&held) {
+            self.types.store.lower(unknown, level);
         }
         let deep = |this: &mut Self, types: &[Type]| {
             let mut unknowns = this.types.store.unknowns_in(types);

@@ -9,6 +9,7 @@
 //! ```
 
 use super::evidence::{EvidenceId, Fill};
+use super::report::DERIVING;
 use super::solve::Cause;
 use super::{Checker, Code, Generated};
 use crate::lang::core::{GlobalId, Literal, Span};
@@ -99,7 +100,7 @@ impl<'a> Checker<'a, '_> {
         loop {
             let (mut has_grown, mut unmet) = (false, Vec::new());
             for (id, plan) in plans {
-                plan.needs.iter().for_each(|&need| _ = self.want(need, plan.span, Cause::Phrase("this `deriving`")));
+                plan.needs.iter().for_each(|&need| _ = self.want(need, plan.span, Cause::Phrase(DERIVING)));
                 let (wanted, mut context) =
                     (std::mem::take(&mut self.wanted), self.types.instances.get(*id).scheme.context.clone());
                 let before = context.clone();
@@ -181,7 +182,7 @@ impl<'a> Checker<'a, '_> {
                 Some(Derivation::Borrowed(constraint)) => Some(this.types.store.substitute(constraint, &copies)),
                 _ => None,
             };
-            let lender = lender.map(|constraint| this.want(constraint, span, Cause::Phrase("this `deriving`")));
+            let lender = lender.map(|constraint| this.want(constraint, span, Cause::Phrase(DERIVING)));
             let mut fields = Vec::new();
             for (superclass, _) in this.types.superclasses(itself) {
                 let dictionary = this.want(superclass, span, Cause::Phrase("this instance, for its superclass,"));

@@ -91,6 +91,7 @@ impl<'a> Checker<'a, '_> {
                 return self.record(subject, fields, *wildcard, expected, span);
             }
             Form::RightSection(operator, operand) => {
+                self.check_section(operator, operand, false);
                 let (function, ty) = self.infer(operator);
                 let (first, rest) = self.split_function(ty, operator.span, Cause::Argument);
                 let (second, result) = self.split_function(rest, operator.span, Cause::Argument);
@@ -178,6 +179,20 @@ impl<'a> Checker<'a, '_> {
         };
         self.expect(span, expected, found);
         node
+    }
+
+    /// The type of a function that is to be inferred. No unknown can stand for that of a polymorphic parameter.
+    pub(super) fn outline(&mut self, clauses: &[Clause<'a>]) -> Type {
+        let param = |pattern: &Node<'a>| match pattern.form {
+            Form::Annotated(_, text)
+                if self.reader().parse(text).is_ok_and(|it| it.unquantified().0.binders.is_some()) =>
+            {
+                self.scoped(|this| this.pattern_signature(text))
+            }
+            _ => self.unknown(),
+        };
+        let (params, result) = (Vec::from_iter(clauses[0].patterns.iter().map(param)), self.unknown());
+        self.types.store.function(&params, result)
     }
 
     /// A `forall` to the right of an arrow puts parameters for its dictionaries there.

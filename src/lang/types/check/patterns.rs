@@ -125,7 +125,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Its variables that are not in scope name whatever types they meet.
-    fn pattern_signature(&mut self, text: TypeText) -> Type {
+    pub(super) fn pattern_signature(&mut self, text: TypeText) -> Type {
         let (level, mut reader) = (self.level(), self.reader());
         let ty = reader.parse(text).and_then(|written| {
             for name in reader.free([&written]) {

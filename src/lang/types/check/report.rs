@@ -10,6 +10,7 @@ use crate::lang::types::unify::Clash;
 
 /// Past this many, the first ones are likely the cause of the rest.
 pub const MAX_ERRORS: usize = 20;
+pub const DERIVING: &str = "this `deriving`";
 
 impl<'a> Checker<'a, '_> {
     /// What is merely unknown is reported only if nothing else is wrong, since any error leaves types unknown.
@@ -72,6 +73,10 @@ impl<'a> Checker<'a, '_> {
         let (clash, cause) = (self.types.store.unify(expected, found).err(), self.cause(wanted.cause));
         let parts = if let Some(Clash::Differ(first, second)) = clash { vec![first, second] } else { Vec::new() };
         let rigid = parts.iter().map(|&part| self.types.store.view(part)).find(|it| matches!(it, Node::Variable(_)));
+        let names = Vec::from_iter(parts.iter().filter_map(|&part| match self.types.store.view(part) {
+            Node::Variable(it) => Some(self.types.store.variables[it.index()].name.clone()),
+            _ => None,
+        }));
         let lacks_argument =
             self.types.store.as_function(found).is_some() && self.types.store.as_function(expected).is_none();
         let mut display = Display::new(self.types, &[expected, found]);
@@ -98,6 +103,13 @@ impl<'a> Checker<'a, '_> {
                 "`{}` is hidden in a constructor or bound by a `forall`, and is not known out here",
                 display.name(Node::Variable(variable))
             )),
+            _ if let [first, second] = &names[..]
+                && first == second =>
+            {
+                Some(format!(
+                    "each `{first}` may be any type at all; a signature shares its own only if it has a `forall`"
+                ))
+            }
             _ if let Some(variable) = rigid => Some(format!(
                 "`{}` may be any type at all: this code does not get to choose it",
                 display.name(variable)
@@ -124,6 +136,9 @@ impl<'a> Checker<'a, '_> {
         let shown = display.show(wanted.constraint);
         let chain = first.map(|first| format!("it is needed for `{}`", display.show(first)));
         let advice = match () {
+            () if matches!(wanted.cause, Cause::Phrase(DERIVING)) && (is_assumable || is_function) => {
+                is_assumable.then(|| "write `deriving instance` with this in its context".into())
+            }
             () if is_assumable => Some(format!("add `{shown}` to the context of the signature or instance around it")),
             () if is_function => Some("that is a function: is an argument missing?".into()),
             () => is_derivable.then(|| {

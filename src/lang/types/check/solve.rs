@@ -128,6 +128,9 @@ impl<'a> Checker<'a, '_> {
         {
             return Some(Evidence::Call(self.representation(name), Vec::new()));
         }
+        if let ("Coercible", &[first, second]) = (self.types.standard_name(class), &args[..]) {
+            return self.is_coercible(first, second).then_some(Evidence::Nothing);
+        }
         if let Some(outer) =
             wanted.goals().find(|goal| self.types.store.are_equal(&[goal.constraint], &[wanted.constraint]))
         {
@@ -163,6 +166,35 @@ impl<'a> Checker<'a, '_> {
             pending.push_front(Wanted { constraint, evidence, goal: goal.clone(), ..*wanted });
         }
         Some(Evidence::Call(instance.global, args))
+    }
+
+    /// Whether two types are known to be the same, once their newtypes are unwrapped.
+    fn is_coercible(&mut self, first: Type, second: Type) -> bool {
+        let (mut pending, mut seen, givens) = (vec![[first, second]], Vec::<[Type; 2]>::new(), self.givens());
+        let assumed = givens.into_iter().filter_map(|given| {
+            let (class, _, args) = self.types.class_of(given.0)?;
+            (self.types.standard_name(class) == "Coercible").then(|| [[args[0], args[1]], [args[1], args[0]]])
+        });
+        seen.extend(assumed.flatten());
+        while let Some(pair @ [a, b]) = pending.pop() {
+            if self.types.store.are_equal(&[a], &[b]) || seen.iter().any(|it| self.types.store.are_equal(it, &pair)) {
+                continue;
+            }
+            seen.push(pair);
+            let [(left, xs), (right, ys)] = pair.map(|ty| self.types.store.spine(ty));
+            let mut inner =
+                |head, args| if let Node::Name(name) = head { self.types.representation(name, args) } else { None };
+            match (inner(left, &xs), inner(right, &ys)) {
+                _ if seen.len() > MAX_DEPTH => return false,
+                (Some(inner), _) => pending.push([inner, b]),
+                (_, Some(inner)) => pending.push([a, inner]),
+                _ if left == right && matches!(left, Node::Name(_)) => {
+                    pending.extend(xs.into_iter().zip(ys).map(<[_; 2]>::from))
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     fn representation(&mut self, name: TypeName) -> GlobalId {

@@ -89,8 +89,21 @@ fn order(cases: &[Case]) -> String {
         fields if fields.is_empty() => fields,
         fields => format!("compare {} {} = {fields}", case.with("a"), case.with("b")),
     });
-    let by_position = || format!("compare (asInt ({0} a)) (asInt ({0} b))", position(cases));
-    format!("{clauses}\ncompare a b = {}", if cases.len() > 1 { by_position() } else { "EQ".into() })
+    // As in GHC, the last field has its own `<`, and the rest follow from that. It shows where there is a NaN.
+    let less = each_case(cases, |case| {
+        let Some(last) = case.fields.len().checked_sub(1) else { return String::new() };
+        let earlier = case.each(|i| format!("compare a{i} b{i} `thenLess` "))[..last].concat();
+        format!("{} < {} = {earlier}(a{last} < b{last})", case.with("a"), case.with("b"))
+    });
+    let positions = format!("(asInt ({0} a)) (asInt ({0} b))", position(cases));
+    let [order, is_less] = if cases.len() > 1 {
+        ["compare", "(<)"].map(|it| format!("{it} {positions}"))
+    } else {
+        ["EQ", "False"].map(String::from)
+    };
+    format!(
+        "{clauses}\ncompare a b = {order}\n{less}\na < b = {is_less}\na > b = b < a\na <= b = not (b < a)\na >= b = not (a < b)"
+    )
 }
 
 fn enumeration(cases: &[Case], name: &str) -> String {
@@ -179,7 +192,7 @@ impl Walker<'_> {
         Case { alias: String::new(), name: String::new(), labels: Vec::new(), infix: None, fields: parts }
     }
 
-    /// The function that maps a value of this type. It is ill typed where the element is a parameter of a function.
+    /// The function that maps a value of this type.
     fn map(&mut self, ty: Type) -> String {
         with_stack(|| match self.types.shape(ty, self.element) {
             Shape::Element => "f".into(),

@@ -57,7 +57,7 @@ impl Types {
         let params = Vec::from_iter(reader.scoped.iter().map(|it| it.ty));
         let mut variables = reader.bind_free([class]);
         let (partial, kind) = reader.infer(class, Type::STAR)?;
-        let via = clause.via.map(|via| reader.within(&[], via)).transpose()?;
+        let via = clause.via.map(|via| reader.within(&variables, via)).transpose()?;
         let not_a_class = || Diagnostic::at(span, "only a class that lacks its last argument can be derived");
         let (wanted, _) =
             self.store.as_function(kind).filter(|_| self.class_of(partial).is_some()).ok_or_else(not_a_class)?;
@@ -73,7 +73,16 @@ impl Types {
         variables.extend(&data.params[..kept]);
         let scheme =
             Scheme { variables, context: Vec::new(), body: self.store.apply(partial, [subject]), is_explicit: false };
-        self.plan(scheme, clause.strategy, via, span, home).map(Some)
+        let plan = self.plan(scheme, clause.strategy, via, span, home)?;
+        if dropped == 0
+            && matches!(plan.derivation, Derivation::Stock(_))
+            && data.constructors.iter().any(|it| !it.is_plain)
+        {
+            let (message, shown) = ("a constructor hides, fixes or constrains a type", self.show(plan.scheme.body));
+            return Err(Diagnostic::at(span, format!("cannot derive `{shown}` here: {message}"))
+                .with_note(format!("write `deriving instance {shown}` as a declaration of its own")));
+        }
+        Ok(Some(plan))
     }
 
     pub(super) fn plan(
@@ -111,7 +120,9 @@ impl Types {
             (Strategy::AnyClass, _) => (Derivation::Empty, Vec::new()),
             (Strategy::Newtype, Some(inner)) if standard != "Traversable" => {
                 let borrowed = self.store.apply(partial, [inner]);
-                (Derivation::Borrowed(borrowed), vec![borrowed])
+                let is_checked = via.is_some() && !home.file.is_library;
+                let alike = is_checked.then(|| self.store.apply(self.builtin_type("Coercible"), [subject, inner]));
+                (Derivation::Borrowed(borrowed), [borrowed].into_iter().chain(alike).collect())
             }
             (Strategy::Newtype, _) => {
                 return Err(shown(self, "its type is not a `newtype` that can borrow this instance"));
@@ -149,7 +160,7 @@ impl Types {
     }
 
     /// What a `newtype` with these arguments wraps, less the arguments that it has yet to be given.
-    fn representation(&mut self, name: TypeName, given: &[Type]) -> Option<Type> {
+    pub(super) fn representation(&mut self, name: TypeName, given: &[Type]) -> Option<Type> {
         self.data(name).filter(|data| data.is_newtype)?;
         let (fields, more) = self.fields_at(name, given)?;
         more.iter().try_rfold(fields[0][0], |inner, &variable| {
@@ -167,23 +178,27 @@ impl Types {
     ) -> std::result::Result<Vec<Type>, &'static str> {
         let (fields, more) = self.fields_at(name, given).ok_or("its type has no constructors to go by")?;
         let is_enumeration = !fields.is_empty() && fields.iter().all(Vec::is_empty);
-        let mut pending = fields.concat();
         match (class, &more[..]) {
             ("Enum", _) if !is_enumeration => Err("a constructor has fields"),
             ("Bounded" | "Ix", _) if !is_enumeration && fields.len() != 1 => {
                 Err("there are several constructors, and one has fields")
             }
-            (_, []) => Ok(pending),
+            (_, []) => Ok(fields.concat()),
             (_, &[.., element]) => {
-                let mut containers = Vec::new();
-                while let Some(ty) = pending.pop() {
+                // Each with whether it is taken, and not given.
+                let (mut containers, mut pending) =
+                    (Vec::new(), Vec::from_iter(fields.concat().into_iter().map(|it| (it, false))));
+                while let Some((ty, is_taken)) = pending.pop() {
                     match self.shape(ty, element) {
-                        Shape::Constant | Shape::Element => {}
-                        Shape::Tuple(parts) => pending.extend(parts),
-                        Shape::Function(param, result) if class == "Functor" => pending.extend([param, result]),
+                        Shape::Constant => {}
+                        Shape::Element if !is_taken => {}
+                        Shape::Tuple(parts) => pending.extend(parts.into_iter().map(|it| (it, is_taken))),
+                        Shape::Function(param, result) if class == "Functor" => {
+                            pending.extend([(param, !is_taken), (result, is_taken)])
+                        }
                         Shape::Container(container, inner) => {
                             containers.push(container);
-                            pending.push(inner);
+                            pending.push((inner, is_taken));
                         }
                         _ => return Err("its last parameter is used other than as the element of a container"),
                     }
