@@ -3,7 +3,8 @@
 module Prelude
   ( Bool (..), Ordering (..), Maybe (..), Either (..), Char, String, Int, Integer, Word, Float, Double, Rational, IO
   , ShowS, ReadS, FilePath, IOError, HasCallStack
-  , Eq (..), Ord (..), Enum (..), Bounded (..), Show (..), Read (..), Num (..), Real (..), Integral (..), Fractional (..)
+  , Eq (..), Ord (..), Enum (..), Bounded (..), Show (..), Read (readsPrec, readList)
+  , Num (..), Real (..), Integral (..), Fractional (..)
   , Floating (pi, exp, log, sqrt, (**), logBase, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh)
   , RealFrac (..), RealFloat (..), Semigroup ((<>)), Monoid (..), Functor (..), Applicative (pure, (<*>), (*>), (<*))
   , Monad (..), MonadFail (..), Traversable (..)

@@ -3,6 +3,7 @@ module Lsm.Array where
 import Data.Ix
 import Lsm.Base (NFData (..))
 import Lsm.Mutable
+import Lsm.Read (field, readsOneOf, tokens)
 import qualified Untyped.Data.Array as Untyped
 import qualified Untyped.Lsm.Base as Untyped (refillArray)
 import qualified Untyped.Lsm.List as Untyped (length)
@@ -73,6 +74,9 @@ instance (Ix i, Ord e) => Ord (Array i e) where
 
 instance (Ix i, Show i, Show e) => Show (Array i e) where
   showsPrec d a = showParen (d > 9) (showString "array " . showsPrec 11 (bounds a) . showChar ' ' . showsPrec 11 (assocs a))
+
+instance (Ix i, Read i, Read e) => Read (Array i e) where
+  readsPrec = readsOneOf [(10, array <$ tokens "array" <*> field 11 <*> field 11)]
 
 deriving via (Array i e) instance (Ix i, Eq e) => Eq (UArray i e)
 deriving via (Array i e) instance (Ix i, Ord e) => Ord (UArray i e)

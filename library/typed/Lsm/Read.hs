@@ -18,10 +18,17 @@ lex, spelling :: ReadS String
 character :: ReadS Char
 digitValue :: Char -> Int
 
+newtype ReadPrec a = ReadPrec'Of (Int -> ReadS a)
+
 class Read a where
   readsPrec :: Int -> ReadS a
   readList :: ReadS [a]
+  readPrec :: ReadPrec a
+  readListPrec :: ReadPrec [a]
+  readsPrec = case readPrec of ReadPrec'Of reader -> reader
   readList = bracketed reads
+  readPrec = ReadPrec'Of readsPrec
+  readListPrec = ReadPrec'Of (\_ -> readList)
 
 reads :: Read a => ReadS a
 reads = readsPrec 0
@@ -52,6 +59,10 @@ bracketed item = readParen False (\text -> [found | s <- past '[' text, found <-
       several -> [found | (x, s) <- several, found <- after (x : done) s]
     after done text = case past ',' text of { [s] -> next done s; _ -> closing done text }
 
+-- For a newtype that is shown without its label.
+readsWrapped :: Read a => String -> (a -> b) -> Int -> ReadS b
+readsWrapped name wrap = readsOneOf [(10, pure wrap <* tokens name <*> field 11)]
+
 -- What derived instances are made of.
 
 newtype Reader a = Reader (ReadS a)
@@ -77,11 +88,11 @@ tokens wanted = Reader (go wanted)
 readsOneOf :: [(Int, Reader a)] -> Int -> ReadS a
 readsOneOf readers d text = [found | (own, Reader reader) <- readers, found <- readParen (d > own) reader text]
 
--- `convert` is given the machine's integer or double.
+-- `convert` is given the machine's integer or double. As in GHC, a sign needs no parentheses at any precedence.
 readsNumber :: Num a => (Machine -> [a]) -> Int -> ReadS a
-readsNumber convert d text = case dropWhile isSpace text of
+readsNumber convert _ text = case dropWhile isSpace text of
     '(' : _ -> readParen True (readsNumber convert 0) text
-    '-' : rest -> [(negate x, s) | d <= 6, (x, s) <- unsigned (dropWhile isSpace rest)]
+    '-' : rest -> [(negate x, s) | (x, s) <- unsigned (dropWhile isSpace rest)]
     start -> unsigned start
   where unsigned digits = [(x, s) | (n, s) <- Untyped.number digits, x <- convert n]
 
