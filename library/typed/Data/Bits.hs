@@ -1,4 +1,4 @@
-module Data.Bits (Bits (..), FiniteBits (..)) where
+module Data.Bits (Bits (..), FiniteBits (..), toIntegralSized, bitDefault, testBitDefault, popCountDefault) where
 
 import Lsm.Sized
 import qualified Untyped.Data.Bits as Untyped
@@ -18,7 +18,7 @@ class Eq a => Bits a where
   testBit :: a -> Int -> Bool
   bitSizeMaybe :: a -> Maybe Int
   isSigned :: a -> Bool
-  popCount :: a -> Int
+  popCount, bitSize :: a -> Int
   shift a n = if n >= 0 then shiftL a n else shiftR a (negate n)
   shiftL a n = shift a n
   shiftR a n = shift a (negate n)
@@ -31,11 +31,41 @@ class Eq a => Bits a where
   clearBit a n = a .&. complement (bit n)
   complementBit a n = a `xor` bit n
   zeroBits = clearBit (bit 0) 0
+  bitSize a = maybe (error "bitSize is undefined") id (bitSizeMaybe a)
 
 class Bits a => FiniteBits a where
   finiteBitSize, countLeadingZeros, countTrailingZeros :: a -> Int
   countLeadingZeros a = length (takeWhile (not . testBit a) [finiteBitSize a - 1, finiteBitSize a - 2 .. 0])
   countTrailingZeros a = length (takeWhile (not . testBit a) [0 .. finiteBitSize a - 1])
+
+toIntegralSized :: (Integral a, Integral b, Bits a, Bits b) => a -> Maybe b
+toIntegralSized a = if (a >= 0 || isSigned b) && toInteger b == toInteger a then Just b else Nothing
+  where b = fromIntegral a
+
+bitDefault :: (Bits a, Num a) => Int -> a
+bitDefault n = shiftL 1 n
+
+testBitDefault :: (Bits a, Num a) => a -> Int -> Bool
+testBitDefault a n = a .&. bit n /= 0
+
+popCountDefault :: (Bits a, Num a) => a -> Int
+popCountDefault a = length (takeWhile (/= 0) (iterate (\rest -> rest .&. (rest - 1)) a))
+
+instance Bits Bool where
+  (.&.) = (&&)
+  (.|.) = (||)
+  xor = (/=)
+  complement = not
+  shift = testBit
+  rotate a _ = a
+  bit n = n == 0
+  testBit a n = a && n == 0
+  bitSizeMaybe _ = Just 1
+  isSigned _ = False
+  popCount = fromEnum
+
+instance FiniteBits Bool where
+  finiteBitSize _ = 1
 
 instance Bits Integer where
   (.&.) = (Untyped..&.)

@@ -1,4 +1,7 @@
-module Data.Word (Word, Word8, Word16, Word32, Word64) where
+module Data.Word
+  ( Word, Word8, Word16, Word32, Word64, byteSwap16, byteSwap32, byteSwap64
+  , bitReverse8, bitReverse16, bitReverse32, bitReverse64
+  ) where
 
 import Data.Bits
 import Data.Ix
@@ -39,3 +42,26 @@ instance Width Word32 where
 newtype Word64 = Word64 Word
   deriving newtype (Eq, Ord, Show, Read, Bounded, Num, Real, Enum, Integral, Ix, Bits, FiniteBits, Unboxed)
   deriving anyclass NFData
+
+-- The groups of this many bits, in the opposite order.
+mirror :: (FiniteBits a, Num a) => Int -> a -> a
+mirror size a = go 0 0
+  where
+    go !done at
+      | at == finiteBitSize a = done
+      | otherwise = go (shiftL done size .|. shiftR a at .&. (bit size - 1)) (at + size)
+
+bitReverse8 :: Word8 -> Word8
+bitReverse8 = mirror 1
+
+byteSwap16, bitReverse16 :: Word16 -> Word16
+byteSwap16 = mirror 8
+bitReverse16 = mirror 1
+
+byteSwap32, bitReverse32 :: Word32 -> Word32
+byteSwap32 = mirror 8
+bitReverse32 = mirror 1
+
+byteSwap64, bitReverse64 :: Word64 -> Word64
+byteSwap64 = mirror 8
+bitReverse64 = mirror 1
