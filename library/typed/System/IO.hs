@@ -2,6 +2,7 @@
 module System.IO (module System.IO, module Standard) where
 
 import Lsm.IO as Standard (Handle, stderr, stdin, stdout)
+import Lsm.IO (catchIOError)
 import Prelude
 import Prelude as Standard (FilePath, IO, appendFile, getChar, getContents, getLine, interact, print, putChar, putStr,
   putStrLn, readFile, readIO, readLn, writeFile)
@@ -11,7 +12,10 @@ import qualified Untyped.System.IO as Untyped
 data IOMode = ReadMode | WriteMode | AppendMode | ReadWriteMode deriving (Eq, Ord, Enum, Show, Read)
 data BufferMode = NoBuffering | LineBuffering | BlockBuffering (Maybe Int) deriving (Eq, Ord, Show, Read)
 data SeekMode = AbsoluteSeek | RelativeSeek | SeekFromEnd deriving (Eq, Ord, Enum, Show, Read)
-data TextEncoding
+newtype TextEncoding = TextEncoding'Named String
+
+instance Show TextEncoding where
+  show (TextEncoding'Named name) = name
 
 openFile, openBinaryFile :: FilePath -> IOMode -> IO Handle
 withFile, withBinaryFile :: FilePath -> IOMode -> (Handle -> IO a) -> IO a
@@ -24,7 +28,7 @@ hPutChar :: Handle -> Char -> IO ()
 hSetBuffering :: Handle -> BufferMode -> IO ()
 hSetBinaryMode :: Handle -> Bool -> IO ()
 hSetEncoding :: Handle -> TextEncoding -> IO ()
-utf8 :: TextEncoding
+utf8, localeEncoding, latin1, char8 :: TextEncoding
 isEOF :: IO Bool
 hGetChar :: Handle -> IO Char
 hGetLine, hGetContents, hGetContents' :: Handle -> IO String
@@ -34,6 +38,9 @@ fixIO :: (a -> IO a) -> IO a
 
 hPrint :: HasCallStack => Show a => Handle -> a -> IO ()
 hPrint handle x = hPutStrLn handle (show x)
+
+hIsSeekable :: Handle -> IO Bool
+hIsSeekable handle = catchIOError (True <$ hTell handle) (\_ -> return False)
 
 -- lsm does not change the terminal.
 hSetEcho :: Handle -> Bool -> IO ()
