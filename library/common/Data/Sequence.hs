@@ -7,8 +7,10 @@ import Control.Applicative (Alternative)
 import Control.Monad (MonadPlus)
 import qualified Data.List as List
 import qualified Data.Map as Map
+import Data.String (IsString (..))
 import Lsm.Base (NFData (..))
 import Lsm.Foldable (toList)
+import qualified Lsm.Read as Read
 import Lsm.Sequence
 import Lsm.Tree (fromAscending, glue)
 
@@ -16,8 +18,8 @@ infixr 5 ><, :<
 infixl 5 :>
 infixl 9 !?
 
-data ViewL a = EmptyL | a :< Seq a deriving (Eq, Ord, Show)
-data ViewR a = EmptyR | Seq a :> a deriving (Eq, Ord, Show)
+data ViewL a = EmptyL | a :< Seq a deriving (Eq, Ord, Show, Functor, Foldable, Traversable)
+data ViewR a = EmptyR | Seq a :> a deriving (Eq, Ord, Show, Functor, Foldable, Traversable)
 
 -- Building
 
@@ -42,6 +44,15 @@ iterateN count f x = fromList (List.take count (iterate f x))
 
 unfoldr :: (s -> Maybe (a, s)) -> s -> Seq a
 unfoldr step seed = fromList (List.unfoldr step seed)
+
+unfoldl :: (s -> Maybe (s, a)) -> s -> Seq a
+unfoldl step seed = reverse (unfoldr (fmap (\(next, x) -> (x, next)) . step) seed)
+
+cycleTaking :: HasCallStack => Int -> Seq a -> Seq a
+cycleTaking count xs
+  | count <= length xs = take count xs
+  | null xs = error "cycleTaking cannot take a positive number of elements from an empty cycle."
+  | otherwise = cycleTaking count (xs >< xs)
 
 (><) :: Seq a -> Seq a -> Seq a
 Seq'Of a >< Seq'Of b = Seq'Of (glue a b)
@@ -148,8 +159,9 @@ sortBy, unstableSortBy :: (a -> a -> Ordering) -> Seq a -> Seq a
 sortBy order xs = fromList (List.sortBy order (toList xs))
 unstableSortBy order xs = sortBy order xs
 
-sortOn :: Ord b => (a -> b) -> Seq a -> Seq a
+sortOn, unstableSortOn :: Ord b => (a -> b) -> Seq a -> Seq a
 sortOn key xs = fromList (List.sortOn key (toList xs))
+unstableSortOn key xs = sortOn key xs
 
 scanl :: (b -> a -> b) -> b -> Seq a -> Seq b
 scanl f z xs = fromList (List.scanl f z (toList xs))
@@ -188,6 +200,15 @@ zip3 xs ys zs = zipWith3 (,,) xs ys zs
 zipWith3 :: (a -> b -> c -> d) -> Seq a -> Seq b -> Seq c -> Seq d
 zipWith3 f xs ys zs = zipWith ($) (zipWith f xs ys) zs
 
+zip4 :: Seq a -> Seq b -> Seq c -> Seq d -> Seq (a, b, c, d)
+zip4 ws xs ys zs = zipWith4 (,,,) ws xs ys zs
+
+zipWith4 :: (a -> b -> c -> d -> e) -> Seq a -> Seq b -> Seq c -> Seq d -> Seq e
+zipWith4 f ws xs ys zs = zipWith ($) (zipWith3 f ws xs ys) zs
+
+unzipWith :: (a -> (b, c)) -> Seq a -> (Seq b, Seq c)
+unzipWith f xs = unzip (fmap f xs)
+
 unzip :: Seq (a, b) -> (Seq a, Seq b)
 unzip pairs = (fmap fst pairs, fmap snd pairs)
 
@@ -199,6 +220,12 @@ instance Ord a => Ord (Seq a) where
 
 instance Show a => Show (Seq a) where
   showsPrec d xs = showParen (d > 10) (showString "fromList " . shows (toList xs))
+
+instance Read a => Read (Seq a) where
+  readsPrec = Read.readsWrapped "fromList" fromList
+
+instance a ~ Char => IsString (Seq a) where
+  fromString = fromList
 
 instance Semigroup (Seq a) where
   (<>) = (><)
@@ -224,6 +251,9 @@ instance Applicative Seq where
 
 instance Monad Seq where
   xs >>= f = foldMap f xs
+
+instance MonadFail Seq where
+  fail _ = empty
 
 instance Alternative Seq where
   empty = empty

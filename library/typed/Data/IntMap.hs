@@ -59,6 +59,7 @@ differenceWith :: (a -> b -> Maybe a) -> IntMap a -> IntMap b -> IntMap a
 intersectionWithKey :: (Key -> a -> b -> c) -> IntMap a -> IntMap b -> IntMap c
 differenceWithKey :: (Key -> a -> b -> Maybe a) -> IntMap a -> IntMap b -> IntMap a
 mergeWithKey :: (Key -> a -> b -> Maybe c) -> (IntMap a -> IntMap c) -> (IntMap b -> IntMap c) -> IntMap a -> IntMap b -> IntMap c
+compose :: IntMap a -> IntMap Key -> IntMap a
 restrictKeys, withoutKeys :: IntMap a -> IntSet -> IntMap a
 map :: (a -> b) -> IntMap a -> IntMap b
 mapWithKey :: (Key -> a -> b) -> IntMap a -> IntMap b
@@ -93,6 +94,9 @@ alterF f key m = fmap IntMap'Of (Map.alterF f key (retype m))
 traverseWithKey :: Applicative t => (Key -> a -> t b) -> IntMap a -> t (IntMap b)
 traverseWithKey f m = fmap IntMap'Of (Map.traverseWithKey f (retype m))
 
+traverseMaybeWithKey :: Applicative t => (Key -> a -> t (Maybe b)) -> IntMap a -> t (IntMap b)
+traverseMaybeWithKey f m = fmap IntMap'Of (Map.traverseMaybeWithKey f (retype m))
+
 unionsWith :: Foldable t => (a -> a -> a) -> t (IntMap a) -> IntMap a
 unionsWith f ms = Foldable.foldl' (unionWith f) empty ms
 
@@ -102,5 +106,6 @@ unions ms = Foldable.foldl' union empty ms
 foldMapWithKey :: Monoid m => (Key -> a -> m) -> IntMap a -> m
 foldMapWithKey f (IntMap'Of m) = Map.foldMapWithKey f m
 
-isSubmapOf :: Eq a => IntMap a -> IntMap a -> Bool
+isSubmapOf, isProperSubmapOf :: Eq a => IntMap a -> IntMap a -> Bool
 isSubmapOf = isSubmapOfBy (==)
+isProperSubmapOf = isProperSubmapOfBy (==)

@@ -2,6 +2,7 @@
 module Data.IntSet (module Data.IntSet, IntSet, Key) where
 
 import Prelude hiding (filter, foldl, foldr, map, null)
+import qualified Data.Set as Set
 import qualified Lsm.Foldable as Foldable
 import Lsm.IntKeys
 import qualified Untyped.Data.Set as Untyped
@@ -37,3 +38,6 @@ map, mapMonotonic :: (Key -> Key) -> IntSet -> IntSet
 
 unions :: Foldable t => t IntSet -> IntSet
 unions sets = Foldable.foldl' union empty sets
+
+alterF :: Functor f => (Bool -> f Bool) -> Key -> IntSet -> f IntSet
+alterF f key (IntSet'Of set) = fmap IntSet'Of (Set.alterF f key set)

@@ -10,3 +10,9 @@ nubOrdOn key list = go Set.empty list
   where
     go _ [] = []
     go seen (x : xs) = let k = key x in if Set.member k seen then go seen xs else x : go (Set.insert k seen) xs
+
+nubInt :: [Int] -> [Int]
+nubInt xs = nubOrd xs
+
+nubIntOn :: (a -> Int) -> [a] -> [a]
+nubIntOn key xs = nubOrdOn key xs

@@ -2,8 +2,9 @@
 module Data.List.NonEmpty (module Data.List.NonEmpty, NonEmpty (..)) where
 
 import Prelude hiding (break, cycle, drop, dropWhile, filter, head, init, iterate, last, length, map, repeat, reverse,
-  scanl, scanl1, scanr, span, splitAt, tail, take, takeWhile, unzip, zip, zipWith, (!!))
+  scanl, scanl1, scanr, scanr1, span, splitAt, tail, take, takeWhile, unzip, zip, zipWith, (!!))
 import qualified Data.List as List
+import Lsm.Choice
 import qualified Lsm.Foldable as Foldable
 import Lsm.NonEmpty (NonEmpty (..))
 
@@ -19,6 +20,15 @@ fromList [] = error "NonEmpty.fromList: empty list"
 
 nonEmpty :: [a] -> Maybe (NonEmpty a)
 nonEmpty xs = if null xs then Nothing else Just (fromList xs)
+
+singleton :: a -> NonEmpty a
+singleton x = x :| []
+
+unfoldr :: (s -> (a, Maybe s)) -> s -> NonEmpty a
+unfoldr step seed = case step seed of (x, next) -> x :| maybe [] (toList . unfoldr step) next
+
+some1 :: Alternative f => f a -> f (NonEmpty a)
+some1 one = fmap (:|) one <*> many one
 
 (<|), cons :: a -> NonEmpty a -> NonEmpty a
 x <| xs = x :| toList xs
@@ -69,8 +79,20 @@ sortWith key xs = fromList (List.sortOn key (toList xs))
 nub :: Eq a => NonEmpty a -> NonEmpty a
 nub xs = fromList (List.nub (toList xs))
 
-insert :: Ord a => a -> [a] -> NonEmpty a
-insert x xs = fromList (List.insert x xs)
+nubBy :: (a -> a -> Bool) -> NonEmpty a -> NonEmpty a
+nubBy same xs = fromList (List.nubBy same (toList xs))
+
+transpose :: NonEmpty (NonEmpty a) -> NonEmpty (NonEmpty a)
+transpose rows = map fromList (fromList (List.transpose (toList (map toList rows))))
+
+isPrefixOf :: Eq a => [a] -> NonEmpty a -> Bool
+isPrefixOf prefix xs = List.isPrefixOf prefix (toList xs)
+
+xor :: NonEmpty Bool -> Bool
+xor flags = List.foldl' (/=) False (toList flags)
+
+insert :: (Foldable t, Ord a) => a -> t a -> NonEmpty a
+insert x xs = fromList (List.insert x (Foldable.toList xs))
 
 scanl :: Foldable t => (b -> a -> b) -> b -> t a -> NonEmpty b
 scanl f z xs = fromList (List.scanl f z (Foldable.toList xs))
@@ -78,8 +100,9 @@ scanl f z xs = fromList (List.scanl f z (Foldable.toList xs))
 scanr :: Foldable t => (a -> b -> b) -> b -> t a -> NonEmpty b
 scanr f z xs = fromList (List.scanr f z (Foldable.toList xs))
 
-scanl1 :: (a -> a -> a) -> NonEmpty a -> NonEmpty a
+scanl1, scanr1 :: (a -> a -> a) -> NonEmpty a -> NonEmpty a
 scanl1 f ~(x :| xs) = scanl f x xs
+scanr1 f xs = fromList (List.scanr1 f (toList xs))
 
 inits, tails :: Foldable t => t a -> NonEmpty [a]
 inits xs = fromList (List.inits (Foldable.toList xs))
@@ -115,7 +138,16 @@ groupAllWith :: Ord b => (a -> b) -> [a] -> [NonEmpty a]
 groupAllWith key xs = groupWith key (List.sortOn key xs)
 
 group1 :: Eq a => NonEmpty a -> NonEmpty (NonEmpty a)
-group1 xs = fromList (group (toList xs))
+group1 xs = groupBy1 (==) xs
+
+groupBy1 :: (a -> a -> Bool) -> NonEmpty a -> NonEmpty (NonEmpty a)
+groupBy1 same xs = fromList (groupBy same (toList xs))
+
+groupWith1 :: Eq b => (a -> b) -> NonEmpty a -> NonEmpty (NonEmpty a)
+groupWith1 key xs = fromList (groupWith key (toList xs))
+
+groupAllWith1 :: Ord b => (a -> b) -> NonEmpty a -> NonEmpty (NonEmpty a)
+groupAllWith1 key xs = groupWith1 key (sortWith key xs)
 
 zip :: NonEmpty a -> NonEmpty b -> NonEmpty (a, b)
 zip xs ys = zipWith (,) xs ys
@@ -123,5 +155,6 @@ zip xs ys = zipWith (,) xs ys
 zipWith :: (a -> b -> c) -> NonEmpty a -> NonEmpty b -> NonEmpty c
 zipWith f ~(x :| xs) ~(y :| ys) = f x y :| List.zipWith f xs ys
 
+-- Not for any functor, as in GHC, since the untyped `fmap` does not know this type.
 unzip :: NonEmpty (a, b) -> (NonEmpty a, NonEmpty b)
 unzip pairs = (map fst pairs, map snd pairs)

@@ -53,5 +53,8 @@ alterF f key m = fmap IntMap'Of (Map.alterF f key (retype m))
 traverseWithKey :: Applicative t => (Key -> a -> t b) -> IntMap a -> t (IntMap b)
 traverseWithKey f m = fmap IntMap'Of (Map.traverseWithKey f (retype m))
 
+traverseMaybeWithKey :: Applicative t => (Key -> a -> t (Maybe b)) -> IntMap a -> t (IntMap b)
+traverseMaybeWithKey f m = fmap IntMap'Of (Map.traverseMaybeWithKey f (retype m))
+
 unionsWith :: Foldable t => (a -> a -> a) -> t (IntMap a) -> IntMap a
 unionsWith f ms = Foldable.foldl' (unionWith f) empty ms
