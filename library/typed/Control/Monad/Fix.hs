@@ -3,6 +3,7 @@ module Control.Monad.Fix (MonadFix (..), fix) where
 import Data.Function (fix)
 import Data.Functor.Identity
 import Lsm.Mutable (ST)
+import Lsm.NonEmpty
 import qualified Untyped.Lsm.Mutable as Untyped
 
 class Monad m => MonadFix m where
@@ -19,6 +20,9 @@ instance MonadFix (Either e) where
 
 instance MonadFix [] where
   mfix f = case fix (f . head) of { [] -> []; x : _ -> x : mfix (tail . f) }
+
+instance MonadFix NonEmpty where
+  mfix f = case mfix (foldr (:) [] . f) of ~(x : xs) -> x :| xs
 
 instance MonadFix ((->) r) where
   mfix f = \r -> fix (\x -> f x r)

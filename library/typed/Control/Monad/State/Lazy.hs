@@ -4,4 +4,5 @@ import Control.Monad as All
 import Control.Monad.Fix as All
 import Control.Monad.Trans as All
 import Control.Monad.State.Class as All
-import Control.Monad.Trans.State.Lazy as All hiding (get, gets, modify, modify', put, state)
+import Control.Monad.Trans.State.Lazy as All
+  hiding (get, gets, liftCallCC, liftCallCC', liftCatch, liftListen, liftPass, modify, modify', put, state)

@@ -46,6 +46,9 @@ reset = resetT
 shift :: ((a -> r) -> Cont r r) -> Cont r a
 shift f = shiftT (\k -> f (runIdentity . k))
 
+liftLocal :: Monad m => m q -> ((q -> q) -> m r -> m r) -> (q -> q) -> ContT r m a -> ContT r m a
+liftLocal current within f m = ContT (\k -> current >>= \outer -> within f (runContT m (within (const outer) . k)))
+
 instance Functor (ContT r m) where
   fmap = liftM
 
@@ -76,4 +79,4 @@ instance MonadState s m => MonadState s (ContT r m) where
 
 instance MonadReader q m => MonadReader q (ContT r m) where
   ask = lift ask
-  local f m = ContT (\k -> ask >>= \outer -> local f (runContT m (local (const outer) . k)))
+  local = liftLocal ask local

@@ -2,6 +2,7 @@ module Control.Monad.Trans.Except where
 
 import Control.Applicative
 import Control.Monad
+import Control.Monad.Signatures
 import Control.Monad.Fix
 import Data.Functor.Identity
 import Lsm.Effects
@@ -10,6 +11,7 @@ newtype ExceptT e m a = ExceptT (m (Either e a)) deriving stock (Functor, Foldab
 type Except e = ExceptT e Identity
 
 deriving instance Eq (m (Either e a)) => Eq (ExceptT e m a)
+deriving instance Ord (m (Either e a)) => Ord (ExceptT e m a)
 deriving instance Show (m (Either e a)) => Show (ExceptT e m a)
 
 {-# INLINE runExceptT #-}
@@ -39,6 +41,15 @@ throwE e = except (Left e)
 
 catchE :: Monad m => ExceptT e m a -> (e -> ExceptT f m a) -> ExceptT f m a
 catchE m handler = ExceptT (runExceptT m >>= either (runExceptT . handler) (return . Right))
+
+liftCallCC :: CallCC m (Either e a) (Either e b) -> CallCC (ExceptT e m) a b
+liftCallCC inner f = ExceptT (inner (\leave -> runExceptT (f (ExceptT . leave . Right))))
+
+liftListen :: Monad m => Listen w m (Either e a) -> Listen w (ExceptT e m) a
+liftListen inner = mapExceptT (liftM (\(outcome, w) -> fmap (\x -> (x, w)) outcome) . inner)
+
+liftPass :: Monad m => Pass w m (Either e a) -> Pass w (ExceptT e m) a
+liftPass inner = mapExceptT (inner . liftM (\outcome -> (fmap fst outcome, either (\_ -> id) snd outcome)))
 
 instance Monad m => Applicative (ExceptT e m) where
   pure x = except (Right x)
@@ -81,8 +92,10 @@ instance MonadReader r m => MonadReader r (ExceptT e m) where
 
 instance MonadWriter w m => MonadWriter w (ExceptT e m) where
   tell w = lift (tell w)
-  listen = mapExceptT (liftM (\(outcome, w) -> fmap (\x -> (x, w)) outcome) . listen)
-  pass = mapExceptT (pass . liftM (\outcome -> (fmap fst outcome, either (\_ -> id) snd outcome)))
+  listen = liftListen listen
+  pass = liftPass pass
+
+instance MonadRWS r w s m => MonadRWS r w s (ExceptT e m)
 
 instance MonadCont m => MonadCont (ExceptT e m) where
-  callCC f = ExceptT (callCC (\leave -> runExceptT (f (ExceptT . leave . Right))))
+  callCC = liftCallCC callCC

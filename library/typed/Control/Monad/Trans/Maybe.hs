@@ -2,6 +2,8 @@ module Control.Monad.Trans.Maybe where
 
 import Control.Applicative
 import Control.Monad
+import Control.Monad.Fix
+import Control.Monad.Signatures
 import Control.Monad.Trans.Except
 import Lsm.Effects
 
@@ -15,6 +17,24 @@ maybeToExceptT e m = ExceptT (fmap (maybe (Left e) Right) (runMaybeT m))
 
 exceptToMaybeT :: Functor m => ExceptT e m a -> MaybeT m a
 exceptToMaybeT m = MaybeT (fmap (either (\_ -> Nothing) Just) (runExceptT m))
+
+liftCallCC :: CallCC m (Maybe a) (Maybe b) -> CallCC (MaybeT m) a b
+liftCallCC inner f = MaybeT (inner (\leave -> runMaybeT (f (MaybeT . leave . Just))))
+
+liftCatch :: Catch e m (Maybe a) -> Catch e (MaybeT m) a
+liftCatch inner m handler = MaybeT (runMaybeT m `inner` (runMaybeT . handler))
+
+liftListen :: Monad m => Listen w m (Maybe a) -> Listen w (MaybeT m) a
+liftListen inner = mapMaybeT (liftM (\(outcome, w) -> fmap (\x -> (x, w)) outcome) . inner)
+
+liftPass :: Monad m => Pass w m (Maybe a) -> Pass w (MaybeT m) a
+liftPass inner = mapMaybeT (inner . liftM (\outcome -> (fmap fst outcome, maybe id snd outcome)))
+
+deriving instance Eq (m (Maybe a)) => Eq (MaybeT m a)
+deriving instance Ord (m (Maybe a)) => Ord (MaybeT m a)
+
+instance Show (m (Maybe a)) => Show (MaybeT m a) where
+  showsPrec d (MaybeT m) = showParen (d > 10) (showString "MaybeT " . showsPrec 11 m)
 
 instance Monad m => Applicative (MaybeT m) where
   pure x = MaybeT (return (Just x))
@@ -33,6 +53,11 @@ instance Monad m => Alternative (MaybeT m) where
 
 instance Monad m => MonadPlus (MaybeT m)
 
+instance MonadFix m => MonadFix (MaybeT m) where
+  mfix f = MaybeT (mfix (runMaybeT . f . maybe (error "mfix MaybeT: Nothing") id))
+
+instance MonadRWS r w s m => MonadRWS r w s (MaybeT m)
+
 instance MonadTrans MaybeT where
   lift m = MaybeT (liftM Just m)
 
@@ -50,12 +75,12 @@ instance MonadReader r m => MonadReader r (MaybeT m) where
 
 instance MonadWriter w m => MonadWriter w (MaybeT m) where
   tell w = lift (tell w)
-  listen = mapMaybeT (liftM (\(outcome, w) -> fmap (\x -> (x, w)) outcome) . listen)
-  pass = mapMaybeT (pass . liftM (\outcome -> (fmap fst outcome, maybe id snd outcome)))
+  listen = liftListen listen
+  pass = liftPass pass
 
 instance MonadError e m => MonadError e (MaybeT m) where
   throwError e = lift (throwError e)
-  catchError m handler = MaybeT (runMaybeT m `catchError` (runMaybeT . handler))
+  catchError = liftCatch catchError
 
 instance MonadCont m => MonadCont (MaybeT m) where
-  callCC f = MaybeT (callCC (\leave -> runMaybeT (f (MaybeT . leave . Just))))
+  callCC = liftCallCC callCC

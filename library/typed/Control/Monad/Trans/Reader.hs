@@ -2,6 +2,7 @@ module Control.Monad.Trans.Reader where
 
 import Control.Applicative
 import Control.Monad
+import Control.Monad.Signatures
 import Control.Monad.Fix
 import Data.Functor.Identity
 import Lsm.Effects hiding (ask, asks, local, reader)
@@ -31,6 +32,12 @@ reader = asks
 
 local :: (r -> r) -> ReaderT r m a -> ReaderT r m a
 local = withReaderT
+
+liftCallCC :: CallCC m a b -> CallCC (ReaderT r m) a b
+liftCallCC inner f = ReaderT (\r -> inner (\leave -> runReaderT (f (ReaderT . const . leave)) r))
+
+liftCatch :: Catch e m a -> Catch e (ReaderT r m) a
+liftCatch inner m handler = ReaderT (\r -> runReaderT m r `inner` \e -> runReaderT (handler e) r)
 
 instance Functor m => Functor (ReaderT r m) where
   fmap f m = ReaderT (\r -> fmap f (runReaderT m r))
@@ -78,7 +85,7 @@ instance MonadWriter w m => MonadWriter w (ReaderT r m) where
 
 instance MonadError e m => MonadError e (ReaderT r m) where
   throwError e = lift (throwError e)
-  catchError m handler = ReaderT (\r -> runReaderT m r `catchError` \e -> runReaderT (handler e) r)
+  catchError = liftCatch catchError
 
 instance MonadCont m => MonadCont (ReaderT r m) where
-  callCC f = ReaderT (\r -> callCC (\leave -> runReaderT (f (lift . leave)) r))
+  callCC = liftCallCC callCC

@@ -3,6 +3,8 @@ module Control.Monad.Trans.RWS.Lazy (module Control.Monad.Trans.RWS.Lazy, module
 
 import Control.Applicative
 import Control.Monad
+import Control.Monad.Fix
+import Control.Monad.Signatures
 import Data.Functor.Identity
 import Lsm.Effects
 import Lsm.Effects as Operations (ask, asks, censor, get, gets, listen, listens, local, modify, pass, put, reader, state, tell, writer)
@@ -31,8 +33,20 @@ execRWST m r s = runRWST m r s >>= \ ~(_, final, w) -> return (final, w)
 mapRWST :: (m (a, s, w) -> n (b, s, v)) -> RWST r w s m a -> RWST r v s n b
 mapRWST f m = RWST (\r s -> f (runRWST m r s))
 
-withRWST :: (q -> s -> (r, s)) -> RWST r w s m a -> RWST q w s m a
+withRWST, withRWS :: (q -> s -> (r, s)) -> RWST r w s m a -> RWST q w s m a
 withRWST f m = RWST (\q s -> uncurry (runRWST m) (f q s))
+withRWS = withRWST
+
+mapRWS :: ((a, s, w) -> (b, s, v)) -> RWS r w s a -> RWS r v s b
+mapRWS f = mapRWST (fmap f)
+
+-- Leaving goes back to the state at the start, or with the prime keeps the state of the moment.
+liftCallCC, liftCallCC' :: Monoid w => CallCC m (a, s, w) (b, s, w) -> CallCC (RWST r w s m) a b
+liftCallCC inner f = RWST (\r s -> inner (\leave -> runRWST (f (\x -> RWST (\_ _ -> leave (x, s, mempty)))) r s))
+liftCallCC' inner f = RWST (\r s -> inner (\leave -> runRWST (f (\x -> RWST (\_ t -> leave (x, t, mempty)))) r s))
+
+liftCatch :: Catch e m (a, s, w) -> Catch e (RWST r w s m) a
+liftCatch inner m handler = RWST (\r s -> runRWST m r s `inner` \e -> runRWST (handler e) r s)
 
 instance Functor m => Functor (RWST r w s m) where
   fmap f = mapRWST (fmap (\ ~(x, s, w) -> (f x, s, w)))
@@ -54,6 +68,12 @@ instance (Monoid w, MonadPlus m) => Alternative (RWST r w s m) where
   m <|> n = RWST (\r s -> runRWST m r s `mplus` runRWST n r s)
 
 instance (Monoid w, MonadPlus m) => MonadPlus (RWST r w s m)
+
+instance (Monoid w, MonadFix m) => MonadFix (RWST r w s m) where
+  mfix f = RWST (\r s -> mfix (\result -> runRWST (f (case result of (x, _, _) -> x)) r s))
+
+instance (Monoid w, MonadCont m) => MonadCont (RWST r w s m) where
+  callCC = liftCallCC' callCC
 
 instance Monoid w => MonadTrans (RWST r w s) where
   lift m = RWST (\_ s -> m >>= \x -> return (x, s, mempty))
@@ -77,4 +97,4 @@ instance (Monoid w, Monad m) => MonadRWS r w s (RWST r w s m)
 
 instance (Monoid w, MonadError e m) => MonadError e (RWST r w s m) where
   throwError e = lift (throwError e)
-  catchError m handler = RWST (\r s -> runRWST m r s `catchError` \e -> runRWST (handler e) r s)
+  catchError = liftCatch catchError

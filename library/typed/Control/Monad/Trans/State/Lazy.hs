@@ -3,6 +3,7 @@ module Control.Monad.Trans.State.Lazy where
 
 import Control.Applicative
 import Control.Monad
+import Control.Monad.Signatures
 import Control.Monad.Fix
 import Data.Functor.Identity
 import Lsm.Effects hiding (get, gets, modify, modify', put, state)
@@ -52,6 +53,20 @@ modify' = Any.modify'
 gets :: Monad m => (s -> a) -> StateT s m a
 gets = Any.gets
 
+-- Leaving goes back to the state at the start, or with the prime keeps the state of the moment.
+liftCallCC, liftCallCC' :: CallCC m (a, s) (b, s) -> CallCC (StateT s m) a b
+liftCallCC inner f = StateT (\s -> inner (\leave -> runStateT (f (\x -> StateT (\_ -> leave (x, s)))) s))
+liftCallCC' inner f = StateT (\s -> inner (\leave -> runStateT (f (\x -> StateT (\now -> leave (x, now)))) s))
+
+liftCatch :: Catch e m (a, s) -> Catch e (StateT s m) a
+liftCatch inner m handler = StateT (\s -> runStateT m s `inner` \e -> runStateT (handler e) s)
+
+liftListen :: Monad m => Listen w m (a, s) -> Listen w (StateT s m) a
+liftListen inner = mapStateT (liftM (\ ~((x, s), w) -> ((x, w), s)) . inner)
+
+liftPass :: Monad m => Pass w m (a, s) -> Pass w (StateT s m) a
+liftPass inner = mapStateT (inner . liftM (\ ~((x, f), s) -> ((x, s), f)))
+
 instance Functor m => Functor (StateT s m) where
   fmap f m = StateT (\s -> fmap (\ ~(x, next) -> (f x, next)) (runStateT m s))
 
@@ -92,12 +107,12 @@ instance MonadReader r m => MonadReader r (StateT s m) where
 
 instance MonadWriter w m => MonadWriter w (StateT s m) where
   tell w = lift (tell w)
-  listen = mapStateT (liftM (\ ~((x, s), w) -> ((x, w), s)) . listen)
-  pass = mapStateT (pass . liftM (\ ~((x, f), s) -> ((x, s), f)))
+  listen = liftListen listen
+  pass = liftPass pass
 
 instance MonadError e m => MonadError e (StateT s m) where
   throwError e = lift (throwError e)
-  catchError m handler = StateT (\s -> runStateT m s `catchError` \e -> runStateT (handler e) s)
+  catchError = liftCatch catchError
 
 instance MonadCont m => MonadCont (StateT s m) where
-  callCC f = StateT (\s -> callCC (\leave -> runStateT (f (\x -> StateT (\now -> leave (x, now)))) s))
+  callCC = liftCallCC' callCC

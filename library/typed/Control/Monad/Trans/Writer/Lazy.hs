@@ -3,6 +3,7 @@ module Control.Monad.Trans.Writer.Lazy where
 
 import Control.Applicative
 import Control.Monad
+import Control.Monad.Signatures
 import Control.Monad.Fix
 import Data.Functor.Identity
 import Lsm.Effects hiding (censor, listen, listens, pass, tell, writer)
@@ -42,6 +43,24 @@ pass = mapWriterT (liftM (\ ~((x, f), w) -> (x, f w)))
 
 censor :: Monad m => (w -> w) -> WriterT w m a -> WriterT w m a
 censor f = mapWriterT (liftM (\ ~(x, w) -> (x, f w)))
+
+liftCallCC :: Monoid w => CallCC m (a, w) (b, w) -> CallCC (WriterT w m) a b
+liftCallCC inner f = WriterT (inner (\leave -> runWriterT (f (\x -> WriterT (leave (x, mempty))))))
+
+liftCatch :: Catch e m (a, w) -> Catch e (WriterT w m) a
+liftCatch inner m handler = WriterT (runWriterT m `inner` (runWriterT . handler))
+
+deriving instance Eq (m (a, w)) => Eq (WriterT w m a)
+deriving instance Ord (m (a, w)) => Ord (WriterT w m a)
+
+instance Show (m (a, w)) => Show (WriterT w m a) where
+  showsPrec d (WriterT m) = showParen (d > 10) (showString "WriterT " . showsPrec 11 m)
+
+instance Foldable m => Foldable (WriterT w m) where
+  foldr f z (WriterT m) = foldr (f . fst) z m
+
+instance Traversable m => Traversable (WriterT w m) where
+  traverse f (WriterT m) = fmap WriterT (traverse (\(x, w) -> fmap (\y -> (y, w)) (f x)) m)
 
 instance Functor m => Functor (WriterT w m) where
   fmap f = mapWriterT (fmap (\ ~(x, w) -> (f x, w)))
@@ -88,7 +107,7 @@ instance (Monoid w, MonadReader r m) => MonadReader r (WriterT w m) where
 
 instance (Monoid w, MonadError e m) => MonadError e (WriterT w m) where
   throwError e = lift (throwError e)
-  catchError m handler = WriterT (runWriterT m `catchError` (runWriterT . handler))
+  catchError = liftCatch catchError
 
 instance (Monoid w, MonadCont m) => MonadCont (WriterT w m) where
-  callCC f = WriterT (callCC (\leave -> runWriterT (f (\x -> WriterT (leave (x, mempty))))))
+  callCC = liftCallCC callCC
