@@ -2,6 +2,7 @@ module Control.Applicative
   (module Control.Applicative, Applicative (..), Alternative (..), Const (..), (<$>), (<$)) where
 
 import Data.Functor.Const
+import Lsm.Base (NFData (..))
 import Lsm.Choice
 import Lsm.Functor
 
@@ -16,6 +17,22 @@ instance Applicative ZipList where
 instance Alternative ZipList where
   empty = ZipList []
   ZipList xs <|> ZipList ys = ZipList (xs ++ drop (length xs) ys)
+
+instance NFData a => NFData (ZipList a) where
+  rnf = foldr (seq . rnf) ()
+
+newtype WrappedMonad m a = WrapMonad { unwrapMonad :: m a } deriving newtype Monad
+
+instance Monad m => Functor (WrappedMonad m) where
+  fmap f m = m >>= pure . f
+
+instance Monad m => Applicative (WrappedMonad m) where
+  pure x = WrapMonad (return x)
+  m <*> n = m >>= \f -> fmap f n
+
+instance MonadPlus m => Alternative (WrappedMonad m) where
+  empty = WrapMonad mzero
+  WrapMonad m <|> WrapMonad n = WrapMonad (mplus m n)
 
 liftA :: Applicative f => (a -> b) -> f a -> f b
 liftA f a = pure f <*> a

@@ -4,6 +4,7 @@ import Control.Category (Category, (<<<), (>>>))
 import qualified Control.Category as Category
 import Control.Monad
 import Control.Monad.Fix
+import Lsm.Choice (Alternative (..))
 
 infixr 5 <+>
 infixr 3 ***, &&&
@@ -73,7 +74,20 @@ instance ArrowApply (->) where
 instance ArrowLoop (->) where
   loop f x = let (y, feedback) = f (x, feedback) in y
 
-newtype Kleisli m a b = Kleisli { runKleisli :: a -> m b }
+newtype Kleisli m a b = Kleisli { runKleisli :: a -> m b } deriving stock Functor
+
+instance Applicative m => Applicative (Kleisli m a) where
+  pure x = Kleisli (\_ -> pure x)
+  Kleisli f <*> Kleisli g = Kleisli (\x -> f x <*> g x)
+
+instance Monad m => Monad (Kleisli m a) where
+  Kleisli f >>= k = Kleisli (\x -> f x >>= \y -> runKleisli (k y) x)
+
+instance Alternative m => Alternative (Kleisli m a) where
+  empty = Kleisli (\_ -> empty)
+  Kleisli f <|> Kleisli g = Kleisli (\x -> f x <|> g x)
+
+instance MonadPlus m => MonadPlus (Kleisli m a)
 
 instance Monad m => Category (Kleisli m) where
   id = Kleisli return

@@ -1,4 +1,4 @@
-module Control.DeepSeq (NFData (..), deepseq, force, ($!!), rwhnf) where
+module Control.DeepSeq (NFData (..), deepseq, force, ($!!), (<$!!>), rwhnf) where
 
 import Data.Functor.Identity
 import Lsm.Base (Down (..), NFData (..))
@@ -6,6 +6,7 @@ import Lsm.NonEmpty
 import Lsm.Number (Ratio)
 
 infixr 0 $!!, `deepseq`
+infixl 4 <$!!>
 
 deepseq :: NFData a => a -> b -> b
 deepseq x y = rnf x `seq` y
@@ -15,6 +16,9 @@ force x = x `deepseq` x
 
 ($!!) :: NFData a => (a -> b) -> a -> b
 f $!! x = x `deepseq` f x
+
+(<$!!>) :: (Monad m, NFData b) => (a -> b) -> m a -> m b
+f <$!!> m = m >>= \x -> return $!! f x
 
 rwhnf :: a -> ()
 rwhnf x = x `seq` ()
@@ -57,3 +61,9 @@ instance (NFData a, NFData b, NFData c, NFData d) => NFData (a, b, c, d) where
 
 instance (NFData a, NFData b, NFData c, NFData d, NFData e) => NFData (a, b, c, d, e) where
   rnf (a, b, c, d, e) = a `deepseq` rnf (b, c, d, e)
+
+instance (NFData a, NFData b, NFData c, NFData d, NFData e, NFData f) => NFData (a, b, c, d, e, f) where
+  rnf (a, b, c, d, e, f) = a `deepseq` rnf (b, c, d, e, f)
+
+instance (NFData a, NFData b, NFData c, NFData d, NFData e, NFData f, NFData g) => NFData (a, b, c, d, e, f, g) where
+  rnf (a, b, c, d, e, f, g) = a `deepseq` rnf (b, c, d, e, f, g)

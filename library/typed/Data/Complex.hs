@@ -71,5 +71,12 @@ instance RealFloat a => Floating (Complex a) where
   acosh z = log (z + sqrt (z + 1) * sqrt (z - 1))
   atanh z = 0.5 * log ((1 + z) / (1 - z))
 
+instance Applicative Complex where
+  pure x = x :+ x
+  (f :+ g) <*> (x :+ y) = f x :+ g y
+
+instance Monad Complex where
+  (x :+ y) >>= k = realPart (k x) :+ imagPart (k y)
+
 instance NFData a => NFData (Complex a) where
   rnf (x :+ y) = rnf x `seq` rnf y

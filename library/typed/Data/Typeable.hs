@@ -16,3 +16,26 @@ eqT = if type'Rep @a == type'Rep @b then Just (retype (Refl :: a :~: a)) else No
 
 gcast :: forall a b c. (Typeable a, Typeable b) => c a -> Maybe (c b)
 gcast x = fmap (\Refl -> x) (eqT :: Maybe (a :~: b))
+
+showsTypeRep :: TypeRep -> ShowS
+showsTypeRep = shows
+
+newtype TyCon = TyCon'Of TypeRep deriving newtype (Eq, Ord, Show)
+
+splitTyConApp :: TypeRep -> (TyCon, [TypeRep])
+splitTyConApp (Type'Applied f a) = fmap (++ [a]) (splitTyConApp f)
+splitTyConApp named = (TyCon'Of named, [])
+
+typeRepTyCon :: TypeRep -> TyCon
+typeRepTyCon = fst . splitTyConApp
+
+typeRepArgs :: TypeRep -> [TypeRep]
+typeRepArgs = snd . splitTyConApp
+
+tyConName :: TyCon -> String
+tyConName = show
+
+funResultTy :: TypeRep -> TypeRep -> Maybe TypeRep
+funResultTy function argument = case splitTyConApp function of
+  (TyCon'Of (Type'Named _ "->"), [from, to]) | from == argument -> Just to
+  _ -> Nothing

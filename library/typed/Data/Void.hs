@@ -1,6 +1,11 @@
 module Data.Void where
 
-data Void deriving (Eq, Ord, Show)
+import Lsm.Base (NFData)
+
+data Void deriving (Eq, Ord, Show, Read) deriving anyclass NFData
+
+instance Semigroup Void where
+  a <> _ = a
 
 absurd :: Void -> a
 absurd nothing = case nothing of {}

@@ -10,7 +10,7 @@ newtype ST s a = ST'Of (IO a) deriving newtype (Functor, Applicative, Monad, Mon
 data RealWorld
 
 data IORef (a :: *) deriving Eq via Structural deriving anyclass NFData
-data STRef s (a :: *) deriving Eq via Structural
+data STRef s (a :: *) deriving Eq via Structural deriving anyclass NFData
 
 -- How an array holds its elements, and what one is before it is given.
 data Storage

@@ -1,6 +1,7 @@
 module Data.Functor.Compose where
 
 import Control.Applicative
+import Lsm.Base (NFData)
 
 infixr 9 `Compose`
 
@@ -8,6 +9,7 @@ newtype Compose f g a = Compose { getCompose :: f (g a) } deriving stock (Functo
 
 deriving instance Eq (f (g a)) => Eq (Compose f g a)
 deriving instance Ord (f (g a)) => Ord (Compose f g a)
+deriving newtype instance NFData (f (g a)) => NFData (Compose f g a)
 
 instance Show (f (g a)) => Show (Compose f g a) where
   showsPrec d (Compose x) = showParen (d > 10) (showString "Compose " . showsPrec 11 x)

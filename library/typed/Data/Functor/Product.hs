@@ -1,5 +1,7 @@
 module Data.Functor.Product where
 
+import Lsm.Base (NFData (..))
+
 data Product f g a = Pair (f a) (g a) deriving (Functor, Foldable, Traversable)
 
 deriving instance (Eq (f a), Eq (g a)) => Eq (Product f g a)
@@ -12,3 +14,6 @@ instance (Applicative f, Applicative g) => Applicative (Product f g) where
 
 instance (Monad f, Monad g) => Monad (Product f g) where
   Pair m n >>= k = Pair (m >>= \x -> case k x of Pair a _ -> a) (n >>= \x -> case k x of Pair _ b -> b)
+
+instance (NFData (f a), NFData (g a)) => NFData (Product f g a) where
+  rnf (Pair a b) = rnf a `seq` rnf b
