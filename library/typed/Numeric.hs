@@ -6,6 +6,7 @@ module Numeric
   ) where
 
 import Lsm.Float
+import Lsm.Number ((%))
 import qualified Untyped.Numeric as Untyped
 
 lexDigits :: ReadS String
@@ -35,7 +36,13 @@ readInt base isValid value text =
   [(foldl (\n c -> n * base + fromIntegral (value c)) 0 digits, rest) | (digits@(_ : _), rest) <- [span isValid text]]
 
 readFloat :: RealFrac a => ReadS a
-readFloat = converted (\x -> realToFrac (x :: Double)) Untyped.readFloat
+readFloat text = [(exactly lexeme, rest) | (lexeme@(_ : _), rest) <- number]
+  where
+    number = [found | not (null (lexDigits text)), found <- lex text]
+    exactly lexeme = case span (`notElem` "eE") lexeme of
+      (mantissa, power) -> fromRational (read (filter (/= '.') mantissa) % 1 * 10 ^^ (signed (drop 1 power) - places mantissa))
+    places = length . drop 1 . dropWhile (/= '.')
+    signed power = if null power then 0 else read (dropWhile (== '+') power)
 
 readSigned :: Real a => ReadS a -> ReadS a
 readSigned magnitude = readParen False (\text -> token text ++ [found | ("-", s) <- lex text, found <- converted negate token s])

@@ -43,7 +43,6 @@ alter :: (Maybe a -> Maybe a) -> Key -> IntMap a -> IntMap a
 adjustWithKey :: (Key -> a -> a) -> Key -> IntMap a -> IntMap a
 updateWithKey :: (Key -> a -> Maybe a) -> Key -> IntMap a -> IntMap a
 insertLookupWithKey :: (Key -> a -> a -> a) -> Key -> a -> IntMap a -> (Maybe a, IntMap a)
-updateLookupWithKey :: (Key -> a -> Maybe a) -> Key -> IntMap a -> (Maybe a, IntMap a)
 updateMin, updateMax :: (a -> Maybe a) -> IntMap a -> IntMap a
 updateMinWithKey, updateMaxWithKey :: (Key -> a -> Maybe a) -> IntMap a -> IntMap a
 minViewWithKey, maxViewWithKey :: IntMap a -> Maybe ((Key, a), IntMap a)
@@ -109,3 +108,7 @@ foldMapWithKey f (IntMap'Of m) = Map.foldMapWithKey f m
 isSubmapOf, isProperSubmapOf :: Eq a => IntMap a -> IntMap a -> Bool
 isSubmapOf = isSubmapOfBy (==)
 isProperSubmapOf = isProperSubmapOfBy (==)
+
+-- Unlike that of `Data.Map`, it gives the old value.
+updateLookupWithKey :: (Key -> a -> Maybe a) -> Key -> IntMap a -> (Maybe a, IntMap a)
+updateLookupWithKey f key m = let !changed = updateWithKey f key m in (lookup key m, changed)

@@ -6,6 +6,7 @@ import Lsm.Base
 import qualified Untyped.Lsm.Base as Untyped
 import qualified Untyped.Lsm.Exception as Untyped
 import qualified Untyped.Lsm.IO as Untyped
+import qualified Untyped.Lsm.IOError as Untyped
 
 -- What the machine shows and compares by its constructors.
 data Structural
@@ -17,7 +18,10 @@ instance Show Structural where
   showsPrec = Untyped.showsPrec
 
 data Handle deriving (Eq, Show) via Structural
-data IOException deriving (Eq, Show) via Structural
+data IOException deriving Eq via Structural
+
+instance Show IOException where
+  show = Untyped.standardWording
 
 type IOError = IOException
 type FilePath = String

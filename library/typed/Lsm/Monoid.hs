@@ -47,6 +47,7 @@ instance Semigroup a => Semigroup (Maybe a) where
   Nothing <> b = b
   a <> Nothing = a
   Just a <> Just b = Just (a <> b)
+  stimes count m = case m of { Just a | count /= 0 -> Just (stimes count a); _ -> Nothing }
 
 instance Semigroup a => Monoid (Maybe a) where
   mempty = Nothing

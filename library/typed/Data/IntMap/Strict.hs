@@ -19,7 +19,6 @@ alter :: (Maybe a -> Maybe a) -> Key -> IntMap a -> IntMap a
 adjustWithKey :: (Key -> a -> a) -> Key -> IntMap a -> IntMap a
 updateWithKey :: (Key -> a -> Maybe a) -> Key -> IntMap a -> IntMap a
 insertLookupWithKey :: (Key -> a -> a -> a) -> Key -> a -> IntMap a -> (Maybe a, IntMap a)
-updateLookupWithKey :: (Key -> a -> Maybe a) -> Key -> IntMap a -> (Maybe a, IntMap a)
 updateMin, updateMax :: (a -> Maybe a) -> IntMap a -> IntMap a
 updateMinWithKey, updateMaxWithKey :: (Key -> a -> Maybe a) -> IntMap a -> IntMap a
 fromList :: [(Key, a)] -> IntMap a
@@ -58,3 +57,7 @@ traverseMaybeWithKey f m = fmap IntMap'Of (Map.traverseMaybeWithKey f (retype m)
 
 unionsWith :: Foldable t => (a -> a -> a) -> t (IntMap a) -> IntMap a
 unionsWith f ms = Foldable.foldl' (unionWith f) empty ms
+
+-- Unlike that of `Data.Map`, it gives the old value.
+updateLookupWithKey :: (Key -> a -> Maybe a) -> Key -> IntMap a -> (Maybe a, IntMap a)
+updateLookupWithKey f key m = let !changed = updateWithKey f key m in (lookup key m, changed)
