@@ -4,7 +4,7 @@
 //! are the structural functions of the untyped Prelude, and instances are passed over.
 
 use super::source::Dialect;
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, DirEntry, File, include_dir};
 use std::borrow::Cow;
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
@@ -36,12 +36,22 @@ fn strict_twin(module: &str) -> Option<String> {
     module.strip_suffix(".Lazy").filter(|_| module.starts_with("Control.Monad.")).map(|stem| format!("{stem}.Strict"))
 }
 
+/// `Dir::get_file` would search every folder.
+fn find(path: &str) -> Option<&'static File<'static>> {
+    let mut entry = None;
+    for end in path.match_indices('/').map(|it| it.0).chain([path.len()]) {
+        let folder = entry.map_or(Some(&LIBRARY), DirEntry::as_dir)?;
+        entry = Some(folder.entries().iter().find(|it| it.path().as_os_str() == &path[..end])?);
+    }
+    entry?.as_file()
+}
+
 /// The path and the text of a module.
 pub fn source(module: &str, dialect: Dialect) -> Option<(String, Cow<'static, str>)> {
     let file = |module: &str| {
         folders(dialect).into_iter().find_map(|(folder, ending)| {
             let path = format!("{}.{ending}", module.replace('.', "/"));
-            LIBRARY.get_file(format!("{folder}/{path}"))?.contents_utf8().map(|text| (path, text))
+            find(&format!("{folder}/{path}"))?.contents_utf8().map(|text| (path, text))
         })
     };
     file(module).map(|(path, text)| (path, text.into())).or_else(|| {

@@ -74,8 +74,7 @@ fn prefix(free: &[Rc<str>]) -> String {
 impl Reader<'_> {
     fn read(mut self, term: &LambdaTerm) -> Outcome<String> {
         // A cyclic term needs no more evaluation. Passing each part through `id` keeps the limits in force.
-        let identity =
-            self.machine.runtime.global(self.machine.runtime.program.base_global("id").expect("Lsm.Base defines it"));
+        let identity = self.machine.runtime.base_function("id");
         let identity = self.machine.runtime.root(identity);
         let mut args = vec![self.machine.runtime.global(term.global)];
         args.extend(self.variables(-(self.free.len() as i64)..0));

@@ -35,6 +35,12 @@ impl Runtime {
         self.link_with(|runtime, core| runtime.global_object(core, global))
     }
 
+    /// A function of `Lsm.Base`.
+    pub fn base_function(&mut self, name: &str) -> Word {
+        let global = self.program.base_global(name);
+        self.global(global)
+    }
+
     /// Does some lowering, and then writes the code of each global that it has named.
     pub(super) fn link_with<T>(&mut self, lower: impl FnOnce(&mut Runtime, &Core) -> T) -> T {
         let core = std::mem::take(&mut self.program.core);
@@ -88,8 +94,7 @@ impl Runtime {
 
     pub(super) fn link_structural(&mut self) {
         for &prim in Prim::ALL {
-            if let Some(global) = prim.structural().and_then(|name| self.program.base_global(name)) {
-                let function = self.global(global);
+            if let Some(function) = prim.structural().map(|name| self.base_function(name)) {
                 let root = self.root(function);
                 self.globals.structural.push((prim, root));
             }

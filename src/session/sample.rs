@@ -138,7 +138,7 @@ fn part(machine: &mut Machine, value: Word) -> Outcome<Part> {
     if is_string {
         return read_string(machine, value).map(Part::Text);
     }
-    let show = machine.runtime.global(machine.runtime.program.base_global("show").expect("Lsm.Base defines it"));
+    let show = machine.runtime.base_function("show");
     let shown = machine.apply(show, &[value])?;
     read_string(machine, shown).map(Part::Shown)
 }

@@ -4,8 +4,8 @@ use super::{Error, Session};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::machine::Machine;
+use crate::runtime::Root;
 use crate::runtime::primitives::{CELL_BYTES, UNIT, tag};
-use crate::runtime::{Fault, Root};
 use num_bigint::BigInt;
 use std::rc::Rc;
 
@@ -142,12 +142,7 @@ impl Session {
         self.check_made([value])?;
         let word = self.word(value);
         self.attempt(|machine| {
-            let show = machine
-                .runtime
-                .program
-                .base_global("show")
-                .ok_or_else(|| Fault::error("no `show`", Default::default()))?;
-            let show = machine.runtime.global(show);
+            let show = machine.runtime.base_function("show");
             let string = machine.apply(show, &[word])?;
             super::driver::read_string(machine, string)
         })

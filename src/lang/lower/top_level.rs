@@ -17,13 +17,7 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// `inlining` is told each function's name.
-    pub fn values(
-        &mut self,
-        group: &'a Bindings<'a>,
-        own: &Namespace,
-        inlining: impl Fn(&str) -> Inlining,
-    ) -> Result<()> {
+    pub fn values(&mut self, group: &'a Bindings<'a>, own: &Namespace, inlining: Inlining) -> Result<()> {
         let members = self.members(group)?;
         let (mut globals, mut parts) = (Vec::new(), Vec::new());
         for member in &members {
@@ -38,7 +32,7 @@ impl<'a> Lowerer<'a, '_> {
             let site = Vec::from_iter(self.site.take());
             let body =
                 self.with_owner(member.name.text, |this| this.with_first_parameters(site, body, member.name.span));
-            self.define(global, body, inlining(member.name.text), Role::Plain);
+            self.define(global, body, inlining, Role::Plain);
         }
         Ok(())
     }

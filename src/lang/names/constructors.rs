@@ -4,7 +4,7 @@
 //! also has an order, and a declaration that would change it for another module gets a constructor of its own.
 //! So does every typed declaration, unless it is the library's, and the other dialect has its twin.
 
-use super::scope::{Entity, Meaning, Namespace, TypeEntity, Variant};
+use super::scope::{Entity, Meaning, Namespace, TypeEntity, TypeName, Variant};
 use crate::lang::core::{ConId, Constructor, Core, DataType, PACK_SIZE, Span, TypeId};
 use crate::lang::library;
 use crate::lang::syntax::ast::{Associativity, Fixity};
@@ -190,7 +190,11 @@ impl Constructors {
 
 impl Variant {
     pub fn lazy(id: ConId, arity: usize) -> Variant {
-        Variant { id, strict: vec![false; arity].into(), is_newtype: false }
+        Variant { id, strict: vec![false; arity].into(), is_newtype: false, owner: None }
+    }
+
+    pub fn key(&self) -> (ConId, Option<TypeName>) {
+        (self.id, self.owner)
     }
 }
 

@@ -208,6 +208,13 @@ impl<'a> Declarer<'a, '_> {
             (data.name.text.into(), self.name.clone(), data.name.span, self.file.is_library);
         let declaration = Declaration { name, module, span, constructors, first_of_module, is_typed, is_library };
         let ids = self.constructors.declare(self.core, declaration).into_iter().zip(strictness);
-        Ok(ids.map(|(id, strict)| Variant { id, strict, is_newtype: data.is_newtype }).collect())
+        Ok(ids
+            .map(|(id, strict)| Variant {
+                id,
+                strict,
+                is_newtype: data.is_newtype,
+                owner: is_typed.then_some(self.next_type),
+            })
+            .collect())
     }
 }

@@ -19,6 +19,8 @@ pub(in crate::lang) struct Variant {
     /// For each field, whether it is strict.
     pub strict: Rc<[bool]>,
     pub is_newtype: bool,
+    /// Its type, if that is Haskell's. Two of the library may share a constructor, as their untyped twins do.
+    pub owner: Option<TypeName>,
 }
 
 #[derive(Clone, Debug)]

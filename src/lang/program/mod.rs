@@ -102,8 +102,9 @@ impl Program {
     }
 
     /// A top-level definition of `Lsm.Base`, exported or not.
-    pub fn base_global(&self, name: &str) -> Option<GlobalId> {
-        self.base.as_ref()?.global(name)
+    pub fn base_global(&mut self, name: &str) -> GlobalId {
+        let global = self.base.as_ref().and_then(|base| base.global(name));
+        global.and_then(|global| self.reach(global).ok()).expect("Lsm.Base defines it")
     }
 
     /// A constructor of `Lsm.Base`, exported or not.
@@ -123,6 +124,7 @@ impl Program {
 
     /// An export of an untyped library module, which is loaded if need be.
     pub fn library_global(&mut self, module: &str, name: &str) -> Option<GlobalId> {
-        self.library_module(module, Dialect::Untyped).ok()?.entities.get(name)?.global()
+        let global = self.library_module(module, Dialect::Untyped).ok()?.entities.get(name)?.global()?;
+        self.reach(global).ok()
     }
 }

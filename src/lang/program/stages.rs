@@ -4,13 +4,14 @@ use super::modules::with_imports_suggested;
 use super::{DEFAULT_MODULE_NAME, Program};
 use crate::lang::core::{Expr, GlobalId};
 use crate::lang::draft::{Inlining, Role};
+use crate::lang::library;
 use crate::lang::lower::{Arenas, Lowerer, Setting, Target};
 use crate::lang::names::declare::{Declared, Declarer};
 use crate::lang::names::scope::{Opening, Scope};
 use crate::lang::source::{Diagnostic, Result, SourceFile};
-use crate::lang::syntax::ast::Module;
-use crate::lang::syntax::parse_expression;
-use crate::lang::types::{Checker, Code, Declaring, Elaborated, Home, MAX_ERRORS, Purpose};
+use crate::lang::syntax::ast::{Binding, Bindings, Module};
+use crate::lang::syntax::{parse_again, parse_expression};
+use crate::lang::types::{Checker, Code, Declaring, Elaborated, Home, Job, MAX_ERRORS, Purpose};
 use std::rc::Rc;
 
 impl Program {
@@ -57,14 +58,34 @@ impl Program {
                     .check(module, declared, home, is_entry, arenas)
                     .and_then(|elaborated| this.lower(elaborated, home, arenas));
             }
-            let is_inlined = |name: &str| home.file.is_library && module.pragmas.inline.contains(&name);
+            let values = if home.file.is_library {
+                arenas.groups.alloc(this.postpone_functions(module, home))
+            } else {
+                &module.body.values
+            };
             let mut lowerer = this.lowerer(home, arenas);
-            lowerer.values(&module.body.values, &home.own, |name| {
-                if is_inlined(name) { Inlining::Always } else { Inlining::Never }
-            })?;
+            lowerer.values(values, &home.own, Inlining::Never)?;
             module.rules.iter().try_for_each(|rule| lowerer.rule(rule)).map(|()| Vec::new())
         });
         outcome.inspect_err(|_| self.types.keep_instances(instances))
+    }
+
+    /// Leaves each function of an untyped module of the library as a job, and gives its other bindings.
+    fn postpone_functions<'a>(&mut self, module: &Module<'a>, home: &Rc<Home>) -> Bindings<'a> {
+        let mut others = Bindings::default();
+        for (binding, &extent) in module.body.values.bindings.iter().zip(&module.body.extents) {
+            let Binding::Function(name, _) = binding else {
+                others.bindings.push(binding.clone());
+                continue;
+            };
+            let inlining = if module.pragmas.inline.contains(&name.text) { Inlining::Always } else { Inlining::Never };
+            let global = home.own.entities[name.text].global().expect("it has been declared");
+            self.types.jobs.insert(global, Job::function(home, extent, inlining));
+        }
+        if let Some(base) = self.base.as_ref().filter(|_| &*home.name == library::MONAD) {
+            self.simplifier.fusions.add(&home.own, base);
+        }
+        others
     }
 
     fn check<'a>(
@@ -102,9 +123,11 @@ impl Program {
         arenas: &'a Arenas<'a>,
     ) -> Result<Vec<GlobalId>> {
         let mut lowerer = self.lowerer(home, arenas);
-        lowerer.values(arenas.groups.alloc(elaborated.values), &home.own, |_| {
-            elaborated.inlining.unwrap_or(Inlining::Never)
-        })?;
+        lowerer.values(
+            arenas.groups.alloc(elaborated.values),
+            &home.own,
+            elaborated.inlining.unwrap_or(Inlining::Never),
+        )?;
         for generated in elaborated.generated {
             match generated.code {
                 Code::Expression(node) => lowerer.global(generated.global, node, generated.inlining, generated.role)?,
@@ -161,12 +184,7 @@ impl Program {
     }
 
     /// Those that the draft mentions from `next` on, and those that are `due`.
-    fn do_jobs(
-        &mut self,
-        mut next: usize,
-        mut due: Vec<GlobalId>,
-        done: &mut Vec<(GlobalId, crate::lang::types::Job)>,
-    ) -> Result<()> {
+    fn do_jobs(&mut self, mut next: usize, mut due: Vec<GlobalId>, done: &mut Vec<(GlobalId, Job)>) -> Result<()> {
         while !self.types.jobs.is_empty() {
             due.extend(
                 self.draft.exprs[next..]
@@ -178,14 +196,27 @@ impl Program {
             let Some(job) = self.types.take_job(global, &self.core) else { continue };
             done.push((global, job.clone()));
             let arenas = Arenas::default();
-            let elaborated = Checker::new(&mut self.types, &mut self.core, &job.home, &arenas.trees).job(
-                global,
-                &job,
-                &arenas.groups,
-            )?;
+            let elaborated = match job.untyped() {
+                Some((extent, inlining)) => {
+                    let values = parse_again(&job.home.file, extent, &arenas.trees)?;
+                    Elaborated { values, inlining: Some(inlining), ..Elaborated::default() }
+                }
+                None => Checker::new(&mut self.types, &mut self.core, &job.home, &arenas.trees).job(
+                    global,
+                    &job,
+                    &arenas.groups,
+                )?,
+            };
+            due.extend(self.simplifier.fusions.of(global));
             self.lower(elaborated, &job.home, &arenas)?;
         }
         Ok(())
+    }
+
+    /// Gives a global of the library its code, if it has none yet.
+    pub(super) fn reach(&mut self, global: GlobalId) -> Result<GlobalId> {
+        let Some(home) = self.types.jobs.get(&global).map(|job| job.home.clone()) else { return Ok(global) };
+        self.compiling(&home, |_| Ok(vec![global])).map(|()| global)
     }
 
     fn home_for(&mut self, scope: &Scope, name: &str, text: &str) -> Result<Rc<Home>> {
@@ -233,17 +264,17 @@ impl Program {
             .map_err(|error| with_imports_suggested(Diagnostic { span: None, ..error }, scope.dialect))
     }
 
-    /// Does the job of every definition of the typed library.
+    /// Does the job of every definition of the library, in both dialects.
     #[cfg(test)]
     pub fn check_library(&mut self) -> Result<()> {
-        let dialect = crate::lang::Dialect::Typed;
-        crate::lang::library::modules(dialect)
-            .iter()
-            .try_for_each(|module| self.library_module(module, dialect).map(drop))?;
+        for dialect in [crate::lang::Dialect::Untyped, crate::lang::Dialect::Typed] {
+            crate::lang::library::modules(dialect)
+                .iter()
+                .try_for_each(|it| self.library_module(it, dialect).map(drop))?;
+        }
         let mut all = Vec::from_iter(self.types.jobs.keys().copied());
         all.sort();
-        let home = self.types.builtin.clone().expect("it is among them");
-        let errors = all.into_iter().filter_map(|global| self.compiling(&home, |_| Ok(vec![global])).err());
+        let errors = all.into_iter().filter_map(|global| self.reach(global).err());
         Diagnostic::all(errors.collect(), usize::MAX).map_or(Ok(()), Err)
     }
 }

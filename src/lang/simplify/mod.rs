@@ -58,7 +58,7 @@ pub struct Simplifier {
     /// For each draft node, how many unfoldings have led to it.
     depths: Vec<u8>,
     dictionaries: Dictionaries,
-    fusions: Fusions,
+    pub fusions: Fusions,
     copier: Copier,
     occurrences: Occurrences,
     replacements: Vec<Replacement>,
@@ -71,6 +71,7 @@ impl Simplifier {
     pub fn define(&mut self, core: &mut Core, draft: &mut Draft) {
         let definitions = std::mem::take(&mut draft.definitions);
         definitions.iter().for_each(|definition| self.dictionaries.add(definition.global, &definition.role));
+        definitions.iter().for_each(|definition| self.fusions.note_arity(draft, definition));
         self.unfoldings.extend(unfoldings::choose(draft, &mut self.copier, &self.dictionaries, &definitions));
         for definition in &definitions {
             let sizes = (draft.exprs.len(), draft.locals.len(), draft.label_count);
@@ -109,7 +110,6 @@ impl Simplifier {
             draft.locals.truncate(sizes.1);
             draft.label_count = sizes.2;
         }
-        self.fusions.add(core, &definitions);
         core.rules.append(&mut draft.rules);
     }
 }

@@ -10,7 +10,9 @@ use crate::lang::wording::count;
 impl<'a> Parser<'a> {
     pub fn bindings(&mut self) -> Result<Bindings<'a>> {
         let mut group = Bindings::default();
+        let skims = std::mem::take(&mut self.skims);
         self.block(|parser| parser.declaration(&mut group))?;
+        self.skims = skims;
         Ok(group)
     }
 
@@ -31,9 +33,9 @@ impl<'a> Parser<'a> {
         if self.peek() == Kind::Infix {
             return self.fixity(group);
         }
-        let mut left = self.operators()?;
-        if let (Form::Variable(first), Kind::Comma | Kind::HasType) = (&left.form, self.peek()) {
-            let mut names = vec![*first];
+        let (first, mut left) = (*self.token(), self.operators()?);
+        if let (Form::Variable(name), Kind::Comma | Kind::HasType) = (&left.form, self.peek()) {
+            let mut names = vec![*name];
             while self.eat(Kind::Comma) {
                 names.push(self.prefix_name(Kind::Variable, "a name")?);
             }
@@ -47,8 +49,13 @@ impl<'a> Parser<'a> {
         } else {
             left = self.annotated(left)?;
         }
-        let body = self.right_side(Kind::Equals)?;
-        match self.function_head(left) {
+        let head = self.function_head(left);
+        let is_skimmed = self.skims && head.is_some() && first.starts_line;
+        while is_skimmed && !(self.token().starts_line && self.token().column <= first.column) {
+            self.advance();
+        }
+        let body = if is_skimmed { left } else { self.right_side(Kind::Equals)? };
+        match head {
             Some((name, patterns)) => add_clause(group, name, Clause { patterns, body })?,
             None => group.bindings.push(Binding::Pattern(left, body)),
         }

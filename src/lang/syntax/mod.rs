@@ -31,7 +31,9 @@ pub(super) fn parse_module<'a>(file: &'a SourceFile, trees: &'a Trees<'a>) -> Re
     if file.is_typed() {
         extensions::refuse_unsupported(file)?;
     }
-    Parser::new(file, lexer::lex(file)?, Some(trees)).module()
+    let mut parser = Parser::new(file, lexer::lex(file)?, Some(trees));
+    parser.skims = file.is_library;
+    parser.module()
 }
 
 /// The bindings in a part of a file that has been parsed.

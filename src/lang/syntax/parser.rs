@@ -33,6 +33,8 @@ pub struct Parser<'a> {
     pub position: usize,
     /// Whether a field is strict unless it is marked.
     pub has_strict_data: bool,
+    /// Whether the right sides of members are passed over, to be parsed if a program reaches them.
+    pub skims: bool,
     layout: Layout,
     /// The position at which an item last began, so that it yields `NextItem` only once.
     item_start: usize,
@@ -42,7 +44,17 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(file: &'a SourceFile, lexed: Lexed<'a>, trees: Option<&'a Trees<'a>>) -> Parser<'a> {
         let has_strict_data = file.is_typed() && lexed.pragmas.extensions.iter().any(|it| it.starts_with("Strict"));
-        Parser { lexed, file, trees, has_strict_data, position: 0, layout: Layout::Braces, item_start: 0, nesting: 0 }
+        Parser {
+            lexed,
+            file,
+            trees,
+            has_strict_data,
+            skims: false,
+            position: 0,
+            layout: Layout::Braces,
+            item_start: 0,
+            nesting: 0,
+        }
     }
 
     /// A coming token, regardless of layout.

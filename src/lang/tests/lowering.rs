@@ -1,14 +1,7 @@
 //! Layout, lexing, modules, and the shape of the core that comes out.
 
 use super::{core_of, directory, outline};
-use crate::lang::{Dialect, Input, Program, library};
-
-#[test]
-fn the_whole_library_is_well_formed() {
-    let imports: String =
-        library::modules(Dialect::Untyped).iter().map(|name| format!("import qualified {name}\n")).collect();
-    assert_eq!(core_of(&format!("{imports}f = 1")), "1");
-}
+use crate::lang::{Input, Program};
 
 #[test]
 fn layout_means_the_same_as_braces() {

@@ -1,10 +1,10 @@
 //! Tests of the front end alone. What programs mean is tested by running them, in `tests/programs`.
 
 mod errors;
+mod library;
 mod lowering;
 mod outline;
 mod size;
-mod types;
 
 use super::Program;
 use outline::outline;

@@ -204,7 +204,7 @@ impl Declaring<'_> {
             let (variant, is_alone) = (variant.clone(), variants.len() == 1);
             let constructor = Rc::new(Constructor { variant, precedence, scheme, fields, is_plain, is_alone });
             self.labels(&constructor, &written.labels)?;
-            self.types.constructors.insert(constructor.variant.id, constructor.clone());
+            self.types.constructors.insert(constructor.variant.key(), constructor.clone());
             constructors.push(constructor);
         }
         Ok(Data { params: head.params, constructors, is_newtype: data.is_newtype })
@@ -245,9 +245,8 @@ impl Declaring<'_> {
                 store.forall(Scheme { variables: variables.clone(), context: Vec::new(), body, is_explicit: false });
             let entity = &self.home.own.entities[label.text];
             let Meaning::Label(global, owners) = &entity.meaning else { unreachable!("it is a label") };
-            let type_of = |owner: &Variant| self.core.constructors[owner.id.index()].types.last();
             let typing = match () {
-                () if owners.iter().any(|owner| type_of(owner) != type_of(&owners[0])) => {
+                () if owners.iter().any(|it| it.owner != owners[0].owner) => {
                     if !self.home.scope.extensions.allows_duplicate_fields && owners[0].id != constructor.variant.id {
                         return Err(Diagnostic::at(label.span, format!("another type has a field `{}`", label.text))
                             .with_note("rename one, or turn on `DuplicateRecordFields`"));

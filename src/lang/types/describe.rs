@@ -20,7 +20,7 @@ impl Types {
             return Ok(self.describe_type(id, core).join("\n"));
         }
         let entity = scope.resolve(name, [])?;
-        let ty = match scope.constructor(text).and_then(|con| self.constructors.get(&con).cloned()) {
+        let ty = match scope.entity(text).and_then(|entity| self.constructor_of(entity)) {
             Some(constructor) => {
                 let body = self.store.function(&constructor.fields, constructor.scheme.body);
                 Some(self.store.forall(Scheme { body, ..constructor.scheme.clone() }))

@@ -25,7 +25,7 @@ pub use declare::Declaring;
 
 use super::core::{ConId, GlobalId, Span};
 use super::draft::Inlining;
-use super::names::scope::{Namespace, Scope, TypeEntity, TypeName, Variant};
+use super::names::scope::{Entity, Meaning, Namespace, Scope, TypeEntity, TypeName, Variant};
 use super::source::{Result, SourceFile};
 use super::syntax::ast::{Associativity, Fixity, Name, TypeText};
 use hashbrown::HashMap;
@@ -162,13 +162,25 @@ pub struct Types {
     store: Store,
     names: Vec<Named>,
     tuples: HashMap<usize, TypeName>,
-    constructors: HashMap<ConId, Rc<Constructor>>,
+    constructors: HashMap<(ConId, Option<TypeName>), Rc<Constructor>>,
     values: HashMap<GlobalId, Typing>,
     instances: Instances,
     representations: HashMap<TypeName, GlobalId>,
     pub jobs: HashMap<GlobalId, Job>,
     /// `Lsm.Builtin`, which has all that the checker refers to by name. It is loaded before any expression is checked.
     pub builtin: Option<Rc<Home>>,
+}
+
+impl Job {
+    pub fn function(home: &Rc<Home>, extent: Span, inlining: Inlining) -> Job {
+        Job { home: home.clone(), work: Work::Function { extent, inlining } }
+    }
+
+    /// Where its function is written and whether that is inlined, if there is nothing to check.
+    pub fn untyped(&self) -> Option<(Span, Inlining)> {
+        let Work::Function { extent, inlining } = self.work else { return None };
+        (!self.home.file.is_typed()).then_some((extent, inlining))
+    }
 }
 
 impl Types {
@@ -196,7 +208,7 @@ impl Types {
         let (variant, fields) = (Variant::lazy(ConId::CONS, 2), vec![any, list]);
         let cons =
             Constructor { variant, precedence: 5, scheme: scheme(list), fields, is_plain: true, is_alone: false };
-        types.constructors.insert(ConId::CONS, Rc::new(cons));
+        types.constructors.insert(cons.variant.key(), Rc::new(cons));
         types
     }
 
@@ -238,6 +250,12 @@ impl Types {
 
     fn data(&self, name: TypeName) -> Option<Rc<Data>> {
         if let Definition::Data(data) = &self.names[name.index()].definition { Some(data.clone()) } else { None }
+    }
+
+    /// None for one that is untyped.
+    fn constructor_of(&self, entity: &Entity) -> Option<Rc<Constructor>> {
+        let Meaning::Constructor(variants) = &entity.meaning else { return None };
+        self.constructors.get(&variants[0].key()).cloned()
     }
 
     /// The class of a constraint, and its arguments.

@@ -5,7 +5,7 @@ use super::evidence::{AbstractionId, EvidenceId, Fill};
 use super::solve::Cause;
 use crate::lang::core::{GlobalId, Span};
 use crate::lang::names::fixity::group_operators;
-use crate::lang::names::scope::{Entity, Meaning};
+use crate::lang::names::scope::Entity;
 use crate::lang::names::{CALL_SITE, PRIMITIVE_PREFIX};
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Clause, Form, Name, Node, Term, TypeText};
@@ -35,8 +35,7 @@ impl<'a> Checker<'a, '_> {
 
     /// None after an error, and for one of the untyped library.
     pub(super) fn constructor(&mut self, name: Name) -> Option<Rc<Constructor>> {
-        let Meaning::Constructor(variants) = &self.noted(self.entity(name))?.meaning else { return None };
-        self.types.constructors.get(&variants[0].id).cloned()
+        self.noted(self.entity(name)).and_then(|entity| self.types.constructor_of(entity))
     }
 
     fn is_dollar(&self, node: Node) -> bool {

@@ -84,9 +84,7 @@ impl<'a> Checker<'a, '_> {
                 Some((global, name)) => {
                     let inlining =
                         if module.pragmas.inline.contains(&name.text) { Inlining::Always } else { Inlining::IfSmall };
-                    self.types
-                        .jobs
-                        .insert(global, Job { home: home.clone(), work: Work::Function { extent, inlining } });
+                    self.types.jobs.insert(global, Job::function(home, extent, inlining));
                 }
                 None => self.error(extent, "each definition of the typed library needs a signature"),
             }

@@ -97,7 +97,7 @@ impl<'a> Checker<'a, '_> {
             return None;
         };
         let all =
-            Vec::from_iter(variants.iter().filter_map(|variant| self.types.constructors.get(&variant.id).cloned()));
+            Vec::from_iter(variants.iter().filter_map(|variant| self.types.constructors.get(&variant.key()).cloned()));
         let mut owners =
             Vec::from_iter(all.iter().filter(|it| fields.iter().all(|field| self.position(it, field.0).is_some())));
         if owners.is_empty() {
