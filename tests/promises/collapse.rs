@@ -39,6 +39,13 @@ fn every_untuned_interpreter_is_within_its_limit() {
     assert_none(Case::all_in(UNTUNED).into_iter().filter_map(shortfall));
 }
 
+/// Their dictionaries go with the rest. Dual numbers keep their arithmetic on zeros, which a NaN could show.
+#[test]
+fn classes_leave_no_work() {
+    let cases = Case::all_in("benchmarks/programs/abstraction");
+    assert_none(cases.into_iter().filter_map(shortfall));
+}
+
 #[test]
 fn reductions_are_the_same_at_every_run() {
     for case in Case::all_in(UNTUNED) {

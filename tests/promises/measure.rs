@@ -48,6 +48,8 @@ impl Write for Output {
 /// A program whose last argument is a size, with its results in lines of the form `-- expect SIZE: VALUE`.
 pub struct Case {
     pub name: String,
+    /// That of its file, which tells its dialect.
+    ending: String,
     pub source: String,
 }
 
@@ -70,12 +72,13 @@ fn in_project(path: impl AsRef<Path>) -> PathBuf {
 impl Case {
     pub fn read(path: impl AsRef<Path>) -> Case {
         let name = path.as_ref().file_stem().unwrap().to_str().unwrap().into();
-        Case { name, source: std::fs::read_to_string(in_project(path)).unwrap() }
+        let ending = path.as_ref().extension().unwrap().to_str().unwrap().into();
+        Case { name, ending, source: std::fs::read_to_string(in_project(path)).unwrap() }
     }
 
     pub fn all_in(folder: &str) -> Vec<Case> {
         let mut paths: Vec<_> = in_project(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "lz"));
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "lz" || extension == "hs"));
         paths.sort();
         assert!(!paths.is_empty(), "{folder} has no programs");
         paths.into_iter().map(Case::read).collect()
@@ -105,7 +108,8 @@ impl Case {
     pub fn run(&self, variant: Option<&str>, size: &Size, options: Options) -> Stats {
         let args: Vec<_> = variant.map(String::from).into_iter().chain([size.units.to_string()]).collect();
         let output = Output::default();
-        let mut session = Session::from_source(&self.name, &self.source, options).unwrap();
+        let mut session =
+            Session::from_source(&format!("{}.{}", self.name, self.ending), &self.source, options).unwrap();
         session.set_output(output.clone());
         session.run_main(&args).unwrap_or_else(|error| panic!("{} {args:?}: {error}", self.name));
         if let Some(value) = &size.value {
