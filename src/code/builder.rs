@@ -2,7 +2,7 @@
 
 use super::block::{BlockRef, Body, Role, Store};
 use super::feedback::Seen;
-use super::op::{Alloc, Exit, Expect, Op, Operand, Reg};
+use super::op::{Alloc, Arm, Exit, Expect, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
@@ -108,8 +108,13 @@ impl Builder {
         self.ops.drain(keep..).map(alloc).collect()
     }
 
-    pub fn end(&mut self, exit: Exit) {
+    pub fn end(&mut self, mut exit: Exit) {
         self.size += 1;
+        if let Exit::Switch { arms, .. } = &mut exit
+            && arms.len() > Arm::FEW
+        {
+            arms.sort_by_key(|arm| arm.tag.0);
+        }
         let branches = matches!(exit, Exit::Switch { .. } | Exit::Compare { .. } | Exit::Match { .. });
         let (block, result) = self.current;
         // A loop that only allocates must still come to `max_steps`, however far it is unrolled.

@@ -98,6 +98,20 @@ pub struct Arm {
     pub block: BlockRef,
 }
 
+impl Arm {
+    /// A branch with more arms than this has them in the order of their tags.
+    pub const FEW: usize = 12;
+
+    #[inline(always)]
+    pub fn find(arms: &[Arm], tag: Option<Tag>) -> Option<&Arm> {
+        let tag = tag?;
+        if arms.len() <= Arm::FEW {
+            return arms.iter().find(|arm| arm.tag == tag);
+        }
+        arms.binary_search_by_key(&tag.0, |arm| arm.tag.0).ok().map(|at| &arms[at])
+    }
+}
+
 /// One step of a guard: what the value in a register must be.
 #[derive(Debug)]
 pub struct Check {

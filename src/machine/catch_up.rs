@@ -2,7 +2,7 @@
 //! interpreter leaves it a chain of thunks. This computes such a chain, where that can neither fail nor loop.
 
 use super::Machine;
-use crate::code::{BlockRef, Exit, Op, Operand, Reg};
+use crate::code::{Arm, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
 use crate::native::is_inline;
@@ -91,7 +91,7 @@ impl Machine {
                 }
                 Exit::Switch { subject, arms, default, .. } => {
                     let subject = registers.read(subject)?;
-                    let arm = arms.iter().find(|arm| Some(arm.tag) == subject.tag());
+                    let arm = Arm::find(arms, subject.tag());
                     let fields = arm.iter().flat_map(|arm| &arm.fields);
                     registers.0.extend(fields.map(|&(index, reg)| (reg, subject.slot(index))));
                     block = arm.map(|arm| arm.block).or(*default)?;

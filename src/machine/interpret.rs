@@ -1,10 +1,11 @@
 //! The interpreter: call-by-need, on source and specialized code alike.
 
 use super::Machine;
-use crate::code::{Alloc, BlockRef, Exit, Op, Operand, Reg};
+use crate::code::{Alloc, Arm, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
+use crate::native::abi::UNWINDING;
 use crate::runtime::number;
 use crate::runtime::primitives::verdict;
 use crate::runtime::{Failure, Fault, Outcome, code_of};
@@ -21,10 +22,12 @@ pub enum Next {
     Interpret(BlockRef),
     /// Gives a value to the top of the stack.
     Return(Word),
+    /// Stops running on top of native frames, which have to unwind.
+    Unwind,
 }
 
 impl Machine {
-    /// Runs until the stack is empty.
+    /// Runs until the stack is empty, or else gives [`UNWINDING`].
     pub(super) fn run(&mut self, mut next: Next) -> Outcome<Word> {
         loop {
             if let Next::Return(value) = next {
@@ -36,6 +39,9 @@ impl Machine {
             }
             if let Next::Interpret(block) = next {
                 next = self.interpret(block)?;
+            }
+            if let Next::Unwind = next {
+                return Ok(UNWINDING);
             }
         }
     }
@@ -54,6 +60,9 @@ impl Machine {
     #[inline(always)]
     fn enter(&mut self, mut block: BlockRef) -> Outcome<Next> {
         if self.fuel < 0 || self.runtime.heap.is_full() {
+            if self.is_nested() {
+                return Ok(self.unwind_for_poll(block));
+            }
             block = self.poll(block)?;
         }
         block.feedback.entries.update(|entries| entries.saturating_add(1));
@@ -106,8 +115,7 @@ impl Machine {
                 // case C xs of { .. C ys -> e .. } = e[xs/ys]
                 Exit::Switch { subject, arms, default, span } => {
                     let subject = self.read(subject);
-                    let tag = subject.tag();
-                    block = match arms.iter().find(|arm| Some(arm.tag) == tag) {
+                    block = match Arm::find(arms, subject.tag()) {
                         Some(arm) => {
                             arm.fields.iter().for_each(|&(index, reg)| self.write(reg, subject.slot(index)));
                             arm.block

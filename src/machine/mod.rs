@@ -25,6 +25,7 @@ mod raise;
 mod specializing;
 mod stack;
 mod tier;
+mod unwinding;
 
 pub use host::Host;
 
@@ -55,7 +56,7 @@ pub struct Machine {
     schedule: collect::Schedule,
     pub specializer: Specializer,
     native: Native,
-    unwinding: tier::Unwinding,
+    unwinding: unwinding::Unwinding,
     stats: Stats,
 }
 
@@ -64,7 +65,7 @@ impl Machine {
         Ok(Machine {
             native: Native::new(options.jit.then_some(options.tuning.compile_after), tier::serve, options.perf_map),
             runtime: Runtime::new(program, options)?,
-            unwinding: tier::Unwinding::default(),
+            unwinding: unwinding::Unwinding::default(),
             fuel: 0,
             arguments: Vec::new(),
             stack: stack::Stack::default(),

@@ -3,11 +3,16 @@
 use crate::code::BlockRef;
 use crate::gc::Word;
 
+#[derive(Clone, Copy, Default)]
+pub struct Floor(usize);
+
 #[derive(Default)]
 pub struct Stack {
     words: Vec<Word>,
     /// No word below this is young, so a deep stack is not scanned again and again.
     old_below: usize,
+    /// The frames below this lie under native frames, and are out of sight until those are gone.
+    floor: Floor,
 }
 
 impl Stack {
@@ -33,7 +38,7 @@ impl Stack {
     /// From the top down.
     #[inline]
     pub fn frames(&self) -> impl Iterator<Item = (BlockRef, &[Word])> {
-        let mut rest = &self.words[..];
+        let mut rest = &self.words[self.floor.0..];
         std::iter::from_fn(move || {
             let (&top, below) = rest.split_last()?;
             let block = BlockRef::from_frame_word(top);
@@ -41,6 +46,18 @@ impl Stack {
             (rest, saved) = below.split_at(below.len() + 1 - block.params().len());
             Some((block, saved))
         })
+    }
+
+    /// Hides all present frames, and gives the floor to go back to.
+    #[inline]
+    pub fn raise_floor(&mut self) -> Floor {
+        std::mem::replace(&mut self.floor, Floor(self.words.len()))
+    }
+
+    /// Drops the frames in sight, and shows those down to an earlier floor.
+    #[inline]
+    pub fn lower_floor(&mut self, floor: Floor) {
+        self.words.truncate(std::mem::replace(&mut self.floor, floor).0);
     }
 
     pub fn bytes(&self) -> usize {

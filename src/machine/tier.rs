@@ -1,16 +1,15 @@
-//! The machine's side of the native tier: entering machine code, serving it, and taking its frames back.
+//! The machine's side of the native tier: entering machine code, and the services that it calls on.
 
 use super::Machine;
 use super::interpret::Next;
+use super::unwinding::Pending;
 use crate::code::{Access, BlockRef, Role};
 use crate::gc::{Storage, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::native::Surroundings;
-use crate::native::abi::{Cause, Context, Entry, MAX_WORDS, Service, SideExit, Sign, Slot, Type, UNWINDING};
-use crate::runtime::code_of;
-use crate::runtime::words;
-use crate::runtime::{Fault, Outcome};
+use crate::native::abi::{Context, Entry, MAX_WORDS, Service, SideExit, Type, UNWINDING};
+use crate::runtime::{Outcome, code_of};
 use crate::specialize::{Specializer, WarmUp};
 use smallvec::SmallVec;
 
@@ -18,27 +17,10 @@ use smallvec::SmallVec;
 const NATIVE_STACK: usize = 2 << 20;
 const SERVICE_STACK: usize = 256 << 10;
 
-/// After unwinding, the arguments of this many calls are caught up with, for this many attempts each.
-const AFTERMATH: u8 = 2;
+/// The attempts to catch up with an argument just after an exit.
 const BRIEF_CATCH_UP: u32 = 32;
 /// The attempts before a compilation and before its first run, when the interpreter has been making thunks for a long time.
 const LONG_CATCH_UP: u32 = 1 << 17;
-
-/// Why machine code is unwinding.
-enum Pending {
-    Next(Next),
-    Thunk(Word),
-    Fault(Box<Fault>),
-}
-
-#[derive(Default)]
-pub struct Unwinding {
-    pending: Option<Pending>,
-    /// Frames in the form of the stack, but innermost first.
-    frames: Vec<Word>,
-    /// How many more entries into machine code count as just after it.
-    aftermath: u8,
-}
 
 /// # Safety
 /// Only the stub of `service` may call this, within [`Machine::run_code`].
@@ -78,6 +60,7 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
             first
         }
     };
+    let result = if result == UNWINDING { machine.nest() } else { result };
     machine.give_context();
     result.bits()
 }
@@ -125,15 +108,18 @@ impl Machine {
         };
         self.fuel += loan;
         self.native.context.heap_limit.set(self.runtime.heap.limit);
-        let before = self.fuel;
-        let result = stacker::maybe_grow(2 * SERVICE_STACK, NATIVE_STACK, || {
-            let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(SERVICE_STACK);
-            self.native.context.stack_limit.set(stack_position() - room.min(NATIVE_STACK));
+        self.start_native_stretch();
+        let result = if self.is_nested() {
             self.run_code(code, subject)
-        });
-        self.native.counts.reductions += (before - self.fuel).max(0) as u64;
+        } else {
+            stacker::maybe_grow(2 * SERVICE_STACK, NATIVE_STACK, || {
+                let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(SERVICE_STACK);
+                self.native.context.stack_limit.set(stack_position() - room.min(NATIVE_STACK));
+                self.run_code(code, subject)
+            })
+        };
         self.fuel -= loan;
-        if result == UNWINDING { self.finish_unwinding() } else { Ok(Next::Return(result)) }
+        self.after_native(result)
     }
 
     /// Finds code for a block whose parameters are loaded, and makes them its arguments. Gives its subject too.
@@ -206,89 +192,9 @@ impl Machine {
 
     /// Whether machine code that is called from here will start, and not come straight back.
     #[inline]
-    fn has_room(&self) -> bool {
+    pub(super) fn has_room(&self) -> bool {
         const MARGIN: usize = 64 << 10;
         self.fuel >= 0 && stack_position() > self.native.context.stack_limit.get() + MARGIN
-    }
-
-    fn unwind(&mut self, pending: Pending) -> Word {
-        self.unwinding.pending = Some(pending);
-        UNWINDING
-    }
-
-    /// Unwinds, to go on at a block whose parameters are loaded.
-    fn unwind_to(&mut self, block: BlockRef) -> Word {
-        self.unwind(Pending::Next(if self.fuel < 0 { Next::Enter(block) } else { Next::Interpret(block) }))
-    }
-
-    fn finish_unwinding(&mut self) -> Outcome<Next> {
-        self.native.counts.exits += 1;
-        self.unwinding.aftermath = AFTERMATH;
-        let mut frames = std::mem::take(&mut self.unwinding.frames);
-        let mut depth = 0;
-        while let Some(block) = frames.pop().map(BlockRef::from_frame_word) {
-            depth += 1;
-            if block.role == Role::Thunk {
-                // The thunk was never allocated, but its frame says where a failure is to be blamed.
-                let blackhole = self.runtime.heap.object(block.blackhole, []);
-                self.push_update(blackhole);
-            } else if block == self.runtime.stubs.update {
-                self.push_update(frames.pop().expect("an update frame saves its thunk"));
-            } else {
-                self.stack.push(block, frames.drain(frames.len() + 1 - block.params().len()..));
-            }
-        }
-        self.unwinding.frames = frames;
-        let pending = self.unwinding.pending.take().expect("whatever starts unwinding says why");
-        let lacking = match pending {
-            Pending::Next(Next::Interpret(block)) => Some(block),
-            Pending::Thunk(thunk) => BlockRef::of(thunk.header()),
-            _ => None,
-        };
-        lacking.into_iter().for_each(|block| self.specializer.note_warm_up(block, WarmUp::Exit { frames: depth }));
-        match pending {
-            Pending::Next(next) => Ok(next),
-            Pending::Thunk(thunk) => self.enter_thunk(thunk).map(Next::Interpret),
-            Pending::Fault(fault) => Err(fault),
-        }
-    }
-
-    fn serve_exit(&mut self, exit: &SideExit) -> Word {
-        self.fuel -= exit.owed;
-        self.runtime.heap.next += exit.used;
-        let (heap, mut arguments) = (&mut self.runtime.heap, self.native.context.words.iter());
-        let mut argument = || arguments.next().map_or(0, |word| word.get());
-        let mut value = |slot: &Slot| match *slot {
-            Slot::Word => Word::from_bits(argument()),
-            Slot::Double => heap.double(f64::from_bits(argument())),
-            Slot::Wide(Sign::Signed) => words::integer(heap, argument().cast_signed().into()),
-            Slot::Wide(Sign::Unsigned) => words::integer(heap, argument().into()),
-            Slot::Immediate(word) => word,
-            // SAFETY: the operand is in a body that the running code was made from, and so keeps in place.
-            Slot::Constant(address) => unsafe { *(address as *const Word) },
-        };
-        let mut slots = exit.slots.iter();
-        if let Some((block, _)) = &exit.resume {
-            block
-                .params()
-                .iter()
-                .zip(&mut slots)
-                .for_each(|(reg, slot)| self.runtime.registers[reg.index()] = value(slot));
-        }
-        for block in &exit.frames {
-            let saved = if block.role == Role::Thunk { 0 } else { block.params().len() - 1 };
-            for slot in slots.by_ref().take(saved) {
-                self.unwinding.frames.push(value(slot));
-            }
-            self.unwinding.frames.push(block.frame_word());
-        }
-        // SAFETY: an entry outlives its code.
-        self.native.note_exit(exit, unsafe { &*exit.entry });
-        match exit.resume {
-            Some((block, Cause::Poll)) => self.unwind(Pending::Next(Next::Enter(block))),
-            Some((block, _)) => self.unwind(Pending::Next(Next::Interpret(block))),
-            None => UNWINDING,
-        }
     }
 
     fn serve_enter(&mut self, entry: &Entry) -> Word {

@@ -39,7 +39,7 @@ use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
-use policy::ledger::{Ledger, compile_estimate};
+use policy::ledger::{Ledger, compile_estimate, is_plain};
 use policy::schedule::Schedule;
 use policy::{COMPILE, HOLE, MANY, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
@@ -193,6 +193,13 @@ impl Specializer {
             saving if saving >= Ticks::ZERO => self.ledger.charge(&unit.account, -saving),
             saving => self.ledger.charge_warm_up(&unit.account, -saving),
         }
+    }
+
+    /// Credits a stretch of machine code that has ended at this block, as if its unit had run all of it.
+    pub fn note_native_run(&mut self, block: BlockRef, reductions: u64) {
+        let Some(unit) = block.unit().filter(|unit| !is_plain(unit.size.get(), unit.weight.get())) else { return };
+        let replaced = reductions.saturating_mul(unit.weight.get()) / u64::from(unit.size.get().max(1));
+        self.ledger.charge(&unit.account, -Ticks(replaced.saturating_sub(reductions) as i64) / NATIVE_SPEEDUP);
     }
 
     pub fn note_warm_up(&mut self, block: BlockRef, warm_up: WarmUp) {

@@ -12,9 +12,13 @@ use crate::lang::syntax::ast::{Clause, Form, Name, Node};
 use crate::lang::with_stack;
 use hashbrown::HashMap;
 use num_bigint::BigInt;
-use num_traits::FromPrimitive;
+use num_traits::{FromPrimitive, ToPrimitive};
 use std::hash::Hash;
 use std::rc::Rc;
+
+/// So many integers or characters are searched by halves, down to a few.
+const MANY_LITERALS: usize = 16;
+const LITERALS_IN_A_LEAF: usize = 3;
 
 /// Where to go when a match fails.
 #[derive(Clone, Copy)]
@@ -364,16 +368,47 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         failure: Failure,
         body: Body<'_, 'a, 'p>,
     ) -> Result<ExprId> {
-        let (subject, others, span) = (subjects[subjects.len() - 1], &subjects[..subjects.len() - 1], failure.span);
-        let mut tests = Vec::new();
+        let (subject, others) = (subjects[subjects.len() - 1], &subjects[..subjects.len() - 1]);
+        let mut arms = Vec::new();
         for (head, rows) in partition(rows, literal_key) {
             let Pattern::Literal(literal) = head else { continue };
-            let operands = vec![self.draft.local(subject, span), self.draft.add(Expr::Literal(literal.clone()), span)];
-            let is_equal = self.draft.add(Expr::Prim(Prim::Eq, operands), span);
-            tests.push((is_equal, self.match_rows(others, rows, failure, body)?));
+            arms.push((literal, self.match_rows(others, rows, failure, body)?));
         }
-        let none = self.mismatch(subject, failure);
-        Ok(tests.into_iter().rfold(none, |rest, (is_equal, matched)| self.draft.branch(is_equal, matched, rest, span)))
+        let rank = |literal: &Literal| match literal {
+            Literal::Integer(value) => Some((false, value.to_i32()?)),
+            Literal::Char(value) => Some((true, *value as i32)),
+            _ => None,
+        };
+        let kind = |literal| rank(literal).map(|it| it.0);
+        if arms.len() < MANY_LITERALS || arms.iter().any(|arm| kind(arm.0).is_none() || kind(arm.0) != kind(arms[0].0))
+        {
+            return Ok(self.test_in_turn(subject, &arms, failure));
+        }
+        arms.sort_by_key(|arm| rank(arm.0));
+        Ok(self.bisect(subject, &arms, failure))
+    }
+
+    fn test_literal(&mut self, prim: Prim, subject: LocalId, literal: &Literal, span: Span) -> ExprId {
+        let operands = vec![self.draft.local(subject, span), self.draft.add(Expr::Literal(literal.clone()), span)];
+        self.draft.add(Expr::Prim(prim, operands), span)
+    }
+
+    fn test_in_turn(&mut self, subject: LocalId, arms: &[(&Literal, ExprId)], failure: Failure) -> ExprId {
+        arms.iter().rfold(self.mismatch(subject, failure), |rest, &(literal, matched)| {
+            let is_equal = self.test_literal(Prim::Eq, subject, literal, failure.span);
+            self.draft.branch(is_equal, matched, rest, failure.span)
+        })
+    }
+
+    /// The arms are in order. Each is still found by an equality, which tells the specializer that it is a key.
+    fn bisect(&mut self, subject: LocalId, arms: &[(&Literal, ExprId)], failure: Failure) -> ExprId {
+        if arms.len() <= LITERALS_IN_A_LEAF {
+            return self.test_in_turn(subject, arms, failure);
+        }
+        let (low, high) = arms.split_at(arms.len() / 2);
+        let is_low = self.test_literal(Prim::Lt, subject, high[0].0, failure.span);
+        let [low, high] = [low, high].map(|half| self.bisect(subject, half, failure));
+        self.draft.branch(is_low, low, high, failure.span)
     }
 
     fn matched(&mut self, row: Row<'a>, failure: Failure, body: Body<'_, 'a, 'p>) -> Result<ExprId> {

@@ -3,7 +3,7 @@
 use super::Translator;
 use super::state::{FrameKind, State, Val};
 use crate::code::{Arm, BlockRef, Body, Exit, Op, Reg};
-use crate::gc::{Header, Word};
+use crate::gc::Word;
 use crate::lang::prim::Prim;
 use crate::native::abi::{Cause, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -63,6 +63,11 @@ pub fn is_translatable(block: BlockRef) -> bool {
     })
 }
 
+/// Such a block takes less code than a call of it would.
+fn only_returns(block: BlockRef) -> bool {
+    block.body().is_some_and(|body| body.ops.is_empty() && matches!(body.exit, Exit::Return(_)))
+}
+
 /// The blocks that follow this one within its function.
 pub fn successors(body: &Body, mut visit: impl FnMut(BlockRef)) {
     match &body.exit {
@@ -76,7 +81,7 @@ pub fn shortcut(block: BlockRef, value_of: impl FnOnce(Reg) -> Option<Word>) -> 
     match block.body()? {
         Body { ops, exit: Exit::Switch { subject, arms, default, .. }, .. } if ops.is_empty() => {
             let tag = value_of(subject.reg()?)?.tag();
-            arms.iter().find(|arm| tag == Some(arm.tag)).map(|arm| arm.block).or(*default)
+            Arm::find(arms, tag).map(|arm| arm.block).or(*default)
         }
         _ => None,
     }
@@ -275,7 +280,7 @@ impl Translator<'_, '_> {
             return self.leave(&state, block, Cause::Cold);
         } else if !is_translatable(block) {
             return self.leave(&state, block, Cause::Routine);
-        } else if self.size > MAX_SIZE || self.is_side_road(block) {
+        } else if self.size > MAX_SIZE && !only_returns(block) || self.is_side_road(block) {
             let args = state.registers.iter().map(|binding| binding.1).collect();
             state.restart = None;
             return self.call_version(state, block, args);
@@ -379,63 +384,6 @@ impl Translator<'_, '_> {
                 self.go_to(state, frame.block, true);
             }
         }
-    }
-
-    fn switch(&mut self, mut state: State, subject: Val, arms: &[Arm], default: Option<BlockRef>) {
-        // An arm that has never run needs a test only to keep its values from the default.
-        let default = default.filter(|&block| self.is_warm(block));
-        let mut arms: Vec<_> = arms.iter().filter(|arm| default.is_some() || self.is_warm(arm.block)).collect();
-        arms.sort_by_key(|arm| Reverse(arm.block.runs.get()));
-        let word = self.word(&mut state, subject);
-        let constructors = &self.job.surroundings.core.constructors;
-        let (mut plain, mut compound): (Vec<&Arm>, Vec<&Arm>) =
-            arms.iter().partition(|arm| constructors[arm.tag.0 as usize].arity == 0);
-        let hottest = |arms: &[&Arm]| arms.first().map(|arm| arm.block.runs.get());
-        let late = if hottest(&plain) > hottest(&compound) { Vec::new() } else { std::mem::take(&mut plain) };
-        let (mut taken, unmatched) = (Vec::new(), self.new_block());
-        self.test_plain(word, &plain, &mut taken);
-        if !compound.is_empty() {
-            let (differs, other) = (self.tag_differs(word, Word::CON_TAG), self.new_block());
-            self.forbid(differs, other);
-            let header = self.header(word, Word::CON_TAG);
-            let tag = self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64);
-            for arm in compound.drain(..) {
-                taken.push((arm, self.branch_if_equal(tag, i64::from(arm.tag.0))));
-            }
-            self.at.ins().jump(unmatched, &[]);
-            self.switch_to(other);
-        }
-        self.test_plain(word, &late, &mut taken);
-        self.at.ins().jump(unmatched, &[]);
-
-        for (arm, code) in taken {
-            self.switch_to(code);
-            let mut state = state.clone();
-            for &(index, reg) in &arm.fields {
-                state.set(reg, Val::Word(self.slot(word, Word::CON_TAG, index), Type::Any));
-            }
-            self.go_to(state, arm.block, false);
-        }
-        self.switch_to(unmatched);
-        if let Some(default) = default {
-            return self.go_to(state, default, false);
-        }
-        self.at.func.layout.set_cold(unmatched);
-        let exit = if state.trial.is_some() { self.misguess(&state) } else { self.restart(&state, Cause::Cold) };
-        self.at.ins().jump(exit, &[]);
-    }
-
-    fn test_plain<'a>(&mut self, word: ir::Value, arms: &[&'a Arm], taken: &mut Vec<(&'a Arm, ir::Block)>) {
-        for &arm in arms {
-            taken.push((arm, self.branch_if_equal(word, Word::nullary(arm.tag).bits() as i64)));
-        }
-    }
-
-    /// Goes on if they differ, and gives the block for the other case. Cranelift puts that next, as a second target.
-    fn branch_if_equal(&mut self, value: ir::Value, constant: i64) -> ir::Block {
-        let (differs, equal) = (self.compare_with(IntCC::NotEqual, value, constant), self.new_block());
-        self.require(differs, equal);
-        equal
     }
 
     /// Goes on if `condition` is zero, and gives the block for the other case.

@@ -18,6 +18,7 @@ mod guards;
 mod heap;
 mod plans;
 mod state;
+mod switch;
 mod wide;
 
 use super::Surroundings;

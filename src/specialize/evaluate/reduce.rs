@@ -361,7 +361,7 @@ impl Evaluator<'_> {
     #[inline(always)]
     fn switch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
         let tag = self.tag_of(subject);
-        let arm = arms.iter().find(|arm| Some(arm.tag) == tag);
+        let arm = Arm::find(arms, tag);
         let target = arm.map(|arm| arm.block).or(default).filter(|_| !self.graph.is_unknown(subject));
         if let Some(search) = self.search.as_mut().filter(|_| subject.has_fields()) {
             search.drifts.walk(subject, self.meter.steps.saturating_sub(search.start));

@@ -120,7 +120,7 @@ impl Evaluator<'_> {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
-        let arm = arms.iter().find(|arm| Some(arm.tag) == value.tag());
+        let arm = Arm::find(arms, value.tag());
         let target = arm.map(|arm| arm.block).or(default)?;
         let plan = self.plan(value, arms, dispatch.unwrap_or_default(), has_forgotten)?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };

@@ -19,6 +19,7 @@ pub fn open(state: &State, word: Word) -> Option<(Header, Words)> {
     }
 }
 
+#[inline]
 pub fn header_of(state: &State, word: Word) -> Option<Header> {
     object(state, word).map(|object| object.header).or_else(|| word.is_pointer().then(|| word.header().unflagged()))
 }
@@ -92,7 +93,11 @@ pub fn spine(state: &State, word: Word) -> usize {
     let (header, mut pending, mut count) = (header_of(state, word), Words::from_slice(&[word]), 0);
     while let Some(word) = pending.pop().filter(|_| count < ROOM) {
         count += 1;
-        let follow = |part: Word| pending.extend(Some(part.resolved()).filter(|&it| header_of(state, it) == header));
+        let follow = |part: Word| {
+            if header_of(state, part.resolved()) == header {
+                pending.push(part.resolved());
+            }
+        };
         match object(state, word) {
             Some(object) => state.words_in(&object.parts).for_each(follow),
             None if matches!(word.kind(), Some(Kind::Con | Kind::Closure)) => word.parts().for_each(follow),
