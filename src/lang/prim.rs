@@ -25,7 +25,7 @@ primitives! {
     // Numbers. An integer that meets a double becomes one.
     Add / 2, Sub / 2, Mul / 2, Negate / 1, Abs / 1,
     // Integers only.
-    Div / 2, Mod / 2, Quot / 2, Rem / 2, BitAnd / 2, BitOr / 2, BitXor / 2, ShiftLeft / 2, ShiftRight / 2,
+    Div / 2, Mod / 2, Quot / 2, Rem / 2, Gcd / 2, BitAnd / 2, BitOr / 2, BitXor / 2, ShiftLeft / 2, ShiftRight / 2,
     // From any integers to one of 64 bits with a sign, as Haskell's `Int` is.
     Wrap / 1, WrapAdd / 2, WrapSub / 2, WrapMul / 2,
     /// The same with no sign, as `Word` is.

@@ -8,6 +8,7 @@ use crate::lang::prim::Prim;
 use crate::runtime::primitives::{UNIT, read_list, read_text, tag, truth};
 use crate::runtime::{Fault, Outcome, Sharing};
 use crate::specialize::Specializer;
+use cpu_time::ProcessTime;
 use std::io::{self, ErrorKind, Seek, SeekFrom};
 use std::path::Path;
 
@@ -33,10 +34,12 @@ enum Request {
     Size,
     Binary,
     Textual,
+    /// In nanoseconds.
+    ProcessorTime,
 }
 
 impl Request {
-    const ALL: [Request; 17] = {
+    const ALL: [Request; 18] = {
         use Request::*;
         [
             Arguments,
@@ -56,6 +59,7 @@ impl Request {
             Size,
             Binary,
             Textual,
+            ProcessorTime,
         ]
     };
 }
@@ -188,6 +192,7 @@ impl Machine {
                 self.host.set_binary(handle, matches!(request, Request::Binary));
                 UNIT
             }
+            Request::ProcessorTime => Word::small(ProcessTime::try_now()?.as_duration().as_nanos() as i64),
             Request::Size => Word::small(self.host.file(handle)?.metadata()?.len() as i64),
         })
     }

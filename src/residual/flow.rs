@@ -331,7 +331,7 @@ impl Flow {
         let result = self.set_of(match prim {
             Kind | Error => None,
             Add | Sub | Mul | Negate | Abs | Div | Mod | Quot | Rem | Floor | Ceiling | Round | Truncate | Ord
-            | ConIndex | Wrap | Unsigned | WrapAdd | WrapSub | WrapMul => Some(Form::OfKind(INTEGER)),
+            | ConIndex | Gcd | Wrap | Unsigned | WrapAdd | WrapSub | WrapMul => Some(Form::OfKind(INTEGER)),
             _ => Some(Form::Anything),
         });
         let usage = match prim {

@@ -141,6 +141,7 @@ pub fn spelling(prim: Prim) -> Spelling {
         Prim::Category => (PRIMITIVE, "categoryNumber", None),
         Prim::ShowNumber => (PRIMITIVE, "showNumber", None),
         Prim::Scientific => (PRIMITIVE, "scientific", None),
+        Prim::Gcd => (PRELUDE, "gcd", None),
         Prim::Unsigned => (PRIMITIVE, "unsigned", None),
         Prim::Wrap => (PRIMITIVE, "wrap", None),
         Prim::WrapAdd => (PRIMITIVE, "+#", left(6)),

@@ -1,8 +1,10 @@
-//! The operations on big integers that take one pass over their digits. Done in the heap, they cost less than
-//! copying the operands out to `num_bigint`, which does all the others.
+//! Arithmetic on big integers. What takes one pass over their digits is done in the heap, and `dashu` does longer
+//! products and quotients. The rare operations are left to `num_bigint`, whose type the public API has.
 
 use crate::gc::{Heap, Word};
 use crate::lang::prim::Prim;
+use dashu_int::ops::{Abs, DivRem, Gcd};
+use dashu_int::{IBig, Sign, UBig};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy)]
@@ -32,14 +34,42 @@ pub fn order(a: Word, b: Word) -> Option<Ordering> {
     })
 }
 
-/// The sum or difference of two integers, or their product if one has a single digit.
-pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
+impl Integer<'_> {
+    fn copied(self) -> IBig {
+        IBig::from_parts(if self.negative { Sign::Negative } else { Sign::Positive }, UBig::from_words(self.digits))
+    }
+}
+
+fn stored(heap: &mut Heap, value: IBig) -> Word {
+    let (sign, digits) = value.as_sign_words();
+    heap.integer_with(sign == Sign::Negative, digits.len(), |room| room.copy_from_slice(digits))
+}
+
+fn divide(prim: Prim, x: Integer, y: Integer) -> IBig {
+    let (divisor, floors) = (y.copied(), matches!(prim, Prim::Div | Prim::Mod) && x.negative != y.negative);
+    let (quotient, remainder) = x.copied().div_rem(&divisor);
+    match (prim, floors && !remainder.is_zero()) {
+        (Prim::Div, true) => quotient - IBig::ONE,
+        (Prim::Div | Prim::Quot, _) => quotient,
+        (_, true) => remainder + divisor,
+        _ => remainder,
+    }
+}
+
+/// None for what may fail, as a product of more than `max_bytes` does.
+pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) -> Option<Word> {
     with_both(a, b, |x, y| match (prim, x.digits, y.digits) {
         (Prim::Add, ..) => Some(sum(heap, x, y)),
         (Prim::Sub, ..) => Some(sum(heap, x, Integer { negative: !y.negative, ..y })),
         (Prim::Mul, long, &[factor]) | (Prim::Mul, &[factor], long) => {
             Some(multiple(heap, x.negative != y.negative, long, factor))
         }
+        (Prim::Mul, ..) if size_of_val(x.digits) + size_of_val(y.digits) <= max_bytes => {
+            Some(stored(heap, x.copied() * y.copied()))
+        }
+        (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) => Some(stored(heap, divide(prim, x, y))),
+        (Prim::Gcd, [], _) => Some(stored(heap, y.copied().abs())),
+        (Prim::Gcd, ..) => Some(stored(heap, x.copied().gcd(y.copied()).into())),
         _ => None,
     })?
 }
@@ -80,8 +110,9 @@ fn multiple(heap: &mut Heap, negative: bool, digits: &[u64], factor: u64) -> Wor
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Heap, Prim, Word, apply, order};
     use num_bigint::BigInt;
+    use num_integer::Integer;
 
     #[test]
     fn agrees_with_num_bigint_around_every_boundary() {
@@ -92,11 +123,17 @@ mod tests {
         for (x, y) in values.iter().flat_map(|x| values.iter().map(move |y| (x, y))) {
             let (a, b) = (heap.integer(x), heap.integer(y));
             assert_eq!(order(a, b), Some(x.cmp(y)), "{x} against {y}");
-            for (prim, expected) in [(Prim::Add, x + y), (Prim::Sub, x - y), (Prim::Mul, x * y)] {
-                let Some(result) = apply(&mut heap, prim, a, b) else {
-                    assert!(prim == Prim::Mul && [x, y].iter().all(|it| it.bits() == 0 || it.bits() > 64));
-                    continue;
-                };
+            let mut cases = vec![(Prim::Add, x + y), (Prim::Sub, x - y), (Prim::Mul, x * y), (Prim::Gcd, x.gcd(y))];
+            if y.bits() > 0 {
+                cases.extend([
+                    (Prim::Div, x.div_floor(y)),
+                    (Prim::Mod, x.mod_floor(y)),
+                    (Prim::Quot, x / y),
+                    (Prim::Rem, x % y),
+                ]);
+            }
+            for (prim, expected) in cases {
+                let result = apply(&mut heap, prim, a, b, usize::MAX).unwrap();
                 assert_eq!(result.as_integer().unwrap(), expected, "{x} {prim:?} {y}");
                 let fits = BigInt::from(Word::MIN_INT) <= expected && expected <= BigInt::from(Word::MAX_INT);
                 assert_eq!(result.as_int().is_some(), fits, "{x} {prim:?} {y}");

@@ -6,7 +6,7 @@ use crate::lang::core::TypeId;
 use crate::lang::prim::Prim;
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
+use num_traits::{FromPrimitive, Signed, ToPrimitive};
 use std::cmp::Ordering;
 
 pub enum Problem {
@@ -35,6 +35,7 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
             Prim::Mod if y != 0 => x.mod_floor(&y),
             Prim::Quot => x.checked_div(y)?,
             Prim::Rem => x.checked_rem(y)?,
+            Prim::Gcd => x.gcd(&y),
             Prim::BitAnd => x & y,
             Prim::BitOr => x | y,
             Prim::BitXor => x ^ y,
@@ -110,7 +111,7 @@ fn integer(word: Word) -> Result<BigInt, Problem> {
 
 /// Any numeric primitive. No result may take more than `max_bytes`.
 pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) -> Result<Word, Problem> {
-    if let Some(result) = words::apply(heap, prim, a, b).or_else(|| digits::apply(heap, prim, a, b)) {
+    if let Some(result) = words::apply(heap, prim, a, b).or_else(|| digits::apply(heap, prim, a, b, max_bytes)) {
         return Ok(result);
     }
     let exact = a.as_double().is_none() && b.as_double().is_none();
@@ -135,7 +136,7 @@ pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) ->
             };
             BigInt::from_f64(whole).ok_or(Problem::Other("an infinity or NaN has no nearest integer"))?
         }
-        _ if prim.wraps() => integer(a).and(integer(b))?,
+        _ if prim.wraps() || prim == Prim::Gcd => integer(a).and(integer(b))?,
         Prim::Scientific => {
             let text = format!("{}e{}", integer(a)?, integer(b)?);
             return Ok(heap.double(text.parse().map_err(|_| Problem::Other("a malformed number"))?));
@@ -149,16 +150,11 @@ fn integral(prim: Prim, x: BigInt, y: BigInt, max_bytes: usize) -> Result<BigInt
     let fits = |bits: u64| if bits / 8 <= max_bytes as u64 { Ok(()) } else { Err(Problem::TooLarge) };
     let distance = || y.to_u64().ok_or(Problem::Other("a shift by a negative or enormous distance"));
     Ok(match prim {
-        Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem if y.is_zero() => return Err(Problem::DivideByZero),
-        Prim::Add => x + y,
-        Prim::Sub => x - y,
-        Prim::Mul => fits(x.bits() + y.bits()).map(|()| x * y)?,
+        // `digits` has done these, unless they fail.
+        Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem => return Err(Problem::DivideByZero),
+        Prim::Add | Prim::Sub | Prim::Mul => return Err(Problem::TooLarge),
         Prim::Negate => -x,
         Prim::Abs => x.abs(),
-        Prim::Div => x.div_floor(&y),
-        Prim::Mod => x.mod_floor(&y),
-        Prim::Quot => x / y,
-        Prim::Rem => x % y,
         Prim::BitAnd => x & y,
         Prim::BitOr => x | y,
         Prim::BitXor => x ^ y,

@@ -56,7 +56,7 @@ impl Sort {
         match prim {
             Add | Sub | Mul | Negate | Abs if [first, second] == [Sort::Integer; 2] => Sort::Integer,
             Add | Sub | Mul | Negate | Abs | Divide | Sqrt => Sort::Number,
-            Div | Mod | Quot | Rem | Wrap | Unsigned | WrapAdd | WrapSub | WrapMul => Sort::Integer,
+            Div | Mod | Quot | Rem | Gcd | Wrap | Unsigned | WrapAdd | WrapSub | WrapMul => Sort::Integer,
             Kind if first.is_number() => Sort::KindOfNumber,
             _ => Sort::Any,
         }

@@ -28,6 +28,10 @@ instance a ~ Char => IsString [a] where
 isEqualTo :: Eq a => a -> a -> Bool
 isEqualTo literal = \x -> x == literal
 
+-- The pattern `n + k`.
+lessAtLeast :: Integral a => a -> a -> [a]
+lessAtLeast k x = if x >= k then [x - k] else []
+
 missingMethod :: String -> a
 missingMethod = failAt 0
 

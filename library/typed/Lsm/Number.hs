@@ -50,11 +50,13 @@ class (Real a, Enum a) => Integral a where
   quot, rem, div, mod :: a -> a -> a
   quotRem, divMod :: a -> a -> (a, a)
   toInteger :: a -> Integer
+  gcd'Of :: a -> a -> a
   quot a b = fst (quotRem a b)
   rem a b = snd (quotRem a b)
   div a b = fst (divMod a b)
   mod a b = snd (divMod a b)
   divMod a b = case quotRem a b of (q, r) -> if signum r == negate (signum b) then (q - 1, r + b) else (q, r)
+  gcd'Of a b = if b == 0 then abs a else gcd'Of b (a `rem` b)
 
 class Num a => Fractional a where
   (/) :: a -> a -> a
@@ -83,7 +85,7 @@ asCount :: Integral n => n -> Int
 asCount n = fromInteger (max (-1) (min (toInteger n) (toInteger (maxBound :: Int))))
 
 gcd, lcm :: Integral a => a -> a -> a
-gcd a b = if b == 0 then abs a else gcd b (a `rem` b)
+gcd a b = gcd'Of a b
 lcm a b = if a == 0 || b == 0 then 0 else abs (a `quot` gcd a b * b)
 
 -- It multiplies in GHC's order, which shows in the rounding of doubles.
@@ -158,6 +160,7 @@ instance Integral Integer where
   quotRem a b = let { !q = quot a b; !r = rem a b } in (q, r)
   divMod a b = let { !q = div a b; !r = mod a b } in (q, r)
   toInteger n = n
+  gcd'Of a b = prim'Gcd a b
 
 instance Bounded Int where
   minBound = prim'Wrap 9223372036854775808

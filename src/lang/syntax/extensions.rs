@@ -4,7 +4,7 @@ use super::ast::Pragmas;
 use crate::lang::source::{Diagnostic, Result, SourceFile};
 
 /// Those that would change what a program means, or how it is read.
-const REFUSED: [&str; 22] = [
+const REFUSED: [&str; 21] = [
     "ApplicativeDo",
     "Arrows",
     "CPP",
@@ -16,7 +16,6 @@ const REFUSED: [&str; 22] = [
     "LinearTypes",
     "MagicHash",
     "MonadComprehensions",
-    "NPlusKPatterns",
     "NegativeLiterals",
     "OverloadedLabels",
     "OverloadedLists",

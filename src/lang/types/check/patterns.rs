@@ -91,6 +91,20 @@ impl<'a> Checker<'a, '_> {
                 return self.grouped(terms).map_or(node, |grouped| self.pattern(grouped, ty, all));
             }
             _ if let Some(view) = self.home.scope.viewed(node, self.trees) => return self.pattern(view, ty, all),
+            Form::Apply(head, args)
+                if let (Form::Variable(Name { text: "+", .. }), &[variable, least]) = (&head.form, &args[..])
+                    && matches!(
+                        (&variable.form, &least.form),
+                        (Form::Variable(_), Form::Literal(Literal::Integer(_)))
+                    ) =>
+            {
+                let view = self.apply(self.builtin("lessAtLeast", span), vec![least], span);
+                return self.pattern(
+                    self.node(Form::View(view, self.node(Form::List(vec![variable]), span)), span),
+                    ty,
+                    all,
+                );
+            }
             Form::Constructor(name) => return self.positional_pattern(node, *name, &[], ty, span, all),
             Form::Apply(head, args) if let Form::Constructor(name) = head.form => {
                 return self.positional_pattern(head, name, args, ty, span, all);
