@@ -92,6 +92,8 @@ pub struct Feedback {
     pub streak: Cell<u32>,
     /// How many calls in a row went to closures of that code's arity.
     pub arity_streak: Cell<u32>,
+    /// How many arguments its last partial application had, and the code of that, which lives for ever.
+    pub adapter: Cell<Option<(u32, BlockRef)>>,
     /// How often machine code was dropped because a guess about this block kept failing.
     pub misguesses: Cell<u8>,
     /// How many pieces of machine code it has been inlined into.

@@ -125,13 +125,20 @@ impl Runtime {
     }
 
     /// The code `\ys -> f xs ys`, which captures a function `f` of code `target` and `given` arguments `xs`.
+    #[inline]
     pub fn adapter(&mut self, target: BlockRef, given: usize) -> BlockRef {
+        let last = target.feedback.adapter.get().filter(|last| last.0 as usize == given);
+        last.map_or_else(|| self.find_adapter(target, given), |last| last.1)
+    }
+
+    fn find_adapter(&mut self, target: BlockRef, given: usize) -> BlockRef {
         let missing = target.arity() - given;
         let block = *self.stubs.adapters.entry((Rc::as_ptr(&target.origin), given, missing)).or_insert_with(|| {
             let exit = tail_call(missing, (missing + 1..=missing + given).chain(0..missing), target.origin.span);
             let role = Role::Function { arity: missing as u32 };
             stub(&mut self.store, role, target.origin.span, target.origin.clone(), missing + 1 + given, None, exit)
         });
+        target.feedback.adapter.set(Some((given as u32, block)));
         self.grow_registers();
         block
     }

@@ -251,7 +251,7 @@ sortBy order list = rounds (couples list)
 -- A count that is too large for an `Int` is more than any list can have.
 
 genericLength :: Num n => [a] -> n
-genericLength xs = fromIntegral (length xs)
+genericLength xs = foldr (\_ rest -> 1 + rest) 0 xs
 
 genericTake, genericDrop :: Integral n => n -> [a] -> [a]
 genericTake n xs = take (asCount n) xs

@@ -122,7 +122,7 @@ insert key value (Map'Bin n k v l r) = case compare key k of
   EQ -> Map'Bin n key value l r
 
 insertWith :: Ord k => (a -> a -> a) -> k -> a -> Map k a -> Map k a
-insertWith f key new m = alter (\found -> case found of { Nothing -> Just new; Just old -> Just (f new old) }) key m
+insertWith f key new m = store (\found -> case found of { Nothing -> Just new; Just old -> Just (f new old) }) key m
 
 insertWithKey :: Ord k => (k -> a -> a -> a) -> k -> a -> Map k a -> Map k a
 insertWithKey f key new m = insertWith (f key) key new m

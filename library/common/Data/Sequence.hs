@@ -8,11 +8,11 @@ import Control.Monad (MonadPlus)
 import qualified Data.List as List
 import qualified Data.Map as Map
 import Data.String (IsString (..))
-import Lsm.Base (NFData (..))
+import Lsm.Base (Map (..), NFData (..))
 import Lsm.Foldable (toList)
 import qualified Lsm.Read as Read
 import Lsm.Sequence
-import Lsm.Tree (fromAscending, glue)
+import Lsm.Tree (fromAscending, glue, node)
 
 infixr 5 ><, :<
 infixl 5 :>
@@ -33,7 +33,13 @@ fromFunction :: Int -> (Int -> a) -> Seq a
 fromFunction count f = fromList (map f [0 .. count - 1])
 
 replicate :: Int -> a -> Seq a
-replicate count x = fromList (List.replicate count x)
+replicate count x = Seq'Of (fst (both (max 0 count)))
+  where
+    -- The trees of n and of n + 1 elements, which share their halves.
+    both 0 = (Map'Tip, node () x Map'Tip Map'Tip)
+    both n = case both ((n - 1) `div` 2) of
+      (small, large) | odd n -> (node () x small small, node () x small large)
+                     | otherwise -> (node () x small large, node () x large large)
 
 replicateA, replicateM :: Applicative f => Int -> f a -> f (Seq a)
 replicateA count action = fmap fromList (sequenceA (List.replicate count action))

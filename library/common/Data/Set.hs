@@ -4,7 +4,7 @@ module Data.Set (module Data.Set, Set) where
 import Prelude hiding (drop, filter, foldl, foldr, map, null, splitAt, take)
 import qualified Data.Map as Map
 import qualified Lsm.Foldable as List
-import qualified Lsm.List as List (map)
+import qualified Data.List as List (group, map)
 import Lsm.Base (NFData (..), Set (..))
 
 infixl 9 \\
@@ -19,8 +19,8 @@ fromList :: Ord a => [a] -> Set a
 fromList xs = List.foldl' (\s x -> insert x s) empty xs
 
 fromAscList, fromDescList :: Eq a => [a] -> Set a
-fromAscList xs = Set'Of (Map.fromAscList [(x, ()) | x <- xs])
-fromDescList xs = Set'Of (Map.fromDescList [(x, ()) | x <- xs])
+fromAscList xs = Set'Of (Map.fromAscList [(x, ()) | x : _ <- List.group xs])
+fromDescList xs = Set'Of (Map.fromDescList [(x, ()) | x : _ <- List.group xs])
 
 fromDistinctAscList, fromDistinctDescList :: [a] -> Set a
 fromDistinctAscList xs = Set'Of (Map.fromDistinctAscList [(x, ()) | x <- xs])

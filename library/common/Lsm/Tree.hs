@@ -41,6 +41,14 @@ link k v l r
 glue :: Map k a -> Map k a -> Map k a
 glue l r = case lookupMin r of { Nothing -> l; Just (k, v) -> link k v l (deleteMin r) }
 
+-- Puts in this very key. Its value comes in a `Just`, so that the function can choose whether to evaluate it.
+store :: Ord k => (Maybe a -> Maybe a) -> k -> Map k a -> Map k a
+store f key Map'Tip = case f Nothing of Just value -> Map'Bin 1 key value Map'Tip Map'Tip
+store f key (Map'Bin n k v l r) = case compare key k of
+  LT -> balance k v (store f key l) r
+  GT -> balance k v l (store f key r)
+  EQ -> case f (Just v) of Just value -> Map'Bin n key value l r
+
 lookupMin, lookupMax :: Map k a -> Maybe (k, a)
 lookupMin Map'Tip = Nothing
 lookupMin (Map'Bin _ k v Map'Tip _) = Just (k, v)

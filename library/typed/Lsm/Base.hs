@@ -88,7 +88,7 @@ class Show a where
   showList :: [a] -> ShowS
   showsPrec _ x rest = show x ++ rest
   show x = showsPrec 0 x ""
-  showList xs = showsEach '[' ']' [showsPrec 0 x | x <- xs]
+  showList xs rest = xs `seq` showsEach '[' ']' [showsPrec 0 x | x <- xs] rest
 
 class NFData a where
   rnf :: a -> ()

@@ -35,7 +35,7 @@ instance Monoid [a] where
   mconcat = concat
 
 instance Semigroup (NonEmpty a) where
-  (x :| xs) <> (y :| ys) = x :| xs ++ y : ys
+  ~(x :| xs) <> ~(y :| ys) = x :| xs ++ y : ys
 
 instance Semigroup Ordering where
   first <> second = case first of { EQ -> second; _ -> first }
@@ -85,3 +85,9 @@ instance (Semigroup a, Semigroup b, Semigroup c, Semigroup d) => Semigroup (a, b
 
 instance (Monoid a, Monoid b, Monoid c, Monoid d) => Monoid (a, b, c, d) where
   mempty = (mempty, mempty, mempty, mempty)
+
+instance (Semigroup a, Semigroup b, Semigroup c, Semigroup d, Semigroup e) => Semigroup (a, b, c, d, e) where
+  (a, b, c, d, e) <> (a', b', c', d', e') = (a <> a', b <> b', c <> c', d <> d', e <> e')
+
+instance (Monoid a, Monoid b, Monoid c, Monoid d, Monoid e) => Monoid (a, b, c, d, e) where
+  mempty = (mempty, mempty, mempty, mempty, mempty)

@@ -51,12 +51,14 @@ class (Real a, Enum a) => Integral a where
   quotRem, divMod :: a -> a -> (a, a)
   toInteger :: a -> Integer
   gcd'Of :: a -> a -> a
+  is'Even :: a -> Bool
   quot a b = fst (quotRem a b)
   rem a b = snd (quotRem a b)
   div a b = fst (divMod a b)
   mod a b = snd (divMod a b)
   divMod a b = case quotRem a b of (q, r) -> if signum r == negate (signum b) then (q - 1, r + b) else (q, r)
-  gcd'Of a b = if b == 0 then abs a else gcd'Of b (a `rem` b)
+  gcd'Of a b = let go x y = if y == 0 then x else go y (x `rem` y) in go (abs a) (abs b)
+  is'Even n = n `rem` 2 == 0
 
 class Num a => Fractional a where
   (/) :: a -> a -> a
@@ -72,8 +74,8 @@ subtract :: Num a => a -> a -> a
 subtract a b = b - a
 
 even, odd :: Integral a => a -> Bool
-even n = n `mod` 2 == 0
-odd n = n `mod` 2 /= 0
+even n = is'Even n
+odd n = not (is'Even n)
 
 fromIntegral :: (Integral a, Num b) => a -> b
 fromIntegral n = fromInteger (toInteger n)
@@ -161,6 +163,7 @@ instance Integral Integer where
   divMod a b = let { !q = div a b; !r = mod a b } in (q, r)
   toInteger n = n
   gcd'Of a b = prim'Gcd a b
+  is'Even n = n `mod` 2 == 0
 
 instance Bounded Int where
   minBound = prim'Wrap 9223372036854775808
@@ -195,6 +198,7 @@ instance Integral Int where
   quotRem a b = let { !q = quot a b; !r = rem a b } in (q, r)
   divMod a b = let { !q = div a b; !r = mod a b } in (q, r)
   toInteger = retype
+  is'Even n = n `mod` 2 == 0
 
 instance Bounded Char where
   minBound = '\0'

@@ -390,8 +390,7 @@ impl Evaluator<'_> {
         let logged = |this: &Self| this.ahead.undo.as_ref().map_or(0, Vec::len);
         let (traversal, mut objects, mut endless) = (self.graph.traversal(), Nodes::new(), Vec::new());
         // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
-        let mut pending: SmallVec<[(Word, Option<Range<usize>>, usize); 32]> =
-            roots.iter().map(|&root| (root, None, 0)).collect();
+        let mut pending = SmallVec::<[_; 32]>::from_iter(roots.iter().map(|&root| (root, None::<Range<usize>>, 0)));
         let mut next = 0;
         while let Some((word, mut beginning, mut ahead)) = pending.get(next).cloned() {
             next += 1;

@@ -6,7 +6,7 @@ import Data.Map
 import qualified Data.Map as Lazy
 import qualified Lsm.Foldable as List
 import Lsm.Base (Set)
-import Lsm.Tree (evaluated, joinRuns, merge, none, withValuesEvaluated)
+import Lsm.Tree (evaluated, joinRuns, merge, none, store, withValuesEvaluated)
 
 singleton :: k -> a -> Map k a
 singleton k !v = Lazy.singleton k v
@@ -15,7 +15,7 @@ insert :: Ord k => k -> a -> Map k a -> Map k a
 insert k !v m = Lazy.insert k v m
 
 insertWith :: Ord k => (a -> a -> a) -> k -> a -> Map k a -> Map k a
-insertWith f k new m = Lazy.alter (\found -> Just $! case found of { Nothing -> new; Just old -> f new old }) k m
+insertWith f k new m = store (\found -> Just $! case found of { Nothing -> new; Just old -> f new old }) k m
 
 insertWithKey :: Ord k => (k -> a -> a -> a) -> k -> a -> Map k a -> Map k a
 insertWithKey f k new m = insertWith (f k) k new m

@@ -25,6 +25,13 @@ pub enum Evidence {
     Enclosing(EvidenceId),
     /// An instance, or the selector of a superclass.
     Call(GlobalId, Vec<EvidenceId>),
+    /// That of a tuple of constraints, and that of one in such a tuple of so many.
+    Tuple(Vec<EvidenceId>),
+    Component {
+        whole: EvidenceId,
+        index: usize,
+        size: usize,
+    },
     /// That of an equation.
     Nothing,
 }
@@ -226,6 +233,15 @@ impl<'a> Checker<'a, '_> {
                 self.parameter(*outer, span)
             }
             Evidence::Given(_) => self.parameter(id, span),
+            Evidence::Tuple(parts) => {
+                self.bundle(parts.iter().map(|&part| with_stack(|| self.dictionary(part, knots, span))).collect(), span)
+            }
+            &Evidence::Component { whole, index, size } => {
+                let (body, other) = (self.parameter(id, span), self.node(Form::Wildcard, span));
+                let pattern = self.bundle((0..size).map(|at| if at == index { body } else { other }).collect(), span);
+                let subject = with_stack(|| self.dictionary(whole, knots, span));
+                self.node(Form::Case(subject, vec![Clause { patterns: vec![pattern], body }]), span)
+            }
             _ => self.node(Form::Tuple(Vec::new()), span),
         }
     }

@@ -212,6 +212,13 @@ impl<'a, 'p> Checker<'a, 'p> {
         let given = self.add_evidence(Evidence::Given(self.level()));
         let mut pending = std::collections::VecDeque::from([(constraint, given)]);
         while let Some((constraint, evidence)) = pending.pop_front() {
+            let parts = self.types.components(constraint).unwrap_or_default();
+            for (index, &part) in parts.iter().enumerate() {
+                pending.push_back((
+                    part,
+                    self.add_evidence(Evidence::Component { whole: evidence, index, size: parts.len() }),
+                ));
+            }
             let (store, givens) = (&mut self.types.store, &mut self.places[self.place.index()].givens);
             if let Some((first, second)) = store.as_equation(constraint) {
                 self.assume_equal(first, second);

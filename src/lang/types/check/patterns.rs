@@ -5,7 +5,7 @@ use super::solve::Cause;
 use super::{Checker, Local};
 use crate::lang::core::{Literal, Span};
 use crate::lang::names::declare::CONTEXT_LABEL;
-use crate::lang::syntax::ast::{Fixity, Form, Name, Node, TypeText};
+use crate::lang::syntax::ast::{Clause, Fixity, Form, Name, Node, TypeText};
 use crate::lang::types::Constructor;
 use crate::lang::types::store::{Node as TypeNode, Type};
 use crate::lang::types::written::Scoped;
@@ -69,6 +69,12 @@ impl<'a> Checker<'a, '_> {
                 let written = self.pattern_signature(*text);
                 self.expect_for(span, ty, written, Cause::Pattern);
                 return self.pattern(inner, written, all);
+            }
+            // `(id -> p)` chooses the types and the dictionaries of a polymorphic value.
+            _ if self.types.store.scheme(ty).is_some() && !matches!(node.form, Form::View(..)) => {
+                let body = self.node(Form::Variable(Name { text: "whole", span }), span);
+                let identity = self.node(Form::Function(vec![Clause { patterns: vec![body], body }]), span);
+                return self.pattern(self.node(Form::View(identity, node), span), ty, all);
             }
             Form::Literal(_) | Form::Negate(crate::lang::syntax::ast::Expr { form: Form::Literal(_), .. }) => {
                 all.may_fail = true;

@@ -122,6 +122,9 @@ impl<'a> Checker<'a, '_> {
                 None => {}
             }
         }
+        if let Some(parts) = self.types.components(wanted.constraint) {
+            return Some(Evidence::Tuple(self.want_next(parts, wanted, pending)));
+        }
         let (class, _, args) = self.types.class_of(wanted.constraint).filter(|_| !may_be_given)?;
         if let ("Typeable", &[only]) = (self.types.standard_name(class), &args[..])
             && let Node::Name(name) = self.types.store.view(only)
@@ -161,11 +164,16 @@ impl<'a> Checker<'a, '_> {
             steps,
         }));
         let context = self.types.store.substitute_all(&instance.scheme.context, &found);
-        let args = Vec::from_iter(context.iter().map(|_| self.add_evidence(Evidence::Unsolved)));
-        for (constraint, &evidence) in context.into_iter().zip(&args).rev() {
-            pending.push_front(Wanted { constraint, evidence, goal: goal.clone(), ..*wanted });
+        Some(Evidence::Call(instance.global, self.want_next(context, &Wanted { goal, ..*wanted }, pending)))
+    }
+
+    /// Wants these before all that is pending, for the same reason as `model`.
+    fn want_next(&mut self, all: Vec<Type>, model: &Wanted<'a>, pending: &mut VecDeque<Wanted<'a>>) -> Vec<EvidenceId> {
+        let ids = Vec::from_iter(all.iter().map(|_| self.add_evidence(Evidence::Unsolved)));
+        for (constraint, &evidence) in all.into_iter().zip(&ids).rev() {
+            pending.push_front(Wanted { constraint, evidence, ..model.clone() });
         }
-        Some(Evidence::Call(instance.global, args))
+        ids
     }
 
     /// Whether two types are known to be the same, once their newtypes are unwrapped.
