@@ -40,12 +40,14 @@ readFloat text = [(exactly lexeme, rest) | (lexeme@(_ : _), rest) <- number]
   where
     number = [found | not (null (lexDigits text)), found <- lex text]
     exactly lexeme = case span (`notElem` "eE") lexeme of
-      (mantissa, power) -> fromRational (read (filter (/= '.') mantissa) % 1 * 10 ^^ (signed (drop 1 power) - places mantissa))
+      (mantissa, power) ->
+        fromRational (read (filter (/= '.') mantissa) % 1 * 10 ^^ (signed (drop 1 power) - places mantissa))
     places = length . drop 1 . dropWhile (/= '.')
     signed power = if null power then 0 else read (dropWhile (== '+') power)
 
 readSigned :: Real a => ReadS a -> ReadS a
-readSigned magnitude = readParen False (\text -> token text ++ [found | ("-", s) <- lex text, found <- converted negate token s])
+readSigned magnitude =
+  readParen False (\text -> token text ++ [found | ("-", s) <- lex text, found <- converted negate token s])
   where token text = [(x, rest) | (word, rest) <- lex text, (x, "") <- magnitude word]
 
 -- The double with the same decimal digits.

@@ -13,7 +13,8 @@ module Prelude
   , error, errorWithoutStackTrace, undefined, otherwise, not, (&&), (||)
   , subtract, even, odd, gcd, lcm, (^), (^^), fromIntegral, realToFrac
   , (++), (!!), head, tail, last, init, map, filter, reverse, and, or, any, all, notElem, concat, concatMap, lookup
-  , scanl, scanr, scanl1, scanr1, iterate, repeat, replicate, cycle, take, drop, splitAt, takeWhile, dropWhile, span, break
+  , scanl, scanr, scanl1, scanr1, iterate, repeat, replicate, cycle, take, drop, splitAt, takeWhile, dropWhile, span
+  , break
   , zip, zipWith, zip3, zipWith3, unzip, unzip3, lines, words, unlines, unwords
   , shows, showChar, showString, showParen, read, reads, readParen, lex, (=<<), (<$>), mapM_, sequence_
   , print, putChar, putStr, putStrLn, getChar, getLine, getContents, interact, readLn, readIO

@@ -70,9 +70,13 @@ pub enum Dialect {
     Typed,
 }
 
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending))
+}
+
 impl Dialect {
     pub(super) fn of(path: &Path) -> Dialect {
-        if path.extension().is_some_and(|it| it == "hs" || it == "lhs") { Dialect::Typed } else { Dialect::Untyped }
+        if has_ending(path, "hs") || has_ending(path, "lhs") { Dialect::Typed } else { Dialect::Untyped }
     }
 }
 
@@ -115,7 +119,7 @@ impl SourceFile {
 /// The code of literate Haskell, in the same lines and columns.
 fn without_prose(text: &str) -> String {
     let (mut code, mut is_in_block) = (String::new(), false);
-    for line in text.lines() {
+    for line in text.lines().flat_map(|line| line.split('\r')) {
         is_in_block &= !line.starts_with("\\end{code}");
         match line.strip_prefix('>') {
             _ if is_in_block => code += line,
@@ -142,7 +146,7 @@ impl Sources {
             self.check_size(name, text.len())?;
         }
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let text: Rc<str> = if name.ends_with(".lhs") { without_prose(text).into() } else { text.into() };
+        let text: Rc<str> = if has_ending(Path::new(name), "lhs") { without_prose(text).into() } else { text.into() };
         // The gap of one byte gives the end of each file a position of its own.
         let start = self.files.last().map_or(0, |last| last.start as usize + last.text.len()) + 1;
         if start + text.len() >= MAX_TOTAL_BYTES {

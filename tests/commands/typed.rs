@@ -65,8 +65,8 @@ fn endless_searches_and_huge_types_are_refused() {
 #[test]
 fn a_file_means_the_same_however_it_is_saved() {
     write("p.hs", "\u{feff}main :: IO ()\r\nmain = do\r\n\tprint (1 :: Double)\r\n        print \"\"\r\n");
-    write("q.lhs", "\u{feff}> main = do\r\n>\tprint (1 :: Double)\r\n>\tprint \"\"\r\n\r\nProse.\r\n");
-    for file in ["p.hs", "q.lhs"] {
+    write("Q.LHS", "\u{feff}> main = do\r\n>\tprint (1 :: Double)\r\n>\tprint \"\"\r\n\r\nProse.\r\n");
+    for file in ["p.hs", "Q.LHS"] {
         assert_eq!(lsm(&["eval", file]).output(), "1.0\n\"\"\n");
     }
 }

@@ -92,10 +92,12 @@ lookupIndex :: Ord k => k -> Map k a -> Maybe Int
 lookupIndex key m = go 0 m
   where
     go _ Map'Tip = Nothing
-    go !n (Map'Bin _ k _ l r) = case compare key k of { LT -> go n l; GT -> go (n + size l + 1) r; EQ -> Just (n + size l) }
+    go !n (Map'Bin _ k _ l r) =
+      case compare key k of { LT -> go n l; GT -> go (n + size l + 1) r; EQ -> Just (n + size l) }
 
 findIndex :: HasCallStack => Ord k => k -> Map k a -> Int
-findIndex key m = maybe (error (whereShown key "findIndex: no such key" ("findIndex: no key " ++ show key))) id (lookupIndex key m)
+findIndex key m =
+  maybe (error (whereShown key "findIndex: no such key" ("findIndex: no key " ++ show key))) id (lookupIndex key m)
 
 isSubmapOf, isProperSubmapOf :: (Ord k, Eq a) => Map k a -> Map k a -> Bool
 isSubmapOf a b = isSubmapOfBy (==) a b
@@ -227,7 +229,8 @@ intersectionWithKey f a b = merge none none (\k v w -> Just (f k v w)) a b
 differenceWithKey :: Ord k => (k -> a -> b -> Maybe a) -> Map k a -> Map k b -> Map k a
 differenceWithKey f a b = merge id none f a b
 
-mergeWithKey :: Ord k => (k -> a -> b -> Maybe c) -> (Map k a -> Map k c) -> (Map k b -> Map k c) -> Map k a -> Map k b -> Map k c
+mergeWithKey :: Ord k => (k -> a -> b -> Maybe c) -> (Map k a -> Map k c) -> (Map k b -> Map k c) -> Map k a
+  -> Map k b -> Map k c
 mergeWithKey both onlyLeft onlyRight a b = merge onlyLeft onlyRight both a b
 
 compose :: Ord b => Map b c -> Map a b -> Map a c

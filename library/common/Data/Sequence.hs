@@ -1,7 +1,8 @@
 -- Finite sequences, as balanced trees: most operations take logarithmic time, at the ends too. Import it qualified.
 module Data.Sequence (module Data.Sequence, Seq (Empty, (:<|), (:|>)), empty, (<|), (|>)) where
 
-import Prelude hiding (drop, filter, length, lookup, null, replicate, reverse, scanl, scanl1, scanr, scanr1, splitAt, take,
+import Prelude hiding (drop, filter, length, lookup, null, replicate, reverse, scanl, scanl1, scanr, scanr1, splitAt,
+  take,
   unzip, zip, zip3, zipWith, zipWith3)
 import Control.Applicative (Alternative)
 import Control.Monad (MonadPlus)
@@ -86,7 +87,8 @@ lookup position xs@(Seq'Of tree)
 xs !? position = lookup position xs
 
 index :: HasCallStack => Seq a -> Int -> a
-index xs position = maybe (error ("index out of bounds in call to: Data.Sequence.index " ++ show position)) id (lookup position xs)
+index xs position =
+  maybe (error ("index out of bounds in call to: Data.Sequence.index " ++ show position)) id (lookup position xs)
 
 findIndicesL, findIndicesR :: (a -> Bool) -> Seq a -> [Int]
 findIndicesL p xs = List.findIndices p (toList xs)

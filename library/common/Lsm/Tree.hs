@@ -75,14 +75,16 @@ splitLookup key (Map'Bin _ k v l r) = case compare key k of
   EQ -> (l, Just v, r)
 
 -- `both` decides on the common keys, and the others on the parts that only one tree has.
-merge :: Ord k => (Map k a -> Map k c) -> (Map k b -> Map k c) -> (k -> a -> b -> Maybe c) -> Map k a -> Map k b -> Map k c
+merge :: Ord k => (Map k a -> Map k c) -> (Map k b -> Map k c) -> (k -> a -> b -> Maybe c) -> Map k a -> Map k b
+  -> Map k c
 merge onlyLeft onlyRight both first second = go first second
   where
     go Map'Tip b = onlyRight b
     go a Map'Tip = onlyLeft a
     go (Map'Bin _ k v l r) b = case splitLookup k b of
       (below, found, above) -> linkMaybe k (kept k v found) (go l below) (go r above)
-    kept k v Nothing = case onlyLeft (Map'Bin 1 k v Map'Tip Map'Tip) of { Map'Tip -> Nothing; Map'Bin _ _ w _ _ -> Just w }
+    kept k v Nothing =
+      case onlyLeft (Map'Bin 1 k v Map'Tip Map'Tip) of { Map'Tip -> Nothing; Map'Bin _ _ w _ _ -> Just w }
     kept k v (Just w) = both k v w
 
 none :: Map k a -> Map k b

@@ -57,7 +57,8 @@ intersectionWith :: (a -> b -> c) -> IntMap a -> IntMap b -> IntMap c
 differenceWith :: (a -> b -> Maybe a) -> IntMap a -> IntMap b -> IntMap a
 intersectionWithKey :: (Key -> a -> b -> c) -> IntMap a -> IntMap b -> IntMap c
 differenceWithKey :: (Key -> a -> b -> Maybe a) -> IntMap a -> IntMap b -> IntMap a
-mergeWithKey :: (Key -> a -> b -> Maybe c) -> (IntMap a -> IntMap c) -> (IntMap b -> IntMap c) -> IntMap a -> IntMap b -> IntMap c
+mergeWithKey :: (Key -> a -> b -> Maybe c) -> (IntMap a -> IntMap c) -> (IntMap b -> IntMap c) -> IntMap a
+  -> IntMap b -> IntMap c
 compose :: IntMap a -> IntMap Key -> IntMap a
 restrictKeys, withoutKeys :: IntMap a -> IntSet -> IntMap a
 map :: (a -> b) -> IntMap a -> IntMap b

@@ -8,7 +8,8 @@ denominator (_ :% d) = d
 
 -- The fraction with the least denominator within a distance.
 approxRational :: RealFrac a => a -> a -> Rational
-approxRational x distance = between (toRational x - abs (toRational distance)) (toRational x + abs (toRational distance))
+approxRational x distance =
+  between (toRational x - abs (toRational distance)) (toRational x + abs (toRational distance))
   where
     between low high
       | low <= 0 && high >= 0 = 0

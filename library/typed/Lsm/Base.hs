@@ -1,5 +1,6 @@
 {-# LANGUAGE NoImplicitPrelude #-}
--- The basic types, and the classes that all of them have. A type that is also declared untyped has the same constructors.
+-- The basic types, and the classes that all of them have. A type that is also declared untyped has the same
+-- constructors.
 module Lsm.Base where
 
 import qualified Untyped.Lsm.Base as Untyped

@@ -55,7 +55,8 @@ noConstructorAt name final n =
   failAt 0 ("toEnum{" ++ name ++ "}: tag (" ++ show n ++ ") is outside of enumeration's range (0," ++ show final ++ ")")
 
 neighbour :: Enum a => String -> String -> a -> Int -> a -> a
-neighbour name method end step x = if fromEnum x == fromEnum end then pastEnd (name ++ '.' : method) else toEnum (fromEnum x + step)
+neighbour name method end step x =
+  if fromEnum x == fromEnum end then pastEnd (name ++ '.' : method) else toEnum (fromEnum x + step)
 
 showString :: String -> ShowS
 showString = (++)

@@ -32,7 +32,8 @@ data ArithException = Overflow | Underflow | LossOfPrecision | DivideByZero | De
   deriving (Eq, Ord) deriving Show via Structural
 data ArrayException = IndexOutOfBounds String | UndefinedElement String deriving (Eq, Ord) deriving Show via Structural
 data NonTermination = NonTermination deriving Show via Structural
-data AsyncException = StackOverflow | HeapOverflow | ThreadKilled | UserInterrupt deriving (Eq, Ord) deriving Show via Structural
+data AsyncException = StackOverflow | HeapOverflow | ThreadKilled | UserInterrupt
+  deriving (Eq, Ord) deriving Show via Structural
 data ExitCode = ExitSuccess | ExitFailure Int deriving (Eq, Ord, Show, Read)
 
 instance Exception ErrorCall

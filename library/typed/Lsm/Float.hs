@@ -45,7 +45,8 @@ class (RealFrac a, Floating a) => RealFloat a where
   atan2 :: a -> a -> a
   exponent x = case decodeFloat x of (m, e) -> if m == 0 then 0 else e + floatDigits x
   significand x = encodeFloat (fst (decodeFloat x)) (negate (floatDigits x))
-  scaleFloat n x = if x == 0 || isNaN x || isInfinite x then x else case decodeFloat x of (m, e) -> encodeFloat m (e + n)
+  scaleFloat n x =
+    if x == 0 || isNaN x || isInfinite x then x else case decodeFloat x of (m, e) -> encodeFloat m (e + n)
   atan2 y x
     | x > 0 = atan (y / x)
     | x == 0 && y > 0 = pi / 2
@@ -73,7 +74,9 @@ roundedTo digits lowest (n :% d)
 
 bitLength :: Integer -> Int
 bitLength n = if n == 0 then 0 else go 1
-  where go step = if prim'ShiftRight n (2 * step) > (0 :: Integer) then go (2 * step) else step + bitLength (prim'ShiftRight n step)
+  where
+    go step | prim'ShiftRight n (2 * step) > (0 :: Integer) = go (2 * step)
+            | otherwise = step + bitLength (prim'ShiftRight n step)
 
 -- Each element is computed from the first, so that rounding errors do not add up.
 fractionsFrom :: Fractional a => a -> a -> [a]

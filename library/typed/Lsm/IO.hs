@@ -42,5 +42,6 @@ print :: Show a => a -> IO ()
 print x = putStrLn (show x)
 
 catchIOError :: IO a -> (IOError -> IO a) -> IO a
-catchIOError action handler = Untyped.catchRaise action $ \raised -> case Untyped.plainOf (Untyped.exceptionOf raised) of
+catchIOError action handler =
+  Untyped.catchRaise action $ \raised -> case Untyped.plainOf (Untyped.exceptionOf raised) of
   exception -> if Untyped.typeOfException exception == (5 :: Int) then handler exception else raised

@@ -19,7 +19,8 @@ data Holding e = Holding Storage e
 data Shape i
 
 shapeOf :: Ix i => (i, i) -> Shape i
-shapeOf bounds = Untyped.Shape'Of bounds (layout'Of bounds) (rangeSize bounds) (\extent -> range (extent `asTypeOf` bounds))
+shapeOf bounds =
+  Untyped.Shape'Of bounds (layout'Of bounds) (rangeSize bounds) (\extent -> range (extent `asTypeOf` bounds))
 
 boxed :: Holding e
 boxed = Holding Untyped.Storage'Lazy (error "(Array.!): undefined array element")

@@ -78,7 +78,8 @@ thaw, unsafeThaw :: (Ix i, IArray a e, MArray b e m) => a i e -> m (b i e)
 thaw table = action
   where
     action = case holding'In action of
-      Holding storage _ -> if Untyped.isHeldIn storage table then Untyped.thaw table else newListArray (bounds table) (elems table)
+      Holding storage _ ->
+        if Untyped.isHeldIn storage table then Untyped.thaw table else newListArray (bounds table) (elems table)
 unsafeThaw table = thaw table
 
 runSTArray :: (forall s. ST s (STArray s i e)) -> Array i e

@@ -48,7 +48,8 @@ past mark text = case dropWhile isSpace text of { c : rest | c == mark -> [rest]
 
 readParen :: Bool -> ReadS a -> ReadS a
 readParen needed inner text =
-  (if needed then [] else inner text) ++ [(x, u) | s <- past '(' text, (x, t) <- readParen False inner s, u <- past ')' t]
+  (if needed then [] else inner text)
+    ++ [(x, u) | s <- past '(' text, (x, t) <- readParen False inner s, u <- past ')' t]
 
 bracketed :: ReadS a -> ReadS [a]
 bracketed item = readParen False (\text -> [found | s <- past '[' text, found <- closing [] s ++ next [] s])

@@ -104,7 +104,8 @@ differenceWith f a b = differenceWithKey (\_ -> f) a b
 differenceWithKey :: Ord k => (k -> a -> b -> Maybe a) -> Map k a -> Map k b -> Map k a
 differenceWithKey f a b = merge id none (\k v w -> evaluated (f k v w)) a b
 
-mergeWithKey :: Ord k => (k -> a -> b -> Maybe c) -> (Map k a -> Map k c) -> (Map k b -> Map k c) -> Map k a -> Map k b -> Map k c
+mergeWithKey :: Ord k => (k -> a -> b -> Maybe c) -> (Map k a -> Map k c) -> (Map k b -> Map k c) -> Map k a
+  -> Map k b -> Map k c
 mergeWithKey both onlyLeft onlyRight a b = Lazy.mergeWithKey (\k v w -> evaluated (both k v w)) onlyLeft onlyRight a b
 
 map :: (a -> b) -> Map k a -> Map k b

@@ -5,7 +5,8 @@ import qualified Untyped.Lsm.IOError as Parts
 import qualified Untyped.System.IO.Error as Untyped
 
 ioeGetErrorString :: IOError -> String
-isUserError, isEOFError, isDoesNotExistError, isAlreadyExistsError, isPermissionError, isIllegalOperation :: IOError -> Bool
+isUserError, isEOFError, isDoesNotExistError, isAlreadyExistsError, isPermissionError, isIllegalOperation :: IOError
+  -> Bool
 
 tryIOError :: IO a -> IO (Either IOError a)
 tryIOError action = catchIOError (fmap Right action) (return . Left)

@@ -57,7 +57,8 @@ instance Monad m => Applicative (ExceptT e m) where
   m *> n = m >> n
 
 instance Monad m => Monad (ExceptT e m) where
-  m >>= k = ExceptT (runExceptT m >>= \outcome -> case outcome of { Left e -> return (Left e); Right x -> runExceptT (k x) })
+  m >>= k =
+    ExceptT (runExceptT m >>= \outcome -> case outcome of { Left e -> return (Left e); Right x -> runExceptT (k x) })
 
 instance MonadFail m => MonadFail (ExceptT e m) where
   fail message = ExceptT (fail message)

@@ -42,7 +42,8 @@ instance Monad m => Applicative (MaybeT m) where
   m *> n = m >> n
 
 instance Monad m => Monad (MaybeT m) where
-  m >>= k = MaybeT (runMaybeT m >>= \outcome -> case outcome of { Nothing -> return Nothing; Just x -> runMaybeT (k x) })
+  m >>= k =
+    MaybeT (runMaybeT m >>= \outcome -> case outcome of { Nothing -> return Nothing; Just x -> runMaybeT (k x) })
 
 instance Monad m => MonadFail (MaybeT m) where
   fail _ = empty

@@ -7,7 +7,8 @@ import Control.Monad.Fix
 import Control.Monad.Signatures
 import Data.Functor.Identity
 import Lsm.Effects
-import Lsm.Effects as Operations (ask, asks, censor, get, gets, listen, listens, local, modify, pass, put, reader, state, tell, writer)
+import Lsm.Effects as Operations (ask, asks, censor, get, gets, listen, listens, local, modify, pass, put, reader,
+  state, tell, writer)
 
 newtype RWST r w s m a = RWST { runRWST :: r -> s -> m (a, s, w) }
 type RWS r w s = RWST r w s Identity
