@@ -87,7 +87,8 @@ impl Runtime {
             Prim::ToLower => Word::char(character()?.to_lowercase().next().unwrap_or(character()?)),
             Prim::Category => {
                 let name = unicode_general_category::get_general_category(character()?).abbreviation();
-                Word::small(CATEGORIES.iter().position(|&known| known == name).unwrap_or(CATEGORIES.len() - 1) as i64)
+                let is_it = |known: &&str| known.as_bytes().first_chunk::<2>() == name.as_bytes().first_chunk();
+                Word::small(CATEGORIES.iter().position(is_it).unwrap_or(CATEGORIES.len() - 1) as i64)
             }
             Prim::ShowNumber => self.text(&number::show(a, self.max_text())?),
             Prim::Decode => {

@@ -5,8 +5,7 @@ import Lsm.Foldable as Lists (all, and, any, concat, concatMap, elem, foldl, fol
   mapAccumL, mapAccumR, maximum, minimum, notElem, null, or, product, sum)
 import Lsm.List as Lists (break, cycle, drop, dropWhile, filter, head, init, iterate, last, lines, lookup, map, repeat,
   replicate, reverse, scanl, scanl1, scanr, scanr1, span, splitAt, tail, take, takeWhile, unlines, unwords, unzip,
-  unzip3,
-  words, zip, zip3, zipWith, zipWith3, (!!))
+  unzip3, words, zip, zip3, zipWith, zipWith3, (!!))
 import Lsm.Number (asCount)
 
 infix 5 \\

@@ -2,8 +2,7 @@
 module Data.Sequence (module Data.Sequence, Seq (Empty, (:<|), (:|>)), empty, (<|), (|>)) where
 
 import Prelude hiding (drop, filter, length, lookup, null, replicate, reverse, scanl, scanl1, scanr, scanr1, splitAt,
-  take,
-  unzip, zip, zip3, zipWith, zipWith3)
+  take, unzip, zip, zip3, zipWith, zipWith3)
 import Control.Applicative (Alternative)
 import Control.Monad (MonadPlus)
 import qualified Data.List as List

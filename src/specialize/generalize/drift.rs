@@ -11,7 +11,7 @@ use super::watch::Watch;
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::SEARCH_STEPS;
+use crate::specialize::policy::{MANY, SEARCH_STEPS};
 use hashbrown::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,7 @@ struct Member {
 pub struct Drifts {
     all: Vec<Drift>,
     members: HashMap<Word, Member>,
-    /// The thunks that cursors have come to. Each one's value is in its drift too.
+    /// The thunks that cursors have last come to. Each one's value is in its drift too.
     awaited: Vec<Word>,
     /// Whether some object of the heap has been branched on twice.
     has_key: bool,
@@ -95,7 +95,8 @@ impl Drifts {
         let rest = subject.parts().last().map(Word::resolved);
         let rest = rest.filter(|rest| rest.is_lazy() || rest.has_fields() && rest.tag() == subject.tag());
         if let Some(rest) = rest.filter(|&rest| self.step(subject, rest, Stride::Along, now) && rest.is_lazy()) {
-            self.awaited.push(rest);
+            self.awaited.truncate(MANY - 1);
+            self.awaited.insert(0, rest);
         }
     }
 

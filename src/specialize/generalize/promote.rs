@@ -16,6 +16,7 @@ use crate::specialize::policy::{FEW, MANY, STEP};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Node, Object, Past, Start, State, Unknown, Words};
 use crate::specialize::unit::{Specialized, Subject};
+use hashbrown::HashMap;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -55,17 +56,17 @@ enum Plan {
 
 /// How many checks a part of a shape makes, if a value passes them all.
 fn fit(shape: &State, part: Word, value: Word) -> Option<usize> {
-    let (mut pending, mut seen, mut checks) = (vec![(part, value)], Vec::new(), 0);
+    let (mut pending, mut seen, mut checks) = (vec![(part, value)], HashMap::<Word, Word>::new(), 0);
     while let Some((part, value)) = pending.pop() {
         let value = value.resolved();
         match shape.node(part) {
             Some(Node::Unknown(_)) => continue,
-            Some(Node::Object(_)) if let Some(&(_, first)) = seen.iter().find(|it: &&(Word, Word)| it.0 == part) => {
+            Some(Node::Object(_)) if let Some(&first) = seen.get(&part) => {
                 (first == value).then_some(())?;
             }
             Some(Node::Object(object)) => {
                 (value.has_fields() && value.header().unflagged() == object.header).then_some(())?;
-                seen.push((part, value));
+                seen.insert(part, value);
                 pending.extend(shape.words_in(&object.parts).zip(value.parts()));
             }
             None => (plain(part).resolved() == value).then_some(())?,
