@@ -3,7 +3,7 @@
 use super::Translator;
 use super::flow::is_translatable;
 use super::state::{Frame, FrameKind, State, Val};
-use crate::code::{Block, BlockRef, Exit, Feedback, Laziness};
+use crate::code::{Block, BlockRef, Exit, Feedback, Laziness, Role};
 use crate::gc::{Header, Kind, Word};
 use crate::native::abi::{Cause, Entry, Service, Type};
 use crate::native::backend::TRUSTED;
@@ -231,6 +231,11 @@ impl Translator<'_, '_> {
     pub(super) fn call_version(&mut self, mut state: State, block: BlockRef, args: Vec<Val>) {
         let types = args.iter().map(|arg| Some(arg.known_type()).filter(|it| it.is_number()).unwrap_or(Type::Any));
         let entry = self.job.table.version(block, &types.collect::<Vec<_>>());
+        // The rest of a long function has earned its code with the first part.
+        let is_as_hot = block.runs.get() >= self.job.entry.block.runs.get() / 2;
+        if is_as_hot && matches!(block.role, Role::Inner | Role::Then) && entry.compilations.get() == 0 {
+            entry.misses.set(u32::MAX);
+        }
         self.code.mentions.push(block);
         let mut argument = |(arg, &held)| match self.held_as(&mut state, arg, held) {
             double if held == Type::Double => self.double_bits(double),
