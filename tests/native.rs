@@ -19,11 +19,14 @@ fn interpreted() -> Options {
     options
 }
 
-/// Compiling before anything has run, and after a little has, with and without specialization.
+/// Compiling before anything has run, and after a little has, with and without specialization, and by Cranelift.
 fn compiled() -> impl Iterator<Item = Options> {
+    let mut portable = options(Sharing::Lazy, 3);
+    portable.tuning.portable_code = true;
     [(Sharing::Lazy, 0), (Sharing::Lazy, 16), (Sharing::Bounded, 0), (Sharing::Bounded, 16)]
         .into_iter()
         .map(|(sharing, after)| options(sharing, after))
+        .chain([portable])
 }
 
 fn load(source: &str, options: Options) -> Session {

@@ -63,7 +63,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(program: Program, options: Options) -> io::Result<Machine> {
         Ok(Machine {
-            native: Native::new(options.jit.then_some(options.tuning.compile_after), tier::serve, options.perf_map),
+            native: Native::new(&options, tier::serve),
             runtime: Runtime::new(program, options)?,
             unwinding: unwinding::Unwinding::default(),
             fuel: 0,

@@ -10,9 +10,9 @@ mod translate;
 use crate::code::{BlockRef, Role, Store};
 use crate::lang::core::Core;
 use crate::lang::prim::Prim;
-use crate::runtime::Stubs;
+use crate::runtime::{Options, Stubs};
 use abi::{Cause, Context, Convention, Entry, Server, Service, SideExit, Type};
-use backend::Backend;
+use backend::{Backend, Kind};
 use slotmap::{DefaultKey, SlotMap};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -160,6 +160,7 @@ pub struct Native {
     /// A block is offered to this tier once its `entries` are above this.
     pub threshold: u32,
     pub counts: Counts,
+    kind: Kind,
     server: Server,
     perf_map: bool,
     /// The operations compiled so far.
@@ -169,14 +170,15 @@ pub struct Native {
 }
 
 impl Native {
-    /// With no `threshold`, nothing is ever compiled.
-    pub fn new(threshold: Option<u32>, server: Server, perf_map: bool) -> Native {
+    pub fn new(options: &Options, server: Server) -> Native {
+        let kind = Kind::choose(options.tuning.portable_code).filter(|_| options.jit);
         Native {
             context: Context::new(),
-            threshold: threshold.unwrap_or(u32::MAX),
+            threshold: kind.map_or(u32::MAX, |kind| options.tuning.compile_after.saturating_mul(kind.slowness())),
+            kind: kind.unwrap_or(Kind::Cranelift),
             counts: Counts::default(),
             server,
-            perf_map,
+            perf_map: options.perf_map,
             work: 0,
             backend: None,
             table: Table::default(),
@@ -196,7 +198,9 @@ impl Native {
     fn start(&mut self) -> bool {
         if self.backend.is_none() {
             let start = Instant::now();
-            self.backend = stacker::grow(COMPILER_STACK, || Backend::new(&self.context, self.server, self.perf_map));
+            self.backend = stacker::grow(COMPILER_STACK, || {
+                Backend::new(self.kind, 3 * MAX_CODE_BYTES, &self.context, self.server, self.perf_map)
+            });
             match &self.backend {
                 Some(backend) => self.table.missing = backend.stubs.service(Service::Enter),
                 None => self.turn_off(),

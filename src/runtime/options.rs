@@ -64,6 +64,8 @@ pub struct Tuning {
     pub hoist_cap: usize,
     /// The runs after which a block is compiled.
     pub compile_after: u32,
+    /// Has Cranelift make the machine code, as it does for every processor but x86-64.
+    pub portable_code: bool,
     /// Collects at every chance, and checks the heap each time.
     pub collect_always: bool,
 }
@@ -76,7 +78,8 @@ impl Default for Tuning {
             budget: 20_000,
             sample_after: 10_000,
             hoist_cap: 2 << 20,
-            compile_after: 2_000,
+            compile_after: 400,
+            portable_code: false,
             collect_always: false,
         }
     }

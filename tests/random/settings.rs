@@ -51,6 +51,7 @@ fn options(sharing: Sharing, jit: bool, thresholds: Thresholds, collect_always: 
             tuning.sample_after = random.pick(&[1, 7, 50, 400, 10_000]);
             tuning.hoist_cap = random.pick(&[0, 200, 10_000, 2 << 20]);
             tuning.compile_after = random.pick(&[0, 3, 40, 40, 300, 300]);
+            tuning.portable_code = random.below(4) == 0;
         }
         Thresholds::Usual => {}
     }

@@ -202,12 +202,17 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// A tagged integer less its tag.
+    fn twice(&mut self, tagged: Value, constant: Option<i64>) -> Value {
+        match constant {
+            Some(constant) => self.int(2 * constant),
+            None => self.at.ins().iadd_imm_s(tagged, -1),
+        }
+    }
+
     /// A sum, difference or product that is known to fit.
     fn unchecked(&mut self, prim: Prim, a: Value, b: Value, constant: Option<i64>) -> Value {
-        let twice = match constant {
-            Some(constant) => self.int(2 * constant),
-            None => self.at.ins().iadd_imm_s(b, -1),
-        };
+        let twice = self.twice(b, constant);
         match prim {
             Prim::Add => self.at.ins().iadd(a, twice),
             Prim::Sub => self.at.ins().isub(a, twice),
@@ -223,19 +228,9 @@ impl Translator<'_, '_> {
         if let (Prim::Add | Prim::Mul, [Some(constant), None]) = (prim, constants) {
             return self.on_ints(state, prim, [b, a], [None, Some(constant)]);
         }
-        if let (Prim::Add | Prim::Sub, Some(constant)) = (prim, constants[1])
-            && constant != Word::MIN_INT
-        {
-            // A comparison fuses with its branch, which Cranelift's overflow flag does not.
-            let step = if prim == Prim::Add { 2 * constant } else { -2 * constant };
-            let sum = self.at.ins().iadd_imm_s(a, step);
-            let backwards = if step < 0 { IntCC::SignedGreaterThan } else { IntCC::SignedLessThan };
-            let wrapped = self.at.ins().icmp(backwards, sum, a);
-            return self.checked(state, (sum, wrapped));
-        }
         match prim {
             Prim::Add | Prim::Sub => {
-                let twice = self.at.ins().iadd_imm_s(b, -1);
+                let twice = self.twice(b, constants[1]);
                 let ins = self.at.ins();
                 let result = if prim == Prim::Add { ins.sadd_overflow(a, twice) } else { ins.ssub_overflow(a, twice) };
                 self.checked(state, result)
@@ -254,7 +249,11 @@ impl Translator<'_, '_> {
                 let two = self.int(2);
                 let difference = self.at.ins().ssub_overflow(two, a);
                 let negated = self.checked(state, difference);
-                if prim == Prim::Negate { negated } else { self.at.ins().smax(a, negated) }
+                if prim == Prim::Negate {
+                    return negated;
+                }
+                let is_negative = self.compare_with(IntCC::SignedLessThan, a, 0);
+                self.at.ins().select(is_negative, negated, a)
             }
             Prim::BitAnd => self.at.ins().band(a, b),
             Prim::BitOr => self.at.ins().bor(a, b),

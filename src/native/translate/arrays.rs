@@ -53,13 +53,11 @@ impl Translator<'_, '_> {
                 let one = self.int(1);
                 let bit = self.at.ins().ishl(one, shift);
                 let changed = match args[2].constant().and_then(Word::as_nullary) {
-                    Some(Tag(0)) => self.at.ins().band_not(byte, bit),
+                    Some(Tag(0)) => self.without(byte, bit),
                     Some(_) => self.at.ins().bor(byte, bit),
                     None => {
-                        let (rest, tag) = (
-                            self.at.ins().band_not(byte, bit),
-                            self.at.ins().ushr_imm_s(word, Word::PAYLOAD_SHIFT as i64),
-                        );
+                        let (rest, tag) =
+                            (self.without(byte, bit), self.at.ins().ushr_imm_s(word, Word::PAYLOAD_SHIFT as i64));
                         let bit = self.at.ins().ishl(tag, shift);
                         self.at.ins().bor(rest, bit)
                     }
@@ -69,6 +67,11 @@ impl Translator<'_, '_> {
         }
         state.restart = None;
         Val::Immediate(UNIT)
+    }
+
+    fn without(&mut self, bits: Value, unwanted: Value) -> Value {
+        let wanted = self.at.ins().bxor_imm_s(unwanted, -1);
+        self.at.ins().band(bits, wanted)
     }
 
     fn place_in_byte(&mut self, tagged_index: Value) -> Value {

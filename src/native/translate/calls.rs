@@ -82,7 +82,7 @@ impl Translator<'_, '_> {
 
     /// Goes on if a word is a value or an indirection to one, and gives the value. Otherwise goes to `lazy`.
     pub(super) fn peek(&mut self, word: Value, lazy: ir::Block) -> Value {
-        let (done, pointer) = (self.new_block(), self.new_block());
+        let (pointer, done) = (self.new_block(), self.new_block());
         let tag = self.tag_differs(word, Word::THUNK_TAG);
         self.at.ins().brif(tag, done, &[BlockArg::Value(word)], pointer, &[]);
         self.switch_to(pointer);

@@ -192,6 +192,7 @@ impl Translator<'_, '_> {
         self.at.current_block().expect("the cursor is always in a block")
     }
 
+    /// Of the blocks that one branch leads to, the likeliest should be made last.
     fn new_block(&mut self) -> ir::Block {
         let block = self.at.func.dfg.make_block();
         self.at.func.layout.append_block(block);

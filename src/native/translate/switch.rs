@@ -100,10 +100,12 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// Goes on if they differ, and gives the block for the other case. Cranelift puts that next, as a second target.
+    /// Goes on if they differ, and gives the block for the other case, which is the likelier.
     fn branch_if_equal(&mut self, value: ir::Value, constant: i64) -> ir::Block {
-        let (differs, equal) = (self.compare_with(IntCC::NotEqual, value, constant), self.new_block());
-        self.require(differs, equal);
+        let (differs, other, equal) =
+            (self.compare_with(IntCC::NotEqual, value, constant), self.new_block(), self.new_block());
+        self.at.ins().brif(differs, other, &[], equal, &[]);
+        self.switch_to(other);
         equal
     }
 }

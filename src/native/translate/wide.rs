@@ -110,7 +110,7 @@ impl Translator<'_, '_> {
             Prim::BitOr => self.at.ins().bor(x, y),
             Prim::BitXor => self.at.ins().bxor(x, y),
             Prim::ToDouble if sign == Sign::Signed => return Val::Double(self.at.ins().fcvt_from_sint(F64, x), None),
-            Prim::ToDouble => return Val::Double(self.at.ins().fcvt_from_uint(F64, x), None),
+            Prim::ToDouble => return Val::Double(self.unsigned_to_double(x), None),
             Prim::ShiftRight => {
                 let is_short = self.compare_with(IntCC::UnsignedLessThan, y, 64);
                 self.guard(state, is_short);
@@ -132,6 +132,15 @@ impl Translator<'_, '_> {
             Prim::Unsigned => Val::Wide(bits, Sign::Unsigned, None),
             _ => Val::Wide(bits, wanted.unwrap_or(Sign::Signed), None),
         }
+    }
+
+    /// Both halves convert exactly, so only their sum is rounded.
+    fn unsigned_to_double(&mut self, bits: Value) -> Value {
+        let halves = [self.at.ins().ushr_imm_s(bits, 32), self.at.ins().band_imm_s(bits, u32::MAX as i64)];
+        let [high, low] = halves.map(|half| self.at.ins().fcvt_from_sint(F64, half));
+        let scale = self.at.ins().f64const(2f64.powi(32));
+        let scaled = self.at.ins().fmul(high, scale);
+        self.at.ins().fadd(scaled, low)
     }
 
     fn divide_wide(&mut self, state: &State, prim: Prim, sign: Sign, x: Value, y: Value) -> Value {
