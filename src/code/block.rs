@@ -120,6 +120,8 @@ pub struct Block {
     pub hides: Cell<bool>,
     /// Whether its closures remember things, so that a copy of one would do the same work again.
     pub remembers: Cell<bool>,
+    /// Whether a long stretch of code is best cut before it, since most paths come through it.
+    pub is_seam: Cell<bool>,
     /// Where a failure goes: one of its own operations', or while it is a frame, one from above. That is a `Then`,
     /// whose other parameters are among these. It stands for handlers that the specializer has left off the stack.
     pub rescue: Cell<Option<BlockRef>>,
@@ -282,6 +284,7 @@ impl Store {
             notes,
             hides: Cell::new(false),
             remembers: Cell::new(false),
+            is_seam: Cell::new(false),
             rescue: Cell::new(None),
             mark: Cell::new(0),
         });

@@ -39,14 +39,14 @@ use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
-use policy::ledger::{Ledger, compile_estimate, is_plain};
+use policy::ledger::{Ledger, compile_estimate};
 use policy::schedule::Schedule;
 use policy::{COMPILE, HOLE, MANY, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
 use std::rc::{Rc, Weak};
-use unit::{Maker, Notes, Serial, Specialized, Subject, Unit, is_root};
+use unit::{Maker, Notes, Runs, Serial, Specialized, Subject, Unit, is_root};
 
 /// All that the specializer has made, for the collector. Every reference is weak.
 #[derive(Default)]
@@ -187,6 +187,7 @@ impl Specializer {
     /// Credits runs of a block in the interpreter. If the code that it replaced would be `compiled`, they may well cost.
     pub fn note_runs(&mut self, block: BlockRef, body: &Body, runs: u32, compiled: bool) {
         let Some(unit) = block.unit() else { return };
+        unit.ran.update(|ran| Runs { cost: ran.cost + u64::from(body.cost), saved: ran.saved + u64::from(body.saved) });
         let (runs, cost) = (i64::from(runs), i64::from(body.cost));
         let replaced = Ticks(runs * (cost + i64::from(body.saved))) / if compiled { NATIVE_SPEEDUP } else { 1 };
         match replaced - Ticks(runs * cost) {
@@ -197,9 +198,14 @@ impl Specializer {
 
     /// Credits a stretch of machine code that has ended at this block, as if its unit had run all of it.
     pub fn note_native_run(&mut self, block: BlockRef, reductions: u64) {
-        let Some(unit) = block.unit().filter(|unit| !is_plain(unit.size.get(), unit.weight.get())) else { return };
-        let replaced = reductions.saturating_mul(unit.weight.get()) / u64::from(unit.size.get().max(1));
-        self.ledger.charge(&unit.account, -Ticks(replaced.saturating_sub(reductions) as i64) / NATIVE_SPEEDUP);
+        let Some(unit) = block.unit() else { return };
+        let Runs { cost, saved } = unit.ran.get();
+        if unit.ran.get().gains() {
+            self.ledger.charge(
+                &unit.account,
+                -Ticks((reductions.saturating_mul(saved) / cost.max(1)) as i64) / NATIVE_SPEEDUP,
+            );
+        }
     }
 
     pub fn note_warm_up(&mut self, block: BlockRef, warm_up: WarmUp) {

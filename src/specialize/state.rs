@@ -216,6 +216,8 @@ pub struct Path {
     pub unfolding: Vec<Unfolding>,
     /// The variant that it is within, whose result it is computing.
     pub variant: Option<VersionId>,
+    /// The operations written since the last seam, before the present hole.
+    pub since_seam: u32,
 }
 
 /// A call that is being unfolded.

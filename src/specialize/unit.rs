@@ -4,6 +4,7 @@ use super::generalize::evidence::Evidence;
 use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
 use super::policy::ledger::{Account, Merit};
+use super::policy::{FEW, GAIN};
 use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
@@ -58,6 +59,29 @@ pub struct Link {
     pub succeeds_own_kind: bool,
 }
 
+/// Why a takeover may have met a guest that is too large for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// What it has taken for a walk along data may be one along syntax.
+    Walked,
+    /// It was removing an interpreter when its budget ended.
+    Outgrown,
+}
+
+/// What the interpreter has seen of the code that runs often, in reductions. The rest may have been written for one run.
+#[derive(Clone, Copy, Default)]
+pub struct Runs {
+    pub cost: u64,
+    pub saved: u64,
+}
+
+impl Runs {
+    /// See [`GAIN`].
+    pub fn gains(self) -> bool {
+        self.cost + self.saved > GAIN * self.cost
+    }
+}
+
 pub struct Unit {
     pub serial: Serial,
     pub origin: Rc<Origin>,
@@ -76,11 +100,13 @@ pub struct Unit {
     pub is_prized: Cell<bool>,
     /// Whether its code has an effect or a rescue, which a residual program cannot spell.
     pub has_effects: Cell<bool>,
+    pub doubt: Cell<Option<Doubt>>,
     pub link: Cell<Link>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds, and the reductions of source code that they stand for.
     pub size: Cell<u32>,
     pub weight: Cell<u64>,
+    pub ran: Cell<Runs>,
     pub evidence: RefCell<Evidence>,
     pub versions: RefCell<Versions>,
     pub shapes: RefCell<Shapes>,
@@ -102,6 +128,8 @@ impl Unit {
             is_guest_function: false,
             is_prized: Cell::new(false),
             has_effects: Cell::new(false),
+            doubt: Cell::new(None),
+            ran: Cell::default(),
             link: Cell::default(),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),
@@ -115,6 +143,15 @@ impl Unit {
     /// The function that a report names it by.
     pub fn title(&self) -> &Rc<Origin> {
         self.loop_origin.get().unwrap_or(&self.origin)
+    }
+
+    pub fn has_large_guest(&self) -> bool {
+        !self.evidence.borrow().syntax.is_empty()
+    }
+
+    /// Whether its code stands for far more than it does, as that of an interpreter's guest does.
+    pub fn collapses(&self) -> bool {
+        self.weight.get() >= FEW as u64 * u64::from(self.size.get())
     }
 
     pub fn knows_captures(&self) -> bool {

@@ -179,7 +179,10 @@ impl Translator<'_, '_> {
         if state.trial.is_some() {
             state.bind(block, args);
             self.block(state, block);
-        } else if self.has_label(&state, block) || self.is_worth_inlining(&state, block) {
+        } else if self.has_label(&state, block)
+            || self.is_worth_inlining(&state, block)
+            || self.is_same_piece(&state, block)
+        {
             if block != self.job.entry.block && !self.code.mentions.contains(&block) {
                 // It needs code of its own only if the interpreter keeps coming to it.
                 block
@@ -219,6 +222,15 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Whether it is only a jump, within a long stretch of code that has seams to end at.
+    fn is_same_piece(&self, state: &State, block: BlockRef) -> bool {
+        self.has_met_seam
+            && state.frames.is_empty()
+            && block.is_specialized()
+            && block.arity() == 0
+            && self.is_warm(block)
+    }
+
     fn is_worth_inlining(&self, state: &State, block: BlockRef) -> bool {
         let waiting = state.frames.iter().filter(|frame| frame.kind == FrameKind::Then).count();
         let room = INLINED_SIZES.get(waiting).map_or(0, |&size| size.min(INLINING_BUDGET.saturating_sub(self.size)));
@@ -233,7 +245,10 @@ impl Translator<'_, '_> {
         let entry = self.job.table.version(block, &types.collect::<Vec<_>>());
         // The rest of a long function has earned its code with the first part.
         let is_as_hot = block.runs.get() >= self.job.entry.block.runs.get() / 2;
-        if is_as_hot && matches!(block.role, Role::Inner | Role::Then) && entry.compilations.get() == 0 {
+        if is_as_hot
+            && (matches!(block.role, Role::Inner | Role::Then) || block.is_seam.get())
+            && entry.compilations.get() == 0
+        {
             entry.misses.set(u32::MAX);
         }
         self.code.mentions.push(block);

@@ -92,6 +92,13 @@ impl Translator<'_, '_> {
         block.body().is_some() && (self.job.thorough || block.runs.get() > 0)
     }
 
+    /// Whether a block is left to a function of its own, since this one is long. Pieces that start at seams do not overlap.
+    fn ends_before(&self, block: BlockRef) -> bool {
+        let is_due = self.size > MAX_SIZE / 2 || self.size > 0 && block.feedback.compiled.get().is_some();
+        let limit = if self.has_met_seam { 4 * MAX_SIZE } else { MAX_SIZE };
+        block.is_seam.get() && is_due || self.size > limit && !only_returns(block)
+    }
+
     /// Whether a block runs so seldom, and leads to so much, that it is better compiled apart once it is hot itself.
     fn is_side_road(&self, block: BlockRef) -> bool {
         let rarity = SIDE_ROADS.iter().rfind(|(size, _)| self.size >= *size).map(|&(_, rarity)| rarity);
@@ -116,7 +123,8 @@ impl Translator<'_, '_> {
         let mut work = vec![start];
         while let Some(block) = work.pop() {
             let Some(body) = block.body().filter(|_| self.is_warm(block)) else { continue };
-            if self.graph.surveyed.len() > 16 * MAX_SIZE as usize || !self.graph.surveyed.insert(block) {
+            let is_far = self.graph.surveyed.len() > 16 * MAX_SIZE as usize || block.is_seam.get() && block != start;
+            if is_far || !self.graph.surveyed.insert(block) {
                 continue;
             }
             // A callee may be entered past an evaluation at its start.
@@ -132,7 +140,7 @@ impl Translator<'_, '_> {
     }
 
     fn is_join(&self, block: BlockRef) -> bool {
-        self.graph.ways_in.get(&block) != Some(&1)
+        self.graph.ways_in.get(&block) != Some(&1) || block.is_seam.get()
     }
 
     pub(super) fn has_label(&self, state: &State, block: BlockRef) -> bool {
@@ -223,9 +231,12 @@ impl Translator<'_, '_> {
 
     pub(super) fn translate_labels(&mut self) {
         // Labels under more frames go first, so that all returns of an inlined call arrive before its continuation starts.
+        // Likewise all that comes before a seam.
         let waiting = |graph: &Graph| {
             let labels = graph.labels.iter().enumerate().filter(|(_, label)| label.code.is_none());
-            labels.min_by_key(|(_, label)| Reverse(label.place.1.len())).map(|(index, _)| index)
+            labels
+                .min_by_key(|(_, label)| (Reverse(label.place.1.len()), label.place.0.is_seam.get()))
+                .map(|(index, _)| index)
         };
         while let Some(index) = waiting(&self.graph) {
             let code = self.new_block();
@@ -280,7 +291,7 @@ impl Translator<'_, '_> {
             return self.leave(&state, block, Cause::Cold);
         } else if !is_translatable(block) {
             return self.leave(&state, block, Cause::Routine);
-        } else if self.size > MAX_SIZE && !only_returns(block) || self.is_side_road(block) {
+        } else if self.ends_before(block) || self.is_side_road(block) {
             let args = state.registers.iter().map(|binding| binding.1).collect();
             state.restart = None;
             return self.call_version(state, block, args);
@@ -295,6 +306,7 @@ impl Translator<'_, '_> {
             }
         }
         self.adopt(block);
+        self.has_met_seam |= block.is_seam.get();
         let body = block.body().expect("a warm block has a body");
         tracing::trace!(?block, params = ?block.params(), runs = block.runs.get(), trial = state.trial, ?body);
         self.size += 1 + body.ops.len() as u32;

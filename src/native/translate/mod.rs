@@ -65,6 +65,7 @@ struct Translator<'j, 'f> {
     /// The blocks and operations translated so far.
     size: u32,
     makes_calls: bool,
+    has_met_seam: bool,
     /// Set when something has more values than a call can pass.
     overflowed: bool,
 }
@@ -89,6 +90,7 @@ impl Job<'_> {
             ranges: HashMap::new(),
             size: 0,
             makes_calls: false,
+            has_met_seam: false,
             overflowed: false,
         };
         translator.function(&params);

@@ -13,7 +13,7 @@ use crate::specialize::generalize::evidence::{Witness, plain};
 use crate::specialize::generalize::shapes::Source;
 use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
 use crate::specialize::record::{Decision, Reason};
-use crate::specialize::state::{Frame, Node, Object, Sort, Start, State, Unknown, Words};
+use crate::specialize::state::{Frame, Node, Object, Path, Sort, Start, State, Unknown, Words};
 use crate::specialize::unit::{Notes, Specialized, is_root};
 
 fn to_operands(words: &[Word]) -> Box<[Operand]> {
@@ -178,7 +178,7 @@ impl Evaluator<'_> {
         self.push(block, words);
         let state = self.snapshot_top(self.stack.len()).state;
         self.stack.pop();
-        State { path: self.path.clone(), start, ..state }
+        State { path: Path { since_seam: self.since_seam(), ..self.path.clone() }, start, ..state }
     }
 
     /// A hole for such a state.

@@ -28,6 +28,7 @@ impl Evaluator<'_> {
     /// None if the block cannot go on.
     pub fn access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Option<Word> {
         let [subject, index, value] = args;
+        self.search.iter_mut().for_each(|search| search.readings.may_hold_key = true);
         if self.ahead.speculation.is_some() && access != Access::Index {
             return self.access_ahead(access, storage, args);
         }

@@ -34,10 +34,10 @@ use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
 use super::listing::Listing;
 use super::policy::ledger::{Merit, Ticks, compile_estimate, is_plain};
-use super::policy::{FEW, STEP};
+use super::policy::{FEW, MANY, STEP};
 use super::record::Decision;
 use super::state::{Frame, Node, Path, Start, State};
-use super::unit::{Link, Specialized, Subject, Unit, is_root};
+use super::unit::{Doubt, Link, Runs, Specialized, Subject, Unit, is_root};
 use crate::code::{BlockRef, Builder, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
@@ -76,6 +76,8 @@ pub struct Meter {
     /// What it has cost apart from its steps, and what it may.
     pub cost: Ticks,
     funds: Ticks,
+    /// The operations that the unit may hold.
+    budget: u32,
 }
 
 impl Meter {
@@ -104,6 +106,8 @@ pub struct Evaluator<'a> {
     /// Whether the last branch taken was on something closed.
     chosen_by_known: bool,
 
+    /// Whether the code of a large guest should end before the next block.
+    pub is_at_seam: bool,
     pub ahead: Ahead,
     pub meter: Meter,
     pub watch: Watch,
@@ -121,9 +125,19 @@ impl<'a> Evaluator<'a> {
             Some(reading) => reading.funds,
             None => specializer.ledger.funds(&unit.account, unit.subject == Subject::Takeover),
         };
+        let (funds, budget) = match runtime.options.tuning.budget {
+            budget if unit.has_large_guest() && unit.collapses() => {
+                (funds.max(specializer.ledger.funds_for_guest()), budget.saturating_mul(MANY as u32))
+            }
+            budget => (funds, budget),
+        };
         Evaluator {
             // The estimate for the whole unit is counted afresh as it grows.
-            meter: Meter { funds: funds + compile_estimate(unit.size.get(), unit.weight.get()), ..Meter::default() },
+            meter: Meter {
+                funds: funds + compile_estimate(unit.size.get(), unit.weight.get()),
+                budget,
+                ..Meter::default()
+            },
             runtime,
             specializer,
             unit,
@@ -137,6 +151,7 @@ impl<'a> Evaluator<'a> {
             site: Span::default(),
             path: Path::default(),
             chosen_by_known: false,
+            is_at_seam: false,
             ahead,
             watch: Watch::default(),
             search: None,
@@ -163,7 +178,10 @@ impl<'a> Evaluator<'a> {
         let mut folded = None;
         match state.start {
             Start::Compare if !self.is_complete() => match self.reuse_version(hole) {
-                Ok(step) => folded = Some(step),
+                Ok(step) => {
+                    hole.is_seam.set(false);
+                    folded = Some(step);
+                }
                 Err(version) => state = version.unwrap_or(state),
             },
             Start::Run(Some(version)) => self.descend(version),
@@ -191,6 +209,10 @@ impl<'a> Evaluator<'a> {
     pub fn finish(self) {
         let (unit, size, weight, writes_entry) =
             (self.unit.clone(), self.out.size(), self.meter.weight, self.writes_entry);
+        let Runs { cost, saved } = unit.ran.get();
+        if self.is_spent() && (saved > FEW as u64 * cost || unit.has_large_guest() && unit.collapses()) {
+            unit.doubt.set(Some(Doubt::Outgrown));
+        }
         let before = compile_estimate(unit.size.get(), unit.weight.get());
         unit.size.update(|total| total + size);
         unit.weight.update(|total| total + u64::from(weight));
@@ -242,7 +264,7 @@ impl<'a> Evaluator<'a> {
         let compiling = compile_estimate(size, self.unit.weight.get() + u64::from(self.meter.weight));
         !self.is_complete()
             && self.search.is_none()
-            && (size * parts > self.runtime.options.tuning.budget
+            && (size * parts > self.meter.budget
                 || (self.meter.spent() + compiling) * i64::from(parts) > self.meter.funds)
     }
 

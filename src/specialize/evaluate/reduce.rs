@@ -136,6 +136,9 @@ impl Evaluator<'_> {
         self.meter.steps += 1;
         let end = self.ahead.speculation.as_ref().map(|speculation| speculation.end);
         if let Some(end) = end.or(self.search.as_ref().map(|search| search.end)) {
+            if self.ahead.speculation.is_none() && self.is_search_hopeless() {
+                return Step::Stuck;
+            }
             if self.meter.steps > end {
                 return if self.ahead.speculation.is_some() { Step::Stuck } else { self.forget_drifts(block) };
             }
@@ -143,6 +146,8 @@ impl Evaluator<'_> {
             return self.leave(block, Reason::Budget);
         } else if self.is_complete() && self.meter.steps > SEARCH_STEPS {
             return self.pause(block);
+        } else if self.is_at_seam {
+            return self.leave_at_seam(block);
         }
         let Some(body) = block.body() else { return self.enter_hole(block) };
         // Or else each unit of a chain could be twice the last.
@@ -326,6 +331,7 @@ impl Evaluator<'_> {
                 self.emit_compare(*prim, [a, b], *span)
             }
             Exit::Call { callee, args, then, span } => {
+                self.search.iter_mut().for_each(|search| search.readings.may_hold_key |= callee.reg().is_some());
                 self.save(*then);
                 self.call(self.read(callee), self.read_all(args), *span)
             }
@@ -434,6 +440,7 @@ impl Evaluator<'_> {
 
     #[inline]
     pub fn decide(&mut self, word: Word) {
+        self.note_reading(word);
         self.graph.decide(word, &self.unit.evidence);
     }
 }

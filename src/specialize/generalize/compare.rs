@@ -390,8 +390,9 @@ impl<'a> Walk<'a> {
             return self.forget(old, new, Cause::Grows, place);
         }
         if !place.idle && is_open != Some(Kind::Blackhole) && (both_constant || !self.has_decided(old)) {
-            let has_decided = self.has_decided(old);
-            match self.likeness(old, new, has_decided) {
+            let are_places = both_constant && [old, new].iter().all(|&it| self.question.evidence.syntax.holds(it));
+            let has_decided = are_places || self.has_decided(old);
+            match if are_places { Likeness::Unlike } else { self.likeness(old, new, has_decided) } {
                 Likeness::Equal if both_constant => return new,
                 Likeness::Unlike if !has_decided => {
                     self.found.distance.free += 1;

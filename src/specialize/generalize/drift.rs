@@ -122,21 +122,37 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Where the stack and the objects that it leads to hold a lasting drift, as indices of the graph's words.
-    fn drifting_places(&self, objects: &[Word]) -> Vec<usize> {
-        let Some(search) = &self.search else { return Vec::new() };
+    /// Where the stack and these objects hold a value that passes a test and is no key, as indices of the graph's words.
+    pub fn slots_where(&self, objects: &[Word], test: impl Fn(Word) -> bool) -> Vec<usize> {
         let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none()).map(|frame| &frame.words);
         let parts = objects.iter().filter_map(|&node| self.graph.virtual_object(node)).map(|object| &object.parts);
-        let drifts = |&at: &usize| {
+        let passes = |&at: &usize| {
             let value = self.graph.resolve(self.graph.words[at]);
-            search.drifts.is_lasting(value, self.meter.steps - search.start)
-                && !self.unit.evidence.borrow().is_key(value)
+            test(value) && !self.unit.evidence.borrow().is_key(value)
         };
-        frames.chain(parts).chain([&self.contents]).cloned().flatten().map(|at| at as usize).filter(drifts).collect()
+        frames.chain(parts).chain([&self.contents]).cloned().flatten().map(|at| at as usize).filter(passes).collect()
+    }
+
+    /// Puts unknowns in such slots.
+    pub fn forget_slots(&mut self, objects: &[Word], slots: Vec<usize>) {
+        let mut unknowns = HashMap::new();
+        for at in slots {
+            let value = self.graph.resolve(self.graph.words[at]);
+            self.graph.words[at] = *unknowns.entry(value).or_insert_with(|| self.forget(value));
+        }
+        for &object in objects {
+            if self.graph.resolve(object) == object && self.graph.virtual_object(object).is_some() {
+                self.graph.object_mut(object).closed = false;
+            }
+        }
     }
 
     /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.
     pub fn forget_drifts(&mut self, block: BlockRef) -> Step {
+        if self.has_found_large_guest(false) {
+            self.push(block, self.loaded(block.params()));
+            return self.take_over_guest();
+        }
         // The watch knows more of a loop that it finds, so it has the short searches to itself.
         let is_long = |search: &&Search| search.end >= search.start + SEARCH_STEPS * 3 / 4;
         let Some(search) = self.search.as_ref().filter(is_long).filter(|search| !search.is_in_guest_code) else {
@@ -145,7 +161,9 @@ impl Evaluator<'_> {
         let (has_key, has_producer) = (search.drifts.has_key, search.taken > 0);
         self.push(block, self.loaded(block.params()));
         let objects = self.graph.reach(&self.live_words(self.stack.len()), |_| true).0;
-        let places = self.drifting_places(&objects);
+        let drifts =
+            |value| self.search.as_ref().is_some_and(|it| it.drifts.is_lasting(value, self.meter.steps - it.start));
+        let places = self.slots_where(&objects, drifts);
         // A search that owns a producer has cost a collection, and may only have had too few laps.
         if places.is_empty()
             && has_key
@@ -158,16 +176,7 @@ impl Evaluator<'_> {
         if !self.end_search(has_key && !places.is_empty(), self.ahead.evaluated_in_heap > 0) {
             return Step::Stuck;
         }
-        let mut unknowns = HashMap::new();
-        for at in places {
-            let value = self.graph.resolve(self.graph.words[at]);
-            self.graph.words[at] = *unknowns.entry(value).or_insert_with(|| self.forget(value));
-        }
-        for object in objects {
-            if self.graph.resolve(object) == object && self.graph.virtual_object(object).is_some() {
-                self.graph.object_mut(object).closed = false;
-            }
-        }
+        self.forget_slots(&objects, places);
         self.watch = Watch::after(self.meter.steps);
         self.proceed()
     }

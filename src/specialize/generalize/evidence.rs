@@ -10,6 +10,7 @@
 //! A lookup by a program counter or an address ends by finding it equal to something. The test of a loop's counter
 //! only ever finds it unequal, until the loop is over.
 
+use super::syntax::Syntax;
 use crate::gc::{Kind, Word};
 use crate::specialize::state::State;
 
@@ -83,6 +84,7 @@ const FRESH: Entry = Entry { decided: false, terms: [Witness::NONE; 2], steps: f
 #[derive(Default)]
 pub struct Evidence {
     entries: Vec<Entry>,
+    pub syntax: Syntax,
 }
 
 impl Evidence {

@@ -8,16 +8,19 @@
 //! | `watch`, `walk` | loops that take no such branch |
 //! | `shapes`, `schema`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
 //! | `takeover`, `ownership`, `drift` | loops that are running already |
+//! | `syntax`, `index` | guests too large for all that |
 
 pub mod compare;
 pub mod difference;
 pub mod drift;
 pub mod evidence;
+mod index;
 pub mod ownership;
 pub mod promote;
 mod schema;
 pub mod shapes;
 pub mod structure;
+pub mod syntax;
 pub mod takeover;
 pub mod versions;
 mod walk;

@@ -6,6 +6,7 @@
 
 use super::drift::Drifts;
 use super::ownership::Scene;
+use super::syntax::Readings;
 use super::watch::Watch;
 use crate::code::{BlockRef, Role};
 use crate::gc::{Array, Header, Kind, Word};
@@ -14,10 +15,10 @@ use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ledger::Ticks;
 use crate::specialize::policy::schedule::Ownership;
-use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP};
+use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Object, Start, State};
-use crate::specialize::unit::{Notes, Specialized, Subject, Unit};
+use crate::specialize::unit::{Doubt, Notes, Specialized, Subject, Unit};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -27,6 +28,7 @@ pub struct Search {
     pub start: u64,
     pub end: u64,
     pub drifts: Drifts,
+    pub readings: Readings,
     /// How many objects it has taken out of the heap.
     pub taken: usize,
     /// Whether it is in code that has taken over, or has met a hole of a guest's function. The input is unknown there.
@@ -42,7 +44,7 @@ pub struct Search {
     /// Whether it has gone past output, and so can only tell whether there is a loop.
     pub has_skipped_output: bool,
     /// Whether knowing the owners of thunks could be had, and has not been.
-    lacks_ownership: bool,
+    pub lacks_ownership: bool,
 }
 
 impl Search {
@@ -88,7 +90,9 @@ impl Specializer {
                 .unit()
                 .is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function || unit.is_prized.get())
         };
-        let steps = self.schedule.steps(reductions, self.ledger.now, is_done(block), self.ledger.affords_takeover())?;
+        let may_be_large = self.doubt().is_some();
+        let (is_done, is_afforded) = (is_done(block) && !may_be_large, self.ledger.affords_takeover(may_be_large));
+        let steps = self.schedule.steps(reductions, self.ledger.now, is_done, is_afforded)?;
         // Frames that have taken over seldom have more to gain. The rest leave room for a recursion.
         let is_thorough = has_taken_over(block) || self.schedule.has_rested_long(reductions);
         let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| is_thorough || !has_taken_over(frame)).count();
@@ -98,13 +102,18 @@ impl Specializer {
         Some(Wish { frames, ownership, is_thorough, steps, can_afford_ownership })
     }
 
+    fn doubt(&self) -> Option<Doubt> {
+        self.last_takeover.as_ref()?.doubt.get()
+    }
+
     /// The last unit that took over, if the scene may be a loop of its own that was left, and is only entered again.
     fn unit_to_resume(&self, runtime: &Runtime, scene: &Scene) -> Option<Rc<Unit>> {
         self.last_takeover.clone().filter(|unit| {
             !has_taken_over(scene.block)
                 && self.ledger.is_in_funds(&unit.account)
                 && scene.owned.is_empty()
-                && (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize
+                && unit.doubt.get().is_none()
+                && (unit.has_large_guest() || (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize)
         })
     }
 
@@ -116,7 +125,7 @@ impl Specializer {
         wish: &Wish,
         reductions: u64,
     ) -> Option<BlockRef> {
-        let has_paid = self.last_takeover.as_ref().is_none_or(|last| self.ledger.is_in_funds(&last.account));
+        let has_paid = self.last_takeover.as_ref().is_none_or(|last| self.ledger.has_paid(&last.account));
         // An owned thunk is never updated once it is taken, and a weak reference does not count against owning it.
         if !scene.owned.is_empty() {
             self.interned.withdraw(&scene.owned);
@@ -173,6 +182,8 @@ impl Specializer {
         evaluator.watch = Watch::within(start, *steps);
         let found = matches!(evaluator.drive(first), Step::Done);
         tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = *steps, owned = scene.owned.len(), "searched");
+        evaluator.specializer.schedule.is_closing_in =
+            evaluator.search.as_ref().is_some_and(|it| it.readings.show_large_guest());
         *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
@@ -207,7 +218,7 @@ impl Evaluator<'_> {
         if !has_key || self.has_taken_data(taken) {
             return false;
         }
-        let Search { updates, stores, .. } = match self.search.take_if(|search| !search.has_skipped_output) {
+        let Search { updates, stores, readings, .. } = match self.search.take_if(|search| !search.has_skipped_output) {
             Some(search) => search,
             None => {
                 self.specializer.schedule.has_met_effect = true;
@@ -215,6 +226,11 @@ impl Evaluator<'_> {
             }
         };
         self.specializer.schedule.has_met_effect = false;
+        let has_outgrown = self.specializer.doubt() == Some(Doubt::Outgrown);
+        if !self.unit.has_large_guest() && (readings.show_large_guest() || has_outgrown) {
+            self.unit.evidence.borrow_mut().syntax = readings.syntax(self.runtime);
+            tracing::info!(function = %self.unit.title().name, "found a large guest");
+        }
         self.commit_stores(stores);
         for (thunk, value) in updates {
             match self.hoist(value) {
@@ -231,6 +247,21 @@ impl Evaluator<'_> {
         self.record(self.site, Decision::TookOver);
         (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
         true
+    }
+
+    /// Whether a search has gone on for long and met nothing of the heap that could be a key, or has cost too much.
+    #[inline]
+    pub fn is_search_hopeless(&self) -> bool {
+        self.search.as_ref().is_some_and(|search| {
+            self.meter.steps - search.start > 2 * UNROLLED_STEPS && !search.readings.may_hold_key
+                || self.meter.cost > STEP * 2 * search.end as i64
+        })
+    }
+
+    /// Whether a search had better take over now. A first loop that `could_take_over` as a walk along data is tried so.
+    pub fn has_found_large_guest(&self, could_take_over: bool) -> bool {
+        let is_large = |search: &Search| search.readings.show_large_guest() && search.readings.were_mostly_known();
+        self.search.as_ref().is_some_and(is_large) && !(could_take_over && self.specializer.last_takeover.is_none())
     }
 
     /// Ends a search that has met a cell which is not its own. A loop can do without cells only if it has them all.

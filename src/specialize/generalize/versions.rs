@@ -8,9 +8,10 @@
 
 use super::compare::{Care, Comparison, Generalization, Question};
 use super::difference::Distance;
+use super::index::Index;
 use super::shapes::Source;
 use crate::code::{BlockRef, Body, Exit, Reg, Role};
-use crate::gc::{Collector, Word};
+use crate::gc::{Collector, Heap, Word};
 use crate::lang::core::index_type;
 use crate::specialize::evaluate::graph::Snapshot;
 use crate::specialize::evaluate::speculate::Purpose;
@@ -39,6 +40,7 @@ pub struct Version {
 pub struct Versions {
     /// By the block that they run next.
     by_block: HashMap<BlockRef, Vec<Version>>,
+    indices: HashMap<BlockRef, Index>,
     count: u32,
     /// Whether any is a variant, or the unit calls itself in another way. Only then is anything forgotten.
     pub has_calls: bool,
@@ -49,6 +51,7 @@ pub struct Versions {
 impl Versions {
     pub fn forget(&mut self) {
         self.by_block.clear();
+        self.indices.clear();
     }
 
     pub fn has_any_at(&self, block: BlockRef) -> bool {
@@ -58,6 +61,26 @@ impl Versions {
     /// Newest first.
     pub fn at(&self, block: BlockRef) -> Vec<Version> {
         self.by_block.get(&block).into_iter().flat_map(|found| found.iter().rev().take(ROOM)).cloned().collect()
+    }
+
+    /// The same for a large guest: only those that may be at one of these places.
+    fn at_places(
+        &mut self,
+        block: BlockRef,
+        places: &Words,
+        places_of: impl Fn(&State) -> Words,
+        heap: &Heap,
+    ) -> Vec<Version> {
+        let Some(all) = self.by_block.get(&block) else { return Vec::new() };
+        let index = self.indices.entry(block).or_default();
+        if index.young_at.is_some_and(|then| then != heap.collections()) {
+            *index = Index::default();
+        }
+        for places in all[index.len..].iter().map(|version| places_of(&version.state)) {
+            index.young_at = index.young_at.or(places.iter().any(|&it| heap.is_young(it)).then(|| heap.collections()));
+            index.file(&places);
+        }
+        index.find(places, MANY).into_iter().take(ROOM).map(|number| all[number].clone()).collect()
     }
 
     /// The state of the version that a block is the code of.
@@ -77,6 +100,7 @@ impl Versions {
     }
 
     pub fn sweep(&mut self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) {
+        self.indices.clear();
         self.by_block.retain(|_, versions| {
             versions.retain(|version| is_live(version.block) && version.state.survives(collector, &is_live));
             !versions.is_empty()
@@ -194,9 +218,18 @@ impl Evaluator<'_> {
         self.unit.versions.borrow_mut().has_calls |= callee.unit().is_some_and(|unit| Rc::ptr_eq(unit, &self.unit));
     }
 
-    /// The versions that run the same block next.
-    pub fn candidates(&self) -> Vec<Version> {
-        self.stack.last().map_or_else(Vec::new, |frame| self.unit.versions.borrow().at(frame.block))
+    /// The versions that run the same block next, and may be like the top `count` frames.
+    pub fn candidates(&mut self, count: usize) -> Vec<Version> {
+        let Some(block) = self.stack.last().map(|frame| frame.block) else { return Vec::new() };
+        if !self.unit.has_large_guest() {
+            return self.unit.versions.borrow().at(block);
+        }
+        let roots = self.live_words(count);
+        let objects = self.graph.reach(&roots, |_| true).0.into_iter().filter(|&node| !self.graph.is_unknown(node));
+        let words = objects.flat_map(|object| self.graph.parts(object)).chain(roots);
+        let places = self.places_among(words.map(|word| self.graph.resolve(word)));
+        let places_of = |state: &State| self.places_among(state.words.iter().map(|word| word.get()));
+        self.unit.versions.borrow_mut().at_places(block, &places, places_of, &self.runtime.heap)
     }
 
     /// A rule that loops must not become a loop.
@@ -208,7 +241,7 @@ impl Evaluator<'_> {
     fn fold(&mut self, now: &State, role: Role) -> Option<Step> {
         let (mut likes, is_pressed) = (Likes::default(), self.has_spent_a_part(2));
         let mut trail = self.path.trail.clone();
-        let candidates = self.candidates();
+        let candidates = self.candidates(self.stack.len());
         // Code that gains little from its versions must come to its loop while it may still unfold calls.
         let most_far = if self.is_plain() { FEW / 2 } else { MANY };
         let care = match () {
@@ -344,7 +377,7 @@ impl Evaluator<'_> {
                 .iter()
                 .for_each(|it| self.trace(it.0, it.1));
             losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
-            for known in self.candidates() {
+            for known in self.candidates(count) {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
                     let Comparison { bindings, distance, .. } =
                         self.compare(&known.state, &state, count, Care::UntilOtherKey);
@@ -387,6 +420,7 @@ impl Evaluator<'_> {
         (state.path, state.start) = (Path { variant, ..self.path.clone() }, Start::Run(Some(id)));
         state.path.unfolding.iter_mut().for_each(|call| call.depth = call.depth.saturating_sub(below));
         let block = self.block(Role::Variant, state.frames[count - 1].block.span);
+        block.is_seam.set(self.out.entry().is_seam.get());
         self.attach(block, None, state);
         let state = block.state().expect("just attached");
         self.unit.versions.borrow_mut().add(Version { id, state, block, is_general });

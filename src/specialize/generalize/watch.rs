@@ -16,10 +16,10 @@ use super::walk::{Call, Others, Verdict};
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEP, STEPS_PER_OPERATION, UNROLLED_STEPS};
+use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Node, Start, State};
-use crate::specialize::unit::Subject;
+use crate::specialize::unit::{Doubt, Subject};
 use std::rc::Rc;
 
 struct Pick {
@@ -113,10 +113,6 @@ impl Evaluator<'_> {
     /// Looks at the call that is the top frame, and leaves it to a variant if it is a loop.
     pub fn watch_call(&mut self) -> Option<Step> {
         let code = self.stack.last()?.block;
-        // Comparing a state that keeps growing could take any time.
-        if self.search.as_ref().is_some_and(|search| self.meter.cost > STEP * 2 * search.end as i64) {
-            return Some(Step::Stuck);
-        }
         if self.is_loop_head(code)
             && let Some(step) = self.return_to_loop()
         {
@@ -193,14 +189,22 @@ impl Evaluator<'_> {
             _ if may_walk || found.has_grown_bush && pick.others.is_ever_new() => {
                 pick.expires = if may_walk { pick.expires } else { expires.max(pick.expires) };
                 let proofs = if frames_left < FEW { u64::MAX } else { waited / proof };
+                let code = pick.code;
                 match pick.others.meet(pick.call, &found, &self.stack, proofs) {
+                    Verdict::Walks { is_guided } if self.has_found_large_guest(is_guided) => {
+                        return Some(self.take_over_guest());
+                    }
                     // Code that has taken over gives way only to a loop that keeps its whole key.
                     Verdict::Walks { .. } if self.search.as_ref().is_some_and(|it| it.replaces_takeover) => {
                         return Some(Step::Stuck);
                     }
-                    Verdict::Walks { is_guided } => return self.make_loop(&old, &now, is_guided),
+                    Verdict::Walks { is_guided } => {
+                        if self.search.as_ref().is_some_and(|search| search.readings.hint_at_large_guest()) {
+                            self.unit.doubt.set(Some(Doubt::Walked));
+                        }
+                        return self.make_loop(&old, &now, is_guided);
+                    }
                     Verdict::Recurs if may_walk && frames_left >= MANY && !self.watch.has_yielded => {
-                        let code = pick.code;
                         self.watch.has_yielded = true;
                         self.pick(code);
                     }
@@ -227,7 +231,7 @@ impl Evaluator<'_> {
     /// Those count which would keep all the objects that `general` does.
     fn oldest_of_many_like(&mut self, now: &State, general: &State) -> Option<Rc<State>> {
         let objects = |state: &State| state.nodes.iter().filter(|node| matches!(node, Node::Object(_))).count();
-        let mut like = self.candidates();
+        let mut like = self.candidates(1);
         like.retain(|it| {
             (it.is_general && it.state.frames.len() == 1)
                 && self.compare(&it.state, now, 1, Care::UntilHard).distance.hard == 0
@@ -261,7 +265,7 @@ impl Evaluator<'_> {
     /// Goes to a loop that was found before, if the call on top has its key.
     fn return_to_loop(&mut self) -> Option<Step> {
         let mut nearest = None;
-        for version in self.candidates().into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
+        for version in self.candidates(1).into_iter().filter(|it| it.is_general && it.state.frames.len() == 1) {
             let found = self.compare_call(&version.state, Care::UntilOtherKey);
             let found = found.filter(|(_, found)| {
                 found.distance.is_same_key() && !found.lacks_key || found.has_key && found.bindings.is_some()

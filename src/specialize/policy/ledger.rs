@@ -3,7 +3,7 @@
 //! Each source lambda has an account, and so has the run. While both are in funds a closure is specialized as soon as
 //! it is called again. After that it must first be called often enough to work off the debt.
 
-use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, GAIN, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
+use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, GAIN, GUEST_SHARE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
 use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
@@ -91,10 +91,19 @@ impl Ledger {
         }
     }
 
+    fn standing_of_takeovers(&self) -> Ticks {
+        self.takeovers.iter().fold(self.past_takeovers, |sum, account| sum + account.standing())
+    }
+
     /// Whether the loops taken over so far have lost so little that another may be.
-    pub fn affords_takeover(&self) -> bool {
-        let standing = self.takeovers.iter().fold(self.past_takeovers, |sum, account| sum + account.standing());
-        standing + ALLOWANCE + self.share() > Ticks::ZERO
+    pub fn affords_takeover(&self, may_be_large: bool) -> bool {
+        let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
+        self.standing_of_takeovers() + ALLOWANCE + share > Ticks::ZERO
+    }
+
+    /// What the holes of a large guest may still cost.
+    pub fn funds_for_guest(&self) -> Ticks {
+        self.standing_of_takeovers() + OVERDRAFT + self.now * 2
     }
 
     pub fn sweep(&mut self) {
@@ -143,6 +152,10 @@ impl Ledger {
         let own = account.balance.get() - account.expected.get();
         let overall = if is_takeover || own > Ticks::ZERO { own } else { own.min(self.overall + OVERDRAFT) };
         overall + OVERDRAFT + self.share()
+    }
+
+    pub fn has_paid(&self, account: &Account) -> bool {
+        account.balance.get() > Ticks::ZERO
     }
 
     pub fn is_in_funds(&self, account: &Account) -> bool {

@@ -1,7 +1,7 @@
 //! When to search for a running loop, and for how long.
 
 use super::ledger::Ticks;
-use super::{ALLOWANCE, SEARCH_STEPS, SHARE, STEP};
+use super::{ALLOWANCE, GUEST_SHARE, SEARCH_STEPS, SHARE, STEP};
 
 /// Whether the next search should be told which objects only the running code can reach. That takes a full collection.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub struct Schedule {
     pub ownership: Ownership,
     /// Whether the last search found that the running loop has effects which no search can do.
     pub has_met_effect: bool,
+    /// Whether the last search has met a large guest, but has yet to see most of it.
+    pub is_closing_in: bool,
     /// Whether a stream has advanced since the machine last asked.
     pub streaming: bool,
 }
@@ -47,7 +49,7 @@ impl Schedule {
             self.due = Some(reductions + self.rest.max(waited / SHARE as u64));
             return None;
         }
-        let earned = ((now - self.searched_at) / SHARE).0 / STEP.0;
+        let earned = ((now - self.searched_at) / if self.is_closing_in { GUEST_SHARE } else { SHARE }).0 / STEP.0;
         Some((earned as u64).max(if has_taken_over { 0 } else { waited.min(SEARCH_STEPS) }))
     }
 

@@ -1,0 +1,195 @@
+//! Large guests. Many statements in a row look like a walk along data, and a lap of them is too long for the watch.
+//!
+//! What tells them apart is that syntax is read again and again, and is never made. A search notes which types are used
+//! so. A unit that trusts them takes any two of their constants for different places, however alike they are. It finds
+//! its versions by those places, and cuts its code into pieces at some of them, so its cost is linear in the guest.
+
+use super::evidence::{has_decided, plain};
+use super::watch::Watch;
+use crate::code::{BlockRef, Exit, Role};
+use crate::gc::{Header, Kind, Tag, Word};
+use crate::lang::core::{Span, TypeId};
+use crate::runtime::Runtime;
+use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::policy::{FEW, MANY, PIECE, ROOM};
+use crate::specialize::state::{Start, Words};
+use hashbrown::{HashMap, HashSet};
+
+/// How many lists and tuples may lie around a piece of syntax.
+const WRAPPING: u32 = 2;
+
+/// A type that the user has declared, or a lambda.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Family {
+    Type(TypeId),
+    Lambda(Span),
+}
+
+fn family(runtime: &Runtime, header: Header) -> Option<Family> {
+    let core = &runtime.program.core;
+    match header.tag() {
+        Some(tag) => {
+            let declared = core.constructors[tag.0 as usize].types.last();
+            declared.copied().filter(|it| runtime.is_user_source(core.types[it.index()].span)).map(Family::Type)
+        }
+        None => lambda(header).map(Family::Lambda),
+    }
+}
+
+fn lambda(header: Header) -> Option<Span> {
+    BlockRef::of(header).filter(|_| header.kind() == Kind::Closure).map(|code| code.origin.span)
+}
+
+/// Whether an object, or one that a list or tuple starts with, passes a test.
+fn starts_with(word: Word, wrapping: u32, test: &impl Fn(Header) -> bool) -> bool {
+    let is_wrapping = || wrapping > 0 && word.has_fields() && word.header().slots() <= 2;
+    let is_element = |part: &Word| part.is_pointer() && part.tag() != word.tag();
+    word.is_pointer()
+        && (test(word.header())
+            || is_wrapping()
+                && word.parts().map(Word::resolved).filter(is_element).any(|it| starts_with(it, wrapping - 1, test)))
+}
+
+/// How the objects of one family have decided things.
+#[derive(Default)]
+struct Use {
+    /// How often one of the heap has, and one that the search has made.
+    read: usize,
+    made: usize,
+    /// How many of the heap have, how many of those had before the search, and how many have more than once in all.
+    met: usize,
+    known: usize,
+    recurring: usize,
+    /// Whether one of the heap holds another.
+    is_nested: bool,
+}
+
+/// What a search has branched on and called.
+#[derive(Default)]
+pub struct Readings {
+    /// Whether a constructor of the heap has decided twice, an array has been used, or a function has been called
+    /// that has captures or was not named.
+    pub may_hold_key: bool,
+    families: HashMap<Family, Use>,
+    /// Each object of the heap, and whether it has recurred.
+    met: HashMap<Word, bool>,
+}
+
+impl Readings {
+    fn trusted(&self) -> impl Iterator<Item = (&Family, &Use)> {
+        self.families.iter().filter(|(_, it)| it.recurring >= FEW && it.read > it.made)
+    }
+
+    /// Whether more syntax has been read again than the versions of a small guest can tell apart.
+    pub fn show_large_guest(&self) -> bool {
+        self.trusted().map(|it| it.1.recurring).sum::<usize>() >= ROOM && self.trusted().any(|it| it.1.is_nested)
+    }
+
+    /// Whether as much has been read that may prove to be syntax, once it is read again.
+    pub fn hint_at_large_guest(&self) -> bool {
+        self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.is_nested)
+    }
+
+    /// Whether earlier searches had met most of the syntax. A lap is then no longer than twice all those were.
+    pub fn were_mostly_known(&self) -> bool {
+        2 * self.trusted().map(|it| it.1.known).sum::<usize>() >= self.trusted().map(|it| it.1.met).sum()
+    }
+
+    pub fn syntax(&self, runtime: &Runtime) -> Syntax {
+        let families = HashSet::from_iter(self.trusted().map(|it| *it.0));
+        let types = families.iter().filter_map(|family| if let Family::Type(of) = family { Some(of) } else { None });
+        let constructors = types.flat_map(|of| &runtime.program.core.types[of.index()].constructors);
+        Syntax { tags: constructors.map(|con| Tag(con.0)).collect(), families }
+    }
+}
+
+/// What a unit's guest is made of. It is empty unless the guest is large.
+#[derive(Default)]
+pub struct Syntax {
+    families: HashSet<Family>,
+    /// The constructors of its types.
+    tags: HashSet<Tag>,
+}
+
+impl Syntax {
+    pub fn is_empty(&self) -> bool {
+        self.families.is_empty()
+    }
+
+    /// Whether a word is a constant that stands for a place in the guest.
+    pub fn holds(&self, word: Word) -> bool {
+        let is_syntax = |header: Header| match header.tag() {
+            Some(tag) => self.tags.contains(&tag),
+            None => lambda(header).is_some_and(|span| self.families.contains(&Family::Lambda(span))),
+        };
+        !self.is_empty() && starts_with(word, WRAPPING, &is_syntax)
+    }
+}
+
+impl Evaluator<'_> {
+    /// Notes an object that is about to decide something.
+    pub fn note_reading(&mut self, word: Word) {
+        let Some(search) = &mut self.search else { return self.look_for_seam(word) };
+        let Some(header) = self.graph.header(word) else { return };
+        search.readings.may_hold_key |=
+            if header.kind() == Kind::Closure { header.slots() > 1 } else { has_decided(word) };
+        let Some(own) = family(self.runtime, header) else { return };
+        let Readings { families, met, .. } = &mut search.readings;
+        let used = families.entry(own).or_default();
+        if !word.is_pointer() {
+            return used.made += 1;
+        }
+        let (recurs, before) = (has_decided(word), met.insert(word, has_decided(word)));
+        used.read += 1;
+        used.met += usize::from(before.is_none());
+        used.known += usize::from(before.is_none() && recurs);
+        used.recurring += usize::from(before != Some(true) && recurs);
+        let is_kin = |header| family(self.runtime, header) == Some(own);
+        used.is_nested = used.is_nested || word.parts().any(|part| starts_with(part.resolved(), WRAPPING, &is_kin));
+    }
+
+    /// A piece of code ends at a *seam*, which is chosen by the syntax alone, so that each lap finds the same ones.
+    /// Only the place of an object within its page is the same in every run.
+    fn look_for_seam(&mut self, word: Word) {
+        let size = self.since_seam() as usize;
+        let is_seam =
+            size >= PIECE || size >= MANY && word.bits() as usize % region::page::size() < size_of::<[Word; 4]>();
+        self.is_at_seam |= is_seam && self.unit.evidence.borrow().syntax.holds(word);
+    }
+
+    pub fn since_seam(&self) -> u32 {
+        self.path.since_seam.saturating_add(self.out.size())
+    }
+
+    /// Ends the code with a hole for `block`, whose parameters are loaded.
+    pub fn leave_at_seam(&mut self, block: BlockRef) -> Step {
+        let mut state = self.state_before(block, self.loaded(block.params()), Start::Compare);
+        state.path.since_seam = 0;
+        let hole = self.block(Role::Inner, block.span);
+        hole.is_seam.set(true);
+        self.attach(hole, None, state);
+        self.out.end(Exit::Goto(hole));
+        Step::Done
+    }
+
+    /// The constants and key numbers among these words that tell places apart.
+    pub fn places_among(&self, words: impl Iterator<Item = Word>) -> Words {
+        let evidence = self.unit.evidence.borrow();
+        let is_place = |&word: &Word| evidence.is_key(word) || evidence.syntax.holds(word);
+        words.map(Word::resolved).filter(is_place).map(plain).collect()
+    }
+
+    /// Ends a search, whose top frame is the block to run, by forgetting the numbers that have decided nothing. The
+    /// guest's loop is then found at its branches and seams.
+    pub fn take_over_guest(&mut self) -> Step {
+        let objects = self.graph.reach(&self.live_words(self.stack.len()), |_| true).0;
+        let numbers = self.slots_where(&objects, |value| plain(value).is_number());
+        self.search.iter_mut().for_each(|search| search.lacks_ownership = false);
+        if !self.end_search(true, false) {
+            return Step::Stuck;
+        }
+        self.forget_slots(&objects, numbers);
+        self.watch = Watch::after(self.meter.steps);
+        self.proceed()
+    }
+}
