@@ -73,6 +73,14 @@ pub enum Laziness {
     Thunk,
 }
 
+/// What machine code has done with a block, if it was asked to count.
+#[derive(Default)]
+pub struct Tally {
+    pub runs: Cell<u64>,
+    /// The thunks that it has allocated outside knots. It does without many.
+    pub thunks: Cell<u64>,
+}
+
 /// Machine code reads `code`, `arity` and `shortcut`.
 #[derive(Default)]
 #[repr(C)]
@@ -102,6 +110,7 @@ pub struct Feedback {
     pub compared: Seen,
     /// What the evaluation that it ends with has met.
     pub laziness: Cell<Laziness>,
+    pub tally: Tally,
 }
 
 impl Feedback {

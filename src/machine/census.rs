@@ -31,8 +31,14 @@ pub struct Census {
     /// All the units that were made from a function, together.
     pub specialized: HashMap<Function, Work>,
     pub source: HashMap<Function, Work>,
+    /// How many of the reductions of both ran as machine code.
+    pub compiled: u64,
     /// How often the specializer took each of its decisions.
     pub decisions: HashMap<Entry, u64>,
+}
+
+fn runs_of(block: BlockRef) -> u64 {
+    u64::from(block.runs.get()) + block.feedback.tally.runs.get()
 }
 
 impl Census {
@@ -43,7 +49,7 @@ impl Census {
 
     /// The blocks that this one names must not have been freed. Its operands are not read.
     fn count(&mut self, block: BlockRef) {
-        let (runs, Some(body)) = (u64::from(block.runs.get()), block.body()) else { return };
+        let (runs, Some(body)) = (runs_of(block), block.body()) else { return };
         if runs == 0 {
             return;
         }
@@ -52,19 +58,22 @@ impl Census {
             None => self.source.entry(function_of(&block.origin)).or_default(),
         };
         work.reductions += runs * u64::from(body.cost);
-        for alloc in body.ops.iter().flat_map(Op::allocs) {
+        self.compiled += block.feedback.tally.runs.get() * u64::from(body.cost);
+        *work.allocated.entry(Object::Thunk).or_default() += block.feedback.tally.thunks.get();
+        for (op, alloc) in body.ops.iter().flat_map(|op| op.allocs().iter().map(move |alloc| (op, alloc))) {
             let object = match alloc.header.kind() {
                 Kind::Con => Object::Constructor(alloc.header.payload() as u32),
                 Kind::Closure => Object::Closure,
                 _ => Object::Thunk,
             };
-            *work.allocated.entry(object).or_default() += runs;
+            let is_tallied = object == Object::Thunk && matches!(op, Op::Alloc(_)) && alloc.header.code().is_some();
+            *work.allocated.entry(object).or_default() += if is_tallied { block.runs.get().into() } else { runs };
         }
         if let Exit::Switch { arms, span, .. } = &body.exit {
             // An arm may have other ways in. The runs of the default count as tests for the first arm's constructor.
             let mut left = runs;
             for (index, arm) in arms.iter().enumerate().rev() {
-                let taken = if index == 0 { left } else { left.min(arm.block.runs.get().into()) };
+                let taken = if index == 0 { left } else { left.min(runs_of(arm.block)) };
                 left -= taken;
                 if taken > 0 {
                     *work.inspected.entry((*span, arm.tag)).or_default() += taken;
@@ -75,9 +84,9 @@ impl Census {
 }
 
 impl Machine {
-    /// Only the interpreter counts runs, so nothing is compiled from now on.
+    /// It may collect.
     pub fn start_census(&mut self) {
-        self.native.turn_off();
+        self.change_probes(|probes| probes.tallies = true);
         self.census = Some(Census::default());
         self.specializer.record.start();
     }
@@ -86,6 +95,7 @@ impl Machine {
     pub fn finish_census(&mut self) -> Census {
         let mut census = self.census.take().unwrap_or_default();
         self.runtime.store.blocks().iter().for_each(|&block| census.count(block));
+        self.native.change_probes(|probes| probes.tallies = false);
         Census { decisions: self.specializer.record.finish(), ..census }
     }
 }

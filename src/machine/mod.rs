@@ -50,7 +50,7 @@ pub struct Machine {
     pub host: Host,
     /// Set from any thread to stop the run.
     pub interrupt: Arc<AtomicBool>,
-    pub profile: Option<profile::Profile>,
+    profile: Option<profile::Profile>,
     census: Option<census::Census>,
     clock: poll::Clock,
     schedule: collect::Schedule,

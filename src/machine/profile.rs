@@ -1,4 +1,4 @@
-//! Samples the stack at polls. Time is counted in reductions, so a profile is the same on every run.
+//! Samples the stack at polls. Time is counted in reductions, so the noise of the computer is not in a profile.
 //!
 //! A poll comes after the code that used up the fuel, and sees the code that runs next. So the machine polls at every
 //! chance just before a sample is due, and the sample goes to the stack of the poll before.
@@ -9,8 +9,10 @@ use crate::lang::core::{Core, Expr, Span};
 use hashbrown::HashMap;
 use std::rc::Rc;
 
-/// The mean of the reductions between two samples.
+/// The mean of the reductions between two samples at first. A sample makes machine code unwind, so it grows by one for
+/// each so many that have passed.
 const INTERVAL: u64 = 1000;
+const SLOWING: u64 = 4096;
 /// For how many reductions before a sample every poll is taken.
 const APPROACH: u64 = 48;
 /// A sample looks at no more frames than this, and keeps no more functions than this.
@@ -38,7 +40,8 @@ pub struct Sample {
 pub struct Profile {
     /// The reductions charged to each stack.
     pub stacks: HashMap<Sample, u64>,
-    /// The counts of reductions at the last sample, and at the next.
+    /// The counts of reductions at the start, at the last sample, and at the next.
+    start: u64,
     last: u64,
     due: u64,
     /// The stack at the last poll, if that was on the approach.
@@ -64,18 +67,24 @@ impl Profile {
         }
         *self.stacks.entry(sample).or_default() += now - self.last;
         // An even interval could keep step with a loop, and always land on the same block.
-        let jitter = ((now ^ now >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % INTERVAL;
-        (self.last, self.due) = (now, now + INTERVAL / 2 + jitter);
+        let interval = INTERVAL + (now - self.start) / SLOWING;
+        let jitter = ((now ^ now >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % interval;
+        (self.last, self.due) = (now, now + interval / 2 + jitter);
     }
 }
 
 impl Machine {
+    /// It may collect.
     pub fn start_profile(&mut self) {
-        // Machine code polls too seldom for a sample to land where the work is.
-        self.native.turn_off();
+        self.change_probes(|probes| probes.polls = true);
         let now = self.reductions();
-        self.profile = Some(Profile { last: now, due: now + INTERVAL, ..Profile::default() });
+        self.profile = Some(Profile { start: now, last: now, due: now + INTERVAL, ..Profile::default() });
         self.poll_soon();
+    }
+
+    pub fn finish_profile(&mut self) -> Profile {
+        self.native.change_probes(|probes| probes.polls = false);
+        self.profile.take().unwrap_or_default()
     }
 
     /// Does the profile's part of a poll, and gives the count of reductions past which it needs the next.

@@ -7,8 +7,8 @@ use crate::code::{Access, BlockRef, Role};
 use crate::gc::{Storage, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
-use crate::native::Surroundings;
 use crate::native::abi::{Context, Entry, MAX_WORDS, Service, SideExit, Type, UNWINDING};
+use crate::native::{Probes, Surroundings};
 use crate::runtime::{Outcome, code_of};
 use crate::specialize::{Specializer, WarmUp};
 use smallvec::SmallVec;
@@ -83,6 +83,14 @@ impl Machine {
     fn take_context(&mut self) {
         self.runtime.heap.next = self.native.context.heap_next.get();
         self.fuel = self.native.context.fuel.get();
+    }
+
+    /// Has all machine code made anew. It may collect.
+    pub(super) fn change_probes(&mut self, change: impl FnOnce(&mut Probes)) {
+        self.native.change_probes(change);
+        if self.native.is_overgrown() {
+            self.collect_all();
+        }
     }
 
     /// Runs a hot block, whose parameters are loaded, as machine code if it has or deserves any.

@@ -30,7 +30,7 @@ const MAX_COMPILATIONS: u32 = 16;
 const PART_PATIENCE: u32 = 3;
 const LARGE: u32 = 150;
 /// The more has been compiled, the hotter code must be: by one step for each so many operations, up to a limit.
-const OPERATIONS_PER_STEP: u32 = 3_000;
+const OPERATIONS_PER_STEP: u32 = 15_000;
 const MAX_STEPS: u32 = 16;
 /// Past this many operations, little is inlined.
 const FRUGAL_FROM: u32 = 1_200;
@@ -45,6 +45,15 @@ pub struct Counts {
     pub exits: u64,
     pub reductions: u64,
     pub compile_time: Duration,
+}
+
+/// What machine code does on the side, for the tools.
+#[derive(Clone, Copy, Default)]
+pub struct Probes {
+    /// It polls at every block, so that a sample lands where the work is.
+    pub polls: bool,
+    /// It keeps each block's tally.
+    pub tallies: bool,
 }
 
 /// The entries of every block that has any.
@@ -163,6 +172,9 @@ pub struct Native {
     kind: Kind,
     server: Server,
     perf_map: bool,
+    probes: Probes,
+    /// Whether there is code that was compiled with other probes.
+    is_stale: bool,
     /// The operations compiled so far.
     work: u32,
     backend: Option<Backend>,
@@ -179,6 +191,8 @@ impl Native {
             counts: Counts::default(),
             server,
             perf_map: options.perf_map,
+            probes: Probes::default(),
+            is_stale: false,
             work: 0,
             backend: None,
             table: Table::default(),
@@ -189,8 +203,14 @@ impl Native {
         self.threshold != u32::MAX
     }
 
+    /// The next full collection drops the code that there is.
+    pub fn change_probes(&mut self, change: impl FnOnce(&mut Probes)) {
+        change(&mut self.probes);
+        self.is_stale = self.backend.is_some();
+    }
+
     /// No block is offered any more, so no machine code runs.
-    pub fn turn_off(&mut self) {
+    fn turn_off(&mut self) {
         self.threshold = u32::MAX;
     }
 
@@ -267,6 +287,7 @@ impl Native {
             table: &mut self.table,
             context: &self.context,
             stubs: backend.stubs,
+            probes: self.probes,
             thorough: self.threshold == 0 || entry.compilations.get() >= THOROUGH_FROM,
             frugal: self.work > FRUGAL_FROM && self.threshold > 0,
             last: entry.compilations.get() == MAX_COMPILATIONS,
@@ -320,8 +341,9 @@ impl Native {
         }
     }
 
+    /// Whether all machine code should go.
     pub fn is_overgrown(&self) -> bool {
-        self.backend.as_ref().is_some_and(|backend| backend.bytes > MAX_CODE_BYTES)
+        self.is_stale || self.backend.as_ref().is_some_and(|backend| backend.bytes > MAX_CODE_BYTES)
     }
 
     /// Drops all that points at a block without this mark, or into an evicted body. No machine code may be running.
@@ -348,7 +370,7 @@ impl Native {
                 block.feedback.compiled.set(None);
                 block.feedback.entries.set(0);
             }
-            self.backend = None;
+            (self.backend, self.is_stale) = (None, false);
         }
     }
 }

@@ -1,11 +1,16 @@
-//! Arithmetic on big integers. What takes one pass over their digits is done in the heap, and `dashu` does longer
-//! products and quotients. The rare operations are left to `num_bigint`, whose type the public API has.
+//! Arithmetic on big integers. Most have a few digits, and copying them out of the heap and back would take longer than
+//! the arithmetic. `dashu` does long products and quotients. The rare operations are left to `num_bigint`, whose type
+//! the public API has.
 
 use crate::gc::{Heap, Word};
 use crate::lang::prim::Prim;
 use dashu_int::ops::{Abs, DivRem, Gcd};
 use dashu_int::{IBig, Sign, UBig};
+use smallvec::SmallVec;
 use std::cmp::Ordering;
+
+/// Up to this many digits in a factor or a divisor, the methods of school are the quickest.
+const SHORT: usize = 24;
 
 #[derive(Clone, Copy)]
 struct Integer<'d> {
@@ -14,6 +19,7 @@ struct Integer<'d> {
     digits: &'d [u64],
 }
 
+#[inline(always)]
 fn with_both<T>(a: Word, b: Word, use_them: impl FnOnce(Integer, Integer) -> T) -> Option<T> {
     a.with_digits(|negative, digits| {
         let x = Integer { negative, digits };
@@ -61,11 +67,16 @@ pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) ->
     with_both(a, b, |x, y| match (prim, x.digits, y.digits) {
         (Prim::Add, ..) => Some(sum(heap, x, y)),
         (Prim::Sub, ..) => Some(sum(heap, x, Integer { negative: !y.negative, ..y })),
-        (Prim::Mul, long, &[factor]) | (Prim::Mul, &[factor], long) => {
-            Some(multiple(heap, x.negative != y.negative, long, factor))
+        (Prim::Mul, long, short) | (Prim::Mul, short, long) if short.len() <= long.len().min(SHORT) => {
+            Some(product(heap, x.negative != y.negative, long, short))
         }
         (Prim::Mul, ..) if size_of_val(x.digits) + size_of_val(y.digits) <= max_bytes => {
             Some(stored(heap, x.copied() * y.copied()))
+        }
+        (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..])
+            if y.digits.len() <= SHORT && !(x.negative || y.negative) =>
+        {
+            Some(divide_short(heap, matches!(prim, Prim::Div | Prim::Quot), x.digits, y.digits))
         }
         (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) => Some(stored(heap, divide(prim, x, y))),
         (Prim::Gcd, [], _) => Some(stored(heap, y.copied().abs())),
@@ -98,14 +109,58 @@ fn combine(result: &mut [u64], long: &[u64], short: &[u64], step: impl Fn(u64, u
     result[long.len()] = u64::from(carry);
 }
 
-fn multiple(heap: &mut Heap, negative: bool, digits: &[u64], factor: u64) -> Word {
-    heap.integer_with(negative, digits.len() + 1, |result| {
-        let mut carry = 0;
-        for (place, &digit) in result.iter_mut().zip(digits) {
-            (*place, carry) = digit.carrying_mul(factor, carry);
+/// Adds a multiple of `digits` to as many of `total`, and gives the carry.
+#[inline(always)]
+fn add_multiple(total: &mut [u64], digits: &[u64], factor: u64) -> u64 {
+    let mut carry = 0;
+    for (place, &digit) in total.iter_mut().zip(digits) {
+        (*place, carry) = digit.carrying_mul_add(factor, *place, carry);
+    }
+    carry
+}
+
+fn product(heap: &mut Heap, negative: bool, long: &[u64], short: &[u64]) -> Word {
+    heap.integer_with(negative, long.len() + short.len(), |result| {
+        let (first, mut carry) = (short.first().copied().unwrap_or(0), 0);
+        for (place, &digit) in result.iter_mut().zip(long) {
+            (*place, carry) = digit.carrying_mul(first, carry);
         }
-        result[digits.len()] = carry;
+        for row in 0..short.len() {
+            result[row + long.len()] =
+                if row == 0 { carry } else { add_multiple(&mut result[row..], long, short[row]) };
+        }
     })
+}
+
+/// The quotient or the remainder, by long division. Each digit is guessed from the highest bits, and is at most two too
+/// large.
+fn divide_short(heap: &mut Heap, wants_quotient: bool, dividend: &[u64], divisor: &[u64]) -> Word {
+    let (length, mut rest) = (divisor.len(), SmallVec::<[u64; 64]>::from_slice(dividend));
+    rest.resize(dividend.len().max(length) + 1, 0);
+    let shift = divisor[length - 1].leading_zeros();
+    let raised = |digits: &[u64], at: usize| {
+        let below = if at > 0 { digits[at - 1] } else { 0 };
+        ((u128::from(digits[at]) << u64::BITS | u128::from(below)) << shift >> u64::BITS) as u64
+    };
+    let (top, rest) = (raised(divisor, length - 1), &mut rest[..]);
+    // What is left stays in the low digits, and the quotient takes the place of the high ones.
+    for start in (0..rest.len() - length).rev() {
+        let window = &mut rest[start..=start + length];
+        let highest = u128::from(raised(window, length)) << u64::BITS | u128::from(raised(window, length - 1));
+        let (mut guess, mut carry) = (u64::try_from(highest / u128::from(top)).unwrap_or(u64::MAX), 0);
+        for (place, &digit) in window.iter_mut().zip(divisor) {
+            let (low, high) = digit.carrying_mul(guess, carry);
+            let (difference, borrow) = place.overflowing_sub(low);
+            (*place, carry) = (difference, high + u64::from(borrow));
+        }
+        let mut excess = window[length].wrapping_sub(carry);
+        while excess != 0 {
+            (guess, excess) = (guess - 1, excess.wrapping_add(add_multiple(window, divisor, 1)));
+        }
+        window[length] = guess;
+    }
+    let result = if wants_quotient { &rest[length..] } else { &rest[..length] };
+    heap.integer_with(false, result.len(), |room| room.copy_from_slice(result))
 }
 
 #[cfg(test)]
@@ -116,10 +171,14 @@ mod tests {
 
     #[test]
     fn agrees_with_num_bigint_around_every_boundary() {
-        let powers = [0, 1, 61, 62, 63, 64, 65, 127, 128, 192].map(|bits| BigInt::from(1) << bits);
-        let near = powers.iter().flat_map(|power: &BigInt| [power - 1, power.clone(), power + 1]);
+        let powers =
+            [0, 1, 61, 62, 63, 64, 65, 127, 128, 129, 192, 1535, 1536, 1600].map(|bits| BigInt::from(1) << bits);
+        let mixed = |power: &BigInt| [power / 3, power * 7 / 11, power - power.sqrt(), power + power.sqrt() - 1];
+        let near = powers
+            .iter()
+            .flat_map(|power: &BigInt| [power - 1, power.clone(), power + 1].into_iter().chain(mixed(power)));
         let values: Vec<BigInt> = near.flat_map(|value| [-&value, value]).collect();
-        let mut heap = Heap::new(1 << 24).unwrap();
+        let mut heap = Heap::new(1 << 28).unwrap();
         for (x, y) in values.iter().flat_map(|x| values.iter().map(move |y| (x, y))) {
             let (a, b) = (heap.integer(x), heap.integer(y));
             assert_eq!(order(a, b), Some(x.cmp(y)), "{x} against {y}");

@@ -1,9 +1,10 @@
 //! The primitives in full. The interpreter, the specializer and native code all end here for the rare cases.
 
 use super::Runtime;
+use super::digits;
 use super::error::{Failure, Fault, Outcome};
 use super::number::{self, Problem};
-use crate::gc::{Storage, Tag, Word};
+use crate::gc::{Kind, Storage, Tag, Word};
 use crate::lang::core::{ConId, Constructor, Span, TypeId};
 use crate::lang::prim::Prim;
 use std::cmp::Ordering;
@@ -72,6 +73,11 @@ impl Runtime {
     /// A primitive that depends on its operands alone, and changes nothing.
     pub fn pure_primitive(&mut self, prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
         if let Some(result) = number::quick(&mut self.heap, prim, a, b) {
+            return Ok(result);
+        }
+        if [a, b].iter().any(|word| word.kind() == Some(Kind::BigInt))
+            && let Some(result) = digits::apply(&mut self.heap, prim, a, b, self.options.max_memory / 8)
+        {
             return Ok(result);
         }
         let character = || a.as_char().ok_or(Problem::Operand(a, "a character"));

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use std::collections::BTreeMap;
 
 impl Session {
-    /// Samples the stack from now on, about every thousand reductions.
+    /// Samples the stack from now on: about every thousand reductions at first, and less often in a long run.
     pub fn start_profile(&mut self) {
         self.machine.start_profile();
     }
@@ -15,7 +15,7 @@ impl Session {
     /// them, then a space and its reductions. Flame graph tools read this form.
     pub fn finish_profile(&mut self) -> String {
         let (mut labels, mut lines) = (HashMap::new(), BTreeMap::<String, u64>::new());
-        for (sample, reductions) in self.machine.profile.take().unwrap_or_default().stacks {
+        for (sample, reductions) in self.machine.finish_profile().stacks {
             let mut line = String::from(if sample.is_cut { "...;" } else { "" });
             for (name, span) in sample.functions.iter().rev() {
                 let label =

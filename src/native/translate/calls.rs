@@ -205,17 +205,19 @@ impl Translator<'_, '_> {
         args.iter().find(|arg| matches!(arg, Val::Postponed(_)))?;
         let mut state = state.clone();
         state.bind(block, args.iter().copied());
+        let mut passed = Vec::new();
         loop {
             let body = block.body().filter(|body| body.ops.is_empty())?;
             let Exit::Eval { value, then: Some(then) } = &body.exit else { return None };
             let (value, then) = (state.get(value.reg()?), *then);
-            self.adopt(block);
-            state.owed += i64::from(body.cost);
+            passed.push(block);
             if !value.is_evaluated() {
                 let index = args.iter().position(|&arg| arg == value && matches!(arg, Val::Postponed(_)))?;
                 state.push(Some(then), FrameKind::Callee);
                 state.registers.clear();
-                return (!state.frames.last()?.saved.contains(&value)).then_some((index, state));
+                (!state.frames.last()?.saved.contains(&value)).then_some(())?;
+                passed.into_iter().for_each(|block| self.pass_through(&mut state, block));
+                return Some((index, state));
             }
             state.set(then.params()[0], value);
             block = then;

@@ -28,14 +28,15 @@ struct Trial {
 
 #[derive(Default)]
 pub struct Thunks {
-    postponed: Vec<(Header, Vec<Val>)>,
+    /// Each with its captures, and the block that makes it.
+    postponed: Vec<(Header, Vec<Val>, BlockRef)>,
     trials: Vec<Trial>,
 }
 
 impl Thunks {
     /// The code and captures of a postponed thunk.
     pub fn take(&self, thunk: usize) -> (BlockRef, Vec<Val>) {
-        let (header, captures) = &self.postponed[thunk];
+        let (header, captures, _) = &self.postponed[thunk];
         (BlockRef::of(*header).expect("a thunk has code"), captures.clone())
     }
 }
@@ -92,14 +93,18 @@ impl Translator<'_, '_> {
         self.size < MAX_SIZE && self.is_warm(code) && self.fit_cheap(code, &mut { CHEAP_SIZE }).is_some()
     }
 
-    pub(super) fn object(&mut self, state: &mut State, body: &Body, alloc: &Alloc) -> Val {
+    pub(super) fn object(&mut self, state: &mut State, site: BlockRef, alloc: &Alloc) -> Val {
         let parts: Vec<_> = alloc.parts.iter().map(|part| self.read(state, part)).collect();
         if thunk_code(alloc.header).is_none() {
             return self.allocate(state, alloc.header, &parts);
         }
-        self.thunks.postponed.push((alloc.header, parts));
+        self.thunks.postponed.push((alloc.header, parts, site));
         let thunk = self.thunks.postponed.len() - 1;
-        if is_only_passed(body, alloc) { Val::Postponed(thunk) } else { self.settle(state, thunk) }
+        if site.body().is_some_and(|body| is_only_passed(body, alloc)) {
+            Val::Postponed(thunk)
+        } else {
+            self.settle(state, thunk)
+        }
     }
 
     /// Translates the code of a cheap thunk, and gives the paths that computed its value and the catch for the rest.
@@ -114,7 +119,8 @@ impl Translator<'_, '_> {
     }
 
     fn allocate_thunk(&mut self, state: &mut State, thunk: usize) -> Val {
-        let (header, captures) = self.thunks.postponed[thunk].clone();
+        let (header, captures, site) = self.thunks.postponed[thunk].clone();
+        self.tally(&site.feedback.tally.thunks);
         self.allocate(state, header, &captures)
     }
 

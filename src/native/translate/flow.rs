@@ -152,8 +152,7 @@ impl Translator<'_, '_> {
     pub(super) fn go_to(&mut self, mut state: State, block: BlockRef, shared: bool) {
         let shared = state.trial.is_none() && (shared || self.is_join(block));
         if let Some(next) = shortcut(block, |reg| state.get(reg).constant().filter(|word| !word.is_pointer())) {
-            self.adopt(block);
-            state.owed += block.body().map_or(0, |body| i64::from(body.cost));
+            self.pass_through(&mut state, block);
             return self.go_to(state, next, shared);
         }
         state.narrow(block);
@@ -296,6 +295,7 @@ impl Translator<'_, '_> {
             state.restart = None;
             return self.call_version(state, block, args);
         } else {
+            self.poll_for_sample(&state, block);
             let shares_restart = self.shares_restart(&state);
             // Failed guesses are counted against the block of the restart.
             state.wary =
@@ -305,23 +305,22 @@ impl Translator<'_, '_> {
                 self.mark_restart(&mut state, block);
             }
         }
-        self.adopt(block);
+        self.pass_through(&mut state, block);
         self.has_met_seam |= block.is_seam.get();
         let body = block.body().expect("a warm block has a body");
         tracing::trace!(?block, params = ?block.params(), runs = block.runs.get(), trial = state.trial, ?body);
         self.size += 1 + body.ops.len() as u32;
-        state.owed += i64::from(body.cost);
         state.repeated += body.ops.len();
         for op in &body.ops {
-            self.operation(&mut state, body, op);
+            self.operation(&mut state, block, op);
         }
         self.exit(state, block, &body.exit);
     }
 
-    fn operation(&mut self, state: &mut State, body: &Body, op: &Op) {
+    fn operation(&mut self, state: &mut State, block: BlockRef, op: &Op) {
         match op {
             Op::Alloc(alloc) => {
-                let object = self.object(state, body, alloc);
+                let object = self.object(state, block, alloc);
                 state.set(alloc.dst, object);
             }
             Op::Knot(allocs) => self.allocate_knot(state, allocs),

@@ -17,6 +17,7 @@ mod flow;
 mod guards;
 mod heap;
 mod plans;
+mod probes;
 mod state;
 mod switch;
 mod wide;
@@ -43,6 +44,7 @@ pub struct Job<'j> {
     pub table: &'j mut Table,
     pub context: &'j Context,
     pub stubs: Stubs,
+    pub probes: super::Probes,
     /// Whether blocks that have never run are compiled too.
     pub thorough: bool,
     /// Whether it will not be compiled again, and so must not guess.

@@ -180,8 +180,15 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Counts a run of a block, and makes it a source of the code.
+    pub(super) fn pass_through(&mut self, state: &mut State, block: BlockRef) {
+        self.adopt(block);
+        state.owed += block.body().map_or(0, |body| i64::from(body.cost));
+        self.tally(&block.feedback.tally.runs);
+    }
+
     /// Makes a block a source of the code, and shortens its constants that have been evaluated since it was written.
-    pub(super) fn adopt(&mut self, block: BlockRef) {
+    fn adopt(&mut self, block: BlockRef) {
         let Some(body) = block.body() else { return };
         self.code.sources.push(block);
         let mut changed = false;

@@ -17,7 +17,7 @@ const RARE: u64 = 100;
 const NEGLIGIBLE: u64 = 1000;
 
 impl Session {
-    /// Counts what all code does from now on. That takes the interpreter, so nothing more is compiled.
+    /// Counts what all code does from now on.
     pub fn start_explanation(&mut self) {
         self.machine.start_census();
     }
@@ -103,11 +103,15 @@ impl Report<'_> {
         let [specialized, source] = [&self.census.specialized, &self.census.source]
             .map(|works| works.values().map(|work| work.reductions).sum::<u64>());
         let rest = self.total.saturating_sub(specialized + source);
-        let [specialized, source, rest] = [specialized, source, rest].map(|count| self.percent(count));
+        let [specialized, source, rest, compiled] =
+            [specialized, source, rest, self.census.compiled].map(|count| self.percent(count));
         let total = figure(self.total);
-        vec![format!(
-            "Of {total} reductions, {specialized} ran specialized, {source} ran as written, and {rest} went on specializing."
-        )]
+        vec![
+            format!(
+                "Of {total} reductions, {specialized} ran specialized, {source} ran as written, and {rest} went on specializing."
+            ),
+            format!("Machine code ran {compiled}."),
+        ]
     }
 
     fn hottest(&self) -> Vec<String> {
