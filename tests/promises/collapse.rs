@@ -1,7 +1,7 @@
 //! An interpreter applied to a program does the work of that program written by hand.
 
 use crate::measure::{Case, assert_none, counting};
-use lsm::Sharing;
+use lsm::{Options, Sharing};
 
 const FOLDER: &str = "programs/interpreters";
 
@@ -37,6 +37,19 @@ const UNTUNED: &str = "tests/promises/untuned";
 #[test]
 fn every_untuned_interpreter_is_within_its_limit() {
     assert_none(Case::all_in(UNTUNED).into_iter().filter_map(shortfall));
+}
+
+/// Each has hundreds of hot statements, in one loop.
+#[test]
+fn a_large_guest_loses_its_interpreter() {
+    assert_none(Case::all_in("tests/promises/large").into_iter().filter_map(|case| {
+        let [small, large] = case.sizes().map(|size| case.run(None, &size, counting(Sharing::Bounded)).reductions);
+        let [size, _] = case.sizes();
+        case.run(None, &size, Options::default());
+        // The larger size is twice the smaller.
+        let lazy = 10 * case.run(None, &size.tenth(), counting(Sharing::Lazy)).reductions;
+        (20 * (large - small) > lazy).then(|| format!("{}: {} reductions, against {lazy}", case.name, large - small))
+    }));
 }
 
 /// Their dictionaries go with the rest. Dual numbers keep their arithmetic on zeros, which a NaN could show.

@@ -32,6 +32,11 @@ impl Content {
         })
     }
 
+    /// Which of the words of some contents are values.
+    pub fn values_in(words: &std::ops::Range<u32>) -> impl Iterator<Item = u32> + use<> {
+        words.clone().skip(Content::WORDS - 1).step_by(Content::WORDS)
+    }
+
     pub fn of(state: &State) -> Vec<Content> {
         Content::all_in(&Words::from_iter(state.words_in(&state.contents))).collect()
     }

@@ -97,6 +97,7 @@ impl Evaluator<'_> {
         if element.is_lazy() && self.ahead.speculation.is_none() {
             element = self.evaluate_ahead(element, self.runtime.options.tuning.fuel);
         }
+        self.note_fetched(element, position);
         let mut evidence = self.unit.evidence.borrow_mut();
         let is_text = element.as_char().is_some() && array.length() <= FEW / 2 * ROOM;
         let is_syntax = element.tag().is_some() && array.storage() == Storage::Words || element.is_closure();

@@ -282,6 +282,7 @@ impl Evaluator<'_> {
                 if let Some((search, terms)) = self.search.as_mut().zip(terms) {
                     search.drifts.count(terms, result, self.meter.steps.saturating_sub(search.start));
                 }
+                self.search.iter_mut().for_each(|search| search.readings.note_result(result));
                 Some(result)
             }
         }

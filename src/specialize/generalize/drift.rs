@@ -10,6 +10,7 @@ use super::takeover::Search;
 use super::watch::Watch;
 use crate::code::BlockRef;
 use crate::gc::Word;
+use crate::specialize::evaluate::contents::Content;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{MANY, SEARCH_STEPS};
 use hashbrown::HashMap;
@@ -130,7 +131,14 @@ impl Evaluator<'_> {
             let value = self.graph.resolve(self.graph.words[at]);
             test(value) && !self.unit.evidence.borrow().is_key(value)
         };
-        frames.chain(parts).chain([&self.contents]).cloned().flatten().map(|at| at as usize).filter(passes).collect()
+        frames
+            .chain(parts)
+            .cloned()
+            .flatten()
+            .chain(Content::values_in(&self.contents))
+            .map(|at| at as usize)
+            .filter(passes)
+            .collect()
     }
 
     /// Puts unknowns in such slots.
@@ -173,6 +181,7 @@ impl Evaluator<'_> {
             search.end = self.meter.steps + more;
             return self.proceed();
         }
+        self.doubt_walk();
         if !self.end_search(has_key && !places.is_empty(), self.ahead.evaluated_in_heap > 0) {
             return Step::Stuck;
         }

@@ -4,7 +4,7 @@
 //! so. A unit that trusts them takes any two of their constants for different places, however alike they are. It finds
 //! its versions by those places, and cuts its code into pieces at some of them, so its cost is linear in the guest.
 
-use super::evidence::{has_decided, plain};
+use super::evidence::{has_decided, is_computed, plain};
 use super::watch::Watch;
 use crate::code::{BlockRef, Exit, Role};
 use crate::gc::{Header, Kind, Tag, Word};
@@ -62,6 +62,15 @@ struct Use {
     recurring: usize,
     /// Whether one of the heap holds another.
     is_nested: bool,
+    /// The constructors of those that were fetched from an array.
+    fetched: HashSet<Tag>,
+}
+
+impl Use {
+    /// Whether it is a tree or a set of instructions, and not the rows of a table.
+    fn looks_like_code(&self) -> bool {
+        self.is_nested || self.fetched.len() >= FEW / 2
+    }
 }
 
 /// What a search has branched on and called.
@@ -71,8 +80,10 @@ pub struct Readings {
     /// that has captures or was not named.
     pub may_hold_key: bool,
     families: HashMap<Family, Use>,
-    /// Each object of the heap, and whether it has recurred.
+    /// Each object of the heap and each index of an array, and whether it has recurred.
     met: HashMap<Word, bool>,
+    /// How often each integer has been the result of arithmetic.
+    results: HashMap<Word, usize>,
 }
 
 impl Readings {
@@ -80,14 +91,26 @@ impl Readings {
         self.families.iter().filter(|(_, it)| it.recurring >= FEW && it.read > it.made)
     }
 
-    /// Whether more syntax has been read again than the versions of a small guest can tell apart.
-    pub fn show_large_guest(&self) -> bool {
-        self.trusted().map(|it| it.1.recurring).sum::<usize>() >= ROOM && self.trusted().any(|it| it.1.is_nested)
+    pub fn note_result(&mut self, result: Word) {
+        if !result.is_pointer() {
+            *self.results.entry(plain(result)).or_default() += 1;
+        }
+    }
+
+    /// Whether a number is the guest's own. The interpreter's, such as the sizes in its maps, are the same again and again.
+    fn varies(&self, number: Word) -> bool {
+        is_computed(number) && self.results.get(&plain(number)).is_none_or(|&count| count < FEW)
+    }
+
+    /// Whether more syntax has been read again than a unit of this budget has room for.
+    pub fn show_large_guest(&self, budget: u32) -> bool {
+        self.trusted().map(|it| it.1.recurring).sum::<usize>() * MANY >= budget as usize
+            && self.trusted().any(|it| it.1.looks_like_code())
     }
 
     /// Whether as much has been read that may prove to be syntax, once it is read again.
     pub fn hint_at_large_guest(&self) -> bool {
-        self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.is_nested)
+        self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_code())
     }
 
     /// Whether earlier searches had met most of the syntax. A lap is then no longer than twice all those were.
@@ -148,6 +171,20 @@ impl Evaluator<'_> {
         used.is_nested = used.is_nested || word.parts().any(|part| starts_with(part.resolved(), WRAPPING, &is_kin));
     }
 
+    pub fn note_fetched(&mut self, element: Word, position: usize) {
+        let Some((search, tag)) = self.search.as_mut().zip(element.tag()) else { return };
+        if let Some(own) = family(self.runtime, Header::con(tag, 0)) {
+            let used = search.readings.families.entry(own).or_default();
+            used.read += 1;
+            used.fetched.insert(tag);
+            // Equal instructions may be one object, so the places in the array count too.
+            let before = search.readings.met.entry(Word::small(position as i64)).and_modify(|recurs| {
+                used.recurring += usize::from(!std::mem::replace(recurs, true));
+            });
+            before.or_insert(false);
+        }
+    }
+
     /// A piece of code ends at a *seam*, which is chosen by the syntax alone, so that each lap finds the same ones.
     /// Only the place of an object within its page is the same in every run.
     fn look_for_seam(&mut self, word: Word) {
@@ -179,11 +216,12 @@ impl Evaluator<'_> {
         words.map(Word::resolved).filter(is_place).map(plain).collect()
     }
 
-    /// Ends a search, whose top frame is the block to run, by forgetting the numbers that have decided nothing. The
-    /// guest's loop is then found at its branches and seams.
+    /// Ends a search, whose top frame is the block to run, by forgetting the guest's numbers. Its
+    /// loop is then found at its branches and seams.
     pub fn take_over_guest(&mut self) -> Step {
         let objects = self.graph.reach(&self.live_words(self.stack.len()), |_| true).0;
-        let numbers = self.slots_where(&objects, |value| plain(value).is_number());
+        let numbers =
+            self.slots_where(&objects, |value| self.search.as_ref().is_some_and(|it| it.readings.varies(value)));
         self.search.iter_mut().for_each(|search| search.lacks_ownership = false);
         if !self.end_search(true, false) {
             return Step::Stuck;

@@ -182,8 +182,10 @@ impl Specializer {
         evaluator.watch = Watch::within(start, *steps);
         let found = matches!(evaluator.drive(first), Step::Done);
         tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = *steps, owned = scene.owned.len(), "searched");
-        evaluator.specializer.schedule.is_closing_in =
-            evaluator.search.as_ref().is_some_and(|it| it.readings.show_large_guest());
+        evaluator.specializer.schedule.is_closing_in = evaluator
+            .search
+            .as_ref()
+            .is_some_and(|it| it.readings.show_large_guest(evaluator.runtime.options.tuning.budget));
         *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
@@ -227,7 +229,9 @@ impl Evaluator<'_> {
         };
         self.specializer.schedule.has_met_effect = false;
         let has_outgrown = self.specializer.doubt() == Some(Doubt::Outgrown);
-        if !self.unit.has_large_guest() && (readings.show_large_guest() || has_outgrown) {
+        if !self.unit.has_large_guest()
+            && (readings.show_large_guest(self.runtime.options.tuning.budget) || has_outgrown)
+        {
             self.unit.evidence.borrow_mut().syntax = readings.syntax(self.runtime);
             tracing::info!(function = %self.unit.title().name, "found a large guest");
         }
@@ -258,9 +262,18 @@ impl Evaluator<'_> {
         })
     }
 
+    /// Notes that a search is about to take something for data, if that may be syntax.
+    pub fn doubt_walk(&self) {
+        if self.search.as_ref().is_some_and(|search| search.readings.hint_at_large_guest()) {
+            self.unit.doubt.set(Some(Doubt::Walked));
+        }
+    }
+
     /// Whether a search had better take over now. A first loop that `could_take_over` as a walk along data is tried so.
     pub fn has_found_large_guest(&self, could_take_over: bool) -> bool {
-        let is_large = |search: &Search| search.readings.show_large_guest() && search.readings.were_mostly_known();
+        let is_large = |search: &Search| {
+            search.readings.show_large_guest(self.runtime.options.tuning.budget) && search.readings.were_mostly_known()
+        };
         self.search.as_ref().is_some_and(is_large) && !(could_take_over && self.specializer.last_takeover.is_none())
     }
 

@@ -19,7 +19,7 @@ use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Node, Start, State};
-use crate::specialize::unit::{Doubt, Subject};
+use crate::specialize::unit::Subject;
 use std::rc::Rc;
 
 struct Pick {
@@ -199,9 +199,7 @@ impl Evaluator<'_> {
                         return Some(Step::Stuck);
                     }
                     Verdict::Walks { is_guided } => {
-                        if self.search.as_ref().is_some_and(|search| search.readings.hint_at_large_guest()) {
-                            self.unit.doubt.set(Some(Doubt::Walked));
-                        }
+                        self.doubt_walk();
                         return self.make_loop(&old, &now, is_guided);
                     }
                     Verdict::Recurs if may_walk && frames_left >= MANY && !self.watch.has_yielded => {
