@@ -11,12 +11,15 @@ use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{Span, TypeId};
 use crate::runtime::Runtime;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{FEW, MANY, PIECE, ROOM};
+use crate::specialize::policy::{FEW, MANY, PIECES, ROOM};
 use crate::specialize::state::{Start, Words};
 use hashbrown::{HashMap, HashSet};
 
 /// How many lists and tuples may lie around a piece of syntax.
 const WRAPPING: u32 = 2;
+
+/// The heap starts at a multiple of this.
+const PAGE_BYTES: usize = 4_096;
 
 /// A type that the user has declared, or a lambda.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -151,8 +154,17 @@ impl Syntax {
 
 impl Evaluator<'_> {
     /// Notes an object that is about to decide something.
+    #[inline]
     pub fn note_reading(&mut self, word: Word) {
-        let Some(search) = &mut self.search else { return self.look_for_seam(word) };
+        if self.search.is_some() {
+            self.count_reading(word);
+        } else if word.is_pointer() && self.unit.has_large_guest() {
+            self.look_for_seam(word);
+        }
+    }
+
+    fn count_reading(&mut self, word: Word) {
+        let Some(search) = &mut self.search else { return };
         let Some(header) = self.graph.header(word) else { return };
         search.readings.may_hold_key |=
             if header.kind() == Kind::Closure { header.slots() > 1 } else { has_decided(word) };
@@ -188,10 +200,12 @@ impl Evaluator<'_> {
     /// A piece of code ends at a *seam*, which is chosen by the syntax alone, so that each lap finds the same ones.
     /// Only the place of an object within its page is the same in every run.
     fn look_for_seam(&mut self, word: Word) {
-        let size = self.since_seam() as usize;
-        let is_seam =
-            size >= PIECE || size >= MANY && word.bits() as usize % region::page::size() < size_of::<[Word; 4]>();
-        self.is_at_seam |= is_seam && self.unit.evidence.borrow().syntax.holds(word);
+        let (size, budget) = (self.since_seam() as usize, self.runtime.options.tuning.budget as usize);
+        let is_chosen = word.bits() as usize % PAGE_BYTES < size_of::<[Word; 4]>();
+        let is_seam = size > budget / PIECES || size > budget / ROOM && is_chosen;
+        // A speculation takes no step, so the state after it would be taken for the one before, and loop for ever.
+        self.is_at_seam |=
+            is_seam && self.ahead.speculation.is_none() && self.unit.evidence.borrow().syntax.holds(word);
     }
 
     pub fn since_seam(&self) -> u32 {

@@ -30,8 +30,8 @@ pub const OVERDRAFT: Ticks = Ticks(4_000_000);
 /// one call of a closure works off, so a lambda loses no more than this many ticks a call.
 pub const SHARE: i64 = 16;
 
-/// A large guest saves nothing until a whole lap is written, so it may cost as much as the run has taken. If that was too
-/// little, it is tried again once the loss is one part in this many.
+/// A large guest saves nothing until a whole lap is written, so it may cost twice what the run has taken. If that was
+/// too little, it is tried again once the loss is one part in this many. Searches that close in on one get that part too.
 pub const GUEST_SHARE: i64 = 4;
 /// Code is *plain* if it stands for less than this many times its size in source code. It has found no interpreter to
 /// remove, so it is kept small, and nothing is built on it.
@@ -72,7 +72,7 @@ pub const DEMAND_TO_FILL: u8 = 16;
 /// The most frames and nodes of a state, which is copied at every branch. No longer block than that is unfolded.
 pub const MAX_FRAMES: usize = 400;
 pub const MAX_NODES: usize = 2_000;
-/// The most operations in one piece of a large guest.
-pub const PIECE: usize = 1_024;
+/// One piece of a large guest takes at most one part in this many of the usual budget.
+pub const PIECES: usize = 16;
 /// The bytes of its past that a specialized function may keep, so that its body can still be evicted.
 pub const PAST_BYTES: usize = 2_048;
