@@ -277,7 +277,7 @@ impl Machine {
         }
         let arity = code_of(callee).arity();
         if self.arguments.len() < arity {
-            return Ok(Next::Return(self.apply_partially(callee)));
+            return Ok(Next::Return(self.runtime.apply_partially(callee, &self.arguments)));
         }
         if self.arguments.len() > arity {
             // f xs ys = (f xs) ys
@@ -290,11 +290,6 @@ impl Machine {
         self.load_arguments(params);
         captures.iter().enumerate().for_each(|(index, &reg)| self.write(reg, callee.slot(1 + index)));
         Ok(Next::Enter(block))
-    }
-
-    pub(super) fn apply_partially(&mut self, callee: Word) -> Word {
-        let header = self.runtime.adapter(code_of(callee), self.arguments.len()).header();
-        self.runtime.heap.object(header, [callee].into_iter().chain(self.arguments.iter().copied()))
     }
 
     #[cold]

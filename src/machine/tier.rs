@@ -37,8 +37,8 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
         Service::Exit => machine.serve_exit(unsafe { &*(subject as *const SideExit) }),
         Service::Force => machine.serve_force(object),
         Service::Apply => {
-            let context = &machine.native.context;
-            let args: SmallVec<[Word; 8]> = (0..context.count.get()).map(|index| context.word(index)).collect();
+            let (context, mut args) = (&machine.native.context, SmallVec::<[Word; 8]>::new());
+            (0..context.count.get()).for_each(|index| args.push(context.word(index)));
             machine.serve_apply(object, &args, span)
         }
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
@@ -235,9 +235,7 @@ impl Machine {
                 return stuck.unwrap_or_else(|fault| self.unwind(Pending::Fault(fault)));
             }
             let Some((given, extra)) = args.split_at_checked(code_of(callee).arity()) else {
-                self.arguments.clear();
-                self.arguments.extend(args);
-                return self.apply_partially(callee);
+                return self.runtime.apply_partially(callee, args);
             };
             let result = self.call_exactly(callee, given);
             if extra.is_empty() {

@@ -131,6 +131,18 @@ impl Runtime {
         last.map_or_else(|| self.find_adapter(target, given), |last| last.1)
     }
 
+    /// The closure for a function and too few arguments.
+    #[inline]
+    pub fn apply_partially(&mut self, function: Word, args: &[Word]) -> Word {
+        let code = BlockRef::of(function.header()).expect("a closure has code");
+        let header = self.adapter(code, args.len()).header();
+        let closure = self.heap.reserve(header);
+        closure.init_slot(0, Word::ZERO);
+        closure.init_slot(1, function);
+        args.iter().enumerate().for_each(|(index, &arg)| closure.init_slot(2 + index, arg));
+        closure
+    }
+
     fn find_adapter(&mut self, target: BlockRef, given: usize) -> BlockRef {
         let missing = target.arity() - given;
         let block = *self.stubs.adapters.entry((Rc::as_ptr(&target.origin), given, missing)).or_insert_with(|| {

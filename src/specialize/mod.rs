@@ -200,12 +200,8 @@ impl Specializer {
     pub fn note_native_run(&mut self, block: BlockRef, reductions: u64) {
         let Some(unit) = block.unit() else { return };
         let Runs { cost, saved } = unit.ran.get();
-        if unit.ran.get().gains() {
-            self.ledger.charge(
-                &unit.account,
-                -Ticks((reductions.saturating_mul(saved) / cost.max(1)) as i64) / NATIVE_SPEEDUP,
-            );
-        }
+        let saving = Ticks((reductions.saturating_mul(saved) / cost.max(1)) as i64) / NATIVE_SPEEDUP;
+        self.ledger.charge(&unit.account, -saving);
     }
 
     pub fn note_warm_up(&mut self, block: BlockRef, warm_up: WarmUp) {

@@ -3,8 +3,8 @@
 use super::generalize::evidence::Evidence;
 use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
+use super::policy::FEW;
 use super::policy::ledger::{Account, Merit};
-use super::policy::{FEW, GAIN};
 use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
@@ -73,13 +73,6 @@ pub enum Doubt {
 pub struct Runs {
     pub cost: u64,
     pub saved: u64,
-}
-
-impl Runs {
-    /// See [`GAIN`].
-    pub fn gains(self) -> bool {
-        self.cost + self.saved > GAIN * self.cost
-    }
 }
 
 pub struct Unit {

@@ -16,6 +16,7 @@ use crate::specialize::record::{Decision, Record};
 use crate::specialize::state::State;
 use crate::specialize::unit::{Hoisting, Specialized};
 use hashbrown::HashSet;
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 /// What a guard expects in place of an object that has died.
@@ -24,6 +25,8 @@ const NOTHING: Word = Word::nullary(Tag(u32::MAX));
 pub struct CodeTracer<'c, 'h> {
     collector: &'c mut Collector<'h>,
     mark: u64,
+    /// How many it has made.
+    probes: Cell<u64>,
     hoist_cap: usize,
     reached: Vec<BlockRef>,
     /// Entries with both a body and a state, outermost first. Those inside a body that passed need no probe.
@@ -36,7 +39,15 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
     /// Must come before the collector has scanned anything.
     pub fn new(collector: &'c mut Collector<'h>, mark: u64, hoist_cap: usize, cell: BlockRef) -> Self {
         collector.softness = Some((cell.header(), slot(cell::VALUE)));
-        CodeTracer { collector, mark, hoist_cap, reached: Vec::new(), undecided: VecDeque::new(), guards: Vec::new() }
+        CodeTracer {
+            collector,
+            mark,
+            probes: Cell::new(0),
+            hoist_cap,
+            reached: Vec::new(),
+            undecided: VecDeque::new(),
+            guards: Vec::new(),
+        }
     }
 
     pub fn reach(&mut self, block: BlockRef) {
@@ -191,7 +202,9 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
     /// The bytes of data that only these roots would keep alive, if with their code they are within `cap`.
     /// Source code is not counted or followed.
     fn probe(&self, mut probe: Probe, cap: usize) -> Option<usize> {
-        let mut seen = HashSet::new();
+        // To a collection, any mark but its own is none.
+        self.probes.update(|probes| probes + 1);
+        let (mut seen, own_mark) = (HashSet::new(), self.mark | self.probes.get() << u32::BITS);
         let (mut bytes, mut code) = (0, 0);
         while bytes + code <= cap {
             if let Some(word) = probe.words.pop() {
@@ -204,7 +217,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                     probe.blocks.extend(BlockRef::of(object.header()));
                 }
             } else if let Some(block) = probe.blocks.pop() {
-                if block.is_specialized() && block.mark.get() != self.mark && seen.insert(block.address().0 as u64) {
+                if block.is_specialized() && block.mark.get() != self.mark && block.mark.replace(own_mark) != own_mark {
                     code += block.bytes();
                     probe.add_body(block);
                     if probe.follows_past || block.body().is_none() {
@@ -220,7 +233,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
 }
 
 /// A block that ends in a guard does nothing else.
-fn guard(body: &Body) -> Option<(&[Check], &std::cell::Cell<BlockRef>, BlockRef)> {
+fn guard(body: &Body) -> Option<(&[Check], &Cell<BlockRef>, BlockRef)> {
     if let Exit::Match { checks, hit, miss } = &body.exit { Some((checks, hit, *miss)) } else { None }
 }
 
