@@ -3,7 +3,7 @@
 use super::Translator;
 use super::state::{State, Val};
 use crate::code::{BlockRef, Check, Expect};
-use crate::gc::{Header, Word};
+use crate::gc::Word;
 use crate::native::abi::Type;
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -23,9 +23,8 @@ impl Translator<'_, '_> {
                 Expect::Constructor(tag, fields) => {
                     let differs = self.tag_differs(word, Word::CON_TAG);
                     self.forbid(differs, failed);
-                    let header = self.header(word, Word::CON_TAG);
-                    let found = self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64);
-                    let same = self.compare_with(IntCC::Equal, found, i64::from(tag.0));
+                    let found = self.mark_of(word);
+                    let same = self.compare_with(IntCC::Equal, found, self.mark(*tag));
                     self.require(same, failed);
                     passing.set(*reg, Val::Word(word, Type::Evaluated));
                     let is_read =

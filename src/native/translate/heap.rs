@@ -3,13 +3,16 @@
 use super::Translator;
 use super::state::{State, Val};
 use crate::code::Alloc;
-use crate::gc::{Header, Kind, Word};
+use crate::gc::{Header, Kind, Tag, Word};
 use crate::native::abi::{Cause, Context, Service, Type};
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use std::mem::offset_of;
+
+/// The bytes before the one in which the payload of a header starts. They hold its flag.
+const MARK_OFFSET: i32 = Header::PAYLOAD_SHIFT as i32 / 8;
 
 /// An object whose slots are not filled yet.
 #[derive(Clone, Copy)]
@@ -22,6 +25,17 @@ struct Reserved {
 impl Translator<'_, '_> {
     pub(super) fn header(&mut self, object: Value, tag: u64) -> Value {
         self.at.ins().load(I64, TRUSTED, object, -(tag as i32))
+    }
+
+    /// The four bytes of a constructor's header that tell it from all others. They can be compared where they lie.
+    pub(super) fn mark_of(&mut self, constructor: Value) -> Value {
+        self.at.ins().uload32(MemFlagsData::new().with_notrap(), constructor, MARK_OFFSET - Word::CON_TAG as i32)
+    }
+
+    /// What `mark_of` gives for this constructor.
+    pub(super) fn mark(&self, tag: Tag) -> i64 {
+        let header = Header::con(tag, self.job.surroundings.core.constructors[tag.0 as usize].arity);
+        i64::from((header.bits() >> (8 * MARK_OFFSET)) as u32)
     }
 
     pub(super) fn slot(&mut self, object: Value, tag: u64, index: usize) -> Value {

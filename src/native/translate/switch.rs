@@ -81,10 +81,9 @@ impl Translator<'_, '_> {
         if !compound.is_empty() {
             let (differs, other) = (self.tag_differs(word, Word::CON_TAG), self.new_block());
             self.forbid(differs, other);
-            let header = self.header(word, Word::CON_TAG);
-            let tag = self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64);
+            let mark = self.mark_of(word);
             for arm in compound.drain(..) {
-                taken.push((arm, self.branch_if_equal(tag, i64::from(arm.tag.0))));
+                taken.push((arm, self.branch_if_equal(mark, self.mark(arm.tag))));
             }
             self.at.ins().jump(unmatched, &[]);
             self.switch_to(other);

@@ -62,7 +62,7 @@ impl From<Register> for Operand {
 pub struct Opcode {
     prefix: Option<u8>,
     is_wide: bool,
-    /// Whether it reads the low byte of a register.
+    /// Whether it reads the low byte of a register that may need a prefix for that.
     is_byte: bool,
     bytes: &'static [u8],
 }
@@ -351,18 +351,23 @@ impl Encoder {
         }
     }
 
+    pub fn compare_half(&mut self, operand: Operand, value: i32) {
+        self.encode(narrow(&[0x81]), Arithmetic::Compare as u8, operand);
+        self.immediate(value);
+    }
+
     pub fn multiply_by_constant(&mut self, to: Register, from: Operand, value: i32) {
         self.instruction(wide(&[0x69]), to, from);
         self.immediate(value);
     }
 
-    /// Sets the flags by whether the operand has any of these bits.
-    pub fn test_bits(&mut self, operand: Operand, bits: i32) {
+    /// Sets the flags by whether the register has any of these bits.
+    pub fn test_bits(&mut self, register: Register, bits: i32) {
         if let Ok(byte) = u8::try_from(bits) {
-            self.encode(Opcode { is_byte: true, ..narrow(&[0xf6]) }, 0, operand);
+            self.encode(Opcode { is_byte: register.0 > Register::RBX.0, ..narrow(&[0xf6]) }, 0, register.into());
             self.byte(byte);
         } else {
-            self.encode(wide(&[0xf7]), 0, operand);
+            self.encode(wide(&[0xf7]), 0, register.into());
             self.immediate(bits);
         }
     }

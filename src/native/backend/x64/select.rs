@@ -148,12 +148,17 @@ impl Selector<'_> {
         let comparison = self.function.dfg.value_def(condition).unwrap_inst();
         let is_here = comparison == user || self.directly_precedes(condition, user);
         for (loaded, other, cond) in [(a, b, cond), (b, a, cond.swap_args())] {
-            if let Some(Data::Load { opcode: Ir::Load, arg, offset, .. }) = self.sole_definition(loaded)
-                && is_here
-                && self.directly_precedes(loaded, comparison)
-            {
-                self.take(other);
-                return Test::CompareLoaded(cond, self.address(arg, offset.into()));
+            let load = self.sole_definition(loaded).filter(|_| is_here && self.directly_precedes(loaded, comparison));
+            let Some(Data::Load { opcode, arg, offset, .. }) = load else { continue };
+            match (opcode, cond, self.input(other).short()) {
+                (Ir::Load, ..) => {
+                    self.take(other);
+                    return Test::CompareLoaded(cond, self.address(arg, offset.into()));
+                }
+                (Ir::Uload32, IntCC::Equal | IntCC::NotEqual, Some(number @ 0..)) => {
+                    return Test::CompareHalf(cond, self.address(arg, offset.into()), number);
+                }
+                _ => {}
             }
         }
         self.take_all(&[a, b]);

@@ -38,6 +38,8 @@ pub enum Test {
     Compare(IntCC),
     /// Compares the word at an address with the input before that.
     CompareLoaded(IntCC, Address),
+    /// Whether the four bytes at an address are this number, or are not.
+    CompareHalf(IntCC, Address, i32),
     CompareDoubles(FloatCC),
     /// Whether two words have a bit in common.
     Overlap,

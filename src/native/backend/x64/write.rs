@@ -188,7 +188,7 @@ impl<'w> Writer<'w> {
                 let [a, b] = pair();
                 let a = self.in_register(a, false);
                 if let Some(bits) = b.short() {
-                    self.code.test_bits(a.into(), bits);
+                    self.code.test_bits(a, bits);
                 } else {
                     let b = self.operand(b, false);
                     self.code.instruction(Opcode::TEST, a, b);
@@ -205,6 +205,11 @@ impl<'w> Writer<'w> {
                 let other = inputs[inputs.len() - 2 - usize::from(address.scale.is_some())];
                 let address = self.address(address, inputs);
                 self.compare(address, other);
+                condition(comparison)
+            }
+            Test::CompareHalf(comparison, address, number) => {
+                let address = self.address(address, inputs);
+                self.code.compare_half(address, number);
                 condition(comparison)
             }
             Test::CompareDoubles(comparison) => self.compare_doubles(comparison, pair()),
