@@ -200,7 +200,8 @@ impl Specializer {
     pub fn note_native_run(&mut self, block: BlockRef, reductions: u64) {
         let Some(unit) = block.unit() else { return };
         let Runs { cost, saved } = unit.ran.get();
-        let saving = Ticks((reductions.saturating_mul(saved) / cost.max(1)) as i64) / NATIVE_SPEEDUP;
+        let saving =
+            Ticks((reductions.saturating_mul(saved) / cost.max(1)).min(u32::MAX.into()) as i64) / NATIVE_SPEEDUP;
         self.ledger.charge(&unit.account, -saving);
     }
 

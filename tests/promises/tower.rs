@@ -32,6 +32,15 @@ fn start_up_is_linear_in_the_height() {
     assert!(at_10 < 15 * high_layer, "the first ten layers take {at_10}");
 }
 
+/// The code of the levels below is more than one body may keep alive, but is not that body's work.
+#[test]
+fn no_level_is_evicted() {
+    for height in [120, 200] {
+        let (_, stats) = evaluate(&tower().source, &format!("result {height} 5"), Sharing::Bounded);
+        assert_eq!(stats.evictions, 0, "at a height of {height}");
+    }
+}
+
 #[test]
 fn a_curried_guest_function_makes_no_closures() {
     let source = tower().source

@@ -262,6 +262,13 @@ impl Evaluator<'_> {
         })
     }
 
+    /// Whether a search is in code that has taken over, or that stands for far more than it does, as a level of a tower
+    /// does. Such code gives way only to a loop that keeps its whole key.
+    pub fn searches_collapsed_code(&self) -> bool {
+        let collapses = u64::from(self.meter.weight) > FEW as u64 * self.meter.steps;
+        self.search.as_ref().is_some_and(|search| search.replaces_takeover || collapses)
+    }
+
     /// Notes that a search is about to take something for data, if that may be syntax.
     pub fn doubt_walk(&self) {
         if self.search.as_ref().is_some_and(|search| search.readings.hint_at_large_guest()) {

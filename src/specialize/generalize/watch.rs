@@ -194,10 +194,7 @@ impl Evaluator<'_> {
                     Verdict::Walks { is_guided } if self.has_found_large_guest(is_guided) => {
                         return Some(self.take_over_guest());
                     }
-                    // Code that has taken over gives way only to a loop that keeps its whole key.
-                    Verdict::Walks { .. } if self.search.as_ref().is_some_and(|it| it.replaces_takeover) => {
-                        return Some(Step::Stuck);
-                    }
+                    Verdict::Walks { .. } if self.searches_collapsed_code() => return Some(Step::Stuck),
                     Verdict::Walks { is_guided } => {
                         self.doubt_walk();
                         return self.make_loop(&old, &now, is_guided);

@@ -14,7 +14,7 @@ use crate::gc::{Collector, Tag, Word};
 use crate::runtime::cell::{self, slot};
 use crate::specialize::record::{Decision, Record};
 use crate::specialize::state::State;
-use crate::specialize::unit::{Hoisting, Specialized};
+use crate::specialize::unit::{Hoisting, Serial, Specialized};
 use hashbrown::HashSet;
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -218,7 +218,8 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 }
             } else if let Some(block) = probe.blocks.pop() {
                 if block.is_specialized() && block.mark.get() != self.mark && block.mark.replace(own_mark) != own_mark {
-                    code += block.bytes();
+                    let is_older = block.unit().is_some_and(|unit| Some(unit.serial) < probe.counts_from);
+                    code += if is_older { 0 } else { block.bytes() };
                     probe.add_body(block);
                     if probe.follows_past || block.body().is_none() {
                         block.state().iter().for_each(|state| probe.add_state(state));
@@ -243,11 +244,13 @@ struct Probe {
     blocks: Vec<BlockRef>,
     /// Whether the states of entries count, which could be dropped.
     follows_past: bool,
+    /// The code of older units than this was there before, and is no work that a body has hoisted.
+    counts_from: Option<Serial>,
 }
 
 impl Probe {
     fn of_body(entry: BlockRef) -> Probe {
-        let mut probe = Probe::default();
+        let mut probe = Probe { counts_from: entry.unit().map(|unit| unit.serial), ..Probe::default() };
         probe.add_body(entry);
         probe
     }
