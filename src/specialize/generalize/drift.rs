@@ -106,7 +106,7 @@ impl Drifts {
         self.members
             .get(&value)
             .map(|it| &self.all[it.drift])
-            .is_some_and(|drift| drift.length > 1 && 2 * (drift.last - drift.first) >= now)
+            .is_some_and(|drift| drift.length > 1 && 2 * drift.last.saturating_sub(drift.first) >= now)
     }
 }
 
