@@ -141,8 +141,8 @@ impl Evaluator<'_> {
             .collect()
     }
 
-    /// Puts unknowns in such slots.
-    pub fn forget_slots(&mut self, objects: &[Word], slots: Vec<usize>) {
+    /// Puts unknowns in such slots, and goes on with a fresh watch.
+    pub fn proceed_without(&mut self, objects: &[Word], slots: Vec<usize>) -> Step {
         let mut unknowns = HashMap::new();
         for at in slots {
             let value = self.graph.resolve(self.graph.words[at]);
@@ -153,6 +153,8 @@ impl Evaluator<'_> {
                 self.graph.object_mut(object).closed = false;
             }
         }
+        self.watch = Watch::after(self.meter.steps);
+        self.proceed()
     }
 
     /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.
@@ -185,8 +187,6 @@ impl Evaluator<'_> {
         if !self.end_search(has_key && !places.is_empty(), self.ahead.evaluated_in_heap > 0) {
             return Step::Stuck;
         }
-        self.forget_slots(&objects, places);
-        self.watch = Watch::after(self.meter.steps);
-        self.proceed()
+        self.proceed_without(&objects, places)
     }
 }

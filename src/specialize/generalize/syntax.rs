@@ -5,7 +5,6 @@
 //! its versions by those places, and cuts its code into pieces at some of them, so its cost is linear in the guest.
 
 use super::evidence::{has_decided, is_computed, plain};
-use super::watch::Watch;
 use crate::code::{BlockRef, Exit, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{Span, TypeId};
@@ -174,7 +173,8 @@ impl Evaluator<'_> {
         if !word.is_pointer() {
             return used.made += 1;
         }
-        let (recurs, before) = (has_decided(word), met.insert(word, has_decided(word)));
+        let recurs = has_decided(word);
+        let before = met.insert(word, recurs);
         used.read += 1;
         used.met += usize::from(before.is_none());
         used.known += usize::from(before.is_none() && recurs);
@@ -240,8 +240,6 @@ impl Evaluator<'_> {
         if !self.end_search(true, false) {
             return Step::Stuck;
         }
-        self.forget_slots(&objects, numbers);
-        self.watch = Watch::after(self.meter.steps);
-        self.proceed()
+        self.proceed_without(&objects, numbers)
     }
 }
