@@ -3,16 +3,34 @@
 //! All machine code is called as `(fuel, subject, a0, .. a3) -> (result, fuel)`, with the heap pointer in the pinned
 //! register and any further arguments in [`Context::words`]. An integer is its tagged word, and a double its bits.
 //! A result of [`UNWINDING`] tells the caller to write itself as a frame of the interpreter, and to return the same.
+//! An entry that has [`Shapes`] may return the marker of one in place of an object, with its leaves in the context.
 
 use crate::code::BlockRef;
-use crate::gc::Word;
+use crate::gc::{Header, Word};
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 /// No word, since it would be a thunk at address zero.
 pub const UNWINDING: Word = Word::from_bits(0);
 pub const REGISTER_ARGUMENTS: usize = 4;
 /// The most arguments of a call, and values of a side exit.
 pub const MAX_WORDS: usize = 1024;
+
+/// A tree of constructors, each before its fields.
+pub type Shape = Vec<Part>;
+pub type Shapes = Rc<[Shape]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Object(Header),
+    Immediate(Word),
+    Leaf,
+}
+
+/// No result either, since it would be a thunk.
+pub fn shape_marker(index: usize) -> i64 {
+    (size_of::<Word>() * (index + 1)) as i64
+}
 
 /// The machine's state while machine code runs. It never moves.
 #[repr(C)]
@@ -131,6 +149,8 @@ pub struct Entry {
     pub target: Cell<usize>,
     pub block: BlockRef,
     pub convention: Convention,
+    /// Those that it may return unallocated. Only machine code calls an entry that has any.
+    pub results: Shapes,
     /// How many of its arguments are known to be numbers.
     pub precision: usize,
     /// How often it was wanted while it had no code.

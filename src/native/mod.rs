@@ -11,7 +11,7 @@ use crate::code::{BlockRef, Role, Store};
 use crate::lang::core::Core;
 use crate::lang::prim::Prim;
 use crate::runtime::{Options, Stubs};
-use abi::{Cause, Context, Convention, Entry, Server, Service, SideExit, Type};
+use abi::{Cause, Context, Convention, Entry, Server, Service, Shapes, SideExit, Type};
 use backend::{Backend, Kind};
 use slotmap::{DefaultKey, SlotMap};
 use std::cell::{Cell, RefCell};
@@ -72,13 +72,20 @@ impl Table {
 
     fn object(&mut self, block: BlockRef) -> Rc<Entry> {
         let found = self.entries(block).iter().find(|entry| entry.convention == Convention::Object).cloned();
-        found.unwrap_or_else(|| self.add(block, Convention::Object))
+        found.unwrap_or_else(|| self.add(block, Convention::Object, Shapes::default()))
     }
 
-    /// The version to call with arguments of these types.
-    fn version(&mut self, block: BlockRef, types: &[Type]) -> Rc<Entry> {
-        let entries = self.entries(block);
-        let is_full = entries.iter().filter(|entry| entry.convention != Convention::Object).count() + 1 >= MAX_VERSIONS;
+    /// The shapes that a version of this block returns already.
+    fn results(&self, block: BlockRef) -> Option<Shapes> {
+        self.entries(block).iter().find(|entry| !entry.results.is_empty()).map(|entry| entry.results.clone())
+    }
+
+    /// The version to call with arguments of these types. It has these shapes or none.
+    fn version(&mut self, block: BlockRef, types: &[Type], results: Shapes) -> Rc<Entry> {
+        let results = Some(results).filter(|it| self.results(block).is_none_or(|own| own == *it)).unwrap_or_default();
+        let entries = self.entries(block).iter().filter(|entry| entry.results == results);
+        let is_full =
+            entries.clone().filter(|entry| entry.convention != Convention::Object).count() + 1 >= MAX_VERSIONS;
         // A large function is not compiled again only to save some tests of integers.
         let unboxes = |(&held, &given): (&Type, &Type)| held == given || given != Type::Double;
         let will_do = |entry: &&Rc<Entry>| {
@@ -87,20 +94,21 @@ impl Table {
                     || entry.types() == types
                     || entry.size.get() > LARGE && entry.types().iter().zip(types).all(unboxes))
         };
-        let found = entries.iter().filter(will_do).max_by_key(|entry| entry.precision).cloned();
+        let found = entries.filter(will_do).max_by_key(|entry| entry.precision).cloned();
         found.unwrap_or_else(|| {
             let types = types.iter().map(|&given| if is_full { Type::Any } else { given });
-            self.add(block, Convention::Version(types.collect()))
+            self.add(block, Convention::Version(types.collect()), results)
         })
     }
 
-    fn add(&mut self, block: BlockRef, convention: Convention) -> Rc<Entry> {
+    fn add(&mut self, block: BlockRef, convention: Convention, results: Shapes) -> Rc<Entry> {
         let types = if let Convention::Version(types) = &convention { &types[..] } else { &[] };
         let precision = types.iter().filter(|it| it.is_number()).count();
         let entry = Rc::new(Entry {
             target: Cell::new(self.missing),
             block,
             convention,
+            results,
             precision,
             misses: Cell::new(0),
             compilations: Cell::new(0),
@@ -150,7 +158,8 @@ impl Entry {
         let letter = |it: &Type| format!("{it:?}").remove(0);
         let types: String = self.types().iter().map(letter).collect();
         let specialized = if self.block.is_specialized() { "*" } else { "" };
-        format!("{}{specialized}{role}[{types}]", self.block.origin.name)
+        let unpacks = if self.results.is_empty() { "" } else { "#" };
+        format!("{}{specialized}{role}[{types}]{unpacks}", self.block.origin.name)
     }
 }
 
@@ -238,13 +247,13 @@ impl Native {
     /// The version that the interpreter should use for parameters of these types, compiled or not.
     #[inline]
     pub fn version(&mut self, block: BlockRef, types: &[Type]) -> Option<Rc<Entry>> {
-        let fits = |entry: &&Rc<Entry>| entry.is_compiled() && entry.admits(types);
+        let fits = |entry: &&Rc<Entry>| entry.is_compiled() && entry.results.is_empty() && entry.admits(types);
         if let Some(entry) = self.table.entries(block).iter().filter(fits).max_by_key(|entry| entry.precision) {
             return Some(entry.clone());
         }
         let patience = if matches!(block.role, Role::Thunk | Role::Then) { PART_PATIENCE } else { 1 };
         let hot = block.feedback.entries.get() >= self.threshold.saturating_mul(patience);
-        (hot && self.start()).then(|| self.table.version(block, types))
+        (hot && self.start()).then(|| self.table.version(block, types, Shapes::default()))
     }
 
     /// Whether the interpreter should leave thunks of this code to [`Native::object`].

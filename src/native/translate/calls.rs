@@ -5,7 +5,7 @@ use super::flow::is_translatable;
 use super::state::{Frame, FrameKind, State, Val};
 use crate::code::{Block, BlockRef, Exit, Feedback, Laziness, Role};
 use crate::gc::{Header, Kind, Word};
-use crate::native::abi::{Cause, Entry, Service, Type};
+use crate::native::abi::{Cause, Entry, Service, Shape, Type};
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -59,10 +59,14 @@ impl Translator<'_, '_> {
     }
 
     /// Calls machine code for the frames.
-    pub(super) fn finish_with(&mut self, mut state: State, target: Target, subject: Value, args: &[Value]) {
+    pub(super) fn finish_with(&mut self, state: State, target: Target, subject: Value, args: &[Value]) {
+        self.finish_in_shapes(state, target, subject, args, &[]);
+    }
+
+    fn finish_in_shapes(&mut self, mut state: State, target: Target, subject: Value, args: &[Value], shapes: &[Shape]) {
         if !state.frames.is_empty() {
             let result = self.call_and_return(&mut state, target, subject, args);
-            return self.deliver(state, Val::Word(result, Type::Evaluated), None, false);
+            return self.receive(state, result, shapes);
         }
         self.commit_heap(&mut state);
         // A cycle of tail calls must burn fuel, even if it takes no reduction.
@@ -244,7 +248,8 @@ impl Translator<'_, '_> {
 
     pub(super) fn call_version(&mut self, mut state: State, block: BlockRef, args: Vec<Val>) {
         let types = args.iter().map(|arg| Some(arg.known_type()).filter(|it| it.is_number()).unwrap_or(Type::Any));
-        let entry = self.job.table.version(block, &types.collect::<Vec<_>>());
+        let results = self.wanted_results(&state, block);
+        let entry = self.job.table.version(block, &types.collect::<Vec<_>>(), results);
         // The rest of a long function has earned its code with the first part.
         let is_as_hot = block.runs.get() >= self.job.entry.block.runs.get() / 2;
         if is_as_hot
@@ -261,10 +266,10 @@ impl Translator<'_, '_> {
         let args: Vec<_> = args.into_iter().zip(entry.types()).map(&mut argument).collect();
         if std::ptr::eq(&*entry, self.job.entry) {
             let unused = self.int(0);
-            return self.finish_with(state, Target::Itself, unused, &args);
+            return self.finish_in_shapes(state, Target::Itself, unused, &args, &entry.results);
         }
         let subject = self.int(std::rc::Rc::as_ptr(&entry) as i64);
         let code = self.at.ins().load(I64, TRUSTED, subject, offset_of!(Entry, target) as i32);
-        self.finish_with(state, Target::At(code), subject, &args);
+        self.finish_in_shapes(state, Target::At(code), subject, &args, &entry.results);
     }
 }

@@ -7,6 +7,7 @@ use super::Translator;
 use super::apply::likely_callee;
 use super::flow::successors;
 use super::plans::is_inline;
+use super::results::is_only_returned;
 use super::state::{State, Val};
 use crate::code::{Access, Alloc, BlockRef, Body, Exit, Op, Operand};
 use crate::gc::{Header, Kind, Word};
@@ -95,6 +96,11 @@ impl Translator<'_, '_> {
 
     pub(super) fn object(&mut self, state: &mut State, site: BlockRef, alloc: &Alloc) -> Val {
         let parts: Vec<_> = alloc.parts.iter().map(|part| self.read(state, part)).collect();
+        if state.trial.is_none() && site.body().is_some_and(|body| is_only_returned(body, alloc)) {
+            // Whoever allocates it after all may have no exit at hand.
+            self.check_heap(state);
+            return self.virtuals.add(alloc.header, parts);
+        }
         if thunk_code(alloc.header).is_none() {
             return self.allocate(state, alloc.header, &parts);
         }

@@ -130,6 +130,7 @@ impl Translator<'_, '_> {
             Val::Double(..) => Slot::Double,
             Val::Wide(_, sign, _) => Slot::Wide(sign),
             Val::Postponed(_) => unreachable!("a postponed thunk is settled before its call"),
+            Val::Virtual(_) => unreachable!("a virtual object passes no exit"),
         });
         let exit = Box::new(SideExit {
             slots: slots.collect(),

@@ -159,6 +159,12 @@ impl Translator<'_, '_> {
         if shared && self.is_warm(block) { self.jump(state, block) } else { self.block(state, block) }
     }
 
+    /// Goes on at a block by a way that the survey has not counted.
+    pub(super) fn join_at(&mut self, state: State, block: BlockRef) {
+        *self.graph.ways_in.entry(block).or_default() += 2;
+        self.go_to(state, block, true);
+    }
+
     /// Goes on at a label of a block, whose parameters are the registers.
     pub(super) fn jump(&mut self, mut state: State, block: BlockRef) {
         let (place, mut types) = (Place::of(&state, block), state.values().map(Val::known_type).collect::<Vec<_>>());
@@ -378,12 +384,13 @@ impl Translator<'_, '_> {
             if state.trial.is_some() {
                 return self.conclude_trial(state, value);
             }
-            let word = self.word(&mut state, value);
+            let word = self.result_word(&mut state, value);
             self.commit_heap(&mut state);
             let fuel = self.fuel(&state, 0);
             self.at.ins().return_(&[word, fuel]);
             return;
         };
+        let value = if frame.kind == FrameKind::Callee { self.real(&mut state, value) } else { value };
         let values = [value].into_iter().chain(frame.saved.iter().copied());
         match frame.kind {
             FrameKind::Phantom => self.deliver(state, value, None, shared),
@@ -391,6 +398,9 @@ impl Translator<'_, '_> {
             FrameKind::Callee => self.invoke(state, frame.block, values.collect()),
             FrameKind::Then => {
                 state.bind(frame.block, values);
+                if state.has_virtuals() {
+                    return self.go_to_with_virtuals(state, frame.block);
+                }
                 // An inlined callee may return from several places, and the survey knows nothing of that.
                 self.go_to(state, frame.block, true);
             }

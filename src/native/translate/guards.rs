@@ -2,45 +2,81 @@
 
 use super::Translator;
 use super::state::{State, Val};
-use crate::code::{BlockRef, Check, Expect};
+use crate::code::{BlockRef, Check, Expect, Reg};
 use crate::gc::Word;
 use crate::native::abi::Type;
-use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self, InstBuilder};
 
 impl Translator<'_, '_> {
     /// An indirection fails a check here. That is rare, since the specializer writes none, and costs only time.
     pub(super) fn guard_shape(&mut self, mut state: State, checks: &[Check], hit: BlockRef, miss: BlockRef) {
         let subject = state.get(checks[0].reg);
-        self.word(&mut state, subject);
-        let (mut passing, failed) = (state.clone(), self.new_block());
-        for Check { reg, expect } in checks {
-            let value = passing.get(*reg);
-            let word = self.word(&mut passing, value);
-            let expected = match expect {
-                Expect::Constant(constant) => self.constant(constant),
-                Expect::Same(other) => passing.get(*other),
-                Expect::Constructor(tag, fields) => {
-                    let differs = self.tag_differs(word, Word::CON_TAG);
-                    self.forbid(differs, failed);
-                    let found = self.mark_of(word);
-                    let same = self.compare_with(IntCC::Equal, found, self.mark(*tag));
-                    self.require(same, failed);
-                    passing.set(*reg, Val::Word(word, Type::Evaluated));
-                    let is_read =
-                        |field| hit.params().contains(field) || checks.iter().any(|check| check.reg == *field);
-                    for (index, &field) in fields.iter().enumerate().filter(|field| is_read(field.1)) {
-                        passing.set(field, Val::Word(self.slot(word, Word::CON_TAG, index), Type::Any));
-                    }
-                    continue;
-                }
-            };
-            let expected = self.word(&mut passing, expected);
-            let same = self.at.ins().icmp(IntCC::Equal, word, expected);
-            self.require(same, failed);
+        let is_virtual = self.virtuals.open(subject).is_some();
+        if !is_virtual {
+            self.word(&mut state, subject);
         }
-        self.go_to(passing, hit, false);
-        self.switch_to(failed);
-        self.go_to(state, miss, false);
+        let (mut passing, mut failed) = (state.clone(), None);
+        let go_to = |this: &mut Self, state, block| match is_virtual {
+            true => this.go_to_with_virtuals(state, block),
+            false => this.go_to(state, block, false),
+        };
+        let is_read = |field| hit.params().contains(&field) || checks.iter().any(|check| check.reg == field);
+        if checks.iter().all(|check| self.check(&mut passing, check, is_read, &mut failed)) {
+            go_to(self, passing, hit);
+        } else {
+            let failed = self.failure(&mut failed);
+            self.at.ins().jump(failed, &[]);
+        }
+        if let Some(failed) = failed {
+            self.switch_to(failed);
+            go_to(self, state, miss);
+        }
+    }
+
+    fn failure(&mut self, failed: &mut Option<ir::Block>) -> ir::Block {
+        *failed.get_or_insert_with(|| self.new_block())
+    }
+
+    /// Says whether the check can pass.
+    fn check(
+        &mut self,
+        state: &mut State,
+        Check { reg, expect }: &Check,
+        is_read: impl Fn(Reg) -> bool,
+        failed: &mut Option<ir::Block>,
+    ) -> bool {
+        let value = state.get(*reg);
+        let expected = match expect {
+            Expect::Constant(constant) => self.constant(constant),
+            Expect::Same(other) => state.get(*other),
+            Expect::Constructor(tag, fields) if let Some((header, parts)) = self.virtuals.open(value) => {
+                fields.iter().zip(parts).for_each(|(&field, &part)| state.set(field, part));
+                return header.tag() == Some(*tag);
+            }
+            Expect::Constructor(tag, fields) => {
+                let (word, failed) = (self.word(state, value), self.failure(failed));
+                let differs = self.tag_differs(word, Word::CON_TAG);
+                self.forbid(differs, failed);
+                let found = self.mark_of(word);
+                let same = self.compare_with(IntCC::Equal, found, self.mark(*tag));
+                self.require(same, failed);
+                state.set(*reg, Val::Word(word, Type::Evaluated));
+                for (index, &field) in fields.iter().enumerate().filter(|field| is_read(*field.1)) {
+                    state.set(field, Val::Word(self.slot(word, Word::CON_TAG, index), Type::Any));
+                }
+                return true;
+            }
+        };
+        if value == expected || value.constant().is_some() && value.constant() == expected.constant() {
+            return true;
+        }
+        if [value, expected].iter().any(|&it| self.virtuals.open(it).is_some()) {
+            return false;
+        }
+        let (word, expected, failed) = (self.word(state, value), self.word(state, expected), self.failure(failed));
+        let same = self.at.ins().icmp(IntCC::Equal, word, expected);
+        self.require(same, failed);
+        true
     }
 }

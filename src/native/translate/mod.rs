@@ -18,6 +18,7 @@ mod guards;
 mod heap;
 mod plans;
 mod probes;
+mod results;
 mod state;
 mod switch;
 mod wide;
@@ -62,6 +63,7 @@ struct Translator<'j, 'f> {
     graph: flow::Graph,
     exits: exits::Exits,
     thunks: eager::Thunks,
+    virtuals: results::Virtuals,
     /// The bounds of the integers that have any.
     ranges: HashMap<Value, arithmetic::Range>,
     /// The blocks and operations translated so far.
@@ -89,6 +91,7 @@ impl Job<'_> {
             graph: flow::Graph::default(),
             exits: exits::Exits::default(),
             thunks: eager::Thunks::default(),
+            virtuals: results::Virtuals::default(),
             ranges: HashMap::new(),
             size: 0,
             makes_calls: false,

@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::doubles::Formula;
+use super::results::VirtualId;
 use crate::code::{BlockRef, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::native::abi::{Sign, Type};
@@ -20,6 +21,8 @@ pub enum Val {
     Wide(Value, Sign, Option<Value>),
     /// A thunk that is only an argument of the block's exit, and that may never be allocated.
     Postponed(usize),
+    /// A result that may never be allocated.
+    Virtual(VirtualId),
 }
 
 impl Val {
@@ -31,7 +34,7 @@ impl Val {
             }
             Val::Word(_, known) => known,
             Val::Double(..) => Type::Double,
-            Val::Wide(..) => Type::Evaluated,
+            Val::Wide(..) | Val::Virtual(_) => Type::Evaluated,
             Val::Postponed(_) => Type::Any,
         }
     }
@@ -69,6 +72,8 @@ pub struct State {
     pub registers: Vec<(Reg, Val)>,
     /// The latest arithmetic on doubles.
     pub computed: Vec<(Formula, Value)>,
+    /// The virtual objects that have been allocated after all.
+    pub made: Vec<(Val, Val)>,
     /// Outermost first.
     pub frames: Vec<Frame>,
     pub fuel: Value,
@@ -101,6 +106,7 @@ impl State {
         State {
             registers: Vec::new(),
             computed: Vec::new(),
+            made: Vec::new(),
             frames: Vec::new(),
             fuel,
             owed: 0,
@@ -128,6 +134,10 @@ impl State {
 
     pub fn bind(&mut self, block: BlockRef, values: impl IntoIterator<Item = Val>) {
         self.registers = block.params().iter().copied().zip(values).collect();
+    }
+
+    pub fn has_virtuals(&self) -> bool {
+        self.registers.iter().any(|binding| matches!(binding.1, Val::Virtual(_)))
     }
 
     /// Forgets all but the parameters of `block`, and puts those in order.
@@ -217,6 +227,10 @@ impl Translator<'_, '_> {
                 let boxed = self.box_bits(state, Header::DOUBLE, None, double);
                 state.learn(value, Val::Double(double, Some(boxed)));
                 boxed
+            }
+            Val::Virtual(_) => {
+                let object = self.real(state, value);
+                self.word(state, object)
             }
             Val::Postponed(_) => unreachable!("a postponed thunk is settled before its call"),
         }
