@@ -284,7 +284,7 @@ impl Machine {
             let applier = self.runtime.applier(self.arguments.len() - arity, span);
             self.stack.push(applier, self.arguments.drain(arity..));
         }
-        let block = self.count_call(callee, self.arguments[0]);
+        let block = self.count_own_call(callee);
         // (\xs -> e) ys = e[ys/xs]
         let (params, captures) = block.params().split_at(arity);
         self.load_arguments(params);

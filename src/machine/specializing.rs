@@ -5,6 +5,7 @@ use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::runtime::{Runtime, code_of};
 use crate::specialize::{Reader, Scene, Specializer};
+use smallvec::SmallVec;
 
 impl Machine {
     /// Tells the specializer the time, lets it work, and counts its reductions as the machine's.
@@ -33,6 +34,19 @@ impl Machine {
             self.review(closure, argument);
         }
         code_of(closure)
+    }
+
+    /// The same for a call on `self.arguments`. The code may be right for those alone.
+    #[inline(always)]
+    pub(super) fn count_own_call(&mut self, closure: Word) -> BlockRef {
+        if Specializer::is_due(closure) { self.review_own_call(closure) } else { code_of(closure) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn review_own_call(&mut self, closure: Word) -> BlockRef {
+        let args = SmallVec::<[Word; 8]>::from_slice(&self.arguments);
+        self.consult(|specializer, runtime| specializer.review_call(runtime, closure, &args))
     }
 
     #[cold]

@@ -33,13 +33,13 @@ pub use policy::ledger::Ticks;
 pub use reading::Reader;
 pub use unit::original;
 
-use crate::code::{BlockRef, Body, Origin, Reg};
+use crate::code::{BlockRef, Body, Origin, Reg, Role};
 use crate::gc::{Collector, Word};
 use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
-use policy::ledger::{Ledger, compile_estimate};
+use policy::ledger::{Account, Ledger, compile_estimate};
 use policy::schedule::Schedule;
 use policy::{COMPILE, HOLE, MANY, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
@@ -142,7 +142,8 @@ impl Specializer {
         }
         let (code, calls) = (code_of(closure), closure.calls());
         let account = self.ledger.account(&code.origin);
-        let needed = match (runtime.options.sharing, self.ledger.rent(&account)) {
+        let is_level = argument.is_none() && account.has_guest.get();
+        let needed = match (runtime.options.sharing, self.ledger.rent(&account, is_level)) {
             _ if code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
             (Sharing::Complete, _) => 1,
@@ -171,17 +172,24 @@ impl Specializer {
         }
     }
 
+    /// The same for a call by the interpreter. Gives the code to run.
+    pub fn review_call(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word]) -> BlockRef {
+        self.open(runtime, closure, args).unwrap_or_else(|| {
+            self.review(runtime, closure, Some(args[0]));
+            code_of(closure)
+        })
+    }
+
     /// `specialize f`: whatever its calls and its account.
     pub fn request(&mut self, runtime: &mut Runtime, closure: Word) {
         let code = code_of(closure);
         if !is_root(code) && !runtime.stubs.aging.forwards(code) {
             self.specialize(runtime, closure);
         }
-        code_of(closure)
-            .unit()
-            .filter(|_| is_root(code_of(closure)))
-            .into_iter()
-            .for_each(|unit| unit.is_prized.set(true));
+        if let Some(unit) = code_of(closure).unit().filter(|_| is_root(code_of(closure))) {
+            unit.is_prized.set(true);
+            unit.account.has_guest.set(true);
+        }
     }
 
     /// Credits runs of a block in the interpreter. If the code that it replaced would be `compiled`, they may well cost.
@@ -266,33 +274,69 @@ impl Specializer {
 }
 
 impl Specializer {
-    /// `f = \xs -> f xs`, where the right side is a hole and the `f` in it is the old code and captures.
     fn specialize(&mut self, runtime: &mut Runtime, closure: Word) {
+        let account = self.ledger.account(&code_of(closure).origin);
+        closure.set_header(self.start_unit(runtime, closure, &[], account).header());
+    }
+
+    /// `\xs -> f xs` as a hole, with the old code and captures of `f`, and the arguments that are `known`.
+    fn start_unit(
+        &mut self,
+        runtime: &mut Runtime,
+        closure: Word,
+        known: &[Option<Word>],
+        account: Rc<Account>,
+    ) -> BlockRef {
         let code = code_of(closure);
         let arity = code.arity() as u32;
         tracing::info!(function = %code.origin.name, "specialized");
         self.record.add(&code.origin, code.origin.span, Decision::Specialized);
-        let subject = if closure.parts().len() > 0 { Subject::Closure } else { Subject::Function };
+        let knows_something = closure.parts().len() > 0 || known.iter().any(Option::is_some);
+        let subject = if knows_something { Subject::Closure } else { Subject::Function };
         let function = if runtime.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
         let unit = Unit {
             maker: Maker::of(code),
             age: age_of(runtime, closure).unwrap_or(0),
             is_guest_function: function.unit().is_some_and(|unit| unit.knows_captures()),
-            ..Unit::new(self.next_serial(), code.origin.clone(), self.ledger.account(&code.origin), subject)
+            ..Unit::new(self.next_serial(), code.origin.clone(), account, subject)
         };
         self.ledger.charge(&unit.account, HOLE);
-        unit.account.expect(compile_estimate(0, 0));
+        self.ledger.expect(&unit.account, compile_estimate(0, 0));
         let unit = self.register_unit(runtime, unit);
         let root = runtime.store.block(code.role, code.span, code.origin.clone(), Some(Notes::blank(unit.clone())));
         unit.root.set(Some(root));
         root.set_params((0..arity).map(Reg).collect());
         root.patience.set(i64::MAX);
-        let words: Box<[_]> = (0..arity).map(Word::placeholder).chain(closure.parts()).map(Cell::new).collect();
+        let argument = |index: u32| known.get(index as usize).copied().flatten().unwrap_or(Word::placeholder(index));
+        let words: Box<[_]> = (0..arity).map(argument).chain(closure.parts()).map(Cell::new).collect();
         let frame = Frame { block: code, words: 0..words.len() as u32, id: self.frame_id(), site: Span::default() };
         let nodes = (0..arity).map(|index| Node::Unknown(Unknown::new(Reg(index), false))).collect();
         let state = State { nodes, words, frames: Box::new([frame]), start: Start::Run(None), ..State::default() };
         root.set_state(Some(self.register_state(runtime, state)));
-        closure.set_header(root.header());
+        root
+    }
+
+    /// Evaluates a thunk of the heap, if that takes no more than these steps. The calls on the way count as a run's do,
+    /// so each level of a tower is specialized for the next.
+    fn evaluate_ahead(&mut self, runtime: &mut Runtime, thunk: Word, steps: u32) -> Word {
+        if !thunk.resolved().is_lazy() {
+            return thunk.resolved();
+        }
+        let insists = self.reading.is_some();
+        let mut evaluator = self.scratch_evaluator(runtime, Subject::Closure);
+        evaluator.ahead.insists = insists;
+        let value = evaluator.evaluate_ahead(thunk, steps);
+        evaluator.retire();
+        runtime.grow_registers();
+        value
+    }
+
+    /// One that may copy any code, and writes none.
+    fn scratch_evaluator<'a>(&'a mut self, runtime: &'a mut Runtime, subject: Subject) -> Evaluator<'a> {
+        let (origin, span) = (Origin::new("speculation".into(), Span::default()), Span::default());
+        let unit = Rc::new(Unit::new(Serial(u64::MAX), origin.clone(), Rc::default(), subject));
+        let scratch = runtime.store.block(Role::Variant, span, origin, None);
+        Evaluator::new(runtime, self, unit, scratch)
     }
 
     fn next_serial(&self) -> Serial {

@@ -4,16 +4,15 @@ use super::Specializer;
 use super::evaluate::{Evaluator, Step};
 use super::generalize::compare::Care;
 use super::policy::ledger::Ticks;
-use super::policy::{OVERDRAFT, SHARE, STEP};
+use super::policy::{GUEST_OVERDRAFT, SHARE, STEP};
 use super::record::Reason;
 use super::state::State;
-use super::unit::{Notes, Serial, Specialized, Subject, Unit, is_root};
-use crate::code::{BlockRef, Origin, Reg, Role};
+use super::unit::{Notes, Specialized, is_root};
+use crate::code::{BlockRef, Reg};
 use crate::gc::Word;
 use crate::lang::core::Span;
 use crate::runtime::{Outcome, Runtime, code_of};
 use hashbrown::HashMap;
-use std::rc::Rc;
 
 /// About the most that the evaluator keeps outside the heap for each step that it takes.
 const STEP_BYTES: usize = 64;
@@ -147,7 +146,7 @@ impl<'a> Reader<'a> {
     fn fund(&mut self, block: BlockRef, unfolds: bool) {
         let steps = self.steps_left().min((self.bytes_left() / STEP_BYTES) as u64).min(u32::MAX.into());
         let funds = match unfolds && self.size <= self.runtime.options.tuning.budget {
-            true => (OVERDRAFT + STEP * steps as i64).min(OVERDRAFT * SHARE),
+            true => (GUEST_OVERDRAFT + STEP * steps as i64).min(GUEST_OVERDRAFT * SHARE),
             false => Ticks(i64::MIN / 2),
         };
         self.size -= self.reserved.remove(&block).unwrap_or(0);
@@ -159,11 +158,11 @@ impl<'a> Reader<'a> {
     /// The evaluator checks no limit, so it gets ever longer turns, for as long as the last one suggests that the
     /// next will take less than half of the steps and memory that are left.
     pub fn evaluate(&mut self, word: Word, steps: u32) -> Option<Word> {
-        self.specializer.reading = Some(Terms { funds: OVERDRAFT });
+        self.specializer.reading = Some(Terms { funds: GUEST_OVERDRAFT });
         let mut turn = steps.min(FIRST_TURN).min(u32::try_from(self.steps_left() / 8).unwrap_or(u32::MAX));
         while turn > 0 && word.resolved().is_lazy() {
             let (reductions, bytes) = (self.specializer.reductions, self.runtime.heap.fresh_bytes());
-            self.speculate(word, turn);
+            self.specializer.evaluate_ahead(self.runtime, word, turn);
             let scratch = turn as usize * STEP_BYTES;
             let fits = |taken: u64, left: u64| taken * u64::from(GROWTH) <= left / 2;
             let goes_on = turn < steps
@@ -173,18 +172,6 @@ impl<'a> Reader<'a> {
             turn = if goes_on { turn.saturating_mul(GROWTH).min(steps) } else { 0 };
         }
         Some(word.resolved()).filter(|value| !value.is_lazy())
-    }
-
-    /// Works for a closure, whose calls count as a run's do: each level of a tower is then specialized for the next.
-    fn speculate(&mut self, thunk: Word, steps: u32) {
-        let (origin, span) = (Origin::new("speculation".into(), Span::default()), Span::default());
-        let unit = Rc::new(Unit::new(Serial(u64::MAX), origin.clone(), Rc::default(), Subject::Closure));
-        let scratch = self.runtime.store.block(Role::Variant, span, origin, None);
-        let mut evaluator = Evaluator::new(self.runtime, self.specializer, unit, scratch);
-        evaluator.ahead.insists = true;
-        evaluator.evaluate_ahead(thunk, steps);
-        evaluator.retire();
-        self.runtime.grow_registers();
     }
 
     /// Fails if a limit is passed, or would be with this much more memory.

@@ -57,6 +57,10 @@ pub struct Link {
     pub merit: Option<Merit>,
     /// Whether one of those is of its own lambda.
     pub succeeds_own_kind: bool,
+    /// Whether its predecessor has kept too much of the chain's code to have forgotten its past.
+    pub is_stalled: bool,
+    /// That of its predecessor.
+    pub earlier_size: u32,
 }
 
 /// Why a takeover may have met a guest that is too large for it.
@@ -91,6 +95,8 @@ pub struct Unit {
     pub is_guest_function: bool,
     /// Whether the program asked for it, or it holds long work that its calls share.
     pub is_prized: Cell<bool>,
+    /// Whether it is an [opening](super::generalize::opening) that has not been cut short.
+    pub is_opening: Cell<bool>,
     /// Whether its code has an effect or a rescue, which a residual program cannot spell.
     pub has_effects: Cell<bool>,
     pub doubt: Cell<Option<Doubt>>,
@@ -120,6 +126,7 @@ impl Unit {
             age: 0,
             is_guest_function: false,
             is_prized: Cell::new(false),
+            is_opening: Cell::new(false),
             has_effects: Cell::new(false),
             doubt: Cell::new(None),
             ran: Cell::default(),

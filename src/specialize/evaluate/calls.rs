@@ -89,6 +89,7 @@ impl Evaluator<'_> {
             code = self.specializer.count_call(self.runtime, callee);
         } else if callee.is_pointer() && callee.slot(0) == Word::ZERO {
             callee.init_slot(0, Word::small(1));
+            self.search.iter_mut().for_each(|search| search.called.push(callee));
         }
         if is_root(code) {
             return self.invoke_root(code, args, Some((callee, span)));
@@ -210,7 +211,12 @@ impl Evaluator<'_> {
         let succeeds_own_kind =
             own.succeeds_own_kind || theirs.succeeds_own_kind || Rc::ptr_eq(&older.origin, &self.unit.origin);
         let is_longer = self.writes_entry && (theirs.generation, theirs.merit) > (own.generation, own.merit);
-        self.unit.link.set(Link { succeeds_own_kind, ..if is_longer { theirs } else { own } });
+        // A stream's code stays as it is, while what that stands for grows with each link.
+        let earlier_size = older.size.get();
+        let is_stalled = earlier_size > theirs.earlier_size
+            && older.weight.get() < u64::from(theirs.generation) * u64::from(earlier_size);
+        let link = if is_longer { Link { is_stalled, earlier_size, ..theirs } } else { own };
+        self.unit.link.set(Link { succeeds_own_kind, ..link });
     }
 
     /// strict: the next of these words that `code` evaluates before it does anything else, if one of those that it

@@ -69,6 +69,10 @@ impl Evaluator<'_> {
             return reg.word();
         }
         let (dst, parts) = (self.out.fresh(), self.graph.parts(word));
+        // A search would know it by its address.
+        if self.graph.kind(word) == Some(Kind::Array) {
+            self.unit.is_opening.set(false);
+        }
         let object = self.graph.object_mut(word);
         let header = object.header;
         if object.is_unique() && header.kind() != Kind::Blackhole {

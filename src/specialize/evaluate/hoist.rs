@@ -98,6 +98,11 @@ impl Evaluator<'_> {
 
     /// Demands a thunk of the heap. If it is long, the machine evaluates it, and the rest is a hole behind that.
     pub fn force_hoisted(&mut self, thunk: Word) -> Step {
+        if self.is_scouting()
+            && let Some(step) = self.search_thunk(thunk)
+        {
+            return step;
+        }
         match self.evaluate_ahead(thunk, UNROLLED_STEPS as u32) {
             thunk if !thunk.is_lazy() => Step::Return(thunk),
             thunk if let Some(step) = self.search_thunk(thunk) => step,
@@ -138,13 +143,9 @@ impl Evaluator<'_> {
         }
     }
 
-    /// All that goes into real closed work has decided something.
+    /// Each object that goes into real closed work has decided something. A number has not: one that is computed is
+    /// another at the next lap.
     fn note_fed(&mut self, thunk: Word) {
-        for node in self.graph.reach(&[thunk], |_| true).0 {
-            self.decide(node);
-            if self.graph.virtual_object(node).is_some() {
-                self.graph.for_each_part(node, |part| self.unit.evidence.borrow_mut().pin(self.graph.resolve(part)));
-            }
-        }
+        self.graph.reach(&[thunk], |_| true).0.into_iter().for_each(|node| self.decide(node));
     }
 }

@@ -29,6 +29,7 @@ impl Evaluator<'_> {
     pub fn access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Option<Word> {
         let [subject, index, value] = args;
         self.search.iter_mut().for_each(|search| search.readings.may_hold_key = true);
+        self.scouting().into_iter().for_each(|it| it.has_met_reference |= access == Access::Load);
         if self.ahead.speculation.is_some() && access != Access::Index {
             return self.access_ahead(access, storage, args);
         }
@@ -208,7 +209,7 @@ impl Evaluator<'_> {
         let Some(search) = self.search.as_ref().filter(|_| self.ahead.speculation.is_none()) else {
             return self.may_emit();
         };
-        let is_new = !search.is_in_guest_code && !search.has_skipped_output;
+        let is_new = !search.is_in_guest_code && search.scouting.is_none() && !search.has_skipped_output;
         let recurs = std::mem::replace(&mut self.specializer.schedule.has_met_effect, is_new);
         recurs && is_new && self.end_search(true, false)
     }

@@ -29,15 +29,16 @@ mod rules;
 pub mod speculate;
 
 use super::Specializer;
+use super::generalize::difference::{Cause, Loss, Part};
 use super::generalize::promote::Arrival;
 use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
 use super::listing::Listing;
 use super::policy::ledger::{Merit, Ticks, compile_estimate, is_plain};
-use super::policy::{FEW, MANY, STEP};
-use super::record::Decision;
+use super::policy::{FEW, MANY, SEARCH_STEPS, STEP};
+use super::record::{Decision, Reason};
 use super::state::{Frame, Node, Path, Start, State};
-use super::unit::{Doubt, Link, Runs, Specialized, Subject, Unit, is_root};
+use super::unit::{Doubt, Link, Runs, Specialized, Unit, is_root};
 use crate::code::{BlockRef, Builder, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
@@ -81,7 +82,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    fn spent(&self) -> Ticks {
+    pub fn spent(&self) -> Ticks {
         self.cost + STEP * self.steps as i64
     }
 }
@@ -123,7 +124,7 @@ impl<'a> Evaluator<'a> {
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
         let funds = match specializer.reading {
             Some(reading) => reading.funds,
-            None => specializer.ledger.funds(&unit.account, unit.subject == Subject::Takeover),
+            None => specializer.ledger.funds(&unit.account),
         };
         let (funds, budget) = match runtime.options.tuning.budget {
             budget if unit.has_large_guest() && unit.collapses() => {
@@ -216,13 +217,17 @@ impl<'a> Evaluator<'a> {
         let before = compile_estimate(unit.size.get(), unit.weight.get());
         unit.size.update(|total| total + size);
         unit.weight.update(|total| total + u64::from(weight));
-        unit.account.expect(compile_estimate(unit.size.get(), unit.weight.get()) - before);
+        self.specializer.ledger.expect(&unit.account, compile_estimate(unit.size.get(), unit.weight.get()) - before);
         tracing::trace!(unit = %unit.origin.name, n = unit.serial.0, g = unit.link.get().generation, size, weight, steps = self.meter.steps, cost = self.meter.cost.0, funds = self.meter.funds.0, "filled");
         let (runtime, specializer, out) = self.retire();
         out.finish(&mut runtime.store, weight);
+        if unit.knows_captures() && unit.collapses() && !unit.account.runs_once {
+            unit.account.has_guest.set(true);
+            specializer.schedule.yield_for(if unit.is_guest_function { u64::MAX } else { SEARCH_STEPS });
+        }
         if writes_entry {
             let (link, merit) = (unit.link.get(), Merit::of(weight, size));
-            let improves = link.merit.is_some_and(|last| merit > last);
+            let improves = link.merit.is_some_and(|last| merit > last) && !link.is_stalled;
             let generation = link.generation + u32::from(improves);
             unit.link.set(Link { generation, merit: Some(merit), ..link });
             if link.succeeds_own_kind
@@ -230,7 +235,7 @@ impl<'a> Evaluator<'a> {
                 && generation as usize >= FEW
             {
                 unit.account.stream.set(Some(unit.maker));
-                specializer.schedule.streaming = true;
+                specializer.schedule.yield_for(u64::MAX);
             }
         }
     }
@@ -288,6 +293,14 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn record(&mut self, span: Span, decision: Decision) {
+        // An opening that keeps some of its interpreter is left to the searches.
+        let falls_short = || match decision {
+            Decision::Forgot(Loss { cause: Cause::Varies | Cause::Grows, part: Part::Data(tag), .. }) => {
+                self.is_guests(tag)
+            }
+            _ => matches!(decision, Decision::Kept(Reason::Budget | Reason::Plain)),
+        };
+        self.unit.is_opening.update(|is_opening| is_opening && !falls_short());
         self.specializer.record.add(self.unit.title(), span, decision);
     }
 }

@@ -137,7 +137,7 @@ impl Evaluator<'_> {
         let end = self.ahead.speculation.as_ref().map(|speculation| speculation.end);
         if let Some(end) = end.or(self.search.as_ref().map(|search| search.end)) {
             if self.ahead.speculation.is_none() && self.is_search_hopeless() {
-                return Step::Stuck;
+                return if self.has_found_large_guest(false) { self.forget_drifts(block) } else { Step::Stuck };
             }
             if self.meter.steps > end {
                 return if self.ahead.speculation.is_some() { Step::Stuck } else { self.forget_drifts(block) };
@@ -200,6 +200,9 @@ impl Evaluator<'_> {
                 self.write(*dst, result);
             }
             Op::Alloc(alloc) => {
+                if alloc.header.is_array() {
+                    self.scouting().into_iter().for_each(|it| it.has_met_reference = true);
+                }
                 let parts = self.store_all(&alloc.parts);
                 let object = self.make_from_stored(alloc.header, parts);
                 self.write(alloc.dst, object);
@@ -236,6 +239,7 @@ impl Evaluator<'_> {
 
     /// `p v1 v2 = v`, unless it fails, has an effect or could take long.
     fn fold_primitive(&mut self, prim: Prim, operands: [Word; 2]) -> Option<Word> {
+        self.note_used(operands);
         let [a, b] = operands.map(plain);
         let header = self.graph.header(a);
         let is_large = |word: Word| word.kind() == Some(Kind::BigInt) && word.header().size() > MANY;
@@ -308,9 +312,11 @@ impl Evaluator<'_> {
             Exit::Compare { prim, args, then, span } => {
                 let operands = [self.read(&args[0]), self.read(&args[1])];
                 let [a, b] = operands.map(plain);
+                self.note_used(operands);
                 if let Some(order) = number::order_of_immediates(a, b) {
-                    if order == Ordering::Equal && matches!(prim, Prim::Eq | Prim::Ne | Prim::Compare) {
-                        operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().pin(word));
+                    let is_equal = order == Ordering::Equal;
+                    if matches!(prim, Prim::Eq | Prim::Ne) || is_equal && *prim == Prim::Compare {
+                        operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().test(word, is_equal));
                     }
                     return self.deliver(verdict(*prim, Some(order)), *then);
                 }
@@ -327,6 +333,9 @@ impl Evaluator<'_> {
                 };
                 if let Some(value) = decided {
                     return self.deliver(value, *then);
+                }
+                if self.may_emit() {
+                    operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().bound(word));
                 }
                 self.save(*then);
                 self.emit_compare(*prim, [a, b], *span)

@@ -43,7 +43,7 @@ pub struct Ahead {
 pub enum Purpose {
     /// All, since they would be allocated otherwise.
     Escape,
-    /// Not those with a computed number, of which nothing could be noted in the heap.
+    /// Not data that a lap has made, which would pass for syntax, nor a closure with a computed number.
     State,
 }
 
@@ -375,9 +375,12 @@ impl Evaluator<'_> {
         objects.iter().rev().for_each(|&object| self.graph.review(object));
         // The laps of a chain are its units, and a closure is cut from its past only in the heap.
         let is_in_chain = self.unit.link.get().succeeds_own_kind;
+        // Nothing has had a chance to vary before the first version.
+        let is_first = self.path.trail.is_none() && self.search.is_none() && self.watch.is_idle();
         for object in objects {
-            let varies = self.graph.virtual_object(self.graph.resolve(object)).is_some_and(|object| object.varies);
-            if purpose == Purpose::Escape || is_in_chain || !varies {
+            let may_vary = |object: &Object| object.varies || object.header.kind() == Kind::Con;
+            let varies = self.graph.virtual_object(self.graph.resolve(object)).is_some_and(may_vary);
+            if purpose == Purpose::Escape || is_in_chain || is_first || !varies {
                 self.hoist_if_closed(object);
             }
         }

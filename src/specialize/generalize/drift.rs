@@ -159,6 +159,9 @@ impl Evaluator<'_> {
 
     /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.
     pub fn forget_drifts(&mut self, block: BlockRef) -> Step {
+        if self.is_scouting() {
+            return Step::Stuck;
+        }
         if self.has_found_large_guest(false) {
             self.push(block, self.loaded(block.params()));
             return self.take_over_guest();

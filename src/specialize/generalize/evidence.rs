@@ -11,7 +11,7 @@
 //! only ever finds it unequal, until the loop is over.
 
 use super::syntax::Syntax;
-use crate::gc::{Kind, Word};
+use crate::gc::{Kind, Tag, Word};
 use crate::specialize::state::State;
 
 /// A place in a unit's evidence. A state shares its witnesses with all that follows it, and so learns its future.
@@ -77,14 +77,20 @@ struct Entry {
     terms: [Witness; 2],
     /// Whether it is a fixed step from its first term.
     steps: bool,
+    /// Whether a test has found it unequal to another.
+    differed: bool,
+    /// Whether it was computed, and code tests it against an unknown, as a loop does its counter.
+    counts: bool,
 }
 
-const FRESH: Entry = Entry { decided: false, terms: [Witness::NONE; 2], steps: false };
+const FRESH: Entry = Entry { decided: false, terms: [Witness::NONE; 2], steps: false, differed: false, counts: false };
 
 #[derive(Default)]
 pub struct Evidence {
     entries: Vec<Entry>,
     pub syntax: Syntax,
+    /// By constructor, whether one in the heap has decided something here.
+    constants: Vec<bool>,
 }
 
 impl Evidence {
@@ -101,7 +107,20 @@ impl Evidence {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.entries[..])
+        size_of_val(&self.entries[..]) + self.constants.len()
+    }
+
+    /// Says whether it is the first with this constructor.
+    #[inline]
+    pub fn note_constant(&mut self, Tag(tag): Tag) -> bool {
+        if self.constants.len() <= tag as usize {
+            self.constants.resize(tag as usize + 1, false);
+        }
+        !std::mem::replace(&mut self.constants[tag as usize], true)
+    }
+
+    pub fn has_read_constant(&self, Tag(tag): Tag) -> bool {
+        self.constants.get(tag as usize) == Some(&true)
     }
 
     /// Makes sure that what a node decides from now on is noted.
@@ -134,7 +153,7 @@ impl Evidence {
     pub fn compute(&mut self, result: Word, terms: Option<[Word; 2]>) -> Word {
         let terms =
             terms.unwrap_or([Word::ZERO; 2]).map(|term| Traced::of(term).map_or(Witness::NONE, Traced::witness));
-        self.traced(result, Traced::COMPUTED, Entry { decided: false, terms, steps: terms[1] == Witness::NONE })
+        self.traced(result, Traced::COMPUTED, Entry { terms, steps: terms[1] == Witness::NONE, ..FRESH })
     }
 
     /// Traces an integer that was fetched by an index, which it pins if it is pinned, as an opcode is.
@@ -164,10 +183,38 @@ impl Evidence {
         Traced::of(word).into_iter().for_each(|traced| self.decide(traced.witness()));
     }
 
+    /// Notes a test of an integer for equality. A count down by the guest's own step ends by such a test, as a walk
+    /// down a list does by the host's. But the count was tested before, and found equal to nothing.
+    #[inline]
+    pub fn test(&mut self, word: Word, is_equal: bool) {
+        let Some(Witness(at)) = Traced::of(word).map(Traced::witness) else { return };
+        let Entry { terms: [Witness(from), _], steps, .. } = self.entries[at as usize];
+        let from = self.entries[from as usize];
+        if !is_equal {
+            self.entries[at as usize].differed = true;
+        } else if steps || !from.differed || from.decided {
+            self.pin(word);
+        }
+    }
+
+    /// Notes that an integer is compared with an unknown.
+    pub fn bound(&mut self, word: Word) {
+        if let Some(traced) = Traced::of(word).filter(|_| is_computed(word)) {
+            self.entries[traced.witness().0 as usize].counts = true;
+        }
+    }
+
+    pub fn is_counter(&self, word: Word) -> bool {
+        Traced::of(word).is_some_and(|traced| self.entries[traced.witness().0 as usize].counts)
+    }
+
     /// Whether an integer is pinned, or is one step from one that is, as a return address is.
     pub fn is_key(&self, word: Word) -> bool {
         let entry = Traced::of(word).map(|traced| self.entries[traced.witness().0 as usize]);
-        entry.is_some_and(|entry| entry.decided || entry.steps && self.is_decided(entry.terms[0]))
+        entry.filter(|entry| !entry.counts).is_some_and(|entry| {
+            let from = self.entries[entry.terms[0].0 as usize];
+            entry.decided || entry.steps && from.decided && !from.counts
+        })
     }
 }
 

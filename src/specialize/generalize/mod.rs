@@ -7,6 +7,7 @@
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
 //! | `shapes`, `schema`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
+//! | `opening`, `scouting` | a first call that may be the whole run |
 //! | `takeover`, `ownership`, `drift` | loops that are running already |
 //! | `syntax`, `index` | guests too large for all that |
 
@@ -15,9 +16,11 @@ pub mod difference;
 pub mod drift;
 pub mod evidence;
 mod index;
+mod opening;
 pub mod ownership;
 pub mod promote;
 mod schema;
+mod scouting;
 pub mod shapes;
 pub mod structure;
 pub mod syntax;

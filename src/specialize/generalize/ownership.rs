@@ -108,7 +108,7 @@ impl Evaluator<'_> {
             self.note_site(self.runtime.frame_span(*then, saved));
             self.push(*then, saved.iter().copied().map(copy_of));
         }
-        if copies.is_empty() {
+        if copies.is_empty() && !self.is_scouting() {
             self.catch_up(&scene.words().collect::<Vec<_>>());
         }
         self.push(scene.block, scene.params.iter().copied().map(copy_of));

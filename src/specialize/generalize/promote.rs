@@ -117,7 +117,9 @@ impl Evaluator<'_> {
         let is_data =
             unknown.past == Past::Data && !self.unit.shapes.borrow().await_key(&self.unit.evidence.borrow(), has_arm);
         let has_forgotten = self.unit.versions.borrow().has_calls && !is_data;
-        if is_frame || !is_takeover && (self.is_plain() || !has_forgotten) {
+        let may_be_syntax = || self.unit.collapses() && self.is_users(arms[0].tag);
+        let is_syntax = value.map_or_else(may_be_syntax, |value| self.holds_syntax(value));
+        if is_frame || !is_takeover && (self.is_plain() || !has_forgotten && !is_syntax) {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
@@ -223,6 +225,7 @@ impl Evaluator<'_> {
             None if awaits_key && !shares_tag => Some(Plan::Tag),
             // The specializer has met this very object before, so it recurs.
             None if is_key_object(value) && !dispatch.has_guessed && has_forgotten => Some(Plan::Value),
+            None if !dispatch.has_guessed && self.holds_syntax(value) => Some(Plan::Value),
             None if usize::from(dispatch.guards) >= FEW || self.unit.subject != Subject::Takeover => None,
             None => self.guess_schema(value).map(|it| Plan::Shape(it.clone(), root(&it))),
         }

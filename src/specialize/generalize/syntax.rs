@@ -5,6 +5,7 @@
 //! its versions by those places, and cuts its code into pieces at some of them, so its cost is linear in the guest.
 
 use super::evidence::{has_decided, is_computed, plain};
+use super::takeover::Search;
 use crate::code::{BlockRef, Exit, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{Span, TypeId};
@@ -22,12 +23,12 @@ const PAGE_BYTES: usize = 4_096;
 
 /// A type that the user has declared, or a lambda.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Family {
+pub enum Family {
     Type(TypeId),
     Lambda(Span),
 }
 
-fn family(runtime: &Runtime, header: Header) -> Option<Family> {
+pub fn family(runtime: &Runtime, header: Header) -> Option<Family> {
     let core = &runtime.program.core;
     match header.tag() {
         Some(tag) => {
@@ -115,6 +116,10 @@ impl Readings {
         self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_code())
     }
 
+    pub fn objects_met(&self) -> usize {
+        self.met.len()
+    }
+
     /// Whether earlier searches had met most of the syntax. A lap is then no longer than twice all those were.
     pub fn were_mostly_known(&self) -> bool {
         2 * self.trusted().map(|it| it.1.known).sum::<usize>() >= self.trusted().map(|it| it.1.met).sum()
@@ -155,6 +160,11 @@ impl Evaluator<'_> {
     /// Notes an object that is about to decide something.
     #[inline]
     pub fn note_reading(&mut self, word: Word) {
+        if let Some(tag) = word.has_fields().then(|| word.tag()).flatten()
+            && self.unit.evidence.borrow_mut().note_constant(tag)
+        {
+            self.unit.account.has_guest.update(|has| has || self.is_guests(tag));
+        }
         if self.search.is_some() {
             self.count_reading(word);
         } else if word.is_pointer() && self.unit.has_large_guest() {
@@ -162,13 +172,35 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Whether a constructor is like syntax or has such a field, as a guest's closure does.
+    pub fn holds_syntax(&self, value: Word) -> bool {
+        value.has_fields()
+            && [value].into_iter().chain(value.parts().map(Word::resolved)).any(|it| self.is_like_syntax(it))
+    }
+
+    fn is_like_syntax(&self, value: Word) -> bool {
+        value.has_fields() && value.tag().is_some_and(|tag| self.is_guests(tag)) && self.holds_kin(value)
+    }
+
+    /// Whether a constructor is of a type of the user's, of which this unit has branched on constants of more sorts than a list or a tree has.
+    pub fn is_guests(&self, tag: Tag) -> bool {
+        let Some(Family::Type(of)) = family(self.runtime, Header::con(tag, 0)) else { return false };
+        let (evidence, constructors) =
+            (self.unit.evidence.borrow(), &self.runtime.program.core.types[of.index()].constructors);
+        constructors.iter().filter(|con| evidence.has_read_constant(Tag(con.0))).count() > 2
+    }
+
+    pub fn is_users(&self, tag: Tag) -> bool {
+        family(self.runtime, Header::con(tag, 0)).is_some()
+    }
+
     fn count_reading(&mut self, word: Word) {
-        let Some(search) = &mut self.search else { return };
-        let Some(header) = self.graph.header(word) else { return };
+        let Some((search, header)) = self.search.as_mut().zip(self.graph.header(word)) else { return };
         search.readings.may_hold_key |=
             if header.kind() == Kind::Closure { header.slots() > 1 } else { has_decided(word) };
         let Some(own) = family(self.runtime, header) else { return };
-        let Readings { families, met, .. } = &mut search.readings;
+        self.sample(word, own, header.tag());
+        let Some(Search { readings: Readings { families, met, .. }, .. }) = &mut self.search else { return };
         let used = families.entry(own).or_default();
         if !word.is_pointer() {
             return used.made += 1;

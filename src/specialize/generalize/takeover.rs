@@ -6,6 +6,7 @@
 
 use super::drift::Drifts;
 use super::ownership::Scene;
+use super::scouting::Scouting;
 use super::syntax::Readings;
 use super::watch::Watch;
 use crate::code::{BlockRef, Role};
@@ -13,7 +14,7 @@ use crate::gc::{Array, Header, Kind, Word};
 use crate::runtime::{Runtime, Sharing};
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::ledger::Ticks;
+use crate::specialize::policy::ledger::{Account, Ticks};
 use crate::specialize::policy::schedule::Ownership;
 use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
@@ -39,15 +40,28 @@ pub struct Search {
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
     entered: Vec<(Word, Header)>,
-    /// The same for elements of arrays in the heap.
+    /// The closures that it has been the first to call.
+    pub called: Vec<Word>,
+    /// The values for elements of arrays in the heap.
     pub stores: BTreeMap<(Array, usize), Word>,
     /// Whether it has gone past output, and so can only tell whether there is a loop.
     pub has_skipped_output: bool,
     /// Whether knowing the owners of thunks could be had, and has not been.
     pub lacks_ownership: bool,
+    pub scouting: Option<Scouting>,
 }
 
 impl Search {
+    pub fn scouting(steps: u64) -> Search {
+        Search { end: steps, scouting: Some(Scouting::default()), ..Search::default() }
+    }
+
+    /// Puts back the thunks that it has entered, and the counts that decide in which order closures are specialized.
+    pub fn undo(&self) {
+        self.entered.iter().for_each(|&(thunk, header)| thunk.restore_header(header));
+        self.called.iter().for_each(|closure| closure.init_slot(0, Word::ZERO));
+    }
+
     /// Whether it has gone past a thunk that the heap shows as a black hole.
     pub fn is_ahead_of_heap(&self) -> bool {
         !self.updates.is_empty() || !self.entered.is_empty()
@@ -64,7 +78,7 @@ pub struct Wish {
 }
 
 fn has_taken_over(block: BlockRef) -> bool {
-    block.unit().is_some_and(|unit| unit.subject == Subject::Takeover)
+    block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_opening.get())
 }
 
 impl Specializer {
@@ -86,9 +100,7 @@ impl Specializer {
         live_bytes: usize,
     ) -> Option<Wish> {
         let is_done = |block: BlockRef| {
-            block
-                .unit()
-                .is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_guest_function || unit.is_prized.get())
+            has_taken_over(block) || block.unit().is_some_and(|unit| unit.is_guest_function || unit.is_prized.get())
         };
         let may_be_large = self.doubt().is_some();
         let (is_done, is_afforded) = (is_done(block) && !may_be_large, self.ledger.affords_takeover(may_be_large));
@@ -142,7 +154,12 @@ impl Specializer {
         // That unit stops at the code of any newer one, which it may not copy.
         let has_barely_begun = |left: u64| left >= wish.steps - wish.steps / FEW as u64;
         if entry.is_none() && has_barely_begun(steps) {
-            let unit = Unit::new(self.next_serial(), scene.block.origin.clone(), Rc::default(), Subject::Takeover);
+            let unit = Unit::new(
+                self.next_serial(),
+                scene.block.origin.clone(),
+                Account::for_one_run(false),
+                Subject::Takeover,
+            );
             let unit = self.register_unit(runtime, unit);
             entry = self.search(runtime, unit, scene, &mut steps, lacks_ownership);
         }
@@ -186,6 +203,7 @@ impl Specializer {
             .search
             .as_ref()
             .is_some_and(|it| it.readings.show_large_guest(evaluator.runtime.options.tuning.budget));
+        evaluator.specializer.schedule.has_met_syntax |= unit.account.has_guest.get();
         *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
@@ -193,9 +211,8 @@ impl Specializer {
             self.last_takeover = Some(unit);
             self.schedule.ownership = Ownership::Unasked;
         } else {
-            let entered = evaluator.search.iter().flat_map(|search| &search.entered);
-            entered.for_each(|&(thunk, header)| thunk.restore_header(header));
-            // Searches are paid for by waiting.
+            evaluator.search.iter().for_each(Search::undo);
+            evaluator.specializer.schedule.charge(evaluator.meter.spent());
             (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
             evaluator.retire();
         }
@@ -208,6 +225,9 @@ impl Evaluator<'_> {
     #[must_use]
     pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
         let Some(search) = &self.search else { return true };
+        if search.scouting.is_some() {
+            return false;
+        }
         // A lazy producer can become part of the loop, if nothing else reads it.
         let (lacks_ownership, results) = (search.lacks_ownership, Vec::from_iter(search.updates.iter().map(|it| it.1)));
         let taken = search.taken;
@@ -257,7 +277,9 @@ impl Evaluator<'_> {
     #[inline]
     pub fn is_search_hopeless(&self) -> bool {
         self.search.as_ref().is_some_and(|search| {
-            self.meter.steps - search.start > 2 * UNROLLED_STEPS && !search.readings.may_hold_key
+            self.meter.steps - search.start > 2 * UNROLLED_STEPS
+                && !search.readings.may_hold_key
+                && search.scouting.is_none()
                 || self.meter.cost > STEP * 2 * search.end as i64
         })
     }
@@ -296,7 +318,8 @@ impl Evaluator<'_> {
 
     /// That of a plain thunk of the heap, if this unit may copy it.
     fn code_to_copy(&self, thunk: Word) -> Option<BlockRef> {
-        BlockRef::of(thunk.header()).filter(|&code| self.may_copy(code) && thunk.kind() == Some(Kind::Thunk))
+        BlockRef::of(thunk.header())
+            .filter(|&code| self.may_copy(code) && (thunk.kind() == Some(Kind::Thunk) || self.is_scouting()))
     }
 
     /// Goes into a long thunk of the heap as the machine would, if this is a search: a lazy guest runs in such.

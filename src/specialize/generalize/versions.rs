@@ -120,6 +120,9 @@ struct Likes {
     near: usize,
     far: usize,
     all: usize,
+    /// Those on the way here with the same keys but for the addresses in a growing store, of which
+    /// the present state is only a larger form.
+    outgrown: usize,
     nearest: Option<(Distance, Version, usize, bool)>,
 }
 
@@ -138,7 +141,7 @@ impl Likes {
     /// generalize: at once for the same key, and otherwise once there are too many that differ no more than this.
     fn are_one_place(&self, is_pressed: bool, most_far: usize) -> bool {
         self.nearest.as_ref().is_some_and(|nearest| nearest.0.is_same_key())
-            || self.near >= FEW
+            || self.near.max(self.outgrown) >= FEW
             || self.far >= most_far
             || is_pressed && self.all >= MANY
     }
@@ -264,7 +267,10 @@ impl Evaluator<'_> {
                 continue;
             }
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
-            let Comparison { distance, bindings, .. } = self.compare(&version.state, now, frames, care);
+            let Comparison { distance, bindings, other_keys, has_grown_bush, .. } =
+                self.compare(&version.state, now, frames, care);
+            let has_same_keys = distance.hard == 0 && (other_keys == 0 || has_grown_bush);
+            likes.outgrown += usize::from(on_trail && has_same_keys && version.state.nodes.len() < now.nodes.len());
             if bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len() {
                 return self.enter_version(&version, on_trail);
             }

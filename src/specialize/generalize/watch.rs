@@ -73,6 +73,10 @@ impl Watch {
         Watch::within(now + UNROLLED_STEPS, FEW as u64 * UNROLLED_STEPS)
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.pick.is_none()
+    }
+
     /// Whether the nearest call will do for a pick of this time. The first half is for finding the same key.
     fn is_late(&self, time: u64) -> bool {
         time >= self.starts + FEW as u64 / 2 * self.proof
@@ -215,8 +219,18 @@ impl Evaluator<'_> {
     fn make_loop(&mut self, old: &State, now: &State, is_guided: bool) -> Option<Step> {
         let has_read_lazily = self.ahead.evaluated_in_heap > self.watch.pick.as_ref()?.evaluated_in_heap;
         let Generalization { state, has_key, arguments, .. } = self.ask(old, now, 1, |it| it.generalize());
-        if !self.end_search(has_key && is_guided, has_read_lazily || arguments.into_iter().any(ends_in_thunk)) {
+        let was_searching = self.search.is_some();
+        if !self.end_search(has_key && is_guided, has_read_lazily || arguments.iter().copied().any(ends_in_thunk)) {
             return Some(Step::Stuck);
+        }
+        // If only numbers change, the loop will be found at its branches, with the frames under it and at any depth.
+        let is_number = |&word: &Word| plain(word).is_number();
+        if was_searching && arguments.iter().all(is_number) && !state.nodes.iter().any(Node::is_cell) {
+            let objects = self.graph.reach(&self.live_words(self.stack.len()), |_| true).0;
+            let slots = self.slots_where(&objects, |value| arguments.contains(&value));
+            if !slots.is_empty() {
+                return Some(self.proceed_without(&objects, slots));
+            }
         }
         let sibling = (self.unit.subject == Subject::Takeover).then(|| self.oldest_of_many_like(now, &state)).flatten();
         self.enter_loop(|this| Some(this.generalize(sibling.as_deref().unwrap_or(old), 1, true)))

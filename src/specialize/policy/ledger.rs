@@ -3,7 +3,7 @@
 //! Each source lambda has an account, and so has the run. While both are in funds a closure is specialized as soon as
 //! it is called again. After that it must first be called often enough to work off the debt.
 
-use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, GAIN, GUEST_SHARE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
+use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
 use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
@@ -42,6 +42,8 @@ impl Merit {
 
 #[derive(Default)]
 pub struct Account {
+    /// Whether it is that of a takeover or an opening, and not of a lambda.
+    pub runs_once: bool,
     /// What its units have saved, less what writing them has cost.
     balance: Cell<Ticks>,
     /// What compiling them is expected to cost. That comes much later, when it is too late to write less.
@@ -52,6 +54,8 @@ pub struct Account {
     longest_chain: Cell<u32>,
     /// The maker whose closures of this lambda form that chain, while it grows.
     pub stream: Cell<Option<Maker>>,
+    /// Whether syntax was seen to recur in its code, a closure of it has collapsed, or the program has asked for one.
+    pub has_guest: Cell<bool>,
     /// Whether its closures are shifts that form a stream.
     pub ages: Cell<bool>,
     /// What its new units hoist: no more than the last one that was evicted.
@@ -59,8 +63,18 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn expect(&self, cost: Ticks) {
-        self.expected.update(|expected| expected + cost);
+    pub fn for_one_run(has_guest: bool) -> Rc<Account> {
+        Rc::new(Account { runs_once: true, has_guest: has_guest.into(), ..Account::default() })
+    }
+
+    /// A saving is a negative cost. Only so much is remembered that one good closure cannot pay for any number of bad.
+    fn charge(&self, cost: Ticks) {
+        let most = GUEST_OVERDRAFT + self.expected.get().max(self.warm_up.get());
+        self.balance.update(|balance| (balance - cost).min(most));
+    }
+
+    fn overdraft(&self) -> Ticks {
+        if self.has_guest.get() { GUEST_OVERDRAFT } else { OVERDRAFT }
     }
 
     fn standing(&self) -> Ticks {
@@ -72,7 +86,8 @@ impl Account {
 pub struct Ledger {
     /// The time that the run has taken, as the machine last told it.
     pub now: Ticks,
-    overall: Ticks,
+    /// The sum of the lambdas' accounts.
+    overall: Account,
     /// The accounts of running loops that were taken over, and the standing of those that are closed.
     takeovers: Vec<Rc<Account>>,
     past_takeovers: Ticks,
@@ -98,32 +113,37 @@ impl Ledger {
     /// Whether the loops taken over so far have lost so little that another may be.
     pub fn affords_takeover(&self, may_be_large: bool) -> bool {
         let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
-        self.standing_of_takeovers() + ALLOWANCE + share > Ticks::ZERO
+        self.standing_of_takeovers() + ALLOWANCE * 3 + share > Ticks::ZERO
     }
 
     /// What the holes of a large guest may still cost.
     pub fn funds_for_guest(&self) -> Ticks {
-        self.standing_of_takeovers() + OVERDRAFT + self.now * 2
+        self.standing_of_takeovers() + GUEST_OVERDRAFT + self.now * 2
     }
 
     pub fn sweep(&mut self) {
         for closed in self.takeovers.extract_if(.., |account| Rc::strong_count(account) == 1) {
-            self.past_takeovers = (self.past_takeovers + closed.standing()).min(OVERDRAFT);
+            self.past_takeovers = (self.past_takeovers + closed.standing()).min(GUEST_OVERDRAFT);
         }
         self.accounts.retain(|_, (origin, _)| origin.strong_count() > 0);
     }
 
-    /// A saving is a negative cost. Only so much is remembered that one good closure cannot pay for any number of bad.
+    #[inline]
+    fn books<'a>(&'a self, account: &'a Account) -> impl Iterator<Item = &'a Account> {
+        [account].into_iter().chain((!account.runs_once).then_some(&self.overall))
+    }
+
     #[inline]
     pub fn charge(&mut self, account: &Account, cost: Ticks) {
-        let most = OVERDRAFT + account.expected.get().max(account.warm_up.get());
-        account.balance.update(|balance| (balance - cost).min(most));
-        self.overall = (self.overall - cost).min(OVERDRAFT);
+        self.books(account).for_each(|it| it.charge(cost));
+    }
+
+    pub fn expect(&mut self, account: &Account, cost: Ticks) {
+        self.books(account).for_each(|it| it.expected.update(|expected| expected + cost));
     }
 
     pub fn charge_warm_up(&mut self, account: &Account, cost: Ticks) {
-        account.warm_up.update(|warm_up| warm_up + cost);
-        self.overall = self.overall - cost;
+        self.books(account).for_each(|it| it.warm_up.update(|warm_up| warm_up + cost));
     }
 
     /// A chain in which each unit replaces the last, and gains more than that one did, spares call-by-need a walk
@@ -136,10 +156,11 @@ impl Ledger {
         is_longest
     }
 
+    /// No one link is worth more than an allowance.
     pub fn forgive(&mut self, account: &Account) {
-        self.charge(account, account.balance.get().min(Ticks::ZERO));
-        account.expected.set(Ticks::ZERO);
-        account.warm_up.set(Ticks::ZERO);
+        self.charge(account, account.balance.get().clamp(-ALLOWANCE, Ticks::ZERO));
+        self.expect(account, -account.expected.get().min(ALLOWANCE));
+        self.charge_warm_up(account, -account.warm_up.get().min(ALLOWANCE));
     }
 
     fn share(&self) -> Ticks {
@@ -148,10 +169,11 @@ impl Ledger {
 
     /// What the holes of a unit on this account may still cost. One that runs in place of the whole stack has been
     /// paid for by waiting, whatever else the run has lost.
-    pub fn funds(&self, account: &Account, is_takeover: bool) -> Ticks {
+    pub fn funds(&self, account: &Account) -> Ticks {
         let own = account.balance.get() - account.expected.get();
-        let overall = if is_takeover || own > Ticks::ZERO { own } else { own.min(self.overall + OVERDRAFT) };
-        overall + OVERDRAFT + self.share()
+        let overall =
+            if account.runs_once || own > Ticks::ZERO { own } else { own.min(self.overall.standing() + OVERDRAFT) };
+        overall + account.overdraft() + self.share()
     }
 
     pub fn has_paid(&self, account: &Account) -> bool {
@@ -159,13 +181,15 @@ impl Ledger {
     }
 
     pub fn is_in_funds(&self, account: &Account) -> bool {
-        account.balance.get() + ALLOWANCE > Ticks::ZERO
+        account.balance.get() + ALLOWANCE * 3 > Ticks::ZERO
     }
 
-    /// How many more calls than usual a closure on this account needs before it is specialized.
-    pub fn rent(&self, account: &Account) -> i64 {
+    /// How many more calls than usual a closure on this account needs before it is specialized. A level of a
+    /// tower may owe more: if it waited, the unit above it would have to do its work too.
+    pub fn rent(&self, account: &Account, is_level: bool) -> i64 {
         let own = account.standing();
-        let funds = (own + ALLOWANCE).min(self.overall + OVERDRAFT) + self.share();
+        let allowance = if is_level { GUEST_OVERDRAFT } else { ALLOWANCE };
+        let funds = (own + allowance).min(self.overall.standing() + allowance * 2) + self.share();
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
     }
 }

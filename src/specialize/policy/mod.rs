@@ -14,7 +14,7 @@ pub const STEP: Ticks = Ticks(10);
 /// Making a hole or a unit, and collecting it later; also one exit from machine code.
 pub const HOLE: Ticks = Ticks(150);
 /// Compiling one operation, and the memory that its machine code takes.
-pub const COMPILE: Ticks = Ticks(1_000);
+pub const COMPILE: Ticks = Ticks(500);
 /// What any piece of machine code costs beyond that, in operations.
 pub const FUNCTION_SIZE: i64 = 4;
 /// How many reductions machine code does in a tick.
@@ -22,10 +22,13 @@ pub const NATIVE_SPEEDUP: i64 = 8;
 
 // Rent before you buy.
 
-/// What one lambda may lose before its closures have to earn their units: too little for a user to notice.
-pub const ALLOWANCE: Ticks = Ticks(1_000_000);
-/// The same for the whole run, and for the holes of a lambda's units. A unit that stops halfway is the worst buy.
-pub const OVERDRAFT: Ticks = Ticks(4_000_000);
+/// What one lambda may lose before its closures have to earn their units. The run may lose twice that on all lambdas,
+/// and three times that on searches, or on the loops that they find. All that is too little for a user to notice.
+pub const ALLOWANCE: Ticks = Ticks(350_000);
+/// The same for the holes of a lambda's units, or of a takeover. A unit that stops halfway is the worst buy.
+pub const OVERDRAFT: Ticks = Ticks(1_500_000);
+/// The same where syntax has been seen to recur, since there is far more to gain.
+pub const GUEST_OVERDRAFT: Ticks = Ticks(4_000_000);
 /// Beyond those, specializing may take one part in this many of the time that has passed. It is also the debt that
 /// one call of a closure works off, so a lambda loses no more than this many ticks a call.
 pub const SHARE: i64 = 16;
@@ -55,6 +58,8 @@ pub const UNROLLED_STEPS: u64 = 2_000;
 pub const STEPS_PER_OPERATION: u64 = 40;
 /// The steps that the search for a running loop may take even early in a run: some laps of a large guest loop.
 pub const SEARCH_STEPS: u64 = 32_000;
+/// A first call that takes more steps than these may be the whole run.
+pub const SCOUTED_STEPS: u64 = SEARCH_STEPS / 4;
 
 // Work ahead of demand.
 

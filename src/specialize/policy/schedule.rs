@@ -1,7 +1,10 @@
 //! When to search for a running loop, and for how long.
 
 use super::ledger::Ticks;
-use super::{ALLOWANCE, GUEST_SHARE, SEARCH_STEPS, SHARE, STEP};
+use super::{ALLOWANCE, GUEST_OVERDRAFT, GUEST_SHARE, SEARCH_STEPS, SHARE, STEP};
+
+/// The least wait for a search in code that has taken over: that which pays for a whole one.
+const LONG_REST: u64 = SHARE as u64 * SEARCH_STEPS * STEP.0 as u64;
 
 /// Whether the next search should be told which objects only the running code can reach. That takes a full collection.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -24,15 +27,20 @@ pub struct Schedule {
     rest: u64,
     /// The same wait for a search in code that has taken over already.
     long_rest: u64,
-    /// The steps that searches have been given beyond their share.
+    /// What the searches that were dropped have cost.
+    spent: Ticks,
+    /// The steps that searches have been given beyond their end.
     extended: u64,
+    /// The time up to which the run has been scouted.
+    scouted: Ticks,
     pub ownership: Ownership,
     /// Whether the last search found that the running loop has effects which no search can do.
     pub has_met_effect: bool,
     /// Whether the last search has met a large guest, but has yet to see most of it.
     pub is_closing_in: bool,
-    /// Whether a stream has advanced since the machine last asked.
-    pub streaming: bool,
+    pub has_met_syntax: bool,
+    /// The wait up to which the next search gives way to other specializing.
+    patience: u64,
 }
 
 impl Schedule {
@@ -44,23 +52,51 @@ impl Schedule {
     /// soon when the machine has left it.
     pub fn steps(&mut self, reductions: u64, now: Ticks, has_taken_over: bool, is_afforded: bool) -> Option<u64> {
         let waited = reductions - self.searched;
-        // A loop over a stream would wrap many frames at once, each before the last is specialized.
-        if std::mem::take(&mut self.streaming) || !is_afforded || has_taken_over && waited < self.long_rest {
+        let earned = ((now - self.searched_at) / if self.is_closing_in { GUEST_SHARE } else { SHARE }).0 / STEP.0;
+        let least = waited.min(SEARCH_STEPS);
+        let is_afforded = is_afforded && (earned as u64 >= least || self.is_in_funds(now));
+        if waited < std::mem::take(&mut self.patience)
+            || !is_afforded
+            || has_taken_over && !self.has_rested_long(reductions)
+        {
             self.due = Some(reductions + self.rest.max(waited / SHARE as u64));
             return None;
         }
-        let earned = ((now - self.searched_at) / if self.is_closing_in { GUEST_SHARE } else { SHARE }).0 / STEP.0;
-        Some((earned as u64).max(if has_taken_over { 0 } else { waited.min(SEARCH_STEPS) }))
+        Some((earned as u64).max(if has_taken_over { 0 } else { least }))
+    }
+
+    /// Notes that a stream has advanced, or that code for a closure has collapsed. A loop that took over now would wrap
+    /// many frames or levels at once, each before the last is specialized.
+    pub fn yield_for(&mut self, wait: u64) {
+        self.patience = self.patience.max(wait);
+    }
+
+    fn is_in_funds(&self, now: Ticks) -> bool {
+        self.spent <= if self.has_met_syntax { GUEST_OVERDRAFT } else { ALLOWANCE * 3 } + now / SHARE
+    }
+
+    pub fn charge(&mut self, cost: Ticks) {
+        self.spent += cost;
+    }
+
+    /// The calls within one that was scouted have been seen with it.
+    pub fn may_scout(&self, now: Ticks) -> bool {
+        now >= self.scouted && self.is_in_funds(now)
+    }
+
+    /// The reductions of scouting are no sign of a running loop, so the next search is `due` that much later.
+    pub fn note_scouted(&mut self, now: Ticks, steps: u64, due: u64) {
+        (self.scouted, self.due) = (now + Ticks(steps as i64), Some(due));
     }
 
     /// More steps for a search that promises, for as long as all those are within the allowance.
     pub fn extension(&mut self) -> Option<u64> {
         self.extended += SEARCH_STEPS;
-        (STEP * self.extended as i64 <= ALLOWANCE).then_some(SEARCH_STEPS)
+        (STEP * self.extended as i64 <= ALLOWANCE * 3).then_some(SEARCH_STEPS)
     }
 
     pub fn has_rested_long(&self, reductions: u64) -> bool {
-        reductions - self.searched >= self.long_rest
+        reductions - self.searched >= self.long_rest.max(LONG_REST)
     }
 
     /// For a search that came at once to the end of its frames. It leaves what it had earned to the next.
@@ -72,8 +108,8 @@ impl Schedule {
     /// The wait doubles with each search that finds nothing.
     pub fn rest(&mut self, reductions: u64, now: Ticks, first: u64, found: bool) {
         self.rest = if found { first } else { 2 * self.rest.max(first) };
-        self.long_rest = 2 * self.long_rest.max(SHARE as u64 * SEARCH_STEPS * STEP.0 as u64);
-        self.long_rest = self.long_rest.min(reductions.max(SHARE as u64 * SEARCH_STEPS * STEP.0 as u64));
+        self.long_rest = 2 * self.long_rest.max(LONG_REST);
+        self.long_rest = self.long_rest.min(reductions.max(LONG_REST));
         let wait = if self.ownership == Ownership::Wanted { first } else { self.rest };
         self.due = Some(reductions + wait);
         if self.ownership != Ownership::Wanted {
