@@ -113,7 +113,10 @@ impl Ledger {
     /// Whether the loops taken over so far have lost so little that another may be.
     pub fn affords_takeover(&self, may_be_large: bool) -> bool {
         let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
-        self.standing_of_takeovers() + ALLOWANCE * 3 + share > Ticks::ZERO
+        // A guest is worth a second try at once, from another place.
+        let has_guest = self.takeovers.last().is_some_and(|last| last.has_guest.get());
+        self.standing_of_takeovers() + ALLOWANCE * 3 + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
+            > Ticks::ZERO
     }
 
     /// What the holes of a large guest may still cost.
