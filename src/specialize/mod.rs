@@ -161,6 +161,7 @@ impl Specializer {
             (Sharing::Bounded, 0) if account.stream.get() == Some(Maker::of(code)) => 1,
             // Code must not take the memory that the program needs.
             (Sharing::Bounded, _) if runtime.store.bytes > runtime.options.max_memory / 2 => 2 * calls,
+            (Sharing::Bounded, _) if account.is_barren() => 2 * calls,
             (Sharing::Bounded, rent) => runtime.options.tuning.heat + rent,
         };
         // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.

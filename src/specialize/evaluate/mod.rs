@@ -222,10 +222,13 @@ impl<'a> Evaluator<'a> {
         let (runtime, specializer, out) = self.retire();
         out.finish(&mut runtime.store, weight);
         if unit.knows_captures() && unit.collapses() && !unit.account.runs_once {
-            unit.account.has_guest.set(true);
+            unit.account
+                .has_guest
+                .update(|has| has || unit.weight.get() >= u64::from(unit.size.get()) * MANY as u64 / 2);
             specializer.schedule.yield_for(if unit.is_guest_function { u64::MAX } else { SEARCH_STEPS });
         }
         if writes_entry {
+            unit.account.note_entry(size, weight);
             let (link, merit) = (unit.link.get(), Merit::of(weight, size));
             let improves = link.merit.is_some_and(|last| merit > last) && !link.is_stalled;
             let generation = link.generation + u32::from(improves);

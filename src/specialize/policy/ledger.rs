@@ -3,7 +3,9 @@
 //! Each source lambda has an account, and so has the run. While both are in funds a closure is specialized as soon as
 //! it is called again. After that it must first be called often enough to work off the debt.
 
-use super::{ALLOWANCE, COMPILE, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, NATIVE_SPEEDUP, OVERDRAFT, SHARE};
+use super::{
+    ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT, SHARE,
+};
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
 use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
@@ -50,6 +52,9 @@ pub struct Account {
     expected: Cell<Ticks>,
     /// What waiting for machine code, leaving it and compiling it has cost in fact.
     warm_up: Cell<Ticks>,
+    /// How many entries of its units have been written, and how many of those gained nothing.
+    entries: Cell<usize>,
+    plain_entries: Cell<usize>,
     /// The most generations of any chain of its units.
     longest_chain: Cell<u32>,
     /// The maker whose closures of this lambda form that chain, while it grows.
@@ -71,6 +76,17 @@ impl Account {
     fn charge(&self, cost: Ticks) {
         let most = GUEST_OVERDRAFT + self.expected.get().max(self.warm_up.get());
         self.balance.update(|balance| (balance - cost).min(most));
+    }
+
+    pub fn note_entry(&self, size: u32, weight: u32) {
+        self.entries.update(|count| count + 1);
+        self.plain_entries.update(|count| count + usize::from(is_plain(size, weight.into())));
+    }
+
+    /// Whether many of its closures have been tried, and nearly all in vain. Copies of one code are slower than it is.
+    pub fn is_barren(&self) -> bool {
+        let (all, plain) = (self.entries.get(), self.plain_entries.get());
+        all >= MANY && FEW * (all - plain) < all && self.standing() < Ticks::ZERO
     }
 
     fn overdraft(&self) -> Ticks {
