@@ -177,6 +177,13 @@ impl Evaluator<'_> {
         // What has decided nothing so soon after the pick may only be waiting for its turn, and a thunk waits longer.
         let is_early = waited < proof / 2 && !is_proven;
         let is_waiting = |loss: &Loss| loss.cause == Cause::Stored && (is_early || loss.part == Part::Other);
+        // Looking at an earlier pick may have evaluated a part of a network, which then has another shape for one frame.
+        let loses_part = general.as_ref().is_some_and(|it| it.losses.iter().any(|loss| loss.part != Part::Number));
+        if loses_part && self.watch.passed_over < FEW && now.nodes.iter().any(Node::is_cell) {
+            self.watch.passed_over += 1;
+            self.pick(now.frames[0].block);
+            return None;
+        }
         let expires = self.effort() + self.watch.patience;
         let pick = self.watch.pick.as_mut()?;
         match general {
