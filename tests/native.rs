@@ -91,6 +91,21 @@ fn numbers_in_loops_are_not_allocated() {
 }
 
 #[test]
+fn results_that_are_taken_apart_at_once_are_not_allocated() {
+    let source = "
+calls n = if n < 2 then Right (n, 1) else if n > 99 then Left n else case calls (n - 1) of
+  Left e -> Left e
+  Right (a, i) -> case calls (n - 2) of
+    Left e -> Left e
+    Right (b, j) -> let { !c = a + b; !k = i + j + 1 } in Right (c, k)
+";
+    assert_eq!(agreed(source, "(calls 15, calls 100)"), "(Right (610,1973),Left 100)");
+    let mut session = load(source, options(Sharing::Lazy, 500));
+    assert_eq!(show(&mut session, "calls 30").unwrap(), "Right (832040,2692537)");
+    assert!(session.stats().allocated_bytes < 1 << 20, "{:?}", session.stats());
+}
+
+#[test]
 fn overflow_goes_on_with_big_integers() {
     assert_eq!(agreed(SUM, "total (2 ^ 50) 10000 0"), "11258999068426240000");
     assert_eq!(agreed(SUM, "total (-(2 ^ 50)) 10000 0"), "-11258999068426240000");

@@ -82,3 +82,17 @@ fn an_argument_is_not_copied_before_its_function_is_known() {
         assert_eq!(times_slow("(\\x -> x costly) (\\y -> (\\z -> z z) (y id)) ()", sharing), 1, "{sharing:?}");
     }
 }
+
+/// Each link of the chain keeps the code of all before it, so specializing them all would take quadratic space.
+#[test]
+fn a_chain_that_forgets_nothing_is_given_up() {
+    let source = "
+sieve n k composite
+  | k > n = 0
+  | composite k = sieve n (k + 1) composite
+  | otherwise = 1 + sieve n (k + 1) (\\x -> composite x || x `mod` k == 0)
+";
+    let (primes, stats) = evaluate(source, "sieve 6000 2 (const False)", Sharing::Bounded);
+    assert_eq!(primes, "783");
+    assert!(stats.peak_live_bytes < 16 << 20, "{stats:?}");
+}

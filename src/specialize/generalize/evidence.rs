@@ -244,4 +244,15 @@ mod tests {
         evidence.pin(numbers[2]);
         assert_eq!(Vec::from_iter(numbers.iter().map(|&it| evidence.is_key(it))), [true, true, true, true, false]);
     }
+
+    #[test]
+    fn a_computed_number_that_meets_an_unknown_is_no_key() {
+        let mut evidence = Evidence::default();
+        let start = evidence.trace(Word::small(0));
+        let next = step(&mut evidence, start);
+        evidence.pin(next);
+        assert!(evidence.is_key(next));
+        evidence.bound(next);
+        assert!(evidence.is_counter(next) && !evidence.is_key(next));
+    }
 }
