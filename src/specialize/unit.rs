@@ -59,7 +59,7 @@ pub struct Link {
     pub succeeds_own_kind: bool,
     /// Whether its predecessor has kept too much of the chain's code to have forgotten its past.
     pub is_stalled: bool,
-    /// That of its predecessor.
+    /// The size of its predecessor's code.
     pub earlier_size: u32,
 }
 

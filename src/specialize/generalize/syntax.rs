@@ -182,7 +182,8 @@ impl Evaluator<'_> {
         value.has_fields() && value.tag().is_some_and(|tag| self.is_guests(tag)) && self.holds_kin(value)
     }
 
-    /// Whether a constructor is of a type of the user's, of which this unit has branched on constants of more sorts than a list or a tree has.
+    /// Whether a constructor is of a type of the user's, of which this unit has branched on constants of more sorts
+    /// than a list or a tree has.
     pub fn is_guests(&self, tag: Tag) -> bool {
         let Some(Family::Type(of)) = family(self.runtime, Header::con(tag, 0)) else { return false };
         let (evidence, constructors) =

@@ -4,7 +4,8 @@
 //! it is called again. After that it must first be called often enough to work off the debt.
 
 use super::{
-    ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT, SHARE,
+    ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT,
+    SEARCH_ALLOWANCE, SHARE,
 };
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
@@ -133,7 +134,7 @@ impl Ledger {
         let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
         // A guest is worth a second try at once, from another place.
         let has_guest = self.takeovers.last().is_some_and(|last| last.has_guest.get() && last.is_rich.get());
-        self.standing_of_takeovers() + ALLOWANCE * 3 + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
+        self.standing_of_takeovers() + SEARCH_ALLOWANCE + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
             > Ticks::ZERO
     }
 
@@ -202,7 +203,7 @@ impl Ledger {
     }
 
     pub fn is_in_funds(&self, account: &Account) -> bool {
-        account.balance.get() + ALLOWANCE * 3 > Ticks::ZERO
+        account.balance.get() + SEARCH_ALLOWANCE > Ticks::ZERO
     }
 
     /// How many more calls than usual a closure on this account needs before it is specialized. A level of a

@@ -22,10 +22,12 @@ pub const NATIVE_SPEEDUP: i64 = 8;
 
 // Rent before you buy.
 
-/// What one lambda may lose before its closures have to earn their units. The run may lose twice that on all lambdas,
-/// and three times that on searches, or on the loops that they find. All that is too little for a user to notice.
+/// What one lambda may lose before its closures have to earn their units. The run may lose twice that on all lambdas.
+/// That is too little for a user to notice.
 pub const ALLOWANCE: Ticks = Ticks(350_000);
-/// The same for the holes of a lambda's units, or of a takeover. A unit that stops halfway is the worst buy.
+/// What the run may lose on searches, or on the loops that they find.
+pub const SEARCH_ALLOWANCE: Ticks = Ticks(3 * ALLOWANCE.0);
+/// What may be lost on the holes of a lambda's units, or of a takeover. A unit that stops halfway is the worst buy.
 pub const OVERDRAFT: Ticks = Ticks(1_500_000);
 /// The same where syntax has been seen to recur, since there is far more to gain.
 pub const GUEST_OVERDRAFT: Ticks = Ticks(4_000_000);

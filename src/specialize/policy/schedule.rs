@@ -1,7 +1,7 @@
 //! When to search for a running loop, and for how long.
 
 use super::ledger::Ticks;
-use super::{ALLOWANCE, GUEST_OVERDRAFT, GUEST_SHARE, SEARCH_STEPS, SHARE, STEP};
+use super::{GUEST_OVERDRAFT, GUEST_SHARE, SEARCH_ALLOWANCE, SEARCH_STEPS, SHARE, STEP};
 
 /// The least wait for a search in code that has taken over: that which pays for a whole one.
 const LONG_REST: u64 = SHARE as u64 * SEARCH_STEPS * STEP.0 as u64;
@@ -72,7 +72,7 @@ impl Schedule {
     }
 
     fn is_in_funds(&self, now: Ticks) -> bool {
-        self.spent <= if self.has_met_syntax { GUEST_OVERDRAFT } else { ALLOWANCE * 3 } + now / SHARE
+        self.spent <= if self.has_met_syntax { GUEST_OVERDRAFT } else { SEARCH_ALLOWANCE } + now / SHARE
     }
 
     pub fn charge(&mut self, cost: Ticks) {
@@ -92,7 +92,7 @@ impl Schedule {
     /// More steps for a search that promises, for as long as all those are within the allowance.
     pub fn extension(&mut self) -> Option<u64> {
         self.extended += SEARCH_STEPS;
-        (STEP * self.extended as i64 <= ALLOWANCE * 3).then_some(SEARCH_STEPS)
+        (STEP * self.extended as i64 <= SEARCH_ALLOWANCE).then_some(SEARCH_STEPS)
     }
 
     pub fn has_rested_long(&self, reductions: u64) -> bool {
