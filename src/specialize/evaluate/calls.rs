@@ -117,6 +117,8 @@ impl Evaluator<'_> {
     /// that this unit cannot find itself, and code for any arguments would hide from a running loop what that knows.
     fn looks_past(&self, unit: &Unit) -> bool {
         match unit.subject {
+            // An opening has found its loops from their start, which no search can.
+            _ if unit.is_opening.get() && self.unit.subject == Subject::Takeover => false,
             Subject::Function => !(unit.is_prized.get() && self.unit.subject == Subject::Takeover),
             Subject::Closure => {
                 self.unit.subject == Subject::Takeover
