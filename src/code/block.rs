@@ -2,6 +2,7 @@
 //! only in a place that the collection traces or clears. That is what makes it safe to dereference.
 
 use super::feedback::Feedback;
+use super::idempotence::is_idempotent;
 use super::op::{Exit, Op, Operand, Reg};
 use crate::gc::{CodeAddress, Header, Kind, Word};
 use crate::lang::core::{ConId, ExprId, LocalId, Span};
@@ -122,6 +123,8 @@ pub struct Block {
     pub remembers: Cell<bool>,
     /// Whether a long stretch of code is best cut before it, since most paths come through it.
     pub is_seam: Cell<bool>,
+    /// Whether it is a frame that [need not be pushed on itself](super::idempotence).
+    pub is_idempotent: Cell<bool>,
     /// Where a failure goes: one of its own operations', or while it is a frame, one from above. That is a `Then`,
     /// whose other parameters are among these. It stands for handlers that the specializer has left off the stack.
     pub rescue: Cell<Option<BlockRef>>,
@@ -285,6 +288,7 @@ impl Store {
             hides: Cell::new(false),
             remembers: Cell::new(false),
             is_seam: Cell::new(false),
+            is_idempotent: Cell::new(false),
             rescue: Cell::new(None),
             mark: Cell::new(0),
         });
@@ -299,6 +303,7 @@ impl Store {
         if block.is_specialized() {
             tracing::trace!("{block:?} {:?}: {body}", block.params().iter().map(|reg| reg.word()).collect::<Vec<_>>());
         }
+        block.is_idempotent.set(!block.is_specialized() && is_idempotent(&block, &body));
         let mut has_pointers = false;
         body.for_each_operand(|operand| has_pointers |= operand.word().is_pointer());
         self.young.extend(has_pointers.then_some(block));

@@ -8,6 +8,7 @@
 mod block;
 mod builder;
 mod feedback;
+mod idempotence;
 mod listing;
 mod op;
 

@@ -19,6 +19,9 @@ impl Stack {
     /// Pushes a frame for `then`, given all its parameters but the first.
     #[inline]
     pub fn push(&mut self, then: BlockRef, saved: impl Iterator<Item = Word>) {
+        if then.is_idempotent.get() && self.words[self.floor.0..].last() == Some(&then.frame_word()) {
+            return;
+        }
         saved.for_each(|word| self.words.push(word));
         self.words.push(then.frame_word());
     }

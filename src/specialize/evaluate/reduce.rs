@@ -80,7 +80,9 @@ impl Evaluator<'_> {
 
     #[inline(always)]
     fn save(&mut self, then: Option<BlockRef>) {
-        if let Some(block) = then {
+        let is_repeated =
+            |then: &BlockRef| then.is_idempotent.get() && self.stack.last().is_some_and(|top| top.block == *then);
+        if let Some(block) = then.filter(|then| !is_repeated(then)) {
             let words = self.graph.store(block.params()[1..].iter().map(|&reg| self.registers[reg]));
             self.stack.push(Frame { block, words, id: self.specializer.frame_id(), site: self.site });
         }
