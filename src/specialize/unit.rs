@@ -3,8 +3,8 @@
 use super::generalize::evidence::Evidence;
 use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
+use super::policy::FEW;
 use super::policy::ledger::{Account, Merit};
-use super::policy::{FEW, MANY};
 use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
@@ -152,11 +152,6 @@ impl Unit {
     /// Whether its code stands for far more than it does, as that of an interpreter's guest does.
     pub fn collapses(&self) -> bool {
         self.weight.get() >= FEW as u64 * u64::from(self.size.get())
-    }
-
-    /// Whether it does by more than unrolling a program's work on its own trees would.
-    pub fn is_rich(&self) -> bool {
-        self.weight.get() >= MANY as u64 / 2 * u64::from(self.size.get())
     }
 
     pub fn knows_captures(&self) -> bool {

@@ -35,10 +35,14 @@ fn demands(code: BlockRef) -> impl Iterator<Item = Reg> {
 }
 
 impl Evaluator<'_> {
-    /// acyclic: a unit copies code only from the source and from older units.
+    /// acyclic: a unit copies code only from the source and from older units. An opening is older than the units which
+    /// set up its guest, so it may copy those too, unless they have removed an interpreter themselves.
     #[inline]
     pub fn may_copy(&self, code: BlockRef) -> bool {
-        let older = code.unit().is_none_or(|unit| unit.serial < self.unit.serial);
+        let sets_up = |unit: &Unit| !(unit.account.runs_once || unit.knows_captures() && unit.collapses());
+        let older = code
+            .unit()
+            .is_none_or(|unit| unit.serial < self.unit.serial || self.unit.is_opening.get() && sets_up(unit));
         // A residual program names the library's actions, and does not show their insides.
         let has_effects = || code.origin.effectful.get() || code.unit().is_some_and(|unit| unit.has_effects.get());
         older && !(self.specializer.reading.is_some() && has_effects()) || self.in_heap_thunk()

@@ -221,9 +221,9 @@ impl<'a> Evaluator<'a> {
         tracing::trace!(unit = %unit.origin.name, n = unit.serial.0, g = unit.link.get().generation, size, weight, steps = self.meter.steps, cost = self.meter.cost.0, funds = self.meter.funds.0, "filled");
         let (runtime, specializer, out) = self.retire();
         out.finish(&mut runtime.store, weight);
-        unit.account.is_rich.set(unit.is_rich());
+        unit.account.collapses.set(unit.collapses());
         if unit.knows_captures() && unit.collapses() && !unit.account.runs_once {
-            unit.account.has_guest.update(|has| has || unit.is_rich());
+            unit.account.has_guest.set(true);
             specializer.schedule.yield_for(if unit.is_guest_function { u64::MAX } else { SEARCH_STEPS });
         }
         if writes_entry {

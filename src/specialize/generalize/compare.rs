@@ -64,9 +64,18 @@ pub struct Comparison {
     pub has_key: bool,
     /// Whether something has grown that [`is_bushy`].
     pub has_grown_bush: bool,
+    /// Whether the new state has an object in a register, which the old one's code would allocate again if it escaped.
+    pub has_allocated: bool,
     /// The objects compared.
     pub work: usize,
     outgrown: Vec<(Word, Word)>,
+}
+
+impl Comparison {
+    /// Whether a structure has grown by other keys, and does not fork, as the stack of a guest that recurs.
+    pub fn has_deepened(&self) -> bool {
+        !self.outgrown.is_empty() && !self.has_grown_bush
+    }
 }
 
 pub struct Generalization {
@@ -471,6 +480,7 @@ impl<'a> Walk<'a> {
             _ => before.is_some() && old_home && new_home,
         };
         self.covers &= has_home == (before.is_some() && old_home);
+        self.found.has_allocated |= !old_home && now.is_some_and(|it| it.home.is_some() && !it.is_unique());
         let witness = if self.has_decided(old) { Witness::DECIDED } else { Witness::NONE };
         let into = self.built.as_mut().map(|built| built.reserve(parts.len()));
         let result = self.built.as_mut().zip(into.clone()).map_or(new, |(built, parts)| {

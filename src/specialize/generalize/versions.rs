@@ -16,6 +16,7 @@ use crate::lang::core::index_type;
 use crate::specialize::evaluate::graph::Snapshot;
 use crate::specialize::evaluate::speculate::Purpose;
 use crate::specialize::evaluate::{Evaluator, Step};
+use crate::specialize::policy::tolerance::Tolerance;
 use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Frame, Node, Object, Past, Path, Start, State, Trail, Unfolding, Words};
@@ -123,6 +124,8 @@ struct Likes {
     /// Those on the way here with the same keys but for the addresses in a growing store, of which
     /// the present state is only a larger form.
     outgrown: usize,
+    /// Those of them whose stack of keys has grown. Each more would double the code of a recursion that forks.
+    deepened: usize,
     nearest: Option<(Distance, Version, usize, bool)>,
 }
 
@@ -139,11 +142,11 @@ impl Likes {
     }
 
     /// generalize: at once for the same key, and otherwise once there are too many that differ no more than this.
-    fn are_one_place(&self, is_pressed: bool, most_far: usize) -> bool {
+    fn are_one_place(&self, tolerance: Tolerance) -> bool {
         self.nearest.as_ref().is_some_and(|nearest| nearest.0.is_same_key())
-            || self.near.max(self.outgrown) >= FEW
-            || self.far >= most_far
-            || is_pressed && self.all >= MANY
+            || self.near.max(self.outgrown).max(self.deepened * FEW / 2) >= tolerance.near
+            || self.far >= tolerance.far
+            || tolerance.any.is_some_and(|most| self.all >= most)
     }
 }
 
@@ -242,14 +245,13 @@ impl Evaluator<'_> {
     }
 
     fn fold(&mut self, now: &State, role: Role) -> Option<Step> {
-        let (mut likes, is_pressed) = (Likes::default(), self.has_spent_a_part(2));
-        let mut trail = self.path.trail.clone();
+        let (mut likes, mut trail) = (Likes::default(), self.path.trail.clone());
         let candidates = self.candidates(self.stack.len());
-        // Code that gains little from its versions must come to its loop while it may still unfold calls.
-        let most_far = if self.is_plain() { FEW / 2 } else { MANY };
+        let tolerance =
+            Tolerance::of(|parts| self.has_spent_a_part(parts), self.is_plain(), self.unit.has_large_guest());
         let care = match () {
-            () if is_pressed => Care::All,
-            () if candidates.len() >= most_far => Care::UntilHard,
+            () if tolerance.any.is_some() => Care::All,
+            () if candidates.len() >= tolerance.far => Care::UntilHard,
             () => Care::UntilOtherKey,
         };
         for version in candidates {
@@ -267,17 +269,21 @@ impl Evaluator<'_> {
                 continue;
             }
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
-            let Comparison { distance, bindings, other_keys, has_grown_bush, .. } =
-                self.compare(&version.state, now, frames, care);
-            let has_same_keys = distance.hard == 0 && (other_keys == 0 || has_grown_bush);
-            likes.outgrown += usize::from(on_trail && has_same_keys && version.state.nodes.len() < now.nodes.len());
-            if bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len() {
+            let found = self.compare(&version.state, now, frames, care);
+            let mut distance = found.distance;
+            // What one lap has allocated, the next need not, unless a second copy of the lap costs too much.
+            distance.near += u32::from(on_trail && found.has_allocated && !self.unit.has_large_guest());
+            let has_same_keys = distance.hard == 0 && (found.other_keys == 0 || found.has_grown_bush);
+            let is_outgrown = on_trail && has_same_keys && version.state.nodes.len() < now.nodes.len();
+            likes.outgrown += usize::from(is_outgrown);
+            likes.deepened += usize::from(is_outgrown && found.has_deepened());
+            if found.bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len() {
                 return self.enter_version(&version, on_trail);
             }
             likes.add(distance, version, frames, on_trail);
         }
         let is_early = likes.all < FEW;
-        let (_, old, frames, on_trail) = likes.are_one_place(is_pressed, most_far).then_some(likes.nearest)??;
+        let (_, old, frames, on_trail) = likes.are_one_place(tolerance).then_some(likes.nearest)??;
         // A state that would lose nothing is its own generalization.
         if is_early
             && frames == now.frames.len()

@@ -62,8 +62,8 @@ pub struct Account {
     pub stream: Cell<Option<Maker>>,
     /// Whether syntax was seen to recur in its code, a closure of it has collapsed, or the program has asked for one.
     pub has_guest: Cell<bool>,
-    /// Whether the unit that it last paid for [is so](crate::specialize::unit::Unit::is_rich).
-    pub is_rich: Cell<bool>,
+    /// Whether the unit that it last paid for [does](crate::specialize::unit::Unit::collapses).
+    pub collapses: Cell<bool>,
     /// Whether its closures are shifts that form a stream.
     pub ages: Cell<bool>,
     /// What its new units hoist: no more than the last one that was evicted.
@@ -133,7 +133,7 @@ impl Ledger {
     pub fn affords_takeover(&self, may_be_large: bool) -> bool {
         let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
         // A guest is worth a second try at once, from another place.
-        let has_guest = self.takeovers.last().is_some_and(|last| last.has_guest.get() && last.is_rich.get());
+        let has_guest = self.takeovers.last().is_some_and(|last| last.has_guest.get() && last.collapses.get());
         self.standing_of_takeovers() + SEARCH_ALLOWANCE + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
             > Ticks::ZERO
     }

@@ -4,6 +4,7 @@
 pub mod evict;
 pub mod ledger;
 pub mod schedule;
+pub mod tolerance;
 
 use ledger::Ticks;
 
