@@ -4,6 +4,9 @@ use super::block::BlockRef;
 use crate::gc::Word;
 use std::cell::Cell;
 
+/// The calls in a row that must be alike before the next is guessed to be.
+pub const STREAK: u32 = 100;
+
 /// The sorts of value that an operand has had, as a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sorts(u8);
@@ -98,7 +101,9 @@ pub struct Feedback {
     /// Weak: the code of the closure that the exit last called, and how many calls in a row went there.
     pub callee: Cell<Option<BlockRef>>,
     pub streak: Cell<u32>,
-    /// How many calls in a row went to closures of that code's arity.
+    /// Weak: the last callee that had a [`STREAK`].
+    pub usual_callee: Cell<Option<BlockRef>>,
+    /// How many calls in a row went to closures of the last callee's arity.
     pub arity_streak: Cell<u32>,
     /// How many arguments its last partial application had, and the code of that, which lives for ever.
     pub adapter: Cell<Option<(u32, BlockRef)>>,
@@ -131,6 +136,9 @@ impl Feedback {
         let last = self.callee.replace(code);
         let extend = |streak: &Cell<u32>, same| streak.set(if same { streak.get().saturating_add(1) } else { 1 });
         extend(&self.streak, last == code);
+        if self.streak.get() == STREAK {
+            self.usual_callee.set(code);
+        }
         extend(&self.arity_streak, last == code || last.map(|it| it.arity()) == code.map(|it| it.arity()));
     }
 }

@@ -360,6 +360,7 @@ impl Native {
         let lives = |block: &BlockRef| block.mark.get() == mark;
         for block in blocks {
             block.feedback.callee.update(|callee| callee.filter(lives));
+            block.feedback.usual_callee.update(|callee| callee.filter(lives));
         }
         let overgrown = self.is_overgrown();
         self.table.blocks.retain(|_, (block, _)| lives(block));

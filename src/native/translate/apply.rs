@@ -3,7 +3,7 @@
 use super::Translator;
 use super::calls::{CODE, Target};
 use super::state::{Frame, FrameKind, State, Val};
-use crate::code::{Block, BlockRef, Feedback};
+use crate::code::{Block, BlockRef, Feedback, STREAK};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::core::Span;
 use crate::native::abi::{Cause, Context, Service};
@@ -13,9 +13,6 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, Value};
 use std::cell::Cell;
 use std::mem::offset_of;
-
-/// The calls in a row that must be alike before the next is guessed to be.
-const STREAK: u32 = 100;
 
 const ARITY: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, arity)) as i32;
 
@@ -69,7 +66,11 @@ impl Translator<'_, '_> {
                 self.invoke(state, code, args);
             }
             _ if state.trial.is_some() => self.abandon_trial(&state),
-            _ => self.call_unknown(state, site, callee, args, span),
+            _ => {
+                self.settle_all(&mut state, &mut args);
+                self.try_usual_callee(&mut state, site, callee, &args);
+                self.call_unknown(state, site, callee, &args, span);
+            }
         }
         self.code.mentions.extend(likely);
     }
@@ -116,8 +117,27 @@ impl Translator<'_, '_> {
         self.at.ins().load(I64, TRUSTED, block, CODE)
     }
 
-    fn call_unknown(&mut self, mut state: State, site: BlockRef, callee: Val, mut args: Vec<Val>, span: Span) {
-        self.settle_all(&mut state, &mut args);
+    /// Inlines the code that a mixed site mostly calls, as when a few closures of a lambda have been specialized and
+    /// the rest not. Goes on with the other callees.
+    fn try_usual_callee(&mut self, state: &mut State, site: BlockRef, callee: Val, args: &[Val]) {
+        let fits = |&code: &BlockRef| {
+            code.arity() == args.len() && code.patience.get() != 1 && self.is_worth_inlining(state, code)
+        };
+        let Some(code) = site.feedback.usual_callee.get().filter(fits) else { return };
+        let (closure, other) = (self.word(state, callee), self.new_block());
+        let differs = self.tag_differs(closure, Word::BOX_TAG);
+        self.forbid(differs, other);
+        let header = self.header(closure, Word::BOX_TAG);
+        let same = self.compare_with(IntCC::Equal, header, code.header().bits() as i64);
+        self.require(same, other);
+        self.count_call(closure, code, other);
+        let args = args.iter().copied().chain(self.captures(closure, code)).collect();
+        self.code.mentions.push(code);
+        self.invoke(state.clone(), code, args);
+        self.switch_to(other);
+    }
+
+    fn call_unknown(&mut self, mut state: State, site: BlockRef, callee: Val, args: &[Val], span: Span) {
         let words: Vec<_> = args.iter().map(|&arg| self.word(&mut state, arg)).collect();
         let closure = self.word(&mut state, callee);
         let usual_arity = steady_callee(site, &site.feedback.arity_streak).map_or(args.len(), |code| code.arity());

@@ -237,7 +237,7 @@ impl Translator<'_, '_> {
             && self.is_warm(block)
     }
 
-    fn is_worth_inlining(&self, state: &State, block: BlockRef) -> bool {
+    pub(super) fn is_worth_inlining(&self, state: &State, block: BlockRef) -> bool {
         let waiting = state.frames.iter().filter(|frame| frame.kind == FrameKind::Then).count();
         let room = INLINED_SIZES.get(waiting).map_or(0, |&size| size.min(INLINING_BUDGET.saturating_sub(self.size)));
         let is_plentiful = block != self.job.entry.block && block.feedback.copies.get() >= MAX_COPIES;
