@@ -145,8 +145,10 @@ impl<'a> Reader<'a> {
 
     fn fund(&mut self, block: BlockRef, unfolds: bool) {
         let steps = self.steps_left().min((self.bytes_left() / STEP_BYTES) as u64).min(u32::MAX.into());
+        // Holes that write little would never use up the budget, so a unit's work is bounded too.
+        let left = GUEST_OVERDRAFT * SHARE - block.unit().map_or(Ticks::ZERO, |unit| unit.spent.get());
         let funds = match unfolds && self.size <= self.runtime.options.tuning.budget {
-            true => (GUEST_OVERDRAFT + STEP * steps as i64).min(GUEST_OVERDRAFT * SHARE),
+            true => (GUEST_OVERDRAFT + STEP * steps as i64).min(left),
             false => Ticks(i64::MIN / 2),
         };
         self.size -= self.reserved.remove(&block).unwrap_or(0);

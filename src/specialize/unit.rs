@@ -4,7 +4,7 @@ use super::generalize::evidence::Evidence;
 use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
 use super::policy::FEW;
-use super::policy::ledger::{Account, Merit};
+use super::policy::ledger::{Account, Merit, Ticks};
 use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
@@ -105,6 +105,8 @@ pub struct Unit {
     /// The operations that it holds, and the reductions of source code that they stand for.
     pub size: Cell<u32>,
     pub weight: Cell<u64>,
+    /// What writing it has cost.
+    pub spent: Cell<Ticks>,
     pub ran: Cell<Runs>,
     pub evidence: RefCell<Evidence>,
     pub versions: RefCell<Versions>,
@@ -129,6 +131,7 @@ impl Unit {
             is_opening: Cell::new(false),
             has_effects: Cell::new(false),
             doubt: Cell::new(None),
+            spent: Cell::default(),
             ran: Cell::default(),
             link: Cell::default(),
             hoisting: Cell::new(hoisting),

@@ -216,6 +216,7 @@ impl<'a> Evaluator<'a> {
         }
         let before = compile_estimate(unit.size.get(), unit.weight.get());
         unit.size.update(|total| total + size);
+        unit.spent.update(|total| total + self.meter.spent());
         unit.weight.update(|total| total + u64::from(weight));
         self.specializer.ledger.expect(&unit.account, compile_estimate(unit.size.get(), unit.weight.get()) - before);
         tracing::trace!(unit = %unit.origin.name, n = unit.serial.0, g = unit.link.get().generation, size, weight, steps = self.meter.steps, cost = self.meter.cost.0, funds = self.meter.funds.0, "filled");

@@ -59,7 +59,9 @@ impl Specializer {
         evaluator.watch = Watch::after(SEARCH_STEPS);
         let first = evaluator.enter_scene(scene);
         let params = evaluator.loaded(scene.block.params());
-        let numbers = params.iter().copied().filter(|&param| plain(param).is_number());
+        // A function among the arguments may be a continuation, and so the long work may be no set-up.
+        let may_set_up = !params[..scene.block.arity()].iter().any(|arg| arg.is_closure());
+        let numbers = params.iter().copied().filter(|&param| may_set_up && plain(param).is_number());
         evaluator.scouting().into_iter().for_each(|it| it.unused = numbers.clone().collect());
         evaluator.drive(first);
         let keys = params.iter().map(|&param| evaluator.unit.evidence.borrow().is_key(param)).collect();

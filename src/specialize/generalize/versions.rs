@@ -254,6 +254,7 @@ impl Evaluator<'_> {
             () if candidates.len() >= tolerance.far => Care::UntilHard,
             () => Care::UntilOtherKey,
         };
+        let may_peel = !self.unit.has_large_guest() && self.specializer.reading.is_none();
         for version in candidates {
             if self.is_spent() {
                 return None;
@@ -271,8 +272,8 @@ impl Evaluator<'_> {
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
             let found = self.compare(&version.state, now, frames, care);
             let mut distance = found.distance;
-            // What one lap has allocated, the next need not, unless a second copy of the lap costs too much.
-            distance.near += u32::from(on_trail && found.has_allocated && !self.unit.has_large_guest());
+            // What one lap has allocated, the next need not.
+            distance.near += u32::from(on_trail && found.has_allocated && may_peel);
             let has_same_keys = distance.hard == 0 && (found.other_keys == 0 || found.has_grown_bush);
             let is_outgrown = on_trail && has_same_keys && version.state.nodes.len() < now.nodes.len();
             likes.outgrown += usize::from(is_outgrown);
