@@ -12,7 +12,7 @@ use crate::lang::with_stack;
 use crate::specialize::generalize::evidence::{Witness, plain};
 use crate::specialize::generalize::shapes::Source;
 use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
-use crate::specialize::record::{Decision, Reason};
+use crate::specialize::record::Reason;
 use crate::specialize::state::{Frame, Node, Object, Path, Sort, Start, State, Unknown, Words};
 use crate::specialize::unit::{Notes, Specialized, is_root};
 
@@ -70,9 +70,7 @@ impl Evaluator<'_> {
         }
         let (dst, parts) = (self.out.fresh(), self.graph.parts(word));
         // A search would know it by its address.
-        if self.graph.kind(word) == Some(Kind::Array) {
-            self.unit.is_opening.set(false);
-        }
+        self.end_opening_if(self.graph.kind(word) == Some(Kind::Array));
         let object = self.graph.object_mut(word);
         let header = object.header;
         if object.is_unique() && header.kind() != Kind::Blackhole {
@@ -333,7 +331,7 @@ impl Evaluator<'_> {
             return self.blocked_by(&[callee]);
         }
         let (span, result) = (self.blame(span), self.out.fresh());
-        self.record(span, Decision::Kept(reason));
+        self.note_kept(span, reason);
         self.release_selectors(Word::ZERO);
         if args.contains(&self.runtime.effects.world) {
             self.forget_contents(|_| true);
@@ -356,7 +354,7 @@ impl Evaluator<'_> {
         if !self.may_emit() {
             return Step::Stuck;
         }
-        self.record(self.site, Decision::Kept(reason));
+        self.note_kept(self.site, reason);
         self.calls_itself(block);
         let passes_world = args.contains(&self.runtime.effects.world);
         // A spent unit can do nothing with its contents but hand them from one rescue to the next.

@@ -29,14 +29,13 @@ mod rules;
 pub mod speculate;
 
 use super::Specializer;
-use super::generalize::difference::{Cause, Loss, Part};
 use super::generalize::promote::Arrival;
 use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
 use super::listing::Listing;
 use super::policy::ledger::{Merit, Ticks, compile_estimate, is_plain};
 use super::policy::{FEW, MANY, SEARCH_STEPS, STEP};
-use super::record::{Decision, Reason};
+use super::record::Decision;
 use super::state::{Frame, Node, Path, Start, State};
 use super::unit::{Doubt, Link, Runs, Specialized, Unit, is_root};
 use crate::code::{BlockRef, Builder, Reg, Role};
@@ -296,14 +295,6 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn record(&mut self, span: Span, decision: Decision) {
-        // An opening that keeps some of its interpreter is left to the searches.
-        let falls_short = || match decision {
-            Decision::Forgot(Loss { cause: Cause::Varies | Cause::Grows, part: Part::Data(tag), .. }) => {
-                self.is_guests(tag)
-            }
-            _ => matches!(decision, Decision::Kept(Reason::Budget | Reason::Plain)),
-        };
-        self.unit.is_opening.update(|is_opening| is_opening && !falls_short());
         self.specializer.record.add(self.unit.title(), span, decision);
     }
 }

@@ -338,7 +338,11 @@ impl Evaluator<'_> {
     pub fn catch_up(&mut self, roots: &[Word]) {
         // The backlog has grown with the wait for this search, as its steps have.
         let steps = self.search.as_ref().map_or(0, |search| search.end.min(SEARCH_STEPS) as u32);
-        self.prepare_on(roots, Purpose::State, steps.max(FUEL_PER_STATE * self.runtime.options.tuning.fuel), MANY);
+        self.prepare_on(roots, Purpose::State, steps.max(self.fuel_for_state()), MANY);
+    }
+
+    fn fuel_for_state(&self) -> u32 {
+        FUEL_PER_STATE * self.runtime.options.tuning.fuel
     }
 
     /// Each thunk gets `fuel`. It looks into this many constructors of the heap too.
@@ -389,7 +393,7 @@ impl Evaluator<'_> {
     /// Speculates what `roots` reach. Gives the objects found, and the entries of `undo` for each speculation that
     /// began a structure which proved to have no end in sight.
     fn look_through(&mut self, roots: &[Word], fuel: u32, mut heap_cells: usize) -> (Nodes, Vec<Range<usize>>) {
-        let end = self.meter.steps + u64::from(FUEL_PER_STATE * self.runtime.options.tuning.fuel);
+        let end = self.meter.steps + u64::from(self.fuel_for_state());
         let logged = |this: &Self| this.ahead.undo.as_ref().map_or(0, Vec::len);
         let (traversal, mut objects, mut endless) = (self.graph.traversal(), Nodes::new(), Vec::new());
         // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.

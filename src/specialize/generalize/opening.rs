@@ -4,13 +4,17 @@
 //! where. So a first call that is passed a number is [scouted](super::scouting). If it is long and has a guest, it is
 //! specialized from its start, with only its numbers unknown. That unit is an *opening*.
 
+use super::difference::{Cause, Loss, Part};
 use super::ownership::Scene;
 use super::scouting::{Guest, Report};
 use crate::code::BlockRef;
 use crate::gc::Word;
+use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use crate::specialize::Specializer;
+use crate::specialize::evaluate::Evaluator;
 use crate::specialize::policy::ledger::Account;
+use crate::specialize::record::{Decision, Reason};
 use crate::specialize::unit::Specialized;
 
 impl Specializer {
@@ -24,7 +28,7 @@ impl Specializer {
         let code = code_of(closure);
         let is_first = code.runs.get() == 0 && !code.is_specialized() && runtime.is_user_source(code.origin.span);
         (is_first && runtime.options.sharing == Sharing::Bounded).then_some(())?;
-        (self.schedule.may_scout(self.ledger.now) && self.ledger.affords_takeover(false)).then_some(())?;
+        self.schedule.may_scout(&self.ledger).then_some(())?;
         let fuel = runtime.options.tuning.fuel;
         let args = Vec::from_iter(args.iter().map(|&arg| self.evaluate_ahead(runtime, arg, fuel)));
         // Work ahead of the call may call the closure too, and so specialize it.
@@ -44,5 +48,25 @@ impl Specializer {
             closure.set_header(root.header());
         }
         Some(root)
+    }
+}
+
+/// An opening that keeps some of its interpreter is left to the searches.
+impl Evaluator<'_> {
+    pub fn note_kept(&mut self, place: Span, reason: Reason) {
+        self.end_opening_if(matches!(reason, Reason::Budget | Reason::Plain));
+        self.record(place, Decision::Kept(reason));
+    }
+
+    pub fn note_losses(&mut self, losses: Vec<Loss>) {
+        for loss in losses {
+            let is_syntax = matches!(loss.part, Part::Data(tag) if self.is_guests(tag));
+            self.end_opening_if(is_syntax && matches!(loss.cause, Cause::Varies | Cause::Grows));
+            self.record(self.site, Decision::Forgot(loss));
+        }
+    }
+
+    pub fn end_opening_if(&self, falls_short: bool) {
+        self.unit.is_opening.update(|is_opening| is_opening && !falls_short);
     }
 }

@@ -11,13 +11,13 @@ use crate::gc::{Kind, Tag, Word};
 use crate::runtime::Runtime;
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::Evaluator;
-use crate::specialize::policy::{FEW, ROOM, SCOUTED_STEPS, SEARCH_STEPS};
+use crate::specialize::policy::{FEW, ROOM, SEARCH_STEPS};
 use crate::specialize::unit::Subject;
 use hashbrown::{HashMap, HashSet};
 
 /// The objects of one family that have decided something.
 #[derive(Default)]
-struct Samples {
+struct Specimens {
     /// The first few. Whether they are trees shows only once their parts have been evaluated.
     first: Vec<Word>,
     tags: HashSet<Tag>,
@@ -27,7 +27,7 @@ struct Samples {
 
 #[derive(Default)]
 pub struct Scouting {
-    samples: HashMap<Family, Samples>,
+    specimens: HashMap<Family, Specimens>,
     pub has_met_reference: bool,
     /// The numbers that the call was passed, until one of them is used.
     unused: Vec<Word>,
@@ -54,8 +54,10 @@ pub struct Report {
 impl Specializer {
     /// None if the scene ends soon, or comes to something that no search can do.
     pub(super) fn scout(&mut self, runtime: &mut Runtime, scene: &Scene) -> Option<Report> {
+        // A call is long if a search would meet it.
+        let steps = runtime.options.tuning.sample_after.min(SEARCH_STEPS);
         let mut evaluator = self.scratch_evaluator(runtime, Subject::Takeover);
-        evaluator.search = Some(Search::scouting(SCOUTED_STEPS));
+        evaluator.search = Some(Search::scouting(steps));
         evaluator.watch = Watch::after(SEARCH_STEPS);
         let first = evaluator.enter_scene(scene);
         let params = evaluator.loaded(scene.block.params());
@@ -70,7 +72,7 @@ impl Specializer {
         search.undo();
         evaluator.retire();
         self.schedule.note_scouted(self.ledger.now, meter.steps, self.next_search(runtime) + self.reductions);
-        self.schedule.charge(meter.spent());
+        self.ledger.charge_search(meter.spent(), false);
         tracing::debug!(function = %scene.block.origin.name, meter.steps, ?guest, "scouted");
         (meter.steps > search.end).then_some(Report { guest, keys })
     }
@@ -88,14 +90,14 @@ impl Evaluator<'_> {
     }
 
     /// Notes an object of this family that is about to decide something.
-    pub(super) fn sample(&mut self, object: Word, own: Family, tag: Option<Tag>) {
+    pub(super) fn note_specimen(&mut self, object: Word, own: Family, tag: Option<Tag>) {
         let Some(scouting) = self.scouting() else { return };
-        let samples = scouting.samples.entry(own).or_default();
-        if samples.first.len() < FEW && !samples.first.contains(&object) {
-            samples.first.push(object);
+        let specimens = scouting.specimens.entry(own).or_default();
+        if specimens.first.len() < FEW && !specimens.first.contains(&object) {
+            specimens.first.push(object);
         }
-        samples.tags.extend(tag);
-        samples.recurs |= object.has_fields() && has_decided(object);
+        specimens.tags.extend(tag);
+        specimens.recurs |= object.has_fields() && has_decided(object);
     }
 
     /// Notes the operands of a primitive.
@@ -110,12 +112,12 @@ impl Evaluator<'_> {
         let Some((search, scouting)) = self.search.as_ref().and_then(|it| Some((it, it.scouting.as_ref()?))) else {
             return Guest::None;
         };
-        let shown = |(&own, samples): (&Family, &Samples)| {
-            let tree = samples.first.iter().map(|&it| self.graph.resolve(it)).find(|&it| self.holds_kin(it));
+        let shown = |(&own, specimens): (&Family, &Specimens)| {
+            let tree = specimens.first.iter().map(|&it| self.graph.resolve(it)).find(|&it| self.holds_kin(it));
             let shifts = |tree| self.graph.header(tree).and_then(BlockRef::of).is_some_and(|it| it.origin.shifts.get());
             match own {
-                Family::Type(_) if tree.is_some() || samples.tags.len() >= FEW / 2 => Guest::Syntax,
-                Family::Type(_) if samples.recurs => Guest::Combinators,
+                Family::Type(_) if tree.is_some() || specimens.tags.len() >= FEW / 2 => Guest::Syntax,
+                Family::Type(_) if specimens.recurs => Guest::Combinators,
                 Family::Lambda(_) if tree.is_some_and(shifts) => Guest::ForSearches,
                 Family::Lambda(span) if tree.is_some() && self.runtime.is_user_source(span) => Guest::Combinators,
                 _ => Guest::None,
@@ -124,7 +126,7 @@ impl Evaluator<'_> {
         match scouting.has_met_reference || search.readings.objects_met() > 2 * ROOM {
             true => Guest::ForSearches,
             false if !scouting.unused.is_empty() => Guest::Syntax,
-            false => scouting.samples.iter().map(shown).max().unwrap_or(Guest::None),
+            false => scouting.specimens.iter().map(shown).max().unwrap_or(Guest::None),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{Span, TypeId};
 use crate::runtime::Runtime;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{FEW, MANY, PIECES, ROOM};
+use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Start, Words};
 use hashbrown::{HashMap, HashSet};
 
@@ -200,7 +200,7 @@ impl Evaluator<'_> {
         search.readings.may_hold_key |=
             if header.kind() == Kind::Closure { header.slots() > 1 } else { has_decided(word) };
         let Some(own) = family(self.runtime, header) else { return };
-        self.sample(word, own, header.tag());
+        self.note_specimen(word, own, header.tag());
         let Some(Search { readings: Readings { families, met, .. }, .. }) = &mut self.search else { return };
         let used = families.entry(own).or_default();
         if !word.is_pointer() {
@@ -235,7 +235,7 @@ impl Evaluator<'_> {
     fn look_for_seam(&mut self, word: Word) {
         let (size, budget) = (self.since_seam() as usize, self.runtime.options.tuning.budget as usize);
         let is_chosen = word.bits() as usize % PAGE_BYTES < size_of::<[Word; 4]>();
-        let is_seam = size > budget / PIECES || size > budget / ROOM && is_chosen;
+        let is_seam = size > budget / FEW || size > budget / ROOM && is_chosen;
         // A speculation takes no step, so the state after it would be taken for the one before, and loop for ever.
         self.is_at_seam |=
             is_seam && self.ahead.speculation.is_none() && self.unit.evidence.borrow().syntax.holds(word);

@@ -103,8 +103,7 @@ impl Specializer {
             has_taken_over(block) || block.unit().is_some_and(|unit| unit.is_guest_function || unit.is_prized.get())
         };
         let may_be_large = self.doubt().is_some();
-        let (is_done, is_afforded) = (is_done(block) && !may_be_large, self.ledger.affords_takeover(may_be_large));
-        let steps = self.schedule.steps(reductions, self.ledger.now, is_done, is_afforded)?;
+        let steps = self.schedule.steps(reductions, &self.ledger, is_done(block) && !may_be_large, may_be_large)?;
         // Frames that have taken over seldom have more to gain. The rest leave room for a recursion.
         let is_thorough = has_taken_over(block) || self.schedule.has_rested_long(reductions);
         let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| is_thorough || !has_taken_over(frame)).count();
@@ -203,7 +202,8 @@ impl Specializer {
             .search
             .as_ref()
             .is_some_and(|it| it.readings.show_large_guest(evaluator.runtime.options.tuning.budget));
-        evaluator.specializer.schedule.has_met_syntax |= unit.account.has_guest.get();
+        let cost = if found { Ticks::ZERO } else { evaluator.meter.spent() };
+        evaluator.specializer.ledger.charge_search(cost, unit.account.has_guest.get());
         *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
@@ -212,7 +212,6 @@ impl Specializer {
             self.schedule.ownership = Ownership::Unasked;
         } else {
             evaluator.search.iter().for_each(Search::undo);
-            evaluator.specializer.schedule.charge(evaluator.meter.spent());
             (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
             evaluator.retire();
         }

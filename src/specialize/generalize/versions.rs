@@ -18,7 +18,6 @@ use crate::specialize::evaluate::speculate::Purpose;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::tolerance::Tolerance;
 use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
-use crate::specialize::record::Decision;
 use crate::specialize::state::{Frame, Node, Object, Past, Path, Start, State, Trail, Unfolding, Words};
 use crate::specialize::unit::Specialized;
 use hashbrown::HashMap;
@@ -389,7 +388,7 @@ impl Evaluator<'_> {
             [("earlier", old), ("present", &now.state), ("general", &state)]
                 .iter()
                 .for_each(|it| self.trace(it.0, it.1));
-            losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
+            self.note_losses(losses);
             for known in self.candidates(count) {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
                     let Comparison { bindings, distance, .. } =

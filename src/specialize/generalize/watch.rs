@@ -16,8 +16,7 @@ use super::walk::{Call, Others, Verdict};
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEPS_PER_OPERATION, UNROLLED_STEPS};
-use crate::specialize::record::Decision;
+use crate::specialize::policy::{COMPILE, FEW, MANY, MAX_FRAMES, ROOM, STEP, UNROLLED_STEPS};
 use crate::specialize::state::{Node, Start, State};
 use crate::specialize::unit::Subject;
 use std::rc::Rc;
@@ -90,8 +89,9 @@ fn ends_in_thunk(word: Word) -> bool {
 }
 
 impl Evaluator<'_> {
+    /// An operation counts for its price, so that a loop which leaves code is unrolled less.
     fn effort(&self) -> u64 {
-        self.meter.steps + STEPS_PER_OPERATION * u64::from(self.out.size())
+        self.meter.steps + (COMPILE.0 / STEP.0) as u64 * u64::from(self.out.size())
     }
 
     /// Whether a call of this code needs a look by `watch_call`.
@@ -193,7 +193,7 @@ impl Evaluator<'_> {
                 }
                 (pick.state, pick.expires) =
                     (Rc::new(State { path: old.path.clone(), ..state }), expires.max(pick.expires));
-                losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
+                self.note_losses(losses);
             }
             Some(_) if is_early => pick.expires = expires.max(pick.expires),
             // Nothing comes back out of a bush in order, so it will never have the same key.

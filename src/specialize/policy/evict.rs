@@ -8,7 +8,7 @@
 //! What a [cell](crate::specialize::aging) remembers is a cache too. A reader that lags needs the next few cells, but
 //! one that holds the start would keep them all. So they are kept nearest first, while there is room.
 
-use super::{FEW, PAST_BYTES};
+use super::{FEW, ROOM};
 use crate::code::{BlockRef, Body, Check, Exit};
 use crate::gc::{Collector, Tag, Word};
 use crate::runtime::cell::{self, slot};
@@ -18,6 +18,8 @@ use crate::specialize::unit::{Hoisting, Serial, Specialized};
 use hashbrown::HashSet;
 use std::cell::Cell;
 use std::collections::VecDeque;
+
+const PAST_BYTES: usize = ROOM * size_of::<Word>();
 
 /// What a guard expects in place of an object that has died.
 const NOTHING: Word = Word::nullary(Tag(u32::MAX));

@@ -4,8 +4,7 @@
 //! it is called again. After that it must first be called often enough to work off the debt.
 
 use super::{
-    ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT,
-    SEARCH_ALLOWANCE, SHARE,
+    ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT, SHARE,
 };
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
@@ -110,6 +109,8 @@ pub struct Ledger {
     /// The accounts of running loops that were taken over, and the standing of those that are closed.
     takeovers: Vec<Rc<Account>>,
     past_takeovers: Ticks,
+    /// That of scouting, and of the searches that were dropped.
+    searches: Account,
     /// By lambda. The weak reference keeps its address from being used again.
     accounts: HashMap<*const Origin, (Weak<Origin>, Rc<Account>)>,
 }
@@ -129,12 +130,22 @@ impl Ledger {
         self.takeovers.iter().fold(self.past_takeovers, |sum, account| sum + account.standing())
     }
 
+    pub fn charge_search(&mut self, cost: Ticks, has_met_guest: bool) {
+        self.searches.charge(cost);
+        self.searches.has_guest.update(|has| has || has_met_guest);
+    }
+
+    /// Whether a search may be longer than the wait for it has paid for.
+    pub fn affords_search(&self) -> bool {
+        self.searches.standing() + self.searches.overdraft() + self.share() >= Ticks::ZERO
+    }
+
     /// Whether the loops taken over so far have lost so little that another may be.
     pub fn affords_takeover(&self, may_be_large: bool) -> bool {
         let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
         // A guest is worth a second try at once, from another place.
         let has_guest = self.takeovers.last().is_some_and(|last| last.has_guest.get() && last.collapses.get());
-        self.standing_of_takeovers() + SEARCH_ALLOWANCE + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
+        self.standing_of_takeovers() + OVERDRAFT + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
             > Ticks::ZERO
     }
 
@@ -203,7 +214,7 @@ impl Ledger {
     }
 
     pub fn is_in_funds(&self, account: &Account) -> bool {
-        account.balance.get() + SEARCH_ALLOWANCE > Ticks::ZERO
+        account.balance.get() + OVERDRAFT > Ticks::ZERO
     }
 
     /// How many more calls than usual a closure on this account needs before it is specialized. A level of a

@@ -26,9 +26,8 @@ pub const NATIVE_SPEEDUP: i64 = 8;
 /// What one lambda may lose before its closures have to earn their units. The run may lose twice that on all lambdas.
 /// That is too little for a user to notice.
 pub const ALLOWANCE: Ticks = Ticks(350_000);
-/// What the run may lose on searches, or on the loops that they find.
-pub const SEARCH_ALLOWANCE: Ticks = Ticks(3 * ALLOWANCE.0);
-/// What may be lost on the holes of a lambda's units, or of a takeover. A unit that stops halfway is the worst buy.
+/// What may be lost on the holes of a lambda's units or of a takeover, since a unit that stops halfway is the worst buy.
+/// The run may lose as much on searches.
 pub const OVERDRAFT: Ticks = Ticks(1_500_000);
 /// The same where syntax has been seen to recur, since there is far more to gain.
 pub const GUEST_OVERDRAFT: Ticks = Ticks(4_000_000);
@@ -52,17 +51,14 @@ pub const FEW: usize = 8;
 /// that look alike, so this is a loop over data. Also the cases of one guard, the rules that may be open inside each
 /// other, and the size of a small thing, such as an integer that is worked on ahead of demand.
 pub const MANY: usize = 48;
-/// The most that one search looks at: versions, shapes, links of a chain, objects of the heap.
+/// The most that one search looks at: versions, shapes, links of a chain, objects of the heap. Also the words of its
+/// past that a specialized function may keep, so that its body can still be evicted.
 pub const ROOM: usize = 256;
 /// The steps for which a known loop is unrolled before the watch starts, enough for any lookup in a guest's tables.
 /// Closed work that takes longer is left to the machine, which is faster.
 pub const UNROLLED_STEPS: u64 = 2_000;
-/// The steps that writing one operation counts as, so that a loop which leaves code is unrolled less.
-pub const STEPS_PER_OPERATION: u64 = 40;
 /// The steps that the search for a running loop may take even early in a run: some laps of a large guest loop.
 pub const SEARCH_STEPS: u64 = 32_000;
-/// A first call that takes more steps than these may be the whole run.
-pub const SCOUTED_STEPS: u64 = SEARCH_STEPS / 4;
 
 // Work ahead of demand.
 
@@ -80,7 +76,3 @@ pub const DEMAND_TO_FILL: u8 = 16;
 /// The most frames and nodes of a state, which is copied at every branch. No longer block than that is unfolded.
 pub const MAX_FRAMES: usize = 400;
 pub const MAX_NODES: usize = 2_000;
-/// One piece of a large guest takes at most one part in this many of the usual budget.
-pub const PIECES: usize = 16;
-/// The bytes of its past that a specialized function may keep, so that its body can still be evicted.
-pub const PAST_BYTES: usize = 2_048;

@@ -1,7 +1,7 @@
 //! When to search for a running loop, and for how long.
 
-use super::ledger::Ticks;
-use super::{GUEST_OVERDRAFT, GUEST_SHARE, SEARCH_ALLOWANCE, SEARCH_STEPS, SHARE, STEP};
+use super::ledger::{Ledger, Ticks};
+use super::{GUEST_SHARE, OVERDRAFT, SEARCH_STEPS, SHARE, STEP};
 
 /// The least wait for a search in code that has taken over: that which pays for a whole one.
 const LONG_REST: u64 = SHARE as u64 * SEARCH_STEPS * STEP.0 as u64;
@@ -27,8 +27,6 @@ pub struct Schedule {
     rest: u64,
     /// The same wait for a search in code that has taken over already.
     long_rest: u64,
-    /// What the searches that were dropped have cost.
-    spent: Ticks,
     /// The steps that searches have been given beyond their end.
     extended: u64,
     /// The time up to which the run has been scouted.
@@ -38,7 +36,6 @@ pub struct Schedule {
     pub has_met_effect: bool,
     /// Whether the last search has met a large guest, but has yet to see most of it.
     pub is_closing_in: bool,
-    pub has_met_syntax: bool,
     /// The wait up to which the next search gives way to other specializing.
     patience: u64,
 }
@@ -50,11 +47,11 @@ impl Schedule {
 
     /// The steps that a search may take now, if one is due. Code that has taken over is only looked in on, to notice
     /// soon when the machine has left it.
-    pub fn steps(&mut self, reductions: u64, now: Ticks, has_taken_over: bool, is_afforded: bool) -> Option<u64> {
-        let waited = reductions - self.searched;
+    pub fn steps(&mut self, reductions: u64, ledger: &Ledger, has_taken_over: bool, may_be_large: bool) -> Option<u64> {
+        let (waited, now) = (reductions - self.searched, ledger.now);
         let earned = ((now - self.searched_at) / if self.is_closing_in { GUEST_SHARE } else { SHARE }).0 / STEP.0;
         let least = waited.min(SEARCH_STEPS);
-        let is_afforded = is_afforded && (earned as u64 >= least || self.is_in_funds(now));
+        let is_afforded = ledger.affords_takeover(may_be_large) && (earned as u64 >= least || ledger.affords_search());
         if waited < std::mem::take(&mut self.patience)
             || !is_afforded
             || has_taken_over && !self.has_rested_long(reductions)
@@ -71,17 +68,9 @@ impl Schedule {
         self.patience = self.patience.max(wait);
     }
 
-    fn is_in_funds(&self, now: Ticks) -> bool {
-        self.spent <= if self.has_met_syntax { GUEST_OVERDRAFT } else { SEARCH_ALLOWANCE } + now / SHARE
-    }
-
-    pub fn charge(&mut self, cost: Ticks) {
-        self.spent += cost;
-    }
-
     /// The calls within one that was scouted have been seen with it.
-    pub fn may_scout(&self, now: Ticks) -> bool {
-        now >= self.scouted && self.is_in_funds(now)
+    pub fn may_scout(&self, ledger: &Ledger) -> bool {
+        ledger.now >= self.scouted && ledger.affords_search() && ledger.affords_takeover(false)
     }
 
     /// The reductions of scouting are no sign of a running loop, so the next search is `due` that much later.
@@ -89,10 +78,10 @@ impl Schedule {
         (self.scouted, self.due) = (now + Ticks(steps as i64), Some(due));
     }
 
-    /// More steps for a search that promises, for as long as all those are within the allowance.
+    /// More steps for a search that promises, for as long as all those are within the overdraft.
     pub fn extension(&mut self) -> Option<u64> {
         self.extended += SEARCH_STEPS;
-        (STEP * self.extended as i64 <= SEARCH_ALLOWANCE).then_some(SEARCH_STEPS)
+        (STEP * self.extended as i64 <= OVERDRAFT).then_some(SEARCH_STEPS)
     }
 
     pub fn has_rested_long(&self, reductions: u64) -> bool {
