@@ -202,7 +202,7 @@ fn a_very_long_block_becomes_machine_code() {
         session.stats().allocated_bytes
     };
     // The interpreter would box 900 doubles for each area.
-    assert!(allocated("areas 2000") - allocated("areas 1000") < 1000 * 900);
+    assert!(allocated("areas 6000") - allocated("areas 3000") < 3000 * 900);
 }
 
 #[test]

@@ -268,6 +268,8 @@ impl Evaluator<'_> {
         }
         tracing::info!(function = %self.unit.title().name, "took over a running loop");
         self.record(self.site, Decision::TookOver);
+        // The search is not for the unit to pay, whose funds must last until its loop is whole.
+        self.specializer.ledger.charge_search(self.meter.spent(), false);
         (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
         true
     }

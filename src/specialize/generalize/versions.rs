@@ -247,7 +247,7 @@ impl Evaluator<'_> {
         let (mut likes, mut trail) = (Likes::default(), self.path.trail.clone());
         let candidates = self.candidates(self.stack.len());
         let tolerance =
-            Tolerance::of(|parts| self.has_spent_a_part(parts), self.is_plain(), self.unit.has_large_guest());
+            Tolerance::of(|parts| self.has_spent_a_part(parts), self.is_plain(), self.unit.is_opening.get());
         let care = match () {
             () if tolerance.any.is_some() => Care::All,
             () if candidates.len() >= tolerance.far => Care::UntilHard,

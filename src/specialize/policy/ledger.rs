@@ -109,7 +109,7 @@ pub struct Ledger {
     /// The accounts of running loops that were taken over, and the standing of those that are closed.
     takeovers: Vec<Rc<Account>>,
     past_takeovers: Ticks,
-    /// That of scouting, and of the searches that were dropped.
+    /// That of scouting and of searches.
     searches: Account,
     /// By lambda. The weak reference keeps its address from being used again.
     accounts: HashMap<*const Origin, (Weak<Origin>, Rc<Account>)>,
