@@ -515,6 +515,7 @@ impl<'a> Walk<'a> {
         let Question { old: earlier, new: later, .. } = self.question;
         let (mut pairs, mut next, mut likeness) =
             (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
+        let is_idle_function = !where_decided && Part::of(earlier, old) == Part::Function;
         let mut room = MANY + earlier.nodes.len();
         while let Some(&(old, new, matters)) = pairs.get(next) {
             if likeness == Likeness::Alike && where_decided && self.care == Care::UntilOtherKey {
@@ -530,6 +531,11 @@ impl<'a> Walk<'a> {
             if old.as_placeholder().is_none() && identical(plain(old), plain(new))
                 || !matters && likeness != Likeness::Equal
             {
+                continue;
+            }
+            // A local function captures what the rest of the state holds, and that has been judged there.
+            if is_idle_function && !is_top && self.results.contains_key(&(old, new)) {
+                likeness = Likeness::Alike;
                 continue;
             }
             if !where_decided && !is_top && new.is_pointer() && is_key_object(old) {
