@@ -123,7 +123,8 @@ struct Likes {
     /// Those on the way here with the same keys but for the addresses in a growing store, of which
     /// the present state is only a larger form.
     outgrown: usize,
-    /// Those of them whose stack of keys has grown. Each more would double the code of a recursion that forks.
+    /// Those of them whose stack of keys has grown. Each would double the code of a recursion that forks, and so counts
+    /// for several.
     deepened: usize,
     nearest: Option<(Distance, Version, usize, bool)>,
 }

@@ -1,5 +1,5 @@
-//! What is worth specializing, and for how long. Every threshold of the specializer is here, but for those of
-//! [`Tuning`](crate::runtime::Tuning), which tests push to extremes. None of them changes a result.
+//! What is worth specializing, and for how long. The specializer's thresholds are these, their small multiples, and those
+//! of [`Tuning`](crate::runtime::Tuning), which tests push to extremes. None of them changes a result.
 
 pub mod evict;
 pub mod ledger;
