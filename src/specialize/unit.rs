@@ -100,6 +100,8 @@ pub struct Unit {
     /// Whether its code has an effect or a rescue, which a residual program cannot spell.
     pub has_effects: Cell<bool>,
     pub doubt: Cell<Option<Doubt>>,
+    /// How many later searches have gone back into it.
+    pub resumptions: Cell<usize>,
     pub link: Cell<Link>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds, and the reductions of source code that they stand for.
@@ -133,6 +135,7 @@ impl Unit {
             doubt: Cell::new(None),
             spent: Cell::default(),
             ran: Cell::default(),
+            resumptions: Cell::new(0),
             link: Cell::default(),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),

@@ -122,6 +122,8 @@ impl Specializer {
         self.last_takeover.clone().filter(|unit| {
             !has_taken_over(scene.block)
                 && self.ledger.is_in_funds(&unit.account)
+                // One that keeps being resumed without paying would stand in the way of a better loop.
+                && (unit.resumptions.get() < FEW / 4 || self.ledger.has_paid(&unit.account))
                 && scene.owned.is_empty()
                 && unit.doubt.get().is_none()
                 && (unit.has_large_guest() || (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize)
@@ -148,7 +150,8 @@ impl Specializer {
         let lacks_ownership = before == Ownership::Unasked && wish.can_afford_ownership;
         let (mut steps, mut entry) = (wish.steps, None);
         if let Some(unit) = self.unit_to_resume(runtime, scene) {
-            entry = self.search(runtime, unit, scene, &mut steps, lacks_ownership);
+            entry = self.search(runtime, unit.clone(), scene, &mut steps, lacks_ownership);
+            unit.resumptions.update(|count| count + usize::from(entry.is_some()));
         }
         // That unit stops at the code of any newer one, which it may not copy.
         let has_barely_begun = |left: u64| left >= wish.steps - wish.steps / FEW as u64;
