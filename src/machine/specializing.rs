@@ -4,13 +4,19 @@ use super::Machine;
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::runtime::{Runtime, code_of};
-use crate::specialize::{Reader, Scene, Specializer};
+use crate::specialize::{Reader, Scene, Specializer, Work};
 use smallvec::SmallVec;
 
 impl Machine {
+    fn tell_time(&mut self) {
+        let (reductions, native) = (self.reductions(), self.native.counts.reductions);
+        let allocated_words = self.runtime.heap.allocated_bytes() / size_of::<Word>() as u64;
+        self.specializer.set_clock(Work { reductions, native, allocated_words });
+    }
+
     /// Tells the specializer the time, lets it work, and counts its reductions as the machine's.
     fn consult<T>(&mut self, work: impl FnOnce(&mut Specializer, &mut Runtime) -> T) -> T {
-        self.specializer.set_clock(self.reductions(), self.native.counts.reductions);
+        self.tell_time();
         let result = work(&mut self.specializer, &mut self.runtime);
         self.fuel -= self.specializer.take_reductions() as i64;
         result
@@ -66,7 +72,7 @@ impl Machine {
         if reductions < self.specializer.next_search(&self.runtime) {
             return block;
         }
-        self.specializer.set_clock(reductions, self.native.counts.reductions);
+        self.tell_time();
         let frames = self.stack.frames().map(|frame| frame.0);
         let Some(wish) = self.specializer.wish_to_search(block, frames, reductions, live_bytes) else { return block };
         let params = block.params().iter().map(|reg| self.runtime.registers[reg.index()]).collect();

@@ -29,7 +29,7 @@ mod unit;
 pub use generalize::difference::{Cause, Loss, Part};
 pub use generalize::ownership::Scene;
 pub use policy::evict::CodeTracer;
-pub use policy::ledger::Ticks;
+pub use policy::ledger::{Ticks, Work};
 pub use reading::Reader;
 pub use unit::original;
 
@@ -41,7 +41,7 @@ use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
 use policy::ledger::{Account, Ledger, compile_estimate};
 use policy::schedule::Schedule;
-use policy::{COMPILE, HOLE, MANY, NATIVE_SPEEDUP, STEP};
+use policy::{COMPILE, GAIN, HOLE, MANY, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
@@ -89,11 +89,9 @@ pub enum WarmUp {
 
 /// The machine's side.
 impl Specializer {
-    /// Tells the time: these reductions have been done, of which so many by machine code.
-    pub fn set_clock(&mut self, reductions: u64, native: u64) {
-        let now = Ticks(reductions.saturating_sub(native) as i64 + native as i64 / NATIVE_SPEEDUP);
-        // Machine code is counted only when it is left, and the clock must not go back then.
-        self.ledger.now = self.ledger.now.max(now);
+    /// Tells the time.
+    pub fn set_clock(&mut self, work: Work) {
+        self.ledger.set_clock(work);
     }
 
     pub fn take_reductions(&mut self) -> u64 {
@@ -205,10 +203,12 @@ impl Specializer {
         }
     }
 
-    /// Credits a stretch of machine code that has ended at this block, as if its unit had run all of it.
+    /// Credits a stretch of machine code that has ended at this block, as if its unit had run all of it. The first
+    /// reductions that code saves are the cheap ones, such as a counter's, so plain code gets nothing.
     pub fn note_native_run(&mut self, block: BlockRef, reductions: u64) {
         let Some(unit) = block.unit() else { return };
         let Runs { cost, saved } = unit.ran.get();
+        let saved = (cost + saved).saturating_sub(GAIN * cost);
         let saving =
             Ticks((reductions.saturating_mul(saved) / cost.max(1)).min(u32::MAX.into()) as i64) / NATIVE_SPEEDUP;
         self.ledger.charge(&unit.account, -saving);

@@ -3,8 +3,8 @@
 use super::generalize::evidence::Evidence;
 use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
-use super::policy::FEW;
-use super::policy::ledger::{Account, Merit, Ticks};
+use super::policy::ledger::{Account, Merit, Ticks, is_plain};
+use super::policy::{FEW, ROOM};
 use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
@@ -100,8 +100,6 @@ pub struct Unit {
     /// Whether its code has an effect or a rescue, which a residual program cannot spell.
     pub has_effects: Cell<bool>,
     pub doubt: Cell<Option<Doubt>>,
-    /// How many later searches have gone back into it.
-    pub resumptions: Cell<usize>,
     pub link: Cell<Link>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds, and the reductions of source code that they stand for.
@@ -135,7 +133,6 @@ impl Unit {
             doubt: Cell::new(None),
             spent: Cell::default(),
             ran: Cell::default(),
-            resumptions: Cell::new(0),
             link: Cell::default(),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),
@@ -158,6 +155,12 @@ impl Unit {
     /// Whether its code stands for far more than it does, as that of an interpreter's guest does.
     pub fn collapses(&self) -> bool {
         self.weight.get() >= FEW as u64 * u64::from(self.size.get())
+    }
+
+    /// Whether enough of it is written, with this much more, to tell that it has found nothing to remove.
+    pub fn is_large_and_plain(&self, more_size: u32, more_weight: u32) -> bool {
+        let size = self.size.get() + more_size;
+        size as usize > ROOM && is_plain(size, self.weight.get() + u64::from(more_weight))
     }
 
     pub fn knows_captures(&self) -> bool {

@@ -152,7 +152,7 @@ impl Evaluator<'_> {
 
     fn is_large_and_plain(&self) -> bool {
         let is_free = self.is_complete() || self.specializer.reading.is_some() || self.search.is_some();
-        (self.unit.size.get() + self.out.size()) as usize > ROOM && self.is_plain() && !is_free
+        self.unit.is_large_and_plain(self.out.size(), self.meter.weight) && !is_free
     }
 
     fn unfold(&mut self, code: BlockRef, words: Words) -> Step {

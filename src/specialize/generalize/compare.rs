@@ -176,9 +176,6 @@ struct Walk<'a> {
     covers: bool,
     /// The differences between key numbers, which are hard unless something has grown.
     keys: u32,
-    /// Those between literals, which are near unless a loop's counter has moved too.
-    literals: u32,
-    has_counted: bool,
     /// What stands in the new state for each node of the old.
     partners: Vec<Option<Word>>,
     /// The thunks and cells of the new state that have been kept. None may be kept twice.
@@ -197,8 +194,6 @@ impl<'a> Walk<'a> {
             found: Comparison::default(),
             covers: true,
             keys: 0,
-            literals: 0,
-            has_counted: false,
             partners: vec![None; question.old.nodes.len()],
             kept_unique: Words::new(),
             results: HashMap::new(),
@@ -212,9 +207,6 @@ impl<'a> Walk<'a> {
         self.contents();
         let Distance { hard, far, .. } = &mut self.found.distance;
         *(if self.found.outgrown.is_empty() { hard } else { far }) += self.keys;
-        if self.has_counted {
-            self.found.distance.near = self.found.distance.near.saturating_sub(self.literals);
-        }
         let bind = |(node, partner): (&Node, &Option<Word>)| node.register().zip(*partner);
         let bindings =
             self.covers.then(|| self.question.old.nodes.iter().zip(&self.partners).filter_map(bind).collect());
@@ -385,10 +377,8 @@ impl<'a> Walk<'a> {
             self.found.distance.free += 1;
         } else {
             self.found.distance.near += 1;
-            self.literals += 1;
             self.found.surface.add(place.depth);
         }
-        self.has_counted |= self.question.evidence.is_counter(new);
         self.forget(old, new, Cause::Counts, place)
     }
 

@@ -204,10 +204,6 @@ impl Evidence {
         }
     }
 
-    pub fn is_counter(&self, word: Word) -> bool {
-        Traced::of(word).is_some_and(|traced| self.entries[traced.witness().0 as usize].counts)
-    }
-
     /// Whether an integer is pinned, or is one step from one that is, as a return address is.
     pub fn is_key(&self, word: Word) -> bool {
         let entry = Traced::of(word).map(|traced| self.entries[traced.witness().0 as usize]);
@@ -253,6 +249,6 @@ mod tests {
         evidence.pin(next);
         assert!(evidence.is_key(next));
         evidence.bound(next);
-        assert!(evidence.is_counter(next) && !evidence.is_key(next));
+        assert!(!evidence.is_key(next));
     }
 }

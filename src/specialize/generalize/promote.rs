@@ -8,7 +8,6 @@
 
 use super::evidence::{Witness, has_decided, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
-use super::structure::is_key_object;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Header, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -223,8 +222,6 @@ impl Evaluator<'_> {
             None if awaits_key && !value.has_fields() => value.tag().map(|_| Plan::Value),
             None if is_like_key || awaits_key && !shares_tag && has_key() => Some(Plan::Once),
             None if awaits_key && !shares_tag => Some(Plan::Tag),
-            // The specializer has met this very object before, so it recurs.
-            None if is_key_object(value) && !dispatch.has_guessed && has_forgotten => Some(Plan::Value),
             None if !dispatch.has_guessed && self.holds_syntax(value) => Some(Plan::Value),
             None if usize::from(dispatch.guards) >= FEW || self.unit.subject != Subject::Takeover => None,
             None => self.guess_schema(value).map(|it| Plan::Shape(it.clone(), root(&it))),

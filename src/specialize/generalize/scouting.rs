@@ -68,13 +68,13 @@ impl Specializer {
         evaluator.drive(first);
         let keys = params.iter().map(|&param| evaluator.unit.evidence.borrow().is_key(param)).collect();
         let guest = evaluator.scouted_guest();
-        let (meter, search) = (std::mem::take(&mut evaluator.meter), evaluator.search.take().expect("never kept"));
+        let (taken, search) = (evaluator.meter.steps, evaluator.search.take().expect("never kept"));
         search.undo();
+        evaluator.pay_for_search();
         evaluator.retire();
-        self.schedule.note_scouted(self.ledger.now, meter.steps, self.next_search(runtime) + self.reductions);
-        self.ledger.charge_search(meter.spent(), false);
-        tracing::debug!(function = %scene.block.origin.name, meter.steps, ?guest, "scouted");
-        (meter.steps > search.end).then_some(Report { guest, keys })
+        self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
+        tracing::debug!(function = %scene.block.origin.name, taken, ?guest, "scouted");
+        (taken > search.end).then_some(Report { guest, keys })
     }
 }
 

@@ -122,8 +122,6 @@ impl Specializer {
         self.last_takeover.clone().filter(|unit| {
             !has_taken_over(scene.block)
                 && self.ledger.is_in_funds(&unit.account)
-                // One that keeps being resumed without paying would stand in the way of a better loop.
-                && (unit.resumptions.get() < FEW / 4 || self.ledger.has_paid(&unit.account))
                 && scene.owned.is_empty()
                 && unit.doubt.get().is_none()
                 && (unit.has_large_guest() || (unit.size.get() as usize) * FEW < runtime.options.tuning.budget as usize)
@@ -151,7 +149,6 @@ impl Specializer {
         let (mut steps, mut entry) = (wish.steps, None);
         if let Some(unit) = self.unit_to_resume(runtime, scene) {
             entry = self.search(runtime, unit.clone(), scene, &mut steps, lacks_ownership);
-            unit.resumptions.update(|count| count + usize::from(entry.is_some()));
         }
         // That unit stops at the code of any newer one, which it may not copy.
         let has_barely_begun = |left: u64| left >= wish.steps - wish.steps / FEW as u64;
@@ -205,8 +202,7 @@ impl Specializer {
             .search
             .as_ref()
             .is_some_and(|it| it.readings.show_large_guest(evaluator.runtime.options.tuning.budget));
-        let cost = if found { Ticks::ZERO } else { evaluator.meter.spent() };
-        evaluator.specializer.ledger.charge_search(cost, unit.account.has_guest.get());
+        evaluator.specializer.ledger.note_searched(&unit.account);
         *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
@@ -215,7 +211,7 @@ impl Specializer {
             self.schedule.ownership = Ownership::Unasked;
         } else {
             evaluator.search.iter().for_each(Search::undo);
-            (evaluator.meter.steps, evaluator.meter.cost) = (0, Ticks::ZERO);
+            evaluator.pay_for_search();
             evaluator.retire();
         }
         found.then_some(entry)
@@ -271,10 +267,14 @@ impl Evaluator<'_> {
         }
         tracing::info!(function = %self.unit.title().name, "took over a running loop");
         self.record(self.site, Decision::TookOver);
-        // The search is not for the unit to pay, whose funds must last until its loop is whole.
-        self.specializer.ledger.charge_search(self.meter.spent(), false);
-        (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
+        self.pay_for_search();
         true
+    }
+
+    /// A search is not for its unit to pay, whose funds must last until its loop is whole.
+    pub(super) fn pay_for_search(&mut self) {
+        self.specializer.ledger.charge_search(self.meter.spent());
+        (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
     }
 
     /// Whether a search has gone on for long and met nothing of the heap that could be a key, or has cost too much.

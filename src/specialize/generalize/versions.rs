@@ -254,7 +254,6 @@ impl Evaluator<'_> {
             () if candidates.len() >= tolerance.far => Care::UntilHard,
             () => Care::UntilOtherKey,
         };
-        let may_peel = !self.unit.has_large_guest() && self.specializer.reading.is_none();
         for version in candidates {
             if self.is_spent() {
                 return None;
@@ -272,8 +271,8 @@ impl Evaluator<'_> {
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
             let found = self.compare(&version.state, now, frames, care);
             let mut distance = found.distance;
-            // What one lap has allocated, the next need not.
-            distance.near += u32::from(on_trail && found.has_allocated && may_peel);
+            // What one lap has allocated, the next need not. A residual is for reading, so it peels no laps.
+            distance.near += u32::from(on_trail && found.has_allocated && self.specializer.reading.is_none());
             let has_same_keys = distance.hard == 0 && (found.other_keys == 0 || found.has_grown_bush);
             let is_outgrown = on_trail && has_same_keys && version.state.nodes.len() < now.nodes.len();
             likes.outgrown += usize::from(is_outgrown);

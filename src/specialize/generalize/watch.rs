@@ -18,7 +18,6 @@ use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{COMPILE, FEW, MANY, MAX_FRAMES, ROOM, STEP, UNROLLED_STEPS};
 use crate::specialize::state::{Node, Start, State};
-use crate::specialize::unit::Subject;
 use std::rc::Rc;
 
 struct Pick {
@@ -239,21 +238,7 @@ impl Evaluator<'_> {
                 return Some(self.proceed_without(&objects, slots));
             }
         }
-        let sibling = (self.unit.subject == Subject::Takeover).then(|| self.oldest_of_many_like(now, &state)).flatten();
-        self.enter_loop(|this| Some(this.generalize(sibling.as_deref().unwrap_or(old), 1, true)))
-    }
-
-    /// An inner loop that is found again at each lap of an outer one has been given that one's data for a key.
-    /// Those count which would keep all the objects that `general` does.
-    fn oldest_of_many_like(&mut self, now: &State, general: &State) -> Option<Rc<State>> {
-        let objects = |state: &State| state.nodes.iter().filter(|node| matches!(node, Node::Object(_))).count();
-        let mut like = self.candidates(1);
-        like.retain(|it| {
-            (it.is_general && it.state.frames.len() == 1)
-                && self.compare(&it.state, now, 1, Care::UntilHard).distance.hard == 0
-                && objects(&self.ask(&it.state, now, 1, |it| it.generalize()).state) >= objects(general)
-        });
-        like.pop().filter(|_| like.len() + 1 >= FEW / 2).map(|version| version.state)
+        self.enter_loop(|this| Some(this.generalize(old, 1, true)))
     }
 
     /// Compares the call on top with an earlier one. Unless all is of interest, none if it is another place.

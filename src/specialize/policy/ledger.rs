@@ -4,7 +4,8 @@
 //! it is called again. After that it must first be called often enough to work off the debt.
 
 use super::{
-    ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT, SHARE,
+    ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT,
+    PEAK_SPEEDUP, SHARE,
 };
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker};
@@ -25,6 +26,15 @@ impl Ticks {
 pub fn compile_estimate(size: u32, weight: u64) -> Ticks {
     let size = i64::from(size);
     COMPILE * (size + FUNCTION_SIZE) * size.max(1) / (weight as i64).max(size).max(1)
+}
+
+/// What the run has done so far.
+#[derive(Clone, Copy)]
+pub struct Work {
+    pub reductions: u64,
+    /// Those of them that machine code did.
+    pub native: u64,
+    pub allocated_words: u64,
 }
 
 /// See [`GAIN`].
@@ -91,8 +101,9 @@ impl Account {
         all >= MANY && FEW * (all - plain) < all && self.standing() < Ticks::ZERO
     }
 
-    fn overdraft(&self) -> Ticks {
-        if self.has_guest.get() { GUEST_OVERDRAFT } else { OVERDRAFT }
+    /// What it may lose on work that would otherwise be worth this much.
+    fn overdraft(&self, usual: Ticks) -> Ticks {
+        if self.has_guest.get() { GUEST_OVERDRAFT } else { usual }
     }
 
     fn standing(&self) -> Ticks {
@@ -116,6 +127,13 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    pub fn set_clock(&mut self, Work { reductions, native, allocated_words }: Work) {
+        let interpreted = Ticks(reductions.saturating_sub(native) as i64);
+        let now = interpreted + Ticks(native as i64) / PEAK_SPEEDUP + Ticks(allocated_words as i64) / NATIVE_SPEEDUP;
+        // Machine code is counted only when it is left, and the clock must not go back then.
+        self.now = self.now.max(now);
+    }
+
     pub fn account(&mut self, origin: &Rc<Origin>) -> Rc<Account> {
         self.accounts.entry(Rc::as_ptr(origin)).or_insert_with(|| (Rc::downgrade(origin), Rc::default())).1.clone()
     }
@@ -130,14 +148,17 @@ impl Ledger {
         self.takeovers.iter().fold(self.past_takeovers, |sum, account| sum + account.standing())
     }
 
-    pub fn charge_search(&mut self, cost: Ticks, has_met_guest: bool) {
+    pub fn charge_search(&mut self, cost: Ticks) {
         self.searches.charge(cost);
-        self.searches.has_guest.update(|has| has || has_met_guest);
     }
 
-    /// Whether a search may be longer than the wait for it has paid for.
+    /// Searches may lose more once that for a unit on this account has met a guest.
+    pub fn note_searched(&mut self, account: &Account) {
+        self.searches.has_guest.update(|has| has || account.has_guest.get());
+    }
+
     pub fn affords_search(&self) -> bool {
-        self.searches.standing() + self.searches.overdraft() + self.share() >= Ticks::ZERO
+        self.searches.standing() + self.searches.overdraft(ALLOWANCE * 2) + self.share() >= Ticks::ZERO
     }
 
     /// Whether the loops taken over so far have lost so little that another may be.
@@ -200,13 +221,20 @@ impl Ledger {
         self.now / SHARE
     }
 
-    /// What the holes of a unit on this account may still cost. One that runs in place of the whole stack has been
-    /// paid for by waiting, whatever else the run has lost.
-    pub fn funds(&self, account: &Account) -> Ticks {
+    /// What the holes of a unit on this account may still cost. The more it has shown, the more it may lose.
+    pub fn funds(&self, account: &Account, is_plain: bool) -> Ticks {
         let own = account.balance.get() - account.expected.get();
-        let overall =
-            if account.runs_once || own > Ticks::ZERO { own } else { own.min(self.overall.standing() + OVERDRAFT) };
-        overall + account.overdraft() + self.share()
+        let overdraft = if is_plain { ALLOWANCE } else { account.overdraft(OVERDRAFT) };
+        match () {
+            // Each such unit starts afresh, but for the share, which is one for them all.
+            () if account.runs_once => {
+                let is_counted = self.takeovers.iter().any(|it| std::ptr::eq(&**it, account));
+                let others = self.standing_of_takeovers() - if is_counted { account.standing() } else { Ticks::ZERO };
+                own + overdraft + (self.share() + others).clamp(Ticks::ZERO, self.share())
+            }
+            () if own > Ticks::ZERO => own + overdraft + self.share(),
+            () => own.min(self.overall.standing() + OVERDRAFT) + overdraft + self.share(),
+        }
     }
 
     pub fn has_paid(&self, account: &Account) -> bool {

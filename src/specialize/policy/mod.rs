@@ -18,16 +18,17 @@ pub const HOLE: Ticks = Ticks(150);
 pub const COMPILE: Ticks = Ticks(500);
 /// What any piece of machine code costs beyond that, in operations.
 pub const FUNCTION_SIZE: i64 = 4;
-/// How many reductions machine code does in a tick.
+/// How many reductions of ordinary code machine code does in a tick, and how many words it allocates in one.
 pub const NATIVE_SPEEDUP: i64 = 8;
+/// How many it does if they allocate nothing.
+pub const PEAK_SPEEDUP: i64 = 32;
 
 // Rent before you buy.
 
-/// What one lambda may lose before its closures have to earn their units. The run may lose twice that on all lambdas.
-/// That is too little for a user to notice.
+/// What one lambda may lose before its closures have to earn their units, and what a plain unit may on its holes. The run
+/// may lose twice that on all lambdas, and as much on searches. That is too little for a user to notice.
 pub const ALLOWANCE: Ticks = Ticks(350_000);
-/// What may be lost on the holes of a lambda's units or of a takeover, since a unit that stops halfway is the worst buy.
-/// The run may lose as much on searches.
+/// What may be lost on the holes of a unit that gains, since one that stops halfway is the worst buy.
 pub const OVERDRAFT: Ticks = Ticks(1_500_000);
 /// The same where syntax has been seen to recur, since there is far more to gain.
 pub const GUEST_OVERDRAFT: Ticks = Ticks(4_000_000);

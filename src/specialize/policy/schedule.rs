@@ -51,7 +51,9 @@ impl Schedule {
         let (waited, now) = (reductions - self.searched, ledger.now);
         let earned = ((now - self.searched_at) / if self.is_closing_in { GUEST_SHARE } else { SHARE }).0 / STEP.0;
         let least = waited.min(SEARCH_STEPS);
-        let is_afforded = ledger.affords_takeover(may_be_large) && (earned as u64 >= least || ledger.affords_search());
+        // A large guest shows only to long searches, which the wait has paid for.
+        let is_prepaid = earned as u64 >= least && (may_be_large || self.is_closing_in);
+        let is_afforded = ledger.affords_takeover(may_be_large) && (is_prepaid || ledger.affords_search());
         if waited < std::mem::take(&mut self.patience)
             || !is_afforded
             || has_taken_over && !self.has_rested_long(reductions)
