@@ -5,6 +5,7 @@
 //! | the older part | the newer | the difference is |
 //! |---|---|---|
 //! | has decided nothing, or is a computed number that is no key | anything else | *free*: a parameter |
+//! | a large table | a part of it | *free* |
 //! | a tag, flag, literal or thunk, or an unknown that was branched on | another | *near*: worth a few versions |
 //! | an object that was made, or a constant | another object, or a constant of the same shape | *far*: worth many |
 //! | a constant, or a key number | one of another shape, another number | *hard*: another place in the guest |
@@ -16,7 +17,7 @@ use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
     are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_data, is_key_object, is_value,
-    object, open, sort_of, spine, wraps,
+    lies_in_table, object, open, sort_of, spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
@@ -408,6 +409,11 @@ impl<'a> Walk<'a> {
                     return self.forget(old, new, Cause::Stored, place);
                 }
                 _ if !has_decided => place.idle = true,
+                // Code for each entry would copy all that follows the lookup.
+                _ if both_constant && !are_places && lies_in_table(new, old) => {
+                    self.found.distance.free += 1;
+                    return self.forget(old, new, Cause::Varies, place);
+                }
                 likeness => {
                     let Distance { hard, far, .. } = &mut self.found.distance;
                     *(if likeness == Likeness::Unlike { hard } else { far }) += 1;

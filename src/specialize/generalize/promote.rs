@@ -110,21 +110,23 @@ impl Evaluator<'_> {
             return None;
         }
         // A frame of a stream is gone before anything can recur.
-        let (is_frame, is_takeover) =
-            (self.unit.account.stream.get().is_some(), self.unit.subject == Subject::Takeover);
+        let is_frame = self.unit.account.stream.get().is_some();
+        // A running loop has not seen its tables made, and an opening may have forgotten them.
+        let may_be_row =
+            self.unit.subject == Subject::Takeover || self.unit.account.runs_once && unknown.past != Past::Open;
         let has_arm = |tag| arms.iter().any(|arm| arm.tag == tag);
         let is_data =
             unknown.past == Past::Data && !self.unit.shapes.borrow().await_key(&self.unit.evidence.borrow(), has_arm);
         let has_forgotten = self.unit.versions.borrow().has_calls && !is_data;
         let may_be_syntax = || self.unit.collapses() && self.is_users(arms[0].tag);
         let is_syntax = value.map_or_else(may_be_syntax, |value| self.holds_syntax(value));
-        if is_frame || !is_takeover && (self.is_plain() || !has_forgotten && !is_syntax) {
+        if is_frame || !may_be_row && (self.is_plain() || !has_forgotten && !is_syntax) {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
         let arm = Arm::find(arms, value.tag());
         let target = arm.map(|arm| arm.block).or(default)?;
-        let plan = self.plan(value, arms, dispatch.unwrap_or_default(), has_forgotten)?;
+        let plan = self.plan(value, arms, dispatch.unwrap_or_default(), has_forgotten, may_be_row)?;
         let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
         let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
         let mut checks = Vec::new();
@@ -188,7 +190,14 @@ impl Evaluator<'_> {
         self.leave_rest(block, &self.loaded(block.params()), Start::Dispatch(Dispatch::default()))
     }
 
-    fn plan(&mut self, value: Word, arms: &[Arm], dispatch: Dispatch, has_forgotten: bool) -> Option<Plan> {
+    fn plan(
+        &mut self,
+        value: Word,
+        arms: &[Arm],
+        dispatch: Dispatch,
+        has_forgotten: bool,
+        may_be_row: bool,
+    ) -> Option<Plan> {
         (usize::from(dispatch.guards) < MANY).then_some(())?;
         let (evidence, shapes) = (self.unit.evidence.borrow(), self.unit.shapes.borrow());
         let (mut best, mut awaits_key, mut is_like_key, mut shares_tag) = (None, false, false, false);
@@ -223,7 +232,9 @@ impl Evaluator<'_> {
             None if is_like_key || awaits_key && !shares_tag && has_key() => Some(Plan::Once),
             None if awaits_key && !shares_tag => Some(Plan::Tag),
             None if !dispatch.has_guessed && self.holds_syntax(value) => Some(Plan::Value),
-            None if usize::from(dispatch.guards) >= FEW || self.unit.subject != Subject::Takeover => None,
+            None if usize::from(dispatch.guards) >= FEW || !may_be_row => None,
+            // Two pieces of syntax only look alike.
+            None if value.tag().is_some_and(|tag| self.is_guests(tag)) => None,
             None => self.guess_schema(value).map(|it| Plan::Shape(it.clone(), root(&it))),
         }
     }

@@ -13,6 +13,10 @@ use crate::specialize::state::{Node, Object, State, Unknown};
 use std::cell::Cell;
 use std::rc::Rc;
 
+fn is_text(word: Word) -> bool {
+    word.has_fields() && word.parts().len() == 2 && word.slot(0).resolved().as_char().is_some()
+}
+
 /// What a real value has in common with a part of an older schema, or with itself.
 struct Common<'a> {
     older: &'a State,
@@ -61,6 +65,8 @@ impl Common<'_> {
             let is_end = index + 1 == parts.len() && field.as_nullary().is_some() && cells > 0;
             let (word, is_key) = match () {
                 () if part == field && (is_end || is_key_data(field) && !is_rest) => (field, !is_end),
+                // A name may have yet to be looked up. If it is data, the next value will show.
+                () if part == field && !is_rest && is_text(field) => (field, false),
                 () => self.object(part, field, if is_rest { cells + 1 } else { 0 }),
             };
             ends |= (is_end || is_rest) && !self.is_open(word);

@@ -112,6 +112,27 @@ pub fn are_long_and_unlike(spine: usize, other: usize) -> bool {
     spine != other && spine.min(other) > 2 * FEW
 }
 
+/// Whether `part` lies in a large *table* of the heap: a tree with one constructor, whose fields each have one too.
+pub fn lies_in_table(part: Word, table: Word) -> bool {
+    let is_node = |word: &Word| word.has_fields() && word.tag() == table.tag();
+    if !is_node(&part) || !is_node(&table) || table.parts().map(Word::resolved).filter(is_node).count() < 2 {
+        return false;
+    }
+    let sort = |field: Word| field.tag().filter(|_| field.has_fields());
+    let (mut nodes, mut next) = (vec![table], 0);
+    while let Some(&node) = nodes.get(next).filter(|_| nodes.len() < ROOM) {
+        next += 1;
+        for (field, first) in node.parts().map(Word::resolved).zip(table.parts().map(Word::resolved)) {
+            if sort(field) != sort(first) && ![field, first].iter().any(|it| it.is_lazy() || it.as_nullary().is_some())
+            {
+                return false;
+            }
+            nodes.extend(Some(field).filter(is_node));
+        }
+    }
+    nodes.len() > 2 * FEW && nodes.contains(&part)
+}
+
 /// Whether a structure is large and forks. Unlike a stack, it has no top whose shape would come again.
 pub fn is_bushy(state: &State, word: Word) -> bool {
     let Some((header, parts)) = open(state, word) else { return false };

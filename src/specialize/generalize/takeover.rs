@@ -36,6 +36,8 @@ pub struct Search {
     pub is_in_guest_code: bool,
     /// Whether the very block that it started at has taken over.
     pub replaces_takeover: bool,
+    /// Whether any of its frames is an opening's.
+    is_in_opening: bool,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -77,8 +79,12 @@ pub struct Wish {
     can_afford_ownership: bool,
 }
 
+fn is_opening(block: BlockRef) -> bool {
+    block.unit().is_some_and(|unit| unit.is_opening.get())
+}
+
 fn has_taken_over(block: BlockRef) -> bool {
-    block.unit().is_some_and(|unit| unit.subject == Subject::Takeover || unit.is_opening.get())
+    is_opening(block) || block.unit().is_some_and(|unit| unit.subject == Subject::Takeover)
 }
 
 impl Specializer {
@@ -188,10 +194,17 @@ impl Specializer {
         let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
         entry.set_params(Box::default());
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
-        let is_in_guest_code = scene.frames.iter().map(|frame| frame.0).chain([scene.block]).any(has_taken_over);
+        let blocks = || scene.frames.iter().map(|frame| frame.0).chain([scene.block]);
+        let (is_in_guest_code, is_in_opening) = (blocks().any(has_taken_over), blocks().any(is_opening));
         let replaces_takeover = has_taken_over(scene.block);
-        evaluator.search =
-            Some(Search { end: *steps, lacks_ownership, replaces_takeover, is_in_guest_code, ..Search::default() });
+        evaluator.search = Some(Search {
+            end: *steps,
+            lacks_ownership,
+            is_in_opening,
+            replaces_takeover,
+            is_in_guest_code,
+            ..Search::default()
+        });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| (search.start, search.end) = (start, search.end + start));
@@ -235,7 +248,9 @@ impl Evaluator<'_> {
             self.specializer.schedule.ownership = Ownership::Wanted;
             return false;
         }
-        if !has_key || self.has_taken_data(taken) {
+        // A copy of an opening's code would only lose its guards, unless that code still interprets something.
+        let gains = !search.is_in_opening || search.readings.show_interpretation();
+        if !has_key || !gains || self.has_taken_data(taken) {
             return false;
         }
         let Search { updates, stores, readings, .. } = match self.search.take_if(|search| !search.has_skipped_output) {
