@@ -74,6 +74,21 @@ fn a_function_has_a_version_for_each_type_and_reuses_them() {
 }
 
 #[test]
+fn a_call_that_mostly_goes_to_one_function_still_reaches_the_others() {
+    let source = "pick n | n `mod` 50 == 0 = \\x -> x - 7 | n `mod` 75 == 0 = max 3 | otherwise = \\x -> x + n
+total (f : fs) !acc = total fs (f acc)
+total [] acc = acc";
+    let step = |acc: i64, n: i64| match () {
+        () if n % 50 == 0 => acc - 7,
+        () if n % 75 == 0 => acc.max(3),
+        () => acc + n,
+    };
+    let late = [Sharing::Lazy, Sharing::Bounded].map(|sharing| options(sharing, 2_000));
+    let total = agreed_under(compiled().chain(late), source, "total (map pick [1 .. 50000]) 0");
+    assert_eq!(total, (1..=50_000).fold(0, step).to_string());
+}
+
+#[test]
 fn nothing_is_compiled_when_it_is_off_or_cold() {
     for (options, expression) in [(interpreted(), "total 1 100000 0"), (Options::default(), "total 1 10 0")] {
         let mut session = load(SUM, options);

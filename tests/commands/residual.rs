@@ -56,6 +56,11 @@ fn interpreters_disappear() {
 }
 
 #[test]
+fn the_work_on_a_residual_is_bounded_as_its_size_is() {
+    check_file("tests/commands/wrapping-guest.lz", "result", &["result 0", "result 5", "result 20"]);
+}
+
+#[test]
 fn harder_interpreters_keep_their_results() {
     let cases = ["brainfuck", "direct-style", "encoded-either", "parser-combinators", "regex", "shader"];
     for case in cases.into_iter().chain(["state-and-error", "tagged-values"]) {

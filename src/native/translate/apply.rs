@@ -80,15 +80,21 @@ impl Translator<'_, '_> {
         self.job.surroundings.stubs.existing_applier(arguments.checked_sub(arity)?, span)
     }
 
-    fn expect_closure(&mut self, state: &mut State, callee: Val, code: BlockRef) -> Value {
-        let closure = self.word(state, callee);
+    /// Goes on if the callee, which is this word, is a closure of this code.
+    fn require_code(&mut self, callee: Val, closure: Value, code: BlockRef, otherwise: ir::Block) {
         if callee.constant().is_none() {
             let differs = self.tag_differs(closure, Word::BOX_TAG);
-            self.guard_not(state, differs);
+            self.forbid(differs, otherwise);
         }
         let header = self.header(closure, Word::BOX_TAG);
         let same = self.compare_with(IntCC::Equal, header, code.header().bits() as i64);
-        self.guard(state, same);
+        self.require(same, otherwise);
+    }
+
+    fn expect_closure(&mut self, state: &mut State, callee: Val, code: BlockRef) -> Value {
+        let closure = self.word(state, callee);
+        let misguess = self.misguess(state);
+        self.require_code(callee, closure, code, misguess);
         closure
     }
 
@@ -125,11 +131,7 @@ impl Translator<'_, '_> {
         };
         let Some(code) = site.feedback.usual_callee.get().filter(fits) else { return };
         let (closure, other) = (self.word(state, callee), self.new_block());
-        let differs = self.tag_differs(closure, Word::BOX_TAG);
-        self.forbid(differs, other);
-        let header = self.header(closure, Word::BOX_TAG);
-        let same = self.compare_with(IntCC::Equal, header, code.header().bits() as i64);
-        self.require(same, other);
+        self.require_code(callee, closure, code, other);
         self.count_call(closure, code, other);
         let args = args.iter().copied().chain(self.captures(closure, code)).collect();
         self.code.mentions.push(code);

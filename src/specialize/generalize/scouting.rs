@@ -1,33 +1,20 @@
 //! Looks ahead into a call, to see whether it is long and has a guest. It is a search that is never kept, and that
 //! leaves the heap as it finds it: a tower is specialized level by level only as the machine builds it.
 
-use super::evidence::{has_decided, plain};
+use super::evidence::plain;
 use super::ownership::Scene;
-use super::syntax::{Family, family};
+use super::syntax::{Family, Use};
 use super::takeover::Search;
 use super::watch::Watch;
-use crate::code::BlockRef;
-use crate::gc::{Kind, Tag, Word};
+use crate::gc::Word;
 use crate::runtime::Runtime;
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::Evaluator;
-use crate::specialize::policy::{FEW, ROOM, SEARCH_STEPS};
+use crate::specialize::policy::{ROOM, SEARCH_STEPS};
 use crate::specialize::unit::Subject;
-use hashbrown::{HashMap, HashSet};
-
-/// The objects of one family that have decided something.
-#[derive(Default)]
-struct Specimens {
-    /// The first few. Whether they are trees shows only once their parts have been evaluated.
-    first: Vec<Word>,
-    tags: HashSet<Tag>,
-    /// Whether one of the heap has decided twice.
-    recurs: bool,
-}
 
 #[derive(Default)]
 pub struct Scouting {
-    specimens: HashMap<Family, Specimens>,
     pub has_met_reference: bool,
     /// The numbers that the call was passed, until one of them is used.
     unused: Vec<Word>,
@@ -89,17 +76,6 @@ impl Evaluator<'_> {
         self.search.as_ref().is_some_and(|search| search.scouting.is_some())
     }
 
-    /// Notes an object of this family that is about to decide something.
-    pub(super) fn note_specimen(&mut self, object: Word, own: Family, tag: Option<Tag>) {
-        let Some(scouting) = self.scouting() else { return };
-        let specimens = scouting.specimens.entry(own).or_default();
-        if specimens.first.len() < FEW && !specimens.first.contains(&object) {
-            specimens.first.push(object);
-        }
-        specimens.tags.extend(tag);
-        specimens.recurs |= object.has_fields() && has_decided(object);
-    }
-
     /// Notes the operands of a primitive.
     #[inline]
     pub fn note_used(&mut self, operands: [Word; 2]) {
@@ -112,34 +88,17 @@ impl Evaluator<'_> {
         let Some((search, scouting)) = self.search.as_ref().and_then(|it| Some((it, it.scouting.as_ref()?))) else {
             return Guest::None;
         };
-        let shown = |(&own, specimens): (&Family, &Specimens)| {
-            let tree = specimens.first.iter().map(|&it| self.graph.resolve(it)).find(|&it| self.holds_kin(it));
-            let shifts = |tree| self.graph.header(tree).and_then(BlockRef::of).is_some_and(|it| it.origin.shifts.get());
-            match own {
-                Family::Type(_) if tree.is_some() || specimens.tags.len() >= FEW / 2 => Guest::Syntax,
-                Family::Type(_) if specimens.recurs => Guest::Combinators,
-                Family::Lambda(_) if tree.is_some_and(shifts) => Guest::ForSearches,
-                Family::Lambda(span) if tree.is_some() && self.runtime.is_user_source(span) => Guest::Combinators,
-                _ => Guest::None,
-            }
+        let shown = |(&family, used): (&Family, &Use)| match family {
+            Family::Type(_) if used.looks_like_code() => Guest::Syntax,
+            Family::Type(_) if used.recurring > 0 => Guest::Combinators,
+            Family::Lambda(_) if used.looks_like_code() && used.shifts => Guest::ForSearches,
+            Family::Lambda(span) if used.looks_like_code() && self.runtime.is_user_source(span) => Guest::Combinators,
+            _ => Guest::None,
         };
         match scouting.has_met_reference || search.readings.objects_met() > 2 * ROOM {
             true => Guest::ForSearches,
             false if !scouting.unused.is_empty() => Guest::Syntax,
-            false => scouting.specimens.iter().map(shown).max().unwrap_or(Guest::None),
+            false => search.readings.families.iter().map(shown).max().unwrap_or(Guest::None),
         }
-    }
-
-    /// Whether an object has another of its family close below it.
-    pub(super) fn holds_kin(&self, object: Word) -> bool {
-        let family_of = |word: Word| self.graph.header(word).and_then(|header| family(self.runtime, header));
-        let Some(own) = family_of(object) else { return false };
-        let below = |level: &Vec<Word>| {
-            let parts = level.iter().flat_map(|&word| self.graph.parts(word)).map(|part| self.graph.resolve(part));
-            let is_open = |&part: &Word| matches!(self.graph.kind(part), Some(Kind::Con | Kind::Closure));
-            Some(parts.filter(|&part| part != object).filter(is_open).take(2 * FEW).collect())
-        };
-        let levels = std::iter::successors(Some(vec![object]), below).skip(1).take(FEW / 2 - 1);
-        levels.flatten().any(|part| family_of(part) == Some(own))
     }
 }

@@ -55,24 +55,33 @@ fn starts_with(word: Word, wrapping: u32, test: &impl Fn(Header) -> bool) -> boo
 
 /// How the objects of one family have decided things.
 #[derive(Default)]
-struct Use {
+pub struct Use {
     /// How often one of the heap has, and one that the search has made.
     read: usize,
     made: usize,
     /// How many of the heap have, how many of those had before the search, and how many have more than once in all.
     met: usize,
     known: usize,
-    recurring: usize,
-    /// Whether one of the heap holds another.
+    pub recurring: usize,
+    /// Whether one holds another.
     is_nested: bool,
-    /// The constructors of those that were fetched from an array.
-    fetched: HashSet<Tag>,
+    /// Whether one was fetched from an array.
+    is_fetched: bool,
+    /// The constructors that they have had.
+    tags: HashSet<Tag>,
+    /// Whether they move a function of time on.
+    pub shifts: bool,
 }
 
 impl Use {
-    /// Whether it is a tree or a set of instructions, and not the rows of a table.
-    fn looks_like_code(&self) -> bool {
-        self.is_nested || self.fetched.len() >= FEW / 2
+    /// Whether it is a tree or a set of instructions.
+    pub fn looks_like_code(&self) -> bool {
+        self.is_nested || self.tags.len() >= FEW / 2
+    }
+
+    /// The same for hundreds of objects. So many that are flat, and in no array, are the cells of a table.
+    fn looks_like_much_code(&self) -> bool {
+        self.looks_like_code() && (self.is_nested || self.is_fetched)
     }
 }
 
@@ -82,7 +91,7 @@ pub struct Readings {
     /// Whether a constructor of the heap has decided twice, an array has been used, or a function has been called
     /// that has captures or was not named.
     pub may_hold_key: bool,
-    families: HashMap<Family, Use>,
+    pub families: HashMap<Family, Use>,
     /// Each object of the heap and each index of an array, and whether it has recurred.
     met: HashMap<Word, bool>,
     /// How often each integer has been the result of arithmetic.
@@ -108,12 +117,12 @@ impl Readings {
     /// Whether more syntax has been read again than a unit of this budget has room for.
     pub fn show_large_guest(&self, budget: u32) -> bool {
         self.trusted().map(|it| it.1.recurring).sum::<usize>() * MANY >= budget as usize
-            && self.trusted().any(|it| it.1.looks_like_code())
+            && self.trusted().any(|it| it.1.looks_like_much_code())
     }
 
     /// Whether as much has been read that may prove to be syntax, once it is read again.
     pub fn hint_at_large_guest(&self) -> bool {
-        self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_code())
+        self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_much_code())
     }
 
     /// Whether any object of the user's types and lambdas has decided twice.
@@ -205,9 +214,13 @@ impl Evaluator<'_> {
         search.readings.may_hold_key |=
             if header.kind() == Kind::Closure { header.slots() > 1 } else { has_decided(word) };
         let Some(own) = family(self.runtime, header) else { return };
-        self.note_specimen(word, own, header.tag());
+        let is_undecided = |it: &Use| !it.is_nested && it.read + it.made < ROOM;
+        let is_nested = search.readings.families.get(&own).is_none_or(is_undecided) && self.holds_kin(word);
         let Some(Search { readings: Readings { families, met, .. }, .. }) = &mut self.search else { return };
         let used = families.entry(own).or_default();
+        used.is_nested |= is_nested;
+        used.tags.extend(header.tag());
+        used.shifts = BlockRef::of(header).is_some_and(|code| code.origin.shifts.get());
         if !word.is_pointer() {
             return used.made += 1;
         }
@@ -217,8 +230,19 @@ impl Evaluator<'_> {
         used.met += usize::from(before.is_none());
         used.known += usize::from(before.is_none() && recurs);
         used.recurring += usize::from(before != Some(true) && recurs);
-        let is_kin = |header| family(self.runtime, header) == Some(own);
-        used.is_nested = used.is_nested || word.parts().any(|part| starts_with(part.resolved(), WRAPPING, &is_kin));
+    }
+
+    /// Whether an object has another of its family close below it.
+    fn holds_kin(&self, object: Word) -> bool {
+        let family_of = |word: Word| self.graph.header(word).and_then(|header| family(self.runtime, header));
+        let Some(own) = family_of(object) else { return false };
+        let below = |level: &Words| {
+            let parts = level.iter().flat_map(|&word| self.graph.parts(word)).map(|part| self.graph.resolve(part));
+            let is_open = |&part: &Word| matches!(self.graph.kind(part), Some(Kind::Con | Kind::Closure));
+            Some(parts.filter(|&part| part != object).filter(is_open).take(2 * FEW).collect())
+        };
+        let levels = std::iter::successors(Some(Words::from_slice(&[object])), below).skip(1);
+        levels.take(1 + WRAPPING as usize).flatten().any(|part| family_of(part) == Some(own))
     }
 
     pub fn note_fetched(&mut self, element: Word, position: usize) {
@@ -226,7 +250,8 @@ impl Evaluator<'_> {
         if let Some(own) = family(self.runtime, Header::con(tag, 0)) {
             let used = search.readings.families.entry(own).or_default();
             used.read += 1;
-            used.fetched.insert(tag);
+            used.is_fetched = true;
+            used.tags.insert(tag);
             // Equal instructions may be one object, so the places in the array count too.
             let before = search.readings.met.entry(Word::small(position as i64)).and_modify(|recurs| {
                 used.recurring += usize::from(!std::mem::replace(recurs, true));

@@ -254,3 +254,37 @@ impl Ledger {
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(reductions: u64, native: u64, allocated_words: u64) -> Ledger {
+        let mut ledger = Ledger::default();
+        ledger.set_clock(Work { reductions, native, allocated_words });
+        ledger
+    }
+
+    #[test]
+    fn machine_code_takes_less_time_unless_it_allocates() {
+        let [interpreted, allocating, bare] = [after(3_200, 0, 0), after(3_200, 3_200, 3_200), after(3_200, 3_200, 0)];
+        assert!(interpreted.now > allocating.now && allocating.now > bare.now);
+    }
+
+    #[test]
+    fn a_unit_may_lose_more_the_more_it_has_shown() {
+        let (ledger, ordinary, guest) = (Ledger::default(), Account::for_one_run(false), Account::for_one_run(true));
+        assert!(ledger.funds(&guest, true) < ledger.funds(&ordinary, false));
+        assert!(ledger.funds(&ordinary, false) < ledger.funds(&guest, false));
+    }
+
+    #[test]
+    fn takeovers_have_one_share_between_them() {
+        let (mut ledger, first, second) =
+            (after(1 << 30, 0, 0), Account::for_one_run(false), Account::for_one_run(false));
+        assert_eq!(ledger.funds(&second, false), OVERDRAFT + ledger.share());
+        ledger.add_takeover(&first);
+        ledger.charge(&first, ledger.share() * 2);
+        assert_eq!(ledger.funds(&second, false), OVERDRAFT);
+    }
+}

@@ -121,6 +121,16 @@ fn what_has_grown_is_forgotten_whole() {
 }
 
 #[test]
+fn an_object_in_a_register_would_be_allocated_again() {
+    let mut bench = Bench::new();
+    let (virtual_pair, mut allocated) = (bench.state("(P! 1! T)"), bench.state("(P! 1! T)"));
+    let Node::Object(pair) = &mut allocated.nodes[0] else { unreachable!() };
+    pair.home = Some(Reg(0));
+    assert!(bench.ask(&virtual_pair, &allocated).compare(Care::All).has_allocated);
+    assert!(!bench.ask(&allocated, &allocated).compare(Care::All).has_allocated);
+}
+
+#[test]
 fn a_state_is_its_own_generalization() {
     assert_eq!(generalization("(P! (A 1) ?) T 4!", "(P (A 1) ?) T 4"), ("(P (A 1) ?) T 4".into(), vec![]));
 }
