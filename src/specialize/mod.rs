@@ -194,9 +194,10 @@ impl Specializer {
     /// Credits runs of a block in the interpreter. If the code that it replaced would be `compiled`, they may well cost.
     pub fn note_runs(&mut self, block: BlockRef, body: &Body, runs: u32, compiled: bool) {
         let Some(unit) = block.unit() else { return };
-        unit.ran.update(|ran| Runs { cost: ran.cost + u64::from(body.cost), saved: ran.saved + u64::from(body.saved) });
+        let once = Runs { cost: body.cost.into(), saved: body.saved.into() };
+        unit.ran.update(|ran| Runs { cost: ran.cost + once.cost, saved: ran.saved + once.saved });
         let (runs, cost) = (i64::from(runs), i64::from(body.cost));
-        let replaced = Ticks(runs * (cost + i64::from(body.saved))) / if compiled { NATIVE_SPEEDUP } else { 1 };
+        let replaced = Ticks(runs * unit.replaced(once) as i64) / if compiled { NATIVE_SPEEDUP } else { 1 };
         match replaced - Ticks(runs * cost) {
             saving if saving >= Ticks::ZERO => self.ledger.charge(&unit.account, -saving),
             saving => self.ledger.charge_warm_up(&unit.account, -saving),
@@ -207,8 +208,8 @@ impl Specializer {
     /// reductions that code saves are the cheap ones, such as a counter's, so plain code gets nothing.
     pub fn note_native_run(&mut self, block: BlockRef, reductions: u64) {
         let Some(unit) = block.unit() else { return };
-        let Runs { cost, saved } = unit.ran.get();
-        let saved = (cost + saved).saturating_sub(GAIN * cost);
+        let cost = unit.ran.get().cost;
+        let saved = unit.replaced(unit.ran.get()).saturating_sub(GAIN * cost);
         let saving =
             Ticks((reductions.saturating_mul(saved) / cost.max(1)).min(u32::MAX.into()) as i64) / NATIVE_SPEEDUP;
         self.ledger.charge(&unit.account, -saving);

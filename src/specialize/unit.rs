@@ -108,6 +108,8 @@ pub struct Unit {
     /// What writing it has cost.
     pub spent: Cell<Ticks>,
     pub ran: Cell<Runs>,
+    /// How many reductions of source code each of the code that it replaced stood for. Only the rest is its own gain.
+    pub baseline: Cell<u64>,
     pub evidence: RefCell<Evidence>,
     pub versions: RefCell<Versions>,
     pub shapes: RefCell<Shapes>,
@@ -133,6 +135,7 @@ impl Unit {
             doubt: Cell::new(None),
             spent: Cell::default(),
             ran: Cell::default(),
+            baseline: Cell::new(1),
             link: Cell::default(),
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),
@@ -161,6 +164,11 @@ impl Unit {
     pub fn is_large_and_plain(&self, more_size: u32, more_weight: u32) -> bool {
         let size = self.size.get() + more_size;
         size as usize > ROOM && is_plain(size, self.weight.get() + u64::from(more_weight))
+    }
+
+    /// The reductions that the code which it replaced would have taken for these runs.
+    pub fn replaced(&self, Runs { cost, saved }: Runs) -> u64 {
+        (cost + saved) / self.baseline.get()
     }
 
     pub fn knows_captures(&self) -> bool {

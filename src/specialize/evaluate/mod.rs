@@ -84,6 +84,11 @@ impl Meter {
     pub fn spent(&self) -> Ticks {
         self.cost + STEP * self.steps as i64
     }
+
+    /// How many reductions of source code each step has stood for. It is high in code that has lost its interpreter.
+    pub fn rate(&self) -> u64 {
+        u64::from(self.weight) / self.steps.max(1)
+    }
 }
 
 /// Writes the body of one hole.

@@ -13,7 +13,7 @@ use crate::runtime::number::order_of_immediates;
 use crate::runtime::primitives::verdict;
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::ledger::Ticks;
-use crate::specialize::policy::{FEW, MANY, SEARCH_STEPS};
+use crate::specialize::policy::{FEW, MANY, SEARCH_STEPS, STEP};
 use crate::specialize::state::{Node, Words};
 use crate::specialize::unit::original;
 use smallvec::SmallVec;
@@ -131,7 +131,7 @@ impl Evaluator<'_> {
             let Some(layer) = self.layer(closure).filter(|_| layers.len() < MANY) else { break };
             let verdicts: Option<Vec<bool>> = layers.iter().map(|it| self.are_equal(it.key, layer.key)).collect();
             let Some(verdicts) = verdicts else { break };
-            self.meter.cost += Ticks(verdicts.len() as i64);
+            self.meter.cost += STEP + Ticks(verdicts.len() as i64);
             closure = self.graph.resolve(layer.captures[layer.under]);
             let hider = verdicts.iter().position(|&is_equal| is_equal).map(|index| layers.remove(index));
             hides |= hider.is_some();

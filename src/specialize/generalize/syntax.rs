@@ -125,11 +125,6 @@ impl Readings {
         self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_much_code())
     }
 
-    /// Whether any object of the user's types and lambdas has decided twice.
-    pub fn show_interpretation(&self) -> bool {
-        self.families.values().any(|it| it.recurring > 0)
-    }
-
     pub fn objects_met(&self) -> usize {
         self.met.len()
     }

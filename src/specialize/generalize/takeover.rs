@@ -16,7 +16,7 @@ use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ledger::{Account, Ticks};
 use crate::specialize::policy::schedule::Ownership;
-use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
+use crate::specialize::policy::{FEW, GAIN, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Object, Start, State};
 use crate::specialize::unit::{Doubt, Notes, Specialized, Subject, Unit};
@@ -249,7 +249,7 @@ impl Evaluator<'_> {
             return false;
         }
         // A copy of an opening's code would only lose its guards, unless that code still interprets something.
-        let gains = !search.is_in_opening || search.readings.show_interpretation();
+        let gains = !search.is_in_opening || self.meter.rate() < GAIN;
         if !has_key || !gains || self.has_taken_data(taken) {
             return false;
         }
@@ -282,6 +282,7 @@ impl Evaluator<'_> {
         }
         tracing::info!(function = %self.unit.title().name, "took over a running loop");
         self.record(self.site, Decision::TookOver);
+        self.unit.baseline.update(|baseline| baseline.max(self.meter.rate()));
         self.pay_for_search();
         true
     }
@@ -306,7 +307,7 @@ impl Evaluator<'_> {
     /// Whether a search is in code that has taken over, or that stands for far more than it does, as a level of a tower
     /// does. Such code gives way only to a loop that keeps its whole key.
     pub fn searches_collapsed_code(&self) -> bool {
-        let collapses = u64::from(self.meter.weight) > FEW as u64 * self.meter.steps;
+        let collapses = self.meter.rate() >= FEW as u64;
         self.search.as_ref().is_some_and(|search| search.replaces_takeover || collapses)
     }
 
