@@ -128,7 +128,10 @@ impl<'a> Evaluator<'a> {
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
         let funds = match specializer.reading {
             Some(reading) => reading.funds,
-            None => specializer.ledger.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get()),
+            None => {
+                let is_plain = unit.is_large_and_plain(0, 0) && !unit.is_prized.get();
+                specializer.ledger.funds(&unit.account, is_plain).min(specializer.ledger.ceiling() - unit.spent.get())
+            }
         };
         let (funds, budget) = match runtime.options.tuning.budget {
             budget if unit.has_large_guest() && unit.collapses() => {

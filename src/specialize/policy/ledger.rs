@@ -237,6 +237,11 @@ impl Ledger {
         }
     }
 
+    /// What one unit may cost in all. Savings are estimates, and so must not keep a unit growing for ever.
+    pub fn ceiling(&self) -> Ticks {
+        GUEST_OVERDRAFT * 2 + self.now / GUEST_SHARE
+    }
+
     pub fn has_paid(&self, account: &Account) -> bool {
         account.balance.get() > Ticks::ZERO
     }
