@@ -8,7 +8,7 @@ use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::specialize::generalize::structure::is_key_data;
 use crate::specialize::generalize::takeover::Search;
-use crate::specialize::policy::{DEMAND_TO_FILL, MANY, MAX_FRAMES, ROOM, STEP};
+use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEP};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Node, Start, State, Unfolding, Words};
 use crate::specialize::unit::{Link, Specialized, Subject, Unit, is_root, original};
@@ -295,7 +295,7 @@ impl Evaluator<'_> {
     ///
     /// defer: at first, a unit that needs it takes its state and leaves it a hole. Were it filled, a stream would fill
     /// holes through all its dead ancestors. In the end it is filled, so that the levels of a tower share their work:
-    /// at the second demand if known data chose it, as a guest's syntax does, and much later if it only peels a
+    /// at the second demand if known data chose it, as a guest's syntax does, and after a few if it only peels a
     /// constructor off an open argument, as each frame of a stream does.
     pub fn enter_hole(&mut self, hole: BlockRef) -> Step {
         let filling = &self.specializer.filling;
@@ -314,9 +314,9 @@ impl Evaluator<'_> {
         if self.search.as_ref().is_some_and(Search::is_ahead_of_heap) {
             return if self.in_heap_thunk() { Step::Stuck } else { self.adopt(&state) };
         }
-        let demand = if notes.peels.get() && !self.chosen_by_known { 1 } else { DEMAND_TO_FILL / 2 };
+        let demand = if notes.peels.get() && !self.chosen_by_known { 1 } else { FEW as u8 / 2 };
         notes.demand.update(|before| before.saturating_add(demand));
-        if notes.demand.get() >= DEMAND_TO_FILL || self.in_heap_thunk() {
+        if usize::from(notes.demand.get()) >= FEW || self.in_heap_thunk() {
             self.specializer.fill(self.runtime, hole, false);
             return Step::Run(hole);
         }

@@ -68,9 +68,6 @@ pub const FUEL_PER_STATE: u32 = 16;
 /// How many thunks deep speculation goes while each takes apart what was there, as the update of an environment does.
 /// A thunk that only generates may go on for ever, and counts for half of this.
 pub const LOOKAHEAD: u8 = 96;
-/// The demands after which another unit's hole is filled, and no longer taken over. One that known data chose counts
-/// for half of this: the levels of a tower then share their work, and a stream fills no hole of its dead frames.
-pub const DEMAND_TO_FILL: u8 = 16;
 
 // Sizes.
 
