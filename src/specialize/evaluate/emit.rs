@@ -227,11 +227,23 @@ impl Evaluator<'_> {
         Step::Done
     }
 
-    /// Whether all that waits on the stack is the update of thunks that nothing else can see, and no store waits.
-    pub fn stack_is_dead(&self) -> bool {
+    /// The frames but for the updates of thunks that nothing else can see, innermost first.
+    fn live_frames(&self) -> impl Iterator<Item = &Frame> {
         let is_private = |thunk| self.graph.virtual_object(thunk).is_some_and(|object| object.home.is_none());
-        self.stack.iter().rev().all(|frame| self.updated_by(frame).is_some_and(is_private))
-            && !self.has_pending_stores()
+        self.stack.iter().rev().filter(move |frame| !self.updated_by(frame).is_some_and(is_private))
+    }
+
+    /// Whether no live frame waits, and no store.
+    pub fn stack_is_dead(&self) -> bool {
+        self.live_frames().next().is_none() && !self.has_pending_stores()
+    }
+
+    /// The one frame that waits, if it is idempotent. A copy of it would be pushed at each lap of a loop.
+    fn lone_idempotent_frame(&self) -> Option<BlockRef> {
+        let mut blocks = self.live_frames().map(|frame| frame.block);
+        let block = blocks.next().filter(|block| block.is_idempotent.get())?;
+        let is_alone = blocks.all(|other| other == block) && !self.has_pending_stores() && !self.is_under_handler();
+        (is_alone && self.specializer.reading.is_none()).then_some(block)
     }
 
     /// Puts selectors of unknowns in the heap before other code runs, since only there can the collector take the
@@ -251,8 +263,9 @@ impl Evaluator<'_> {
 
     /// Ends the block with an exit that has a result, and goes on with that result in `result`.
     pub fn call_out(&mut self, result: Reg, span: Span, exit: impl FnOnce(Option<BlockRef>) -> Exit) -> Step {
-        if self.stack_is_dead() {
-            self.out.end(exit(None));
+        let lone = self.lone_idempotent_frame();
+        if lone.is_some() || self.stack_is_dead() {
+            self.out.end(exit(lone));
             return Step::Done;
         }
         let then = self.block(Role::Then, span);
