@@ -4,7 +4,7 @@
 //! it has a name that has decided something, since that turns a search by name into a field.
 
 use super::shapes::{Source, root};
-use super::structure::{is_key_data, open};
+use super::structure::{forks, is_key_data, open};
 use crate::code::Reg;
 use crate::gc::Word;
 use crate::specialize::evaluate::Evaluator;
@@ -48,8 +48,7 @@ impl Common<'_> {
     /// The room bounds the recursion.
     fn object(&mut self, part: Word, value: Word, cells: usize) -> (Word, bool) {
         // The parts of a tree only look alike.
-        let forks = || value.parts().filter(|field| field.resolved().tag() == value.tag()).count() > 1;
-        let fits = |header| value.has_fields() && header == value.header().unflagged() && !forks();
+        let fits = |header| value.has_fields() && header == value.header().unflagged() && !forks(value);
         let Some((header, parts)) = open(self.older, part).filter(|it| fits(it.0) && self.room > 0 && cells < 2 * FEW)
         else {
             return self.unknown();

@@ -112,10 +112,15 @@ pub fn are_long_and_unlike(spine: usize, other: usize) -> bool {
     spine != other && spine.min(other) > 2 * FEW
 }
 
+/// Whether a constructor of the heap has more than one field with that same constructor.
+pub fn forks(word: Word) -> bool {
+    word.parts().filter(|field| field.resolved().tag() == word.tag()).count() > 1
+}
+
 /// Whether `part` lies in a large *table* of the heap: a tree with one constructor, whose fields each have one too.
 pub fn lies_in_table(part: Word, table: Word) -> bool {
     let is_node = |word: &Word| word.has_fields() && word.tag() == table.tag();
-    if !is_node(&part) || !is_node(&table) || table.parts().map(Word::resolved).filter(is_node).count() < 2 {
+    if !is_node(&part) || !is_node(&table) || !forks(table) {
         return false;
     }
     let sort = |field: Word| field.tag().filter(|_| field.has_fields());

@@ -154,7 +154,7 @@ impl Specializer {
         let lacks_ownership = before == Ownership::Unasked && wish.can_afford_ownership;
         let (mut steps, mut entry) = (wish.steps, None);
         if let Some(unit) = self.unit_to_resume(runtime, scene) {
-            entry = self.search(runtime, unit.clone(), scene, &mut steps, lacks_ownership);
+            entry = self.search(runtime, unit, scene, &mut steps, lacks_ownership);
         }
         // That unit stops at the code of any newer one, which it may not copy.
         let has_barely_begun = |left: u64| left >= wish.steps - wish.steps / FEW as u64;
