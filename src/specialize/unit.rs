@@ -151,6 +151,11 @@ impl Unit {
         self.loop_origin.get().unwrap_or(&self.origin)
     }
 
+    /// How many objects of syntax its guest was seen to have, if that is large.
+    pub fn large_guest(&self) -> Option<usize> {
+        self.has_large_guest().then(|| self.evidence.borrow().syntax.objects)
+    }
+
     pub fn has_large_guest(&self) -> bool {
         !self.evidence.borrow().syntax.is_empty()
     }

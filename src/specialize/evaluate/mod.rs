@@ -126,19 +126,13 @@ impl<'a> Evaluator<'a> {
     pub fn new(runtime: &'a mut Runtime, specializer: &'a mut Specializer, unit: Rc<Unit>, entry: BlockRef) -> Self {
         let Workspace { graph, registers, ahead } = specializer.workspaces.pop().unwrap_or_default();
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
-        let funds = match specializer.reading {
-            Some(reading) => reading.funds,
-            None => {
-                let is_plain = unit.is_large_and_plain(0, 0) && !unit.is_prized.get();
-                specializer.ledger.funds(&unit.account, is_plain).min(specializer.ledger.ceiling() - unit.spent.get())
-            }
-        };
-        let (funds, budget) = match runtime.options.tuning.budget {
-            budget if unit.has_large_guest() && unit.collapses() => {
-                (funds.max(specializer.ledger.funds_for_guest()), budget.saturating_mul(MANY as u32))
-            }
-            budget => (funds, budget),
-        };
+        let (ledger, large_guest) = (&specializer.ledger, unit.large_guest().filter(|_| unit.collapses()));
+        let funds = specializer.reading.map(|reading| reading.funds).unwrap_or_else(|| {
+            let usual = ledger.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get());
+            let funds = if large_guest.is_some() { usual.max(ledger.funds_for_guest()) } else { usual };
+            funds.min(ledger.ceiling(large_guest) - unit.spent.get())
+        });
+        let budget = runtime.options.tuning.budget.saturating_mul(if large_guest.is_some() { MANY as u32 } else { 1 });
         Evaluator {
             // The estimate for the whole unit is counted afresh as it grows.
             meter: Meter {

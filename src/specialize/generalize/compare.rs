@@ -410,7 +410,7 @@ impl<'a> Walk<'a> {
                 }
                 _ if !has_decided => place.idle = true,
                 // Code for each entry would copy all that follows the lookup.
-                _ if both_constant && !are_places && lies_in_table(new, old) => {
+                _ if both_constant && !are_places && lies_in_table(new, old, &mut self.found.work) => {
                     self.found.distance.free += 1;
                     return self.forget(old, new, Cause::Varies, place);
                 }

@@ -9,12 +9,20 @@ use crate::code::Reg;
 use crate::gc::Word;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::policy::{FEW, MANY, STEP};
-use crate::specialize::state::{Node, Object, State, Unknown};
+use crate::specialize::state::{Node, Object, State, Unknown, Words};
 use std::cell::Cell;
 use std::rc::Rc;
 
-fn is_text(word: Word) -> bool {
-    word.has_fields() && word.parts().len() == 2 && word.slot(0).resolved().as_char().is_some()
+/// Whether an object is evaluated as far as can be seen at a glance, and has no number. Numbers are what rows differ in.
+fn may_be_name(word: Word) -> bool {
+    let mut found = Words::from_slice(&[word]);
+    (0..MANY)
+        .map_while(|next| {
+            let word = found.get(next)?.resolved();
+            found.extend(word.has_fields().then(|| word.parts()).into_iter().flatten());
+            Some(word)
+        })
+        .all(|word| !word.is_number() && !word.is_lazy())
 }
 
 /// What a real value has in common with a part of an older schema, or with itself.
@@ -65,7 +73,7 @@ impl Common<'_> {
             let (word, is_key) = match () {
                 () if part == field && (is_end || is_key_data(field) && !is_rest) => (field, !is_end),
                 // A name may have yet to be looked up. If it is data, the next value will show.
-                () if part == field && !is_rest && is_text(field) => (field, false),
+                () if part == field && !is_rest && field.has_fields() && may_be_name(field) => (field, false),
                 () => self.object(part, field, if is_rest { cells + 1 } else { 0 }),
             };
             ends |= (is_end || is_rest) && !self.is_open(word);

@@ -118,7 +118,8 @@ pub fn forks(word: Word) -> bool {
 }
 
 /// Whether `part` lies in a large *table* of the heap: a tree with one constructor, whose fields each have one too.
-pub fn lies_in_table(part: Word, table: Word) -> bool {
+/// A few of its nodes count as one in `work`.
+pub fn lies_in_table(part: Word, table: Word, work: &mut usize) -> bool {
     let is_node = |word: &Word| word.has_fields() && word.tag() == table.tag();
     if !is_node(&part) || !is_node(&table) || !forks(table) {
         return false;
@@ -127,6 +128,7 @@ pub fn lies_in_table(part: Word, table: Word) -> bool {
     let (mut nodes, mut next) = (vec![table], 0);
     while let Some(&node) = nodes.get(next).filter(|_| nodes.len() < ROOM) {
         next += 1;
+        *work += usize::from(next % FEW == 0);
         for (field, first) in node.parts().map(Word::resolved).zip(table.parts().map(Word::resolved)) {
             if sort(field) != sort(first) && ![field, first].iter().any(|it| it.is_lazy() || it.as_nullary().is_some())
             {

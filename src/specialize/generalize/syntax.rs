@@ -103,6 +103,10 @@ impl Readings {
         self.families.iter().filter(|(_, it)| it.recurring >= FEW && it.read > it.made)
     }
 
+    fn recurring(&self) -> usize {
+        self.trusted().map(|it| it.1.recurring).sum()
+    }
+
     pub fn note_result(&mut self, result: Word) {
         if !result.is_pointer() {
             *self.results.entry(plain(result)).or_default() += 1;
@@ -116,8 +120,7 @@ impl Readings {
 
     /// Whether more syntax has been read again than a unit of this budget has room for.
     pub fn show_large_guest(&self, budget: u32) -> bool {
-        self.trusted().map(|it| it.1.recurring).sum::<usize>() * MANY >= budget as usize
-            && self.trusted().any(|it| it.1.looks_like_much_code())
+        self.recurring() * MANY >= budget as usize && self.trusted().any(|it| it.1.looks_like_much_code())
     }
 
     /// Whether as much has been read that may prove to be syntax, once it is read again.
@@ -138,7 +141,7 @@ impl Readings {
         let families = HashSet::from_iter(self.trusted().map(|it| *it.0));
         let types = families.iter().filter_map(|family| if let Family::Type(of) = family { Some(of) } else { None });
         let constructors = types.flat_map(|of| &runtime.program.core.types[of.index()].constructors);
-        Syntax { tags: constructors.map(|con| Tag(con.0)).collect(), families }
+        Syntax { tags: constructors.map(|con| Tag(con.0)).collect(), families, objects: self.recurring() }
     }
 }
 
@@ -148,6 +151,8 @@ pub struct Syntax {
     families: HashSet<Family>,
     /// The constructors of its types.
     tags: HashSet<Tag>,
+    /// How many of its objects the search has seen recur.
+    pub objects: usize,
 }
 
 impl Syntax {

@@ -16,7 +16,7 @@ use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ledger::{Account, Ticks};
 use crate::specialize::policy::schedule::Ownership;
-use crate::specialize::policy::{FEW, GAIN, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
+use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Object, Start, State};
 use crate::specialize::unit::{Doubt, Notes, Specialized, Subject, Unit};
@@ -36,8 +36,6 @@ pub struct Search {
     pub is_in_guest_code: bool,
     /// Whether the very block that it started at has taken over.
     pub replaces_takeover: bool,
-    /// Whether any of its frames is an opening's.
-    is_in_opening: bool,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -79,12 +77,8 @@ pub struct Wish {
     can_afford_ownership: bool,
 }
 
-fn is_opening(block: BlockRef) -> bool {
-    block.unit().is_some_and(|unit| unit.is_opening.get())
-}
-
 fn has_taken_over(block: BlockRef) -> bool {
-    is_opening(block) || block.unit().is_some_and(|unit| unit.subject == Subject::Takeover)
+    block.unit().is_some_and(|unit| unit.is_opening.get() || unit.subject == Subject::Takeover)
 }
 
 impl Specializer {
@@ -194,17 +188,10 @@ impl Specializer {
         let entry = runtime.store.block(Role::Variant, scene.block.span, unit.origin.clone(), notes);
         entry.set_params(Box::default());
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
-        let blocks = || scene.frames.iter().map(|frame| frame.0).chain([scene.block]);
-        let (is_in_guest_code, is_in_opening) = (blocks().any(has_taken_over), blocks().any(is_opening));
         let replaces_takeover = has_taken_over(scene.block);
-        evaluator.search = Some(Search {
-            end: *steps,
-            lacks_ownership,
-            is_in_opening,
-            replaces_takeover,
-            is_in_guest_code,
-            ..Search::default()
-        });
+        let is_in_guest_code = replaces_takeover || scene.frames.iter().any(|frame| has_taken_over(frame.0));
+        evaluator.search =
+            Some(Search { end: *steps, lacks_ownership, replaces_takeover, is_in_guest_code, ..Search::default() });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| (search.start, search.end) = (start, search.end + start));
@@ -248,9 +235,7 @@ impl Evaluator<'_> {
             self.specializer.schedule.ownership = Ownership::Wanted;
             return false;
         }
-        // A copy of an opening's code would only lose its guards, unless that code still interprets something.
-        let gains = !search.is_in_opening || self.meter.rate() < GAIN;
-        if !has_key || !gains || self.has_taken_data(taken) {
+        if !has_key || self.has_taken_data(taken) {
             return false;
         }
         let Search { updates, stores, readings, .. } = match self.search.take_if(|search| !search.has_skipped_output) {
@@ -304,11 +289,9 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Whether a search is in code that has taken over, or that stands for far more than it does, as a level of a tower
-    /// does. Such code gives way only to a loop that keeps its whole key.
-    pub fn searches_collapsed_code(&self) -> bool {
-        let collapses = self.meter.rate() >= FEW as u64;
-        self.search.as_ref().is_some_and(|search| search.replaces_takeover || collapses)
+    /// Code that has taken over gives way only to a loop that keeps its whole key.
+    pub fn would_replace_takeover(&self) -> bool {
+        self.search.as_ref().is_some_and(|search| search.replaces_takeover)
     }
 
     /// Notes that a search is about to take something for data, if that may be syntax.

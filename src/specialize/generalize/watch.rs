@@ -204,7 +204,7 @@ impl Evaluator<'_> {
                     Verdict::Walks { is_guided } if self.has_found_large_guest(is_guided) => {
                         return Some(self.take_over_guest());
                     }
-                    Verdict::Walks { .. } if self.searches_collapsed_code() => return Some(Step::Stuck),
+                    Verdict::Walks { .. } if self.would_replace_takeover() => return Some(Step::Stuck),
                     Verdict::Walks { is_guided } => {
                         self.doubt_walk();
                         return self.make_loop(&old, &now, is_guided);

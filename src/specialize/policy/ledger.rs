@@ -237,9 +237,10 @@ impl Ledger {
         }
     }
 
-    /// What one unit may cost in all. Savings are estimates, and so must not keep a unit growing for ever.
-    pub fn ceiling(&self) -> Ticks {
-        GUEST_OVERDRAFT * 2 + self.now / GUEST_SHARE
+    /// What one unit may cost in all, if it has a large guest of so many objects. Savings are estimates, and must not
+    /// keep a unit growing for ever. A guest's code is linear in its syntax, so one that costs more is unrolling data.
+    pub fn ceiling(&self, syntax: Option<usize>) -> Ticks {
+        GUEST_OVERDRAFT * 2 + syntax.map_or(self.now / GUEST_SHARE, |objects| ALLOWANCE / 4 * objects as i64)
     }
 
     pub fn has_paid(&self, account: &Account) -> bool {
@@ -281,6 +282,14 @@ mod tests {
         let (ledger, ordinary, guest) = (Ledger::default(), Account::for_one_run(false), Account::for_one_run(true));
         assert!(ledger.funds(&guest, true) < ledger.funds(&ordinary, false));
         assert!(ledger.funds(&ordinary, false) < ledger.funds(&guest, false));
+    }
+
+    #[test]
+    fn only_its_syntax_lifts_the_ceiling_of_a_large_guest() {
+        let (early, late) = (after(0, 0, 0), after(1 << 30, 0, 0));
+        assert!(early.ceiling(None) < late.ceiling(None));
+        assert_eq!(early.ceiling(Some(100)), late.ceiling(Some(100)));
+        assert!(late.ceiling(Some(100)) < late.ceiling(None) && late.ceiling(None) < early.ceiling(Some(100_000)));
     }
 
     #[test]
