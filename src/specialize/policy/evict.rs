@@ -31,8 +31,9 @@ pub struct CodeTracer<'c, 'h> {
     probes: Cell<u64>,
     hoist_cap: usize,
     reached: Vec<BlockRef>,
-    /// Entries with both a body and a state, outermost first. Those inside a body that passed need no probe.
-    undecided: VecDeque<(BlockRef, bool)>,
+    /// Entries with both a body and a state, outermost first, each with the unit of a body that leads to it and has
+    /// passed its probe. That probe has covered the entries of that unit and of newer ones.
+    undecided: VecDeque<(BlockRef, Option<Serial>)>,
     /// Blocks that end in a guard. What is behind one lives only if all the objects that it expects do.
     guards: Vec<BlockRef>,
 }
@@ -60,7 +61,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
 
     /// Traces all that has been reached, and gives the number of evictions.
     pub fn finish(mut self, record: &mut Record) -> u64 {
-        self.drain(false);
+        self.drain(None);
         // All bodies together may keep as much as two, or as the rest of the program.
         let mut room = (2 * self.hoist_cap).max(self.collector.copied_bytes());
         let mut room_for_cells = self.hoist_cap + 2 * self.collector.copied_bytes();
@@ -69,7 +70,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             let Some(notes) = entry.notes() else { continue };
             let unit = &notes.unit;
             // With nothing hoisted, a body is large only by its code, which the budget bounds.
-            let exempt = passed || unit.hoisting.get() == Hoisting::Nothing;
+            let exempt = passed.is_some_and(|serial| serial <= unit.serial) || unit.hoisting.get() == Hoisting::Nothing;
 
             let probe_body = |tracer: &Self| {
                 if exempt {
@@ -82,7 +83,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             let state_first = self.past_is_small(entry) || probe_body(&self).is_none() && notes.doubted.replace(true);
             if state_first {
                 self.keep_state(entry);
-                self.drain(false);
+                self.drain(None);
             }
             let size = probe_body(&self);
             if size.is_none() && state_first {
@@ -102,10 +103,10 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             }
             room = room.saturating_sub(size.unwrap_or(0));
             self.keep_body(entry);
-            self.drain(size.is_some());
+            self.drain(size.map(|_| passed.map_or(unit.serial, |serial| serial.min(unit.serial))));
             if !state_first && self.past_is_small(entry) {
                 self.keep_state(entry);
-                self.drain(false);
+                self.drain(None);
             } else if !state_first {
                 entry.set_state(None);
             }
@@ -119,14 +120,14 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
     }
 
     /// With none left, it goes on to what cells remember, which may lead to more.
-    fn next_undecided(&mut self, room: &mut usize) -> Option<(BlockRef, bool)> {
+    fn next_undecided(&mut self, room: &mut usize) -> Option<(BlockRef, Option<Serial>)> {
         while self.undecided.is_empty() && !self.collector.soft.is_empty() {
             let cells = std::mem::take(&mut self.collector.soft);
             // A value can be computed again, but a successor that is made again is a second copy for good.
             for (key, held) in [(cell::STEP, cell::NEXT), (cell::END, cell::VALUE)] {
                 cells.iter().for_each(|&cell| self.keep_if_room(cell, [key, held].map(slot), room));
             }
-            self.drain(false);
+            self.drain(None);
         }
         self.undecided.pop_front()
     }
@@ -149,7 +150,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         self.probe(Probe::of_state(entry), PAST_BYTES).is_some()
     }
 
-    fn drain(&mut self, passed: bool) {
+    fn drain(&mut self, passed: Option<Serial>) {
         loop {
             self.collector.scan();
             while let Some(code) = self.collector.reached_code.pop() {
@@ -221,6 +222,10 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             } else if let Some(block) = probe.blocks.pop() {
                 if block.is_specialized() && block.mark.get() != self.mark && block.mark.replace(own_mark) != own_mark {
                     let is_older = block.unit().is_some_and(|unit| Some(unit.serial) < probe.counts_from);
+                    // Or else each level of a tower would probe all those under it.
+                    if is_older && block.body().is_some() && block.state().is_some() {
+                        continue;
+                    }
                     code += if is_older { 0 } else { block.bytes() };
                     probe.add_body(block);
                     if probe.follows_past || block.body().is_none() {
@@ -246,7 +251,8 @@ struct Probe {
     blocks: Vec<BlockRef>,
     /// Whether the states of entries count, which could be dropped.
     follows_past: bool,
-    /// The code of older units than this was there before, and is no work that a body has hoisted.
+    /// The code of older units than this was there before, and is no work that a body has hoisted. Their entries
+    /// have probes of their own.
     counts_from: Option<Serial>,
 }
 
