@@ -1,6 +1,6 @@
 //! Large guests. Many statements in a row look like a walk along data, and a lap of them is too long for the watch.
 //!
-//! What tells them apart is that syntax is read again and again, and is never made. A search notes which types are used
+//! What tells them apart is that syntax is read again and again, lasts, and is never made. A search notes which types are used
 //! so. A unit that trusts them takes any two of their constants for different places, however alike they are. It finds
 //! its versions by those places, and cuts its code into pieces at some of them, so its cost is linear in the guest.
 
@@ -63,6 +63,8 @@ pub struct Use {
     met: usize,
     known: usize,
     pub recurring: usize,
+    /// How many of them are known or old. Data may be read again and again too, but it is new each time that one looks.
+    lasting: usize,
     /// Whether one holds another.
     is_nested: bool,
     /// Whether one was fetched from an array.
@@ -100,7 +102,7 @@ pub struct Readings {
 
 impl Readings {
     fn trusted(&self) -> impl Iterator<Item = (&Family, &Use)> {
-        self.families.iter().filter(|(_, it)| it.recurring >= FEW && it.read > it.made)
+        self.families.iter().filter(|(_, it)| it.recurring >= FEW && it.read > it.made && 2 * it.lasting >= it.met)
     }
 
     fn recurring(&self) -> usize {
@@ -229,6 +231,7 @@ impl Evaluator<'_> {
         used.read += 1;
         used.met += usize::from(before.is_none());
         used.known += usize::from(before.is_none() && recurs);
+        used.lasting += usize::from(before.is_none() && (recurs || !self.runtime.heap.is_young(word)));
         used.recurring += usize::from(before != Some(true) && recurs);
     }
 
