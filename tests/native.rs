@@ -291,7 +291,7 @@ fn eagerness_changes_no_outcome() {
 loop n = loop n
 spare n risky = if n == 0 then 7 else (if n == 500 then risky else 0) + spare (n - 1) (1000 `div` (n - 3))
 unused n x = if n == 0 then 1 else unused (n - 1) (x + 1)
-first n a b = if n == 0 then b + a else first (n - 1) (a + 1) (b + 1)";
+first n a b = if n < 0 then 0 else if n == 0 then b + a else first (n - 1) (a + 1) (b + 1)";
     assert_eq!(agreed(source, "spare 3000 0"), "9");
     assert_eq!(agreed(source, "(unused 3000 (loop 0), unused 3000 undefined, unused 3000 'x')"), "(1,1,1)");
     assert!(agreed(source, "first 3000 (error \"left\") (error \"right\")").starts_with("error: right"));

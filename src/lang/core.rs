@@ -121,6 +121,30 @@ pub enum Expr {
     Fail(Rc<str>),
 }
 
+impl Expr {
+    /// Whether it needs no new thunk.
+    pub fn is_immediate(&self) -> bool {
+        use Expr::*;
+        matches!(self, Local(_) | Global(_) | Literal(_) | Con(..) | List(_) | Lam { .. })
+    }
+
+    pub fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
+        match self {
+            Expr::Local(_) | Expr::Global(_) | Expr::Literal(_) | Expr::Jump(_) | Expr::Fail(_) => {}
+            Expr::Lam { body, .. } => visit(*body),
+            Expr::App(callee, args) => [callee].into_iter().chain(args).copied().for_each(visit),
+            Expr::Con(_, parts) | Expr::List(parts) | Expr::Prim(_, parts) => parts.iter().copied().for_each(visit),
+            Expr::Let(_, first, second) | Expr::Join { target: first, body: second, .. } => {
+                [*first, *second].into_iter().for_each(visit);
+            }
+            Expr::LetRec(bindings, body) => bindings.iter().map(|it| it.1).chain([*body]).for_each(visit),
+            Expr::Case { subject, alts, default, .. } => {
+                [*subject].into_iter().chain(alts.iter().map(|alt| alt.body)).chain(*default).for_each(visit);
+            }
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Alt {
     pub con: ConId,
@@ -246,3 +270,6 @@ impl Core {
 
 /// The name of the hidden parameter that takes the place of a call. No source can spell it.
 pub const SITE_PARAMETER: &str = "<site>";
+
+/// The name of the constant that code with effects is called on. The library spells it out at each such call.
+pub const WORLD: &str = "IO'World";

@@ -7,6 +7,7 @@
 //! | `types` | checks Haskell, and makes its classes dictionaries; `.lz` skips this |
 //! | `lower` | removes all sugar, and writes a draft of core |
 //! | `simplify` | copies the draft into the [`Program`] |
+//! | `strictness` | marks what needs no thunk |
 
 pub mod aging;
 pub mod core;
@@ -20,6 +21,7 @@ pub mod prim;
 mod program;
 mod simplify;
 mod source;
+pub mod strictness;
 mod syntax;
 #[cfg(test)]
 mod tests;

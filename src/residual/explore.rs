@@ -285,6 +285,7 @@ impl Explorer<'_, '_> {
             let mark = self.reader.evaluate(word, QUICK_STEPS).is_none().then(|| Mark::around(word, self.boundary));
             if let Some(mark) = mark.filter(|_| self.reader.evaluate(word, self.steps).is_none()) {
                 mark.rewind(&mut self.reader.runtime.heap);
+                self.reader.forget_hoisted();
                 self.steps = LEAST_STEPS.max(self.steps / 2);
             }
         }

@@ -10,7 +10,7 @@ use super::{Runtime, stub};
 use crate::code::{Access, Alloc, BlockRef, Exit, Op, Operand, Origin, Reg, Role, Store};
 use crate::gc::{Header, Storage, Tag, Word};
 use crate::lang::Program;
-use crate::lang::core::Span;
+use crate::lang::core::{Span, WORLD};
 use crate::lang::prim::Prim;
 
 pub struct Effects {
@@ -41,7 +41,7 @@ impl Effects {
     pub fn new(store: &mut Store, program: &Program) -> Effects {
         let named = |name: &str| tag(program.base_constructor(name).expect("Lsm.Base declares it"));
         let header = |name| Header::con(named(name), program.core.constructors[named(name).0 as usize].arity);
-        let (world, nowhere) = (Word::nullary(named("IO'World")), Span::default());
+        let (world, nowhere) = (Word::nullary(named(WORLD)), Span::default());
         let [first, second, third] = [0, 1, 2].map(|index| move || Operand::from(Reg(index).word()));
         let mut block = |name: &str, role, params, ops: Vec<Op>, exit| {
             let origin = Origin::new(name.into(), nowhere);

@@ -230,6 +230,16 @@ impl<'m> Lowering<'m> {
         self.bind(local, word);
     }
 
+    /// Evaluates in their turns those that the callee is sure to need, and delays the rest.
+    fn arguments(&mut self, args: &[ExprId]) -> Box<[Operand]> {
+        let turn = |(index, &arg)| Some((self.runtime.program.strictness.turn(arg)?, index));
+        let mut early = Vec::from_iter(args.iter().enumerate().filter_map(turn));
+        early.sort_unstable();
+        let mut values = vec![None; args.len()];
+        early.into_iter().for_each(|(_, index)| values[index] = Some(self.force(args[index])));
+        args.iter().zip(values).map(|(&arg, value)| value.unwrap_or_else(|| self.delay_or_age(arg)).into()).collect()
+    }
+
     fn delay_all(&mut self, exprs: &[ExprId]) -> Vec<Word> {
         exprs.iter().map(|&expr| self.delay(expr)).collect()
     }
@@ -319,7 +329,7 @@ impl<'m> Lowering<'m> {
                 let reg = self.builder().prim(*prim, args, span);
                 self.value_in(reg)
             }
-            other if is_immediate(other) => {
+            other if other.is_immediate() => {
                 let word = self.delay(expr);
                 if self.is_value(word) {
                     return word;
@@ -372,7 +382,7 @@ impl<'m> Lowering<'m> {
         with_stack(|| match self.core.expr(expr) {
             Expr::App(callee, args) => {
                 let callee = self.force(*callee).into();
-                let args = args.iter().map(|&arg| self.delay_or_age(arg).into()).collect();
+                let args = self.arguments(args);
                 self.builder().end(Exit::Call { callee, args, then, span });
             }
             Expr::Prim(prim, operands) if prim.structural().is_some() => {
@@ -389,7 +399,8 @@ impl<'m> Lowering<'m> {
                 self.deliver(value, sink);
             }
             Expr::Let(local, bound, body) => {
-                let word = self.delay_or_age(*bound);
+                let is_early = self.runtime.program.strictness.turn(*bound).is_some();
+                let word = if is_early { self.force(*bound) } else { self.delay_or_age(*bound) };
                 self.name(*local, *bound, word);
                 self.lower(*body, sink);
             }
@@ -451,12 +462,4 @@ impl<'m> Lowering<'m> {
             self.path(body, sink);
         }
     }
-}
-
-/// Whether `delay` makes no new thunk for it.
-fn is_immediate(expr: &Expr) -> bool {
-    matches!(
-        expr,
-        Expr::Local(_) | Expr::Global(_) | Expr::Literal(_) | Expr::Con(..) | Expr::List(_) | Expr::Lam { .. }
-    )
 }

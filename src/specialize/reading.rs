@@ -176,6 +176,11 @@ impl<'a> Reader<'a> {
         Some(word.resolved()).filter(|value| !value.is_lazy())
     }
 
+    /// For after thunks have been put back. An equal object would lead to all that they had become.
+    pub fn forget_hoisted(&mut self) {
+        self.specializer.interned = Default::default();
+    }
+
     /// Fails if a limit is passed, or would be with this much more memory.
     pub fn check_limits(&self, more_bytes: usize) -> Outcome<()> {
         match self.runtime.options.max_steps {

@@ -11,6 +11,7 @@ use super::names::constructors::Constructors;
 use super::names::scope::{Namespace, Opening, Scope};
 use super::simplify::Simplifier;
 use super::source::{Diagnostic, Dialect, Result, Sources};
+use super::strictness::Strictness;
 use super::types::Types;
 use hashbrown::HashMap;
 use modules::Loading;
@@ -25,6 +26,7 @@ pub struct Program {
     pub core: Core,
     pub sources: Sources,
     pub aging: super::aging::Aging,
+    pub strictness: Strictness,
     /// Where else the user's modules are, after the folder of the main one.
     pub module_folders: Vec<PathBuf>,
     constructors: Constructors,
@@ -49,6 +51,7 @@ impl Program {
             core,
             sources,
             aging,
+            strictness: Strictness::default(),
             module_folders,
             constructors,
             types,

@@ -132,7 +132,9 @@ impl Program {
         match (&place, name.text) {
             (Place::Library(Dialect::Untyped), library::BASE) => self.base = Some(home.scope.clone()),
             (Place::Library(_), library::BUILTIN) => self.types.builtin = Some(home),
-            (Place::Library(_), library::UNSAFE) => self.has_hidden_effects = true,
+            (Place::Library(_), library::UNSAFE) => {
+                (self.has_hidden_effects, self.strictness.is_order_visible) = (true, true)
+            }
             _ => {}
         }
         match place {

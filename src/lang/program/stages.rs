@@ -156,7 +156,7 @@ impl Program {
             self.do_jobs(start, due, &mut done)
         });
         match outcome {
-            Ok(()) => self.simplifier.define(&mut self.core, &mut self.draft),
+            Ok(()) => self.simplify(),
             Err(_) => {
                 self.types.jobs.extend(done);
                 self.draft.definitions.clear();
@@ -164,6 +164,14 @@ impl Program {
             }
         }
         outcome
+    }
+
+    fn simplify(&mut self) {
+        let (mut defined, declared) =
+            (Vec::from_iter(self.draft.definitions.iter().map(|it| it.global)), self.core.globals.len());
+        self.simplifier.define(&mut self.core, &mut self.draft);
+        defined.extend((declared as u32..self.core.globals.len() as u32).map(GlobalId));
+        self.strictness.analyse(&self.core, &self.sources, &defined);
     }
 
     fn refuse_overloaded(&mut self, start: usize) -> Result<()> {

@@ -1,0 +1,275 @@
+//! Finds the arguments and bindings whose values are sure to be needed, so that they take no thunk:
+//!
+//! `f e = case e of x -> f x`, if every call of `f` that has a result evaluates its parameter.
+//!
+//! It only marks expressions, and lowering acts on the marks. Nothing moves before an effect or an `error` of the
+//! user's. Nor does a recursive call that is needed late, which would turn a loop into a deep recursion.
+
+mod demand;
+
+use super::core::{Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span, WORLD};
+use super::graph::components;
+use super::prim::Prim;
+use super::source::Sources;
+use super::with_stack;
+use demand::{Demand, Nesting, Signature, Subject, Summary};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+/// A recursive group that has not settled by then is taken to demand nothing.
+const MAX_ROUNDS: usize = 6;
+
+/// The place of an argument among those that are evaluated before their call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn(u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Name {
+    Global(GlobalId),
+    Local(LocalId),
+}
+
+#[derive(Debug, Default)]
+pub struct Strictness {
+    /// By expression.
+    turns: Vec<Option<Turn>>,
+    signatures: HashMap<Name, Rc<Signature>>,
+    /// Whether `trace` or `unsafePerformIO` could show the order of evaluation.
+    pub is_order_visible: bool,
+}
+
+impl Strictness {
+    /// Some if this argument or bound expression is to be evaluated at once.
+    pub fn turn(&self, expr: ExprId) -> Option<Turn> {
+        self.turns.get(expr.index()).copied().flatten().filter(|_| !self.is_order_visible)
+    }
+
+    /// Marks the bodies of globals that name only each other and older ones.
+    pub fn analyse(&mut self, core: &Core, sources: &Sources, globals: &[GlobalId]) {
+        self.turns.resize(core.exprs.len(), None);
+        let positions: HashMap<GlobalId, usize> = globals.iter().copied().zip(0..).collect();
+        let body = |global: GlobalId| core.globals[global.index()].body;
+        let named = |&global: &GlobalId| {
+            globals_in(core, body(global)).iter().filter_map(|other| positions.get(other).copied()).collect()
+        };
+        let (open, targets) = Default::default();
+        let mut pass = Pass { found: self, core, sources, open, nesting: Nesting::default(), targets };
+        for component in components(&Vec::from_iter(globals.iter().map(named))) {
+            let members = component.members.iter().map(|&member| globals[member]);
+            let group = Vec::from_iter(members.map(|global| (Name::Global(global), body(global))));
+            if component.is_cyclic {
+                pass.recursive(&group);
+            } else {
+                pass.bind(group[0].0, group[0].1);
+            }
+        }
+    }
+}
+
+fn globals_in(core: &Core, root: ExprId) -> Vec<GlobalId> {
+    let (mut pending, mut found) = (vec![root], Vec::new());
+    while let Some(expr) = pending.pop().map(|id| core.expr(id)) {
+        found.extend(if let Expr::Global(global) = expr { Some(global) } else { None });
+        expr.for_each_child(|child| pending.push(child));
+    }
+    found
+}
+
+struct Pass<'a> {
+    found: &'a mut Strictness,
+    core: &'a Core,
+    sources: &'a Sources,
+    /// The members of the recursive groups around the present expression.
+    open: HashMap<Name, Nesting>,
+    nesting: Nesting,
+    targets: HashMap<LabelId, Summary>,
+}
+
+impl Pass<'_> {
+    /// The summary of evaluating an expression to its outermost constructor.
+    fn visit(&mut self, expr: ExprId) -> Summary {
+        let span = self.core.span(expr);
+        match self.core.expr(expr) {
+            Expr::Local(local) => self.name(Name::Local(*local), Summary::of_variable(*local)),
+            Expr::Global(global) => self.name(Name::Global(*global), Summary::default()),
+            Expr::Literal(_) => Summary::default(),
+            Expr::Fail(_) => Summary::divergent(),
+            Expr::Jump(label) => self.targets[label].clone(),
+            other => with_stack(|| self.compound(other, span)),
+        }
+    }
+
+    fn name(&self, name: Name, summary: Summary) -> Summary {
+        let function = self.found.signatures.get(&name).cloned();
+        let through = function.as_ref().and_then(|it| it.body.recurs).filter(|&group| group < self.nesting);
+        Summary { recurs: self.open.get(&name).copied().or(through), function, ..summary }
+    }
+
+    fn compound(&mut self, expr: &Expr, span: Span) -> Summary {
+        match expr {
+            Expr::Lam { params, body, .. } => {
+                let mut body = self.visit(*body);
+                body.function = body.function.map(|result| Rc::new(result.after(0)));
+                let recurs = body.recurs;
+                Summary { recurs, function: Some(Rc::new(Signature::new(params, body))), ..Summary::default() }
+            }
+            Expr::App(callee, args) => self.call(*callee, args, span),
+            Expr::Prim(prim, operands) => self.primitive(*prim, operands, span),
+            Expr::Let(local, bound, body) => {
+                let (value, mut body) = (self.bind(Name::Local(*local), *bound), self.visit(*body));
+                let demand = body.demand(Subject::Local(*local));
+                body.unbind(*local);
+                body.mention(&value);
+                let is_early = demand.is_some_and(|demand| self.may_be_early(*bound, &value, demand));
+                self.found.turns[bound.index()] = is_early.then_some(Turn(0));
+                if is_early { value.awaited().then(body) } else { body }
+            }
+            Expr::LetRec(bindings, body) => {
+                let group = Vec::from_iter(bindings.iter().map(|&(local, bound)| (Name::Local(local), bound)));
+                let mut summary = self.recursive(&group).then(self.visit(*body));
+                bindings.iter().for_each(|binding| summary.unbind(binding.0));
+                summary
+            }
+            Expr::Case { subject, binder, alts, default } => {
+                let subject = self.visit(*subject).awaited();
+                let arms = alts.iter().map(|alt| (alt.body, &alt.fields[..])).chain(default.map(|it| (it, &[][..])));
+                let arms = arms.map(|(body, fields)| {
+                    let mut arm = self.visit(body);
+                    fields.iter().chain([binder]).for_each(|&local| arm.unbind(local));
+                    arm
+                });
+                subject.then(arms.reduce(Summary::or).unwrap_or_else(Summary::divergent))
+            }
+            Expr::Join { label, target, body } => {
+                let target = self.visit(*target);
+                self.targets.insert(*label, target);
+                self.visit(*body)
+            }
+            _ => {
+                let mut summary = Summary::default();
+                expr.for_each_child(|part| summary.mention(&self.visit(part)));
+                summary
+            }
+        }
+    }
+
+    /// Notes the signature of a value, and gives its summary. A rule must find the arguments of its function unevaluated.
+    fn bind(&mut self, name: Name, value: ExprId) -> Summary {
+        let summary = self.visit(value);
+        match summary.function.clone().filter(|_| !self.has_rule(name)) {
+            Some(signature) => self.found.signatures.insert(name, signature),
+            None => self.found.signatures.remove(&name),
+        };
+        summary
+    }
+
+    fn has_rule(&self, name: Name) -> bool {
+        self.core.rules.iter().any(|rule| Name::Global(rule.head) == name)
+    }
+
+    /// Finds signatures that hold if they hold for the calls within. A group that is met again starts from its last ones.
+    fn recursive(&mut self, group: &[(Name, ExprId)]) -> Summary {
+        for &(name, value) in group {
+            self.open.insert(name, self.nesting);
+            if let Expr::Lam { params, .. } = self.core.expr(value)
+                && !self.has_rule(name)
+            {
+                self.found.signatures.entry(name).or_insert_with(|| Rc::new(Signature::hopeful(params.len())));
+            }
+        }
+        let own = self.nesting;
+        self.nesting.0 += 1;
+        let mut mentions = Summary::default();
+        let is_settled = (0..MAX_ROUNDS).any(|_| {
+            group.iter().fold(true, |is_settled, &(name, value)| {
+                let before = self.found.signatures.get(&name).cloned();
+                mentions.mention(&self.bind(name, value));
+                let after = self.found.signatures.get_mut(&name).map(Rc::make_mut);
+                is_settled
+                    & after.map_or(before.is_none(), |after| {
+                        after.body.recurs.take_if(|group| *group >= own);
+                        before.is_some_and(|before| before.agrees_with(after))
+                    })
+            })
+        });
+        if !is_settled {
+            group.iter().for_each(|member| _ = self.found.signatures.remove(&member.0));
+            group.iter().for_each(|member| _ = self.visit(member.1));
+        }
+        self.nesting = own;
+        group.iter().for_each(|member| _ = self.open.remove(&member.0));
+        Summary { recurs: mentions.recurs.filter(|&group| group < own), ..Summary::default() }
+    }
+
+    fn may_be_early(&self, expr: ExprId, value: &Summary, demand: Demand) -> bool {
+        let may_go_on = value.recurs.is_some() || value.ends_in_unknown;
+        !(self.core.expr(expr).is_immediate() || demand.is_late && may_go_on)
+    }
+
+    fn is_users(&self, span: Span) -> bool {
+        span != Span::default() && !self.sources.is_library(span)
+    }
+
+    fn call(&mut self, callee: ExprId, args: &[ExprId], span: Span) -> Summary {
+        let is_world = |&arg: &ExprId| matches!(self.core.expr(arg), Expr::Con(con, _) if &*self.core.constructors[con.index()].name == WORLD);
+        let has_effect = args.iter().any(is_world);
+        let mut summary = self.visit(callee).awaited();
+        let mut values = SmallVec::<[Summary; 4]>::from_iter(args.iter().map(|&arg| self.visit(arg)));
+        values.iter().for_each(|value| summary.mention(value));
+        args.iter().for_each(|arg| self.found.turns[arg.index()] = None);
+        let (mut given, mut turns, mut has_called) = (0, 0, false);
+        while given < args.len() {
+            let (left, unknown) = ((args.len() - given) as u32, Summary { calls: true, ..Summary::default() });
+            let signature = match summary.function.take() {
+                Some(signature) if signature.arity <= left => signature,
+                Some(signature) => return Summary { function: Some(Rc::new(signature.after(left))), ..summary },
+                None => return summary.then(Summary { is_fence: has_effect, ends_in_unknown: true, ..unknown }),
+            };
+            // The variables that are evaluated first, if an argument after them is.
+            let mut variables = SmallVec::<[ExprId; 4]>::new();
+            for demand in signature.body.demands.iter().map(|&it| Demand { is_late: it.is_late || has_called, ..it }) {
+                let mut value = match demand.subject {
+                    Subject::Local(local) => Summary::of_variable(local),
+                    Subject::Parameter(_) if summary.is_fence => continue,
+                    Subject::Parameter(position) => {
+                        let (arg, value) = (args[given + position as usize], &mut values[given + position as usize]);
+                        if self.may_be_early(arg, value, demand) {
+                            for arg in variables.drain(..).chain([arg]) {
+                                self.found.turns[arg.index()] = Some(Turn(turns));
+                                turns = turns.saturating_add(1);
+                            }
+                        } else if matches!(self.core.expr(arg), Expr::Local(_)) && !demand.is_late {
+                            variables.push(arg);
+                        }
+                        std::mem::take(value)
+                    }
+                }
+                .awaited();
+                value.demands.iter_mut().for_each(|inner| inner.is_late |= demand.is_late);
+                summary = summary.then(value);
+            }
+            let mut body = Summary { demands: SmallVec::new(), recurs: None, calls: true, ..signature.body.clone() };
+            if self.is_users(span) {
+                body.fence_if_it_raises();
+            }
+            body.is_fence |= has_effect;
+            has_called |= signature.body.calls;
+            (summary, given) = (summary.then(body), given + signature.arity as usize);
+        }
+        summary
+    }
+
+    fn primitive(&mut self, prim: Prim, operands: &[ExprId], span: Span) -> Summary {
+        self.found.is_order_visible |= prim == Prim::Trace;
+        let is_fence = prim.is_effect() || matches!(prim, Prim::Later | Prim::Transition);
+        let first = Summary { is_fence, ..Summary::default() };
+        let summary = operands.iter().fold(first, |summary, &operand| summary.then(self.visit(operand).awaited()));
+        let raises = matches!(prim, Prim::Error | Prim::Raise);
+        let mut last = Summary { raises, diverges: raises, ..Summary::default() };
+        if self.is_users(span) {
+            last.fence_if_it_raises();
+        }
+        summary.then(last)
+    }
+}
