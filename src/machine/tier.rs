@@ -36,11 +36,7 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
         // SAFETY: as above.
         Service::Exit => machine.serve_exit(unsafe { &*(subject as *const SideExit) }),
         Service::Force => machine.serve_force(object),
-        Service::Apply => {
-            let (context, mut args) = (&machine.native.context, SmallVec::<[Word; 8]>::new());
-            (0..context.count.get()).for_each(|index| args.push(context.word(index)));
-            machine.serve_apply(object, &args, span)
-        }
+        Service::Apply => machine.serve_apply_in_context(object, span),
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
         Service::Primitive => match Prim::ALL[subject as usize] {
             prim @ (Prim::Later | Prim::Transition) => Specializer::age(&mut machine.runtime, prim, first, second),
@@ -205,6 +201,7 @@ impl Machine {
         self.fuel >= 0 && stack_position() > self.native.context.stack_limit.get() + MARGIN
     }
 
+    #[inline(never)]
     fn serve_enter(&mut self, entry: &Entry) -> Word {
         if let Some(code) = self.code_for(entry).filter(|_| self.has_room()) {
             return self.run_code(code, std::ptr::from_ref(entry) as u64);
@@ -217,6 +214,7 @@ impl Machine {
         self.unwind_to(entry.block)
     }
 
+    #[inline(never)]
     fn serve_force(&mut self, word: Word) -> Word {
         let thunk = word.resolved();
         if !thunk.is_lazy() {
@@ -226,6 +224,13 @@ impl Machine {
             Some(code) if self.has_room() => self.run_code(code, thunk.bits()),
             _ => self.unwind(Pending::Thunk(thunk)),
         }
+    }
+
+    #[inline(never)]
+    fn serve_apply_in_context(&mut self, callee: Word, span: Span) -> Word {
+        let (context, mut args) = (&self.native.context, SmallVec::<[Word; 8]>::new());
+        (0..context.count.get()).for_each(|index| args.push(context.word(index)));
+        self.serve_apply(callee, &args, span)
     }
 
     fn serve_apply(&mut self, mut callee: Word, mut args: &[Word], span: Span) -> Word {
@@ -266,6 +271,7 @@ impl Machine {
         self.unwind_to(block)
     }
 
+    #[inline(never)]
     fn serve_compare(&mut self, prim: Prim, a: Word, b: Word, span: Span) -> Word {
         match self.runtime.compare(prim, a, b, span) {
             Ok(Some(verdict)) => verdict,

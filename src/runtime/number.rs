@@ -35,7 +35,7 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
             Prim::Mod if y != 0 => x.mod_floor(&y),
             Prim::Quot => x.checked_div(y)?,
             Prim::Rem => x.checked_rem(y)?,
-            Prim::Gcd => x.gcd(&y),
+            Prim::Gcd if x != 0 => dashu_int::ops::Gcd::gcd(x.unsigned_abs(), y.unsigned_abs()).cast_signed(),
             Prim::BitAnd => x & y,
             Prim::BitOr => x | y,
             Prim::BitXor => x ^ y,

@@ -4,7 +4,7 @@ use super::Runtime;
 use super::digits;
 use super::error::{Failure, Fault, Outcome};
 use super::number::{self, Problem};
-use crate::gc::{Kind, Storage, Tag, Word};
+use crate::gc::{Header, Kind, Storage, Tag, Word};
 use crate::lang::core::{ConId, Constructor, Span, TypeId};
 use crate::lang::prim::Prim;
 use std::cmp::Ordering;
@@ -71,6 +71,7 @@ const CATEGORIES: [&str; 30] = [
 
 impl Runtime {
     /// A primitive that depends on its operands alone, and changes nothing.
+    #[inline]
     pub fn pure_primitive(&mut self, prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
         if let Some(result) = number::quick(&mut self.heap, prim, a, b) {
             return Ok(result);
@@ -80,6 +81,11 @@ impl Runtime {
         {
             return Ok(result);
         }
+        self.other_primitive(prim, a, b)
+    }
+
+    #[inline(never)]
+    fn other_primitive(&mut self, prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
         let character = || a.as_char().ok_or(Problem::Operand(a, "a character"));
         Ok(match prim {
             Prim::Ord => Word::small(i64::from(u32::from(character()?))),
@@ -96,6 +102,7 @@ impl Runtime {
                 let is_it = |known: &&str| known.as_bytes().first_chunk::<2>() == name.as_bytes().first_chunk();
                 Word::small(CATEGORIES.iter().position(is_it).unwrap_or(CATEGORIES.len() - 1) as i64)
             }
+            Prim::ShowNumber if let Some(int) = a.as_int() => self.text(itoa::Buffer::new().format(int)),
             Prim::ShowNumber => self.text(&number::show(a, self.max_text())?),
             Prim::Decode => {
                 let array =
@@ -157,7 +164,7 @@ impl Runtime {
     }
 
     pub fn list(&mut self, items: impl DoubleEndedIterator<Item = Word>) -> Word {
-        items.rfold(NIL, |rest, item| self.heap.con(tag(ConId::CONS), &[item, rest]))
+        items.rfold(NIL, |rest, item| self.heap.object_of(Header::con(tag(ConId::CONS), 2), &[item, rest]))
     }
 
     pub fn text(&mut self, text: &str) -> Word {

@@ -91,7 +91,7 @@ gcd a b = gcd'Of a b
 lcm a b = if a == 0 || b == 0 then 0 else abs (a `quot` gcd a b * b)
 
 -- It multiplies in GHC's order, which shows in the rounding of doubles.
-(^) :: HasCallStack => (Num a, Integral b) => a -> b -> a
+(^) :: (Num a, Integral b) => a -> b -> a
 base ^ power
   | power > 0 = squaring base power
   | power == 0 = 1
