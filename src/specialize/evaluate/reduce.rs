@@ -337,6 +337,11 @@ impl Evaluator<'_> {
                     return self.deliver(value, *then);
                 }
                 if self.may_emit() {
+                    if body.ops.is_empty()
+                        && let Some(step) = self.promote_name(block, [a, b])
+                    {
+                        return step;
+                    }
                     operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().bound(word));
                 }
                 self.save(*then);

@@ -8,6 +8,7 @@
 
 use super::evidence::{Witness, has_decided, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
+use super::structure::is_key_data;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Header, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -151,10 +152,7 @@ impl Evaluator<'_> {
             }
             Plan::Shape(shape, part) => self.expect(&shape, part, unknown, &mut checks),
         };
-        value.tag().into_iter().for_each(|tag| self.record(self.site, Decision::Promoted(tag)));
-        let state = self.state_before(block, self.loaded(block.params()), Start::Dispatch(next));
-        let miss = self.block(Role::Inner, block.span);
-        self.attach(miss, None, state);
+        let miss = self.miss(block, value, next);
         self.graph.link(subject, known);
         // Before the branch, it could be taken for the state that led here, and go back there for ever.
         let known = self.graph.resolve(known);
@@ -164,6 +162,38 @@ impl Evaluator<'_> {
         let hit = Cell::new(self.continuation(Role::Inner, None, target, words));
         self.out.end(Exit::Match { checks: checks.into(), hit, miss });
         Some(Step::Done)
+    }
+
+    /// Does something better than compare an unknown with a constant, if that unknown is a *name*: a constant which has
+    /// decided something before. All later comparisons of it are then decided too.
+    pub fn promote_name(&mut self, block: BlockRef, operands: [Word; 2]) -> Option<Step> {
+        let subject = operands.into_iter().find(|&it| self.graph.is_unknown(it))?;
+        let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
+        (operands.iter().any(|it| it.has_fields()) && self.unit.collapses() && !self.has_spent_a_part(2))
+            .then_some(())?;
+        let arrival = self.arrival.as_mut()?;
+        let value = arrival.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved());
+        let Some((dispatch, value)) = arrival.dispatch.take().zip(value) else { return Some(self.await_value(block)) };
+        (is_key_data(value) && usize::from(dispatch.guards) < FEW).then_some(())?;
+        let miss = self.miss(block, value, Dispatch { guards: dispatch.guards + 1, ..dispatch });
+        self.graph.link(subject, value);
+        let (state, hit) = (
+            self.state_before(block, self.loaded(block.params()), Start::Run(None)),
+            self.block(Role::Inner, block.span),
+        );
+        self.attach(hit, None, state);
+        let checks = [Check { reg: unknown.reg, expect: Expect::Constant(value.into()) }].into();
+        self.out.end(Exit::Match { checks, hit: hit.into(), miss });
+        Some(Step::Done)
+    }
+
+    /// The hole for the values that fail a guard which was written for this one.
+    fn miss(&mut self, block: BlockRef, value: Word, next: Dispatch) -> BlockRef {
+        value.tag().into_iter().for_each(|tag| self.record(self.site, Decision::Promoted(tag)));
+        let state = self.state_before(block, self.loaded(block.params()), Start::Dispatch(next));
+        let miss = self.block(Role::Inner, block.span);
+        self.attach(miss, None, state);
+        miss
     }
 
     /// Whether a search in code that has taken over goes the way that the machine would at a guard, and loads the
