@@ -39,7 +39,7 @@ use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
-use policy::ledger::{Account, Ledger, compile_estimate};
+use policy::ledger::{Account, Ledger, compile_estimate, prepaid};
 use policy::schedule::Schedule;
 use policy::{COMPILE, GAIN, HOLE, MANY, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
@@ -298,6 +298,7 @@ impl Specializer {
         let function = if runtime.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
         let unit = Unit {
             maker: Maker::of(code),
+            prepaid: prepaid(closure.calls()),
             age: age_of(runtime, closure).unwrap_or(0),
             is_guest_function: function.unit().is_some_and(|unit| unit.knows_captures()),
             ..Unit::new(self.next_serial(), code.origin.clone(), account, subject)

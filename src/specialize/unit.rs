@@ -107,6 +107,8 @@ pub struct Unit {
     pub weight: Cell<u64>,
     /// What writing it has cost.
     pub spent: Cell<Ticks>,
+    /// What it may cost however the accounts stand.
+    pub prepaid: Ticks,
     pub ran: Cell<Runs>,
     /// How many reductions of source code each of the code that it replaced stood for. Only the rest is its own gain.
     pub baseline: Cell<u64>,
@@ -134,6 +136,7 @@ impl Unit {
             has_effects: Cell::new(false),
             doubt: Cell::new(None),
             spent: Cell::default(),
+            prepaid: Ticks::ZERO,
             ran: Cell::default(),
             baseline: Cell::new(1),
             link: Cell::default(),
@@ -151,9 +154,9 @@ impl Unit {
         self.loop_origin.get().unwrap_or(&self.origin)
     }
 
-    /// How many objects of syntax its guest was seen to have, if that is large.
+    /// How many objects of syntax its guest was seen to have, if that is large and its code collapses.
     pub fn large_guest(&self) -> Option<usize> {
-        self.has_large_guest().then(|| self.evidence.borrow().syntax.objects)
+        (self.has_large_guest() && self.collapses()).then(|| self.evidence.borrow().syntax.objects)
     }
 
     pub fn has_large_guest(&self) -> bool {

@@ -140,19 +140,18 @@ impl Evaluator<'_> {
             () if self.ahead.speculation.is_some() => None,
             () if self.is_spent() => Some(Reason::Budget),
             () if self.stack.len() > MAX_FRAMES => Some(Reason::Depth),
-            () if self.is_large_and_plain() && !self.passes_key(args) => Some(Reason::Plain),
+            () if self.stays_plain(args) => Some(Reason::Plain),
             () => None,
         }
     }
 
-    /// Whether a running loop passes a constant that has decided something, as `eval` is passed syntax.
-    fn passes_key(&self, args: &[Word]) -> bool {
-        self.unit.subject == Subject::Takeover && args.iter().any(|&arg| is_key_data(self.graph.resolve(arg)))
-    }
-
-    fn is_large_and_plain(&self) -> bool {
+    /// plain: whether code on these words is better left as it is. A running loop still copies what is passed a constant
+    /// that has decided something, as `eval` is passed syntax.
+    pub fn stays_plain(&self, words: &[Word]) -> bool {
         let is_free = self.is_complete() || self.specializer.reading.is_some() || self.search.is_some();
-        self.unit.is_large_and_plain(self.out.size(), self.meter.weight) && !is_free
+        self.unit.is_large_and_plain(self.out.size(), self.meter.weight)
+            && !is_free
+            && !(self.unit.subject == Subject::Takeover && words.iter().any(|&it| is_key_data(self.graph.resolve(it))))
     }
 
     fn unfold(&mut self, code: BlockRef, words: Words) -> Step {

@@ -91,7 +91,8 @@ impl Evaluator<'_> {
     }
 
     fn gains_from_copy(&self, header: Header, code: BlockRef, parts: &[Word]) -> bool {
-        if header.kind() == Kind::Selector || self.is_spent() || !self.may_copy(code) || self.serves_aging(code) {
+        let is_cut = self.is_spent() || self.stays_plain(parts);
+        if header.kind() == Kind::Selector || is_cut || !self.may_copy(code) || self.serves_aging(code) {
             return false;
         }
         let parts = || parts.iter().map(|&part| self.graph.resolve(part));

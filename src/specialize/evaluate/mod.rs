@@ -126,13 +126,8 @@ impl<'a> Evaluator<'a> {
     pub fn new(runtime: &'a mut Runtime, specializer: &'a mut Specializer, unit: Rc<Unit>, entry: BlockRef) -> Self {
         let Workspace { graph, registers, ahead } = specializer.workspaces.pop().unwrap_or_default();
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
-        let (ledger, large_guest) = (&specializer.ledger, unit.large_guest().filter(|_| unit.collapses()));
-        let funds = specializer.reading.map(|reading| reading.funds).unwrap_or_else(|| {
-            let usual = ledger.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get());
-            let funds = if large_guest.is_some() { usual.max(ledger.funds_for_guest()) } else { usual };
-            funds.min(ledger.ceiling(large_guest) - unit.spent.get())
-        });
-        let budget = runtime.options.tuning.budget.saturating_mul(if large_guest.is_some() { MANY as u32 } else { 1 });
+        let funds = specializer.reading.map_or_else(|| specializer.ledger.funds_of(&unit), |reading| reading.funds);
+        let budget = runtime.options.tuning.budget.saturating_mul(unit.large_guest().map_or(1, |_| MANY as u32));
         Evaluator {
             // The estimate for the whole unit is counted afresh as it grows.
             meter: Meter {
@@ -212,7 +207,7 @@ impl<'a> Evaluator<'a> {
         let (unit, size, weight, writes_entry) =
             (self.unit.clone(), self.out.size(), self.meter.weight, self.writes_entry);
         let Runs { cost, saved } = unit.ran.get();
-        if self.is_spent() && (saved > FEW as u64 * cost || unit.has_large_guest() && unit.collapses()) {
+        if self.is_spent() && (saved > FEW as u64 * cost || unit.large_guest().is_some()) {
             unit.doubt.set(Some(Doubt::Outgrown));
         }
         let before = compile_estimate(unit.size.get(), unit.weight.get());

@@ -105,7 +105,8 @@ impl Specializer {
         let may_be_large = self.doubt().is_some();
         let steps = self.schedule.steps(reductions, &self.ledger, is_done(block) && !may_be_large, may_be_large)?;
         // Frames that have taken over seldom have more to gain. The rest leave room for a recursion.
-        let is_thorough = has_taken_over(block) || self.schedule.has_rested_long(reductions);
+        let is_thorough =
+            self.doubt() == Some(Doubt::Walked) || has_taken_over(block) || self.schedule.has_rested_long(reductions);
         let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| is_thorough || !has_taken_over(frame)).count();
         let collecting = Ticks((live_bytes / size_of::<Word>()) as i64);
         let can_afford_ownership = collecting < STEP * steps.max(SEARCH_STEPS) as i64 + self.ledger.now / SHARE;

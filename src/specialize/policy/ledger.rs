@@ -8,7 +8,7 @@ use super::{
     PEAK_SPEEDUP, SHARE,
 };
 use crate::code::Origin;
-use crate::specialize::unit::{Hoisting, Maker};
+use crate::specialize::unit::{Hoisting, Maker, Unit};
 use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
 use hashbrown::HashMap;
 use std::cell::Cell;
@@ -26,6 +26,12 @@ impl Ticks {
 pub fn compile_estimate(size: u32, weight: u64) -> Ticks {
     let size = i64::from(size);
     COMPILE * (size + FUNCTION_SIZE) * size.max(1) / (weight as i64).max(size).max(1)
+}
+
+/// What the unit of a closure with so many calls may cost, whatever others have lost. With nothing, it would be a call
+/// of the general code for good.
+pub fn prepaid(calls: i64) -> Ticks {
+    (ALLOWANCE / FEW as i64 + Ticks(calls.saturating_mul(SHARE))).min(OVERDRAFT)
 }
 
 /// What the run has done so far.
@@ -171,7 +177,7 @@ impl Ledger {
     }
 
     /// What the holes of a large guest may still cost.
-    pub fn funds_for_guest(&self) -> Ticks {
+    fn funds_for_guest(&self) -> Ticks {
         self.standing_of_takeovers() + GUEST_OVERDRAFT + self.now * 2
     }
 
@@ -222,7 +228,7 @@ impl Ledger {
     }
 
     /// What the holes of a unit on this account may still cost. The more it has shown, the more it may lose.
-    pub fn funds(&self, account: &Account, is_plain: bool) -> Ticks {
+    fn funds(&self, account: &Account, is_plain: bool) -> Ticks {
         let own = account.balance.get() - account.expected.get();
         let overdraft = if is_plain { ALLOWANCE } else { account.overdraft(OVERDRAFT) };
         match () {
@@ -237,9 +243,16 @@ impl Ledger {
         }
     }
 
+    /// What the holes of a unit may still cost, all things considered.
+    pub fn funds_of(&self, unit: &Unit) -> Ticks {
+        let usual = self.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get());
+        let funds = if unit.large_guest().is_some() { usual.max(self.funds_for_guest()) } else { usual };
+        funds.max(unit.prepaid - unit.spent.get()).min(self.ceiling(unit.large_guest()) - unit.spent.get())
+    }
+
     /// What one unit may cost in all, if it has a large guest of so many objects. Savings are estimates, and must not
     /// keep a unit growing for ever. A guest's code is linear in its syntax, so one that costs more is unrolling data.
-    pub fn ceiling(&self, syntax: Option<usize>) -> Ticks {
+    fn ceiling(&self, syntax: Option<usize>) -> Ticks {
         GUEST_OVERDRAFT * 2 + syntax.map_or(self.now / GUEST_SHARE, |objects| ALLOWANCE / 4 * objects as i64)
     }
 
