@@ -7,4 +7,5 @@ mod measure;
 mod rules;
 mod sharing;
 mod space;
+mod strictness;
 mod tower;

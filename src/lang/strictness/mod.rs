@@ -3,7 +3,7 @@
 //! `f e = case e of x -> f x`, if every call of `f` that has a result evaluates its parameter.
 //!
 //! It only marks expressions, and lowering acts on the marks. Nothing moves before an effect or an `error` of the
-//! user's. Nor does a recursive call that is needed late, which would turn a loop into a deep recursion.
+//! user's. Only an *accumulator* moves before a call: to run one consumer of a list before another could keep the list.
 
 mod demand;
 
@@ -118,10 +118,11 @@ impl Pass<'_> {
             Expr::Prim(prim, operands) => self.primitive(*prim, operands, span),
             Expr::Let(local, bound, body) => {
                 let (value, mut body) = (self.bind(Name::Local(*local), *bound), self.visit(*body));
-                let demand = body.demand(Subject::Local(*local));
+                let is_first =
+                    body.demands.first() == Some(&Demand { subject: Subject::Local(*local), is_late: false });
                 body.unbind(*local);
                 body.mention(&value);
-                let is_early = demand.is_some_and(|demand| self.may_be_early(*bound, &value, demand));
+                let is_early = is_first && !self.core.expr(*bound).is_immediate();
                 self.found.turns[bound.index()] = is_early.then_some(Turn(0));
                 if is_early { value.awaited().then(body) } else { body }
             }
@@ -202,11 +203,6 @@ impl Pass<'_> {
         Summary { recurs: mentions.recurs.filter(|&group| group < own), ..Summary::default() }
     }
 
-    fn may_be_early(&self, expr: ExprId, value: &Summary, demand: Demand) -> bool {
-        let may_go_on = value.recurs.is_some() || value.ends_in_unknown;
-        !(self.core.expr(expr).is_immediate() || demand.is_late && may_go_on)
-    }
-
     fn is_users(&self, span: Span) -> bool {
         span != Span::default() && !self.sources.is_library(span)
     }
@@ -215,6 +211,7 @@ impl Pass<'_> {
         let is_world = |&arg: &ExprId| matches!(self.core.expr(arg), Expr::Con(con, _) if &*self.core.constructors[con.index()].name == WORLD);
         let has_effect = args.iter().any(is_world);
         let mut summary = self.visit(callee).awaited();
+        let is_recursive = summary.recurs.is_some();
         let mut values = SmallVec::<[Summary; 4]>::from_iter(args.iter().map(|&arg| self.visit(arg)));
         values.iter().for_each(|value| summary.mention(value));
         args.iter().for_each(|arg| self.found.turns[arg.index()] = None);
@@ -234,7 +231,9 @@ impl Pass<'_> {
                     Subject::Parameter(_) if summary.is_fence => continue,
                     Subject::Parameter(position) => {
                         let (arg, value) = (args[given + position as usize], &mut values[given + position as usize]);
-                        if self.may_be_early(arg, value, demand) {
+                        // One that goes on with the loop would turn it into a deep recursion.
+                        let is_accumulator = is_recursive && value.recurs.is_none() && !value.ends_in_unknown;
+                        if !self.core.expr(arg).is_immediate() && (!demand.is_late || is_accumulator) {
                             for arg in variables.drain(..).chain([arg]) {
                                 self.found.turns[arg.index()] = Some(Turn(turns));
                                 turns = turns.saturating_add(1);

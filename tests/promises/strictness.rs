@@ -1,0 +1,45 @@
+//! What is sure to be needed takes no thunk, and nothing else shows that it was evaluated early.
+
+use crate::measure::{evaluate, session};
+use lsm::Sharing;
+
+const SOURCE: &str = "
+digits n = if n < 10 then 1 else 1 + digits (n `div` 10)
+total n sofar = if n == 0 then sofar else total (n - 1) (sofar + digits n)
+ping n sofar = if n == 0 then sofar else pong (n - 1) (sofar + digits n)
+pong n sofar = ping n (sofar + 1)
+after a b = a `seq` b
+countDown n = if n == 0 then 0 else after (digits n) (countDown (n - 1))
+report xs n = sum xs + n
+halves n = case splitAt n [1 .. n + 5] of ~(front, back) -> report front (length back)
+checked n x = if n < 0 then error \"negative\" else x + 1";
+
+/// The value, once it has been checked to take little space with no other optimization.
+fn in_constant_space(expression: &str) -> String {
+    let (value, stats) = evaluate(SOURCE, expression, Sharing::Lazy);
+    assert!(stats.peak_live_bytes < 1 << 20, "{expression}: {} live bytes", stats.peak_live_bytes);
+    value
+}
+
+#[test]
+fn an_accumulator_builds_no_chain() {
+    assert_eq!(in_constant_space("total 300000 0"), "1688895");
+    assert_eq!(in_constant_space("ping 300000 0"), "1988895");
+}
+
+#[test]
+fn a_loop_through_an_argument_stays_a_loop() {
+    assert_eq!(in_constant_space("countDown 600000"), "0");
+}
+
+#[test]
+fn the_consumers_of_a_list_keep_their_order() {
+    assert_eq!(in_constant_space("halves 600000"), "180000300005");
+}
+
+#[test]
+fn the_users_error_comes_before_that_of_an_argument() {
+    let mut session = session(SOURCE, Sharing::Lazy);
+    let value = session.expression("checked (-1) (head [])").unwrap();
+    assert!(session.show(&value).unwrap_err().to_string().contains("negative"));
+}
