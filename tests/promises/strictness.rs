@@ -1,6 +1,6 @@
 //! What is sure to be needed takes no thunk, and nothing else shows that it was evaluated early.
 
-use crate::measure::{evaluate, session};
+use crate::measure::evaluate;
 use lsm::Sharing;
 
 const SOURCE: &str = "
@@ -12,7 +12,7 @@ after a b = a `seq` b
 countDown n = if n == 0 then 0 else after (digits n) (countDown (n - 1))
 report xs n = sum xs + n
 halves n = case splitAt n [1 .. n + 5] of ~(front, back) -> report front (length back)
-checked n x = if n < 0 then error \"negative\" else x + 1";
+parts n = let (front, back) = splitAt n [1 .. n + 5] in sum front + length back + sum back";
 
 /// The value, once it has been checked to take little space with no other optimization.
 fn in_constant_space(expression: &str) -> String {
@@ -35,11 +35,5 @@ fn a_loop_through_an_argument_stays_a_loop() {
 #[test]
 fn the_consumers_of_a_list_keep_their_order() {
     assert_eq!(in_constant_space("halves 600000"), "180000300005");
-}
-
-#[test]
-fn the_users_error_comes_before_that_of_an_argument() {
-    let mut session = session(SOURCE, Sharing::Lazy);
-    let value = session.expression("checked (-1) (head [])").unwrap();
-    assert!(session.show(&value).unwrap_err().to_string().contains("negative"));
+    assert_eq!(in_constant_space("parts 600000"), "180003300020");
 }

@@ -3,7 +3,8 @@
 //! `f e = case e of x -> f x`, if every call of `f` that has a result evaluates its parameter.
 //!
 //! It only marks expressions, and lowering acts on the marks. Nothing moves before an effect or an `error` of the
-//! user's. Only an *accumulator* moves before a call: to run one consumer of a list before another could keep the list.
+//! user's. Only arithmetic and *accumulators* move before a call: to run one consumer of a list before another could
+//! keep the list.
 
 mod demand;
 
@@ -118,11 +119,11 @@ impl Pass<'_> {
             Expr::Prim(prim, operands) => self.primitive(*prim, operands, span),
             Expr::Let(local, bound, body) => {
                 let (value, mut body) = (self.bind(Name::Local(*local), *bound), self.visit(*body));
-                let is_first =
-                    body.demands.first() == Some(&Demand { subject: Subject::Local(*local), is_late: false });
+                let demand = body.demand(Subject::Local(*local));
                 body.unbind(*local);
                 body.mention(&value);
-                let is_early = is_first && !self.core.expr(*bound).is_immediate();
+                let is_early = !self.core.expr(*bound).is_immediate()
+                    && demand.is_some_and(|demand| !demand.is_late || self.is_arithmetic(*bound, &value));
                 self.found.turns[bound.index()] = is_early.then_some(Turn(0));
                 if is_early { value.awaited().then(body) } else { body }
             }
@@ -208,43 +209,40 @@ impl Pass<'_> {
     }
 
     fn call(&mut self, callee: ExprId, args: &[ExprId], span: Span) -> Summary {
-        let is_world = |&arg: &ExprId| matches!(self.core.expr(arg), Expr::Con(con, _) if &*self.core.constructors[con.index()].name == WORLD);
-        let has_effect = args.iter().any(is_world);
+        let has_effect = args.iter().any(|&arg| self.is_world(arg));
         let mut summary = self.visit(callee).awaited();
         let is_recursive = summary.recurs.is_some();
         let mut values = SmallVec::<[Summary; 4]>::from_iter(args.iter().map(|&arg| self.visit(arg)));
         values.iter().for_each(|value| summary.mention(value));
-        args.iter().for_each(|arg| self.found.turns[arg.index()] = None);
-        let (mut given, mut turns, mut has_called) = (0, 0, false);
+        let (mut given, mut early, mut has_called) = (0, SmallVec::<[ExprId; 4]>::new(), false);
         while given < args.len() {
             let (left, unknown) = ((args.len() - given) as u32, Summary { calls: true, ..Summary::default() });
             let signature = match summary.function.take() {
                 Some(signature) if signature.arity <= left => signature,
-                Some(signature) => return Summary { function: Some(Rc::new(signature.after(left))), ..summary },
-                None => return summary.then(Summary { is_fence: has_effect, ends_in_unknown: true, ..unknown }),
+                Some(signature) => {
+                    summary.function = Some(Rc::new(signature.after(left)));
+                    break;
+                }
+                None => {
+                    summary = summary.then(Summary { is_fence: has_effect, ends_in_unknown: true, ..unknown });
+                    break;
+                }
             };
-            // The variables that are evaluated first, if an argument after them is.
-            let mut variables = SmallVec::<[ExprId; 4]>::new();
+            let (args, values) = (&args[given..], &mut values[given..]);
             for demand in signature.body.demands.iter().map(|&it| Demand { is_late: it.is_late || has_called, ..it }) {
-                let mut value = match demand.subject {
+                let value = match demand.subject {
                     Subject::Local(local) => Summary::of_variable(local),
-                    Subject::Parameter(_) if summary.is_fence => continue,
                     Subject::Parameter(position) => {
-                        let (arg, value) = (args[given + position as usize], &mut values[given + position as usize]);
+                        let (arg, value) = (args[position as usize], std::mem::take(&mut values[position as usize]));
                         // One that goes on with the loop would turn it into a deep recursion.
                         let is_accumulator = is_recursive && value.recurs.is_none() && !value.ends_in_unknown;
-                        if !self.core.expr(arg).is_immediate() && (!demand.is_late || is_accumulator) {
-                            for arg in variables.drain(..).chain([arg]) {
-                                self.found.turns[arg.index()] = Some(Turn(turns));
-                                turns = turns.saturating_add(1);
-                            }
-                        } else if matches!(self.core.expr(arg), Expr::Local(_)) && !demand.is_late {
-                            variables.push(arg);
-                        }
-                        std::mem::take(value)
+                        let may_be_late =
+                            !self.core.expr(arg).is_immediate() && is_accumulator || self.is_arithmetic(arg, &value);
+                        early.extend((!summary.is_fence && (!demand.is_late || may_be_late)).then_some(arg));
+                        value
                     }
-                }
-                .awaited();
+                };
+                let mut value = value.awaited();
                 value.demands.iter_mut().for_each(|inner| inner.is_late |= demand.is_late);
                 summary = summary.then(value);
             }
@@ -256,7 +254,23 @@ impl Pass<'_> {
             has_called |= signature.body.calls;
             (summary, given) = (summary.then(body), given + signature.arity as usize);
         }
+        self.give_turns(args, &early);
         summary
+    }
+
+    /// A variable is evaluated by the caller only to keep its place before an argument that is.
+    fn give_turns(&mut self, args: &[ExprId], early: &[ExprId]) {
+        args.iter().for_each(|arg| self.found.turns[arg.index()] = None);
+        let count = early.iter().rposition(|&arg| !self.core.expr(arg).is_immediate()).map_or(0, |last| last + 1);
+        early[..count].iter().zip(0..=u8::MAX).for_each(|(arg, turn)| self.found.turns[arg.index()] = Some(Turn(turn)));
+    }
+
+    fn is_arithmetic(&self, expr: ExprId, value: &Summary) -> bool {
+        matches!(self.core.expr(expr), Expr::Prim(..)) && !value.calls
+    }
+
+    fn is_world(&self, arg: ExprId) -> bool {
+        matches!(self.core.expr(arg), Expr::Con(con, _) if &*self.core.constructors[con.index()].name == WORLD)
     }
 
     fn primitive(&mut self, prim: Prim, operands: &[ExprId], span: Span) -> Summary {

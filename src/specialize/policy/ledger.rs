@@ -277,6 +277,8 @@ impl Ledger {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lang::core::Span;
+    use crate::specialize::unit::{Runs, Serial, Subject};
 
     fn after(reductions: u64, native: u64, allocated_words: u64) -> Ledger {
         let mut ledger = Ledger::default();
@@ -303,6 +305,28 @@ mod tests {
         assert!(early.ceiling(None) < late.ceiling(None));
         assert_eq!(early.ceiling(Some(100)), late.ceiling(Some(100)));
         assert!(late.ceiling(Some(100)) < late.ceiling(None) && late.ceiling(None) < early.ceiling(Some(100_000)));
+    }
+
+    fn unit_on(account: Rc<Account>, subject: Subject) -> Unit {
+        Unit::new(Serial(0), Origin::new("f".into(), Span::default()), account, subject)
+    }
+
+    #[test]
+    fn a_started_unit_has_funds_whatever_others_have_lost() {
+        let mut ledger = Ledger::default();
+        ledger.charge(&Account::default(), GUEST_OVERDRAFT * 4);
+        let unit = |prepaid| Unit { prepaid, ..unit_on(Rc::default(), Subject::Closure) };
+        assert_eq!(ledger.funds_of(&unit(Ticks::ZERO)), Ticks::ZERO);
+        assert!(Ticks::ZERO < ledger.funds_of(&unit(prepaid(2))));
+        assert!(ledger.funds_of(&unit(prepaid(2))) < ledger.funds_of(&unit(prepaid(2_000))));
+    }
+
+    #[test]
+    fn a_takeover_is_credited_only_with_its_gain_over_the_code_that_it_replaces() {
+        let (unit, runs) = (unit_on(Account::for_one_run(true), Subject::Takeover), Runs { cost: 10, saved: 90 });
+        assert_eq!(unit.replaced(runs), 100);
+        unit.baseline.set(10);
+        assert_eq!(unit.replaced(runs), runs.cost);
     }
 
     #[test]
