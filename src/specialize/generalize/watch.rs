@@ -225,13 +225,12 @@ impl Evaluator<'_> {
     fn make_loop(&mut self, old: &State, now: &State, is_guided: bool) -> Option<Step> {
         let has_read_lazily = self.ahead.evaluated_in_heap > self.watch.pick.as_ref()?.evaluated_in_heap;
         let Generalization { state, has_key, arguments, .. } = self.ask(old, now, 1, |it| it.generalize());
-        let was_searching = self.search.is_some();
         if !self.end_search(has_key && is_guided, has_read_lazily || arguments.iter().copied().any(ends_in_thunk)) {
             return Some(Step::Stuck);
         }
         // If only numbers change, the loop will be found at its branches, with the frames under it and at any depth.
         let is_number = |&word: &Word| plain(word).is_number();
-        if was_searching && arguments.iter().all(is_number) && !state.nodes.iter().any(Node::is_cell) {
+        if arguments.iter().all(is_number) && !state.nodes.iter().any(Node::is_cell) {
             let objects = self.graph.reach(&self.live_words(self.stack.len()), |_| true).0;
             let slots = self.slots_where(&objects, |value| arguments.contains(&value));
             if !slots.is_empty() {
