@@ -191,6 +191,10 @@ impl Sources {
         self.file(span).is_some_and(|file| file.is_library)
     }
 
+    pub fn is_users(&self, span: Span) -> bool {
+        span != Span::default() && !self.is_library(span)
+    }
+
     /// Whether the span lies in a text that was read as Haskell.
     pub fn is_typed(&self, span: Span) -> bool {
         self.file(span).is_some_and(SourceFile::is_typed)

@@ -150,7 +150,7 @@ impl Runtime {
     }
 
     pub fn is_user_source(&self, span: Span) -> bool {
-        span != Span::default() && !self.program.sources.is_library(span)
+        self.program.sources.is_users(span)
     }
 
     /// Gives `home` the blame, unless the user's source has it already.

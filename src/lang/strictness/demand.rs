@@ -124,13 +124,6 @@ impl Summary {
             ..self
         }
     }
-
-    /// The user's own error is what the user expects to see, so nothing else may fail in its place.
-    pub fn fence_if_it_raises(&mut self) {
-        if self.diverges && self.raises {
-            (self.diverges, self.is_fence) = (false, true);
-        }
-    }
 }
 
 impl Signature {

@@ -204,8 +204,10 @@ impl Pass<'_> {
         Summary { recurs: mentions.recurs.filter(|&group| group < own), ..Summary::default() }
     }
 
-    fn is_users(&self, span: Span) -> bool {
-        span != Span::default() && !self.sources.is_library(span)
+    /// The user's own error is what the user expects to see, so nothing else may fail in its place.
+    fn fence_error(&self, summary: Summary, span: Span) -> Summary {
+        let is_users_error = summary.diverges && summary.raises && self.sources.is_users(span);
+        if is_users_error { Summary { diverges: false, is_fence: true, ..summary } } else { summary }
     }
 
     fn call(&mut self, callee: ExprId, args: &[ExprId], span: Span) -> Summary {
@@ -246,13 +248,11 @@ impl Pass<'_> {
                 value.demands.iter_mut().for_each(|inner| inner.is_late |= demand.is_late);
                 summary = summary.then(value);
             }
-            let mut body = Summary { demands: SmallVec::new(), recurs: None, calls: true, ..signature.body.clone() };
-            if self.is_users(span) {
-                body.fence_if_it_raises();
-            }
-            body.is_fence |= has_effect;
+            let is_fence = signature.body.is_fence || has_effect;
+            let body =
+                Summary { demands: SmallVec::new(), recurs: None, calls: true, is_fence, ..signature.body.clone() };
             has_called |= signature.body.calls;
-            (summary, given) = (summary.then(body), given + signature.arity as usize);
+            (summary, given) = (summary.then(self.fence_error(body, span)), given + signature.arity as usize);
         }
         self.give_turns(args, &early);
         summary
@@ -279,10 +279,6 @@ impl Pass<'_> {
         let first = Summary { is_fence, ..Summary::default() };
         let summary = operands.iter().fold(first, |summary, &operand| summary.then(self.visit(operand).awaited()));
         let raises = matches!(prim, Prim::Error | Prim::Raise);
-        let mut last = Summary { raises, diverges: raises, ..Summary::default() };
-        if self.is_users(span) {
-            last.fence_if_it_raises();
-        }
-        summary.then(last)
+        summary.then(self.fence_error(Summary { raises, diverges: raises, ..Summary::default() }, span))
     }
 }

@@ -41,6 +41,10 @@ impl Arrival {
     pub fn new(hole: BlockRef, start: Start, values: Vec<(Word, Word)>) -> Arrival {
         Arrival { hole, dispatch: if let Start::Dispatch(dispatch) = start { Some(dispatch) } else { None }, values }
     }
+
+    fn value_of(&self, unknown: Word) -> Option<Word> {
+        self.values.iter().find(|pair| pair.0 == unknown).map(|pair| pair.1.resolved())
+    }
 }
 
 enum Plan {
@@ -105,7 +109,7 @@ impl Evaluator<'_> {
         let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let arrival = self.arrival.as_mut()?;
         let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
-        let value = arrival.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved());
+        let value = arrival.value_of(subject);
         let has_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity > 0;
         if !arms.iter().any(has_fields) || self.has_spent_a_part(2) {
             return None;
@@ -169,11 +173,13 @@ impl Evaluator<'_> {
     pub fn promote_name(&mut self, block: BlockRef, operands: [Word; 2]) -> Option<Step> {
         let subject = operands.into_iter().find(|&it| self.graph.is_unknown(it))?;
         let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
-        (operands.iter().any(|it| it.has_fields()) && self.unit.collapses() && !self.has_spent_a_part(2))
-            .then_some(())?;
         let arrival = self.arrival.as_mut()?;
-        let value = arrival.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved());
-        let Some((dispatch, value)) = arrival.dispatch.take().zip(value) else { return Some(self.await_value(block)) };
+        // It is for this comparison alone, even if that gets no guard.
+        let dispatch = arrival.dispatch.take();
+        let value = arrival.value_of(subject);
+        let may_gain = operands.iter().any(|it| it.has_fields()) && self.unit.collapses();
+        (may_gain && !self.has_spent_a_part(2)).then_some(())?;
+        let Some((dispatch, value)) = dispatch.zip(value) else { return Some(self.await_value(block)) };
         (is_key_data(value) && usize::from(dispatch.guards) < FEW).then_some(())?;
         let miss = self.miss(block, value, Dispatch { guards: dispatch.guards + 1, ..dispatch });
         self.graph.link(subject, value);
