@@ -34,8 +34,11 @@ const OPERATIONS_PER_STEP: u32 = 15_000;
 const MAX_STEPS: u32 = 16;
 /// Past this many operations, little is inlined.
 const FRUGAL_FROM: u32 = 1_200;
-/// All machine code is dropped once it takes this much memory.
-const MAX_CODE_BYTES: usize = 12 << 20;
+/// All machine code is dropped once it takes this much memory, at first. The limit may grow to a part of all memory.
+const FIRST_CODE_BYTES: usize = 12 << 20;
+const CODE_IN_MEMORY: usize = 16;
+/// Any jump within machine code stays short.
+const MOST_CODE_BYTES: usize = 256 << 20;
 const COMPILER_STACK: usize = 4 << 20;
 
 #[derive(Clone, Copy, Default)]
@@ -186,6 +189,11 @@ pub struct Native {
     is_stale: bool,
     /// The operations compiled so far.
     work: u32,
+    /// The same when machine code was last dropped.
+    dropped_work: u32,
+    /// The bytes of machine code at which that is done next, and the most that they may grow to.
+    code_limit: usize,
+    max_code_limit: usize,
     backend: Option<Backend>,
     table: Table,
 }
@@ -203,6 +211,9 @@ impl Native {
             probes: Probes::default(),
             is_stale: false,
             work: 0,
+            dropped_work: 0,
+            code_limit: FIRST_CODE_BYTES,
+            max_code_limit: (options.max_memory / CODE_IN_MEMORY).clamp(FIRST_CODE_BYTES, MOST_CODE_BYTES),
             backend: None,
             table: Table::default(),
         }
@@ -228,7 +239,7 @@ impl Native {
         if self.backend.is_none() {
             let start = Instant::now();
             self.backend = stacker::grow(COMPILER_STACK, || {
-                Backend::new(self.kind, 3 * MAX_CODE_BYTES, &self.context, self.server, self.perf_map)
+                Backend::new(self.kind, 3 * self.code_limit, &self.context, self.server, self.perf_map)
             });
             match &self.backend {
                 Some(backend) => self.table.missing = backend.stubs.service(Service::Enter),
@@ -281,7 +292,7 @@ impl Native {
             && entry.block.runs.get() >= self.runs_needed(entry.block)
             && entry.compilations.get() < MAX_COMPILATIONS
             && entry.block.body().is_some()
-            && self.backend.as_ref().is_some_and(|backend| backend.bytes < 2 * MAX_CODE_BYTES)
+            && self.backend.as_ref().is_some_and(|backend| backend.bytes < 2 * self.code_limit)
     }
 
     /// Gives the size of what was compiled, in operations.
@@ -352,7 +363,16 @@ impl Native {
 
     /// Whether all machine code should go.
     pub fn is_overgrown(&self) -> bool {
-        self.is_stale || self.backend.as_ref().is_some_and(|backend| backend.bytes > MAX_CODE_BYTES)
+        self.is_stale || self.backend.as_ref().is_some_and(|backend| backend.bytes > self.code_limit)
+    }
+
+    /// Code that is still in use would only be compiled again, and dropped again, for ever.
+    fn grow_if_mostly_live(&mut self) {
+        let entries = self.table.blocks.values().flat_map(|(_, entries)| entries);
+        let live: u32 = entries.filter(|entry| entry.is_compiled()).map(|entry| entry.size.get()).sum();
+        if live > (self.work - self.dropped_work) / 2 {
+            self.code_limit = (2 * self.code_limit).min(self.max_code_limit);
+        }
     }
 
     /// Drops all that points at a block without this mark, or into an evicted body. No machine code may be running.
@@ -364,6 +384,9 @@ impl Native {
         }
         let overgrown = self.is_overgrown();
         self.table.blocks.retain(|_, (block, _)| lives(block));
+        if overgrown && !self.is_stale {
+            self.grow_if_mostly_live();
+        }
         for entry in self.table.blocks.values().flat_map(|(_, entries)| entries) {
             let is_sound = |code: &abi::Code| {
                 code.mentions.iter().all(lives) && code.sources.iter().all(|it| lives(it) && it.body().is_some())
@@ -380,7 +403,7 @@ impl Native {
                 block.feedback.compiled.set(None);
                 block.feedback.entries.set(0);
             }
-            (self.backend, self.is_stale) = (None, false);
+            (self.backend, self.is_stale, self.dropped_work) = (None, false, self.work);
         }
     }
 }
