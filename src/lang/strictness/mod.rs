@@ -38,12 +38,14 @@ pub struct Strictness {
     signatures: HashMap<Name, Rc<Signature>>,
     /// Whether `trace` or `unsafePerformIO` could show the order of evaluation.
     pub is_order_visible: bool,
+    /// Whether the code being lowered is for a residual program, which is shorter in the order of the source.
+    pub is_for_reading: bool,
 }
 
 impl Strictness {
     /// Some if this argument or bound expression is to be evaluated at once.
     pub fn turn(&self, expr: ExprId) -> Option<Turn> {
-        self.turns.get(expr.index()).copied().flatten().filter(|_| !self.is_order_visible)
+        self.turns.get(expr.index()).copied().flatten().filter(|_| !(self.is_order_visible || self.is_for_reading))
     }
 
     /// Marks the bodies of globals that name only each other and older ones.
