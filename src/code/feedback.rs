@@ -113,7 +113,7 @@ pub struct Feedback {
     pub copies: Cell<u8>,
     /// The operands of the comparison that it ends with.
     pub compared: Seen,
-    /// What the evaluation that it ends with has met.
+    /// What the evaluation or the guard that it ends with has met.
     pub laziness: Cell<Laziness>,
     pub tally: Tally,
 }

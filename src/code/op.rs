@@ -1,6 +1,7 @@
 //! The instructions.
 
 use super::block::BlockRef;
+use super::feedback::Feedback;
 use super::feedback::Seen;
 use crate::gc::{Header, Storage, Tag, Word};
 use crate::lang::core::{Span, index_type};
@@ -130,8 +131,8 @@ pub enum Expect {
 
 impl Check {
     #[inline]
-    pub fn run(&self, registers: &mut [Word]) -> bool {
-        let value = registers[self.reg.index()].resolved();
+    pub fn run(&self, registers: &mut [Word], feedback: &Feedback) -> bool {
+        let value = feedback.note_evaluated(registers[self.reg.index()]);
         registers[self.reg.index()] = value;
         match &self.expect {
             Expect::Constructor(tag, fields) if value.tag() == Some(*tag) => {

@@ -108,7 +108,7 @@ impl Machine {
                     continue;
                 }
                 Exit::Match { checks, hit, miss } => {
-                    let passes = checks.iter().all(|check| check.run(&mut self.runtime.registers));
+                    let passes = checks.iter().all(|check| check.run(&mut self.runtime.registers, &block.feedback));
                     block = if passes { hit.get() } else { *miss };
                     continue;
                 }

@@ -2,15 +2,23 @@
 
 use super::Translator;
 use super::state::{State, Val};
-use crate::code::{BlockRef, Check, Expect, Reg};
+use crate::code::{BlockRef, Check, Expect, Laziness, Reg};
 use crate::gc::Word;
 use crate::native::abi::Type;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
 
 impl Translator<'_, '_> {
-    /// An indirection fails a check here. That is rare, since the specializer writes none, and costs only time.
-    pub(super) fn guard_shape(&mut self, mut state: State, checks: &[Check], hit: BlockRef, miss: BlockRef) {
+    /// It looks through indirections once the interpreter has met one at `site`. Else a value that passes there would
+    /// fail here, and leave machine code each time for a `miss` that is never filled.
+    pub(super) fn guard_shape(
+        &mut self,
+        mut state: State,
+        site: BlockRef,
+        checks: &[Check],
+        hit: BlockRef,
+        miss: BlockRef,
+    ) {
         let subject = state.get(checks[0].reg);
         let is_virtual = self.virtuals.open(subject).is_some();
         if !is_virtual {
@@ -22,7 +30,16 @@ impl Translator<'_, '_> {
             false => this.go_to(state, block, false),
         };
         let is_read = |field| hit.params().contains(&field) || checks.iter().any(|check| check.reg == field);
-        if checks.iter().all(|check| self.check(&mut passing, check, is_read, &mut failed)) {
+        let may_pass = checks.iter().all(|check| {
+            if let Val::Word(word, Type::Any) = passing.get(check.reg)
+                && site.feedback.laziness.get() >= Laziness::Indirection
+            {
+                let failed = self.failure(&mut failed);
+                passing.set(check.reg, Val::Word(self.peek(word, failed), Type::Evaluated));
+            }
+            self.check(&mut passing, check, is_read, &mut failed)
+        });
+        if may_pass {
             go_to(self, passing, hit);
         } else {
             let failed = self.failure(&mut failed);
