@@ -27,8 +27,10 @@ impl Session {
     /// unfolded, and the `RULES` that fired.
     pub fn finish_explanation(&mut self) -> String {
         let census = self.machine.finish_census();
-        let report =
-            Report { session: self, core: &self.machine.runtime.program.core, census, total: self.stats().reductions };
+        // A block that machine code has left halfway is counted by both tiers.
+        let counted = census.specialized.values().chain(census.source.values()).map(|work| work.reductions).sum();
+        let total = self.stats().reductions.max(counted);
+        let report = Report { session: self, core: &self.machine.runtime.program.core, census, total };
         let sections = [report.types(), report.shares(), report.hottest(), report.rules()];
         let sections: Vec<_> =
             sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
