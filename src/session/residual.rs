@@ -61,13 +61,10 @@ impl Session {
         if options.name.is_some() && !is_identifier(name) {
             return Err(Error::Source(format!("error: `{name}` cannot be the name of a function")));
         }
-        self.machine.runtime.program.strictness.is_for_reading = true;
         let value = match own.is_some() && is_operator(bare) {
             true => self.expression(&format!("({bare})")),
             false => self.expression(expression),
-        };
-        self.machine.runtime.program.strictness.is_for_reading = false;
-        let value = value?;
+        }?;
         if options.emit == Emit::C {
             return self.residual_c(value, name, options);
         }

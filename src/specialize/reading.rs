@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
 
     /// For after thunks have been put back. An equal object would lead to all that they had become.
     pub fn forget_hoisted(&mut self) {
-        self.specializer.interned = Default::default();
+        self.specializer.forget();
     }
 
     /// Fails if a limit is passed, or would be with this much more memory.

@@ -38,14 +38,12 @@ pub struct Strictness {
     signatures: HashMap<Name, Rc<Signature>>,
     /// Whether `trace` or `unsafePerformIO` could show the order of evaluation.
     pub is_order_visible: bool,
-    /// Whether the code being lowered is for a residual program, which is shorter in the order of the source.
-    pub is_for_reading: bool,
 }
 
 impl Strictness {
     /// Some if this argument or bound expression is to be evaluated at once.
     pub fn turn(&self, expr: ExprId) -> Option<Turn> {
-        self.turns.get(expr.index()).copied().flatten().filter(|_| !(self.is_order_visible || self.is_for_reading))
+        self.turns.get(expr.index()).copied().flatten().filter(|_| !self.is_order_visible)
     }
 
     /// Marks the bodies of globals that name only each other and older ones.
@@ -200,6 +198,11 @@ impl Pass<'_> {
         if !is_settled {
             group.iter().for_each(|member| _ = self.found.signatures.remove(&member.0));
             group.iter().for_each(|member| _ = self.visit(member.1));
+        }
+        // A caller that evaluated an argument of a loop would take the first lap under another frame than the rest.
+        for (name, _) in group {
+            let signature = self.found.signatures.get_mut(name).map(Rc::make_mut);
+            signature.into_iter().flat_map(|it| &mut it.body.demands).for_each(|demand| demand.is_late = true);
         }
         self.nesting = own;
         group.iter().for_each(|member| _ = self.open.remove(&member.0));
