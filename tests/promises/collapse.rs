@@ -39,6 +39,23 @@ fn every_untuned_interpreter_is_within_its_limit() {
     assert_none(Case::all_in(UNTUNED).into_iter().filter_map(shortfall));
 }
 
+/// Its guards meet fields that were thunks, which machine code must pass as the interpreter does.
+#[test]
+fn guards_keep_to_machine_code() {
+    let case = Case::read(format!("{UNTUNED}/objects.lz"));
+    let stats = case.run(Some("general"), &case.all_sizes().last().unwrap(), Options::default());
+    assert!(stats.native_exits < stats.reductions / 200, "{stats:?}");
+}
+
+/// Its inner loop is first unrolled, and then meets each row with a part that is not evaluated yet.
+#[test]
+fn the_rows_of_a_join_are_not_allocated() {
+    let case = Case::read(format!("{UNTUNED}/query-push.lz"));
+    let [_, size] = case.sizes();
+    let [general, hand] = ["general", "hand"].map(|it| case.run(Some(it), &size, counting(Sharing::Bounded)));
+    assert!(general.allocated_bytes < 2 * hand.allocated_bytes, "{general:?} against {hand:?}");
+}
+
 /// Each has hundreds of hot statements, in one loop.
 #[test]
 fn a_large_guest_loses_its_interpreter() {

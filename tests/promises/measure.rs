@@ -84,13 +84,16 @@ impl Case {
         paths.into_iter().map(Case::read).collect()
     }
 
+    /// From the smallest.
+    pub fn all_sizes(&self) -> impl Iterator<Item = Size> {
+        let lines = self.source.lines().filter_map(|line| line.strip_prefix("-- expect ")?.split_once(": "));
+        lines.map(|(units, value)| Size { units: units.parse().unwrap(), value: Some(value.into()) })
+    }
+
     /// The two smallest.
     pub fn sizes(&self) -> [Size; 2] {
-        let mut lines = self.source.lines().filter_map(|line| line.strip_prefix("-- expect ")?.split_once(": "));
-        [(); 2].map(|()| {
-            let (units, value) = lines.next().expect("two sizes");
-            Size { units: units.parse().unwrap(), value: Some(value.into()) }
-        })
+        let mut sizes = self.all_sizes();
+        [(); 2].map(|()| sizes.next().expect("two sizes"))
     }
 
     /// The first arguments that run the interpreter, which a `-- variants:` line may list.

@@ -1,7 +1,7 @@
 //! The machine's rules, on values that may be unknown. Where a rule does not apply, `emit` writes it as code.
 
 use super::{Evaluator, Step};
-use crate::code::{Arm, BlockRef, Body, Exit, Op, Operand, Reg};
+use crate::code::{Access, Arm, BlockRef, Body, Exit, Op, Operand, Reg};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
@@ -155,6 +155,12 @@ impl Evaluator<'_> {
         // Or else each unit of a chain could be twice the last.
         if body.ops.len() > MAX_NODES {
             return self.leave(block, Reason::Budget);
+        }
+        if let Some(Op::Access { access: Access::Index, args: [array, index, _], .. }) = body.ops.first()
+            && self.may_emit()
+            && let Some(step) = self.promote_index(block, self.read(array), self.read(index))
+        {
+            return step;
         }
         self.meter.steps += body.ops.len() as u64 / 2;
         self.specializer.reductions += u64::from(body.cost);

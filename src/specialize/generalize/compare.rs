@@ -5,6 +5,7 @@
 //! | the older part | the newer | the difference is |
 //! |---|---|---|
 //! | has decided nothing, or is a computed number that is no key | anything else | *free*: a parameter |
+//! | the same, but evaluated | a thunk that holds a key | *near* |
 //! | a large table | a part of it | *free* |
 //! | a tag, flag, literal or thunk, or an unknown that was branched on | another | *near*: worth a few versions |
 //! | an object that was made, or a constant | another object, or a constant of the same shape | *far*: worth many |
@@ -405,6 +406,10 @@ impl<'a> Walk<'a> {
             match if are_places { Likeness::Unlike } else { self.likeness(old, new, has_decided) } {
                 Likeness::Equal if both_constant => return new,
                 Likeness::Unlike if !has_decided => {
+                    // It may be the older one, not yet evaluated. To forget it would be to allocate it at each lap.
+                    let has_key = |thunk: &Object| later.words_in(&thunk.parts).any(|it| is_key_data(it.resolved()));
+                    self.found.distance.near +=
+                        u32::from(is_lazy && is_built(earlier, old) && now.is_some_and(has_key));
                     self.found.distance.free += 1;
                     return self.forget(old, new, Cause::Stored, place);
                 }

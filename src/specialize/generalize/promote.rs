@@ -10,7 +10,7 @@ use super::evidence::{Witness, has_decided, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
 use super::structure::is_key_data;
 use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
-use crate::gc::{Header, Tag, Word};
+use crate::gc::{Header, Storage, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, STEP};
 use crate::specialize::record::Decision;
@@ -111,7 +111,7 @@ impl Evaluator<'_> {
         let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
         let value = arrival.value_of(subject);
         let has_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity > 0;
-        if !arms.iter().any(has_fields) || self.has_spent_a_part(2) {
+        if !arms.iter().any(has_fields) {
             return None;
         }
         // A frame of a stream is gone before anything can recur.
@@ -125,7 +125,11 @@ impl Evaluator<'_> {
         let has_forgotten = self.unit.versions.borrow().has_calls && !is_data;
         let may_be_syntax = || self.unit.collapses() && self.is_users(arms[0].tag);
         let is_syntax = value.map_or_else(may_be_syntax, |value| self.holds_syntax(value));
-        if is_frame || !may_be_row && (self.is_plain() || !has_forgotten && !is_syntax) {
+        // The second half of the budget is kept for the guest itself.
+        if is_frame
+            || self.has_spent_a_part(if is_syntax { 1 } else { 2 })
+            || !may_be_row && (self.is_plain() || !has_forgotten && !is_syntax)
+        {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
@@ -168,19 +172,40 @@ impl Evaluator<'_> {
         Some(Step::Done)
     }
 
-    /// Does something better than compare an unknown with a constant, if that unknown is a *name*: a constant which has
-    /// decided something before. All later comparisons of it are then decided too.
+    /// Promotes an unknown that is compared with a constant, if it is a *name*: a constant which has decided something.
     pub fn promote_name(&mut self, block: BlockRef, operands: [Word; 2]) -> Option<Step> {
         let subject = operands.into_iter().find(|&it| self.graph.is_unknown(it))?;
+        self.promote_key(block, subject, operands.iter().any(|it| it.has_fields()), |_, value| is_key_data(value))
+    }
+
+    /// Promotes an unknown index into a constant array, if it is a *program counter*: one that fetches syntax.
+    pub fn promote_index(&mut self, block: BlockRef, array: Word, index: Word) -> Option<Step> {
+        let fetches_syntax = |this: &mut Self, index: Word| {
+            let place = array.as_array().and_then(|array| Some((array, array.position(Storage::Words, index)?)));
+            let tag = place.and_then(|(array, position)| this.runtime.heap.element(array, position).resolved().tag());
+            tag.is_some_and(|tag| this.is_users(tag))
+        };
+        let may_be_key = fetches_syntax(self, Word::ZERO);
+        self.promote_key(block, index, may_be_key, fetches_syntax)
+    }
+
+    /// `K[e] = if x is v then K[e[v/x]] else K[e]`, where `block` is about to choose by `x` without taking it apart.
+    /// All later choices by it are then made too.
+    fn promote_key(
+        &mut self,
+        block: BlockRef,
+        subject: Word,
+        may_be_key: bool,
+        is_key: impl FnOnce(&mut Self, Word) -> bool,
+    ) -> Option<Step> {
         let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
         let arrival = self.arrival.as_mut()?;
-        // It is for this comparison alone, even if that gets no guard.
+        // It is for this choice alone, even if that gets no guard.
         let dispatch = arrival.dispatch.take();
         let value = arrival.value_of(subject);
-        let may_gain = operands.iter().any(|it| it.has_fields()) && self.unit.collapses();
-        (may_gain && !self.has_spent_a_part(2)).then_some(())?;
+        (may_be_key && !self.is_plain() && !self.has_spent_a_part(2)).then_some(())?;
         let Some((dispatch, value)) = dispatch.zip(value) else { return Some(self.await_value(block)) };
-        (is_key_data(value) && usize::from(dispatch.guards) < FEW).then_some(())?;
+        (usize::from(dispatch.guards) < FEW && is_key(self, value)).then_some(())?;
         let miss = self.miss(block, value, Dispatch { guards: dispatch.guards + 1, ..dispatch });
         self.graph.link(subject, value);
         let (state, hit) = (

@@ -6,12 +6,13 @@ use super::ownership::Scene;
 use super::syntax::{Family, Use};
 use super::takeover::Search;
 use super::watch::Watch;
-use crate::gc::Word;
+use crate::gc::{Kind, Word};
 use crate::runtime::Runtime;
 use crate::specialize::Specializer;
-use crate::specialize::evaluate::Evaluator;
+use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{ROOM, SEARCH_STEPS};
 use crate::specialize::unit::Subject;
+use hashbrown::HashSet;
 
 #[derive(Default)]
 pub struct Scouting {
@@ -52,7 +53,7 @@ impl Specializer {
         let may_set_up = !params[..scene.block.arity()].iter().any(|arg| arg.is_closure());
         let numbers = params.iter().copied().filter(|&param| may_set_up && plain(param).is_number());
         evaluator.scouting().into_iter().for_each(|it| it.unused = numbers.clone().collect());
-        evaluator.drive(first);
+        evaluator.drive_through_result(first);
         let keys = params.iter().map(|&param| evaluator.unit.evidence.borrow().is_key(param)).collect();
         let guest = evaluator.scouted_guest();
         let (taken, search) = (evaluator.meter.steps, evaluator.search.take().expect("never kept"));
@@ -74,6 +75,20 @@ impl Evaluator<'_> {
     #[inline]
     pub fn is_scouting(&self) -> bool {
         self.search.as_ref().is_some_and(|search| search.scouting.is_some())
+    }
+
+    /// Runs a call, and then the thunks in its result, since a lazy call may leave all its work to those.
+    fn drive_through_result(&mut self, mut step: Step) {
+        let (mut pending, mut met) = (Vec::new(), HashSet::new());
+        while let Step::Return(value) = self.drive(step) {
+            let value = self.graph.resolve(value);
+            let is_new_data = self.graph.virtual_object(value).is_some_and(|it| it.header.kind() == Kind::Con);
+            if is_new_data && met.insert(value) {
+                pending.extend(self.graph.parts(value).into_iter().rev());
+            }
+            let Some(next) = pending.pop().map(|next| self.graph.resolve(next)) else { return };
+            step = if self.graph.is_value(next) { Step::Return(next) } else { self.force(next) };
+        }
     }
 
     /// Notes the operands of a primitive.

@@ -186,14 +186,17 @@ impl Evaluator<'_> {
         };
         for (index, (from, old)) in shapes.0.iter().enumerate().filter(|(_, old)| is_kin(old.0)) {
             let question = Question { old, new: &shape, frames: 1, evidence: &evidence, untried: true };
-            let Comparison { distance, bindings, is_longer, work, .. } = question.compare(Care::UntilHard);
+            let Comparison { distance, bindings, is_longer, lacks_key, work, .. } = question.compare(Care::UntilHard);
             self.meter.cost += STEP * (1 + work as i64);
             if let Some(bindings) =
                 bindings.filter(|lost| *from == source || lost.iter().all(|it| is_mere(&shape, it.1)))
             {
                 return bindings.into_iter().map(|binding| plain(binding.1)).collect();
             }
-            if *from == source && distance.hard + distance.far == 0 {
+            // The older one may be the only record of a place in the guest, such as a return address deep in a stack.
+            let is_place = |word: Word| evidence.is_key(word) || word.tag().is_some_and(|tag| self.is_guests(tag));
+            let would_lose_place = lacks_key && old.words.iter().any(|word| is_place(word.get()));
+            if *from == source && distance.hard + distance.far == 0 && !would_lose_place {
                 near += 1;
                 if distance.is_same_key() || is_longer || near >= FEW {
                     nearest = nearest.or(Some(index));

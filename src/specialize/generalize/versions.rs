@@ -254,6 +254,7 @@ impl Evaluator<'_> {
             () if candidates.len() >= tolerance.far => Care::UntilHard,
             () => Care::UntilOtherKey,
         };
+        let mut is_past_variant = false;
         for version in candidates {
             if self.is_spent() {
                 return None;
@@ -270,6 +271,11 @@ impl Evaluator<'_> {
             }
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
             let found = self.compare(&version.state, now, frames, care);
+            // A variant stands for the laps that were unrolled before it, so those use up none of the versions after it.
+            if is_past_variant && found.lacks_key {
+                continue;
+            }
+            is_past_variant |= version.is_general && found.distance.hard + found.distance.far == 0;
             let mut distance = found.distance;
             // What one lap has allocated, the next need not. A residual is for reading, so it peels no laps.
             distance.near += u32::from(on_trail && found.has_allocated && self.specializer.reading.is_none());
