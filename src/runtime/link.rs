@@ -20,6 +20,8 @@ pub struct Globals {
     /// Made, but with no code yet.
     unwritten: Vec<(GlobalId, BlockRef)>,
     structural: Vec<(Prim, Root)>,
+    /// The string literals of the present linking, during which nothing moves.
+    texts: HashMap<String, Word>,
 }
 
 impl Globals {
@@ -48,6 +50,7 @@ impl Runtime {
         while let Some((global, entry)) = self.globals.unwritten.pop() {
             Lowering::new(self, &core).define(entry, core.globals[global.index()].body, Some(&Expr::Global(global)), 0);
         }
+        self.globals.texts.clear();
         self.program.core = core;
         self.grow_registers();
         object
@@ -70,6 +73,12 @@ impl Runtime {
         self.globals.objects.insert(global, object);
         self.globals.unwritten.push((global, entry));
         object
+    }
+
+    /// Equal literals are one object, so that a guard on a name holds for all its mentions.
+    pub(super) fn literal_text(&mut self, text: &str) -> Word {
+        let object = self.globals.texts.get(text).copied().unwrap_or_else(|| self.text(text));
+        *self.globals.texts.entry_ref(text).or_insert(object)
     }
 
     /// The object of a global, if it has one now.

@@ -199,7 +199,7 @@ impl<'m> Lowering<'m> {
             Expr::Literal(Literal::Integer(value)) => self.runtime.heap.integer(value),
             Expr::Literal(Literal::Double(value)) => self.runtime.heap.double(*value),
             Expr::Literal(Literal::Char(value)) => Word::char(*value),
-            Expr::Literal(Literal::Text(text)) => self.runtime.text(text),
+            Expr::Literal(Literal::Text(text)) => self.runtime.literal_text(text),
             Expr::Con(con, fields) if fields.is_empty() => {
                 if Word::nullary(tag(*con)) == self.runtime.effects.world {
                     self.note_effect();
