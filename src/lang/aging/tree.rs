@@ -36,7 +36,7 @@ pub fn binders(expr: &mut Expr) -> Vec<&mut LocalId> {
 pub fn nodes(core: &Core, root: ExprId) -> Vec<ExprId> {
     let (mut nodes, mut next) = (vec![root], 0);
     while let Some(&id) = nodes.get(next) {
-        nodes.extend(children(&mut core.expr(id).clone()).into_iter().map(|child| *child));
+        core.expr(id).for_each_child(|child| nodes.push(child));
         next += 1;
     }
     nodes

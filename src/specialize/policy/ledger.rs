@@ -246,8 +246,9 @@ impl Ledger {
     /// What the holes of a unit may still cost, all things considered.
     pub fn funds_of(&self, unit: &Unit) -> Ticks {
         let usual = self.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get());
-        let funds = if unit.large_guest().is_some() { usual.max(self.funds_for_guest()) } else { usual };
-        funds.max(unit.prepaid - unit.spent.get()).min(self.ceiling(unit.large_guest()) - unit.spent.get())
+        let syntax = unit.large_guest();
+        let funds = if syntax.is_some() { usual.max(self.funds_for_guest()) } else { usual };
+        funds.max(unit.prepaid - unit.spent.get()).min(self.ceiling(syntax) - unit.spent.get())
     }
 
     /// What one unit may cost in all, if it has a large guest of so many objects. Savings are estimates, and must not
