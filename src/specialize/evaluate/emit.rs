@@ -91,8 +91,8 @@ impl Evaluator<'_> {
     }
 
     fn gains_from_copy(&self, header: Header, code: BlockRef, parts: &[Word]) -> bool {
-        let is_cut = self.is_spent() || self.stays_plain(parts);
-        if header.kind() == Kind::Selector || is_cut || !self.may_copy(code) || self.serves_aging(code) {
+        let is_cut = || self.is_spent() || self.stays_plain(parts);
+        if header.kind() == Kind::Selector || is_cut() || !self.may_copy(code) || self.serves_aging(code) {
             return false;
         }
         let parts = || parts.iter().map(|&part| self.graph.resolve(part));
@@ -279,6 +279,7 @@ impl Evaluator<'_> {
     pub fn emit_return(&mut self, value: Word) -> Step {
         self.write_stores(|_| true);
         self.prepare(&[value], Purpose::Escape);
+        self.flatten_data(&[value], None);
         self.note_shape(value, Source::Result(self.path.variant));
         self.hoist_constant_data(value);
         let value = self.operands_as_they_are(&[value])[0].into();
@@ -401,12 +402,13 @@ impl Evaluator<'_> {
     }
 
     /// Does before a branch what its arms would each do. Past a size, the state is allocated and forgotten.
-    fn prepare_state(&mut self, live: &[Reg]) {
+    fn prepare_state(&mut self, live: &[Reg], subject: Word) {
         let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none());
         let saved: Vec<usize> = frames.flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
         let mut roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
         roots.extend(self.graph.slice(&self.contents));
         self.prepare(&roots, Purpose::State);
+        self.flatten_data(&roots, Some(subject));
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
             self.forget_contents(|_| true);
             saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at]));
@@ -460,7 +462,7 @@ impl Evaluator<'_> {
             blocks.flat_map(|block| block.params().to_vec()).filter(|reg| !is_field(reg)).collect();
         live.sort_unstable();
         live.dedup();
-        self.prepare_state(&live);
+        self.prepare_state(&live, self.graph.resolve(subject));
         if let Some(step) = default.is_none().then(|| self.emit_check(subject, operand, arms, span)).flatten() {
             return step;
         }

@@ -119,6 +119,15 @@ impl Graph {
         (object.closed, object.varies) = (closed, varies);
     }
 
+    /// Notes that these nodes may have been given unknowns for parts.
+    pub fn open_up(&mut self, nodes: &[Word]) {
+        for &node in nodes {
+            if let Slot::Node(Node::Object(object)) = &mut self.slots[index(node)] {
+                object.closed = false;
+            }
+        }
+    }
+
     /// Notes that a resolved word has been branched on, called or evaluated.
     #[inline]
     pub fn decide(&mut self, word: Word, evidence: &std::cell::RefCell<Evidence>) {

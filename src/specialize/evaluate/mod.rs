@@ -272,6 +272,12 @@ impl<'a> Evaluator<'a> {
                 || (self.meter.spent() + compiling) * i64::from(parts) > self.meter.funds)
     }
 
+    /// Whether they have cost one in so many parts of all the funds that the unit has had.
+    pub fn earlier_holes_spent_a_part(&self, parts: u32) -> bool {
+        let spent = self.unit.spent.get();
+        spent * i64::from(parts) > spent + self.meter.funds
+    }
+
     /// Whether the unit is plain, with what has been written here.
     pub fn is_plain(&self) -> bool {
         is_plain(self.unit.size.get() + self.out.size(), self.unit.weight.get() + u64::from(self.meter.weight))

@@ -150,6 +150,8 @@ impl Evaluator<'_> {
             return self.pause(block);
         } else if self.is_at_seam {
             return self.leave_at_seam(block);
+        } else if let Some(count) = self.watch.count.take() {
+            return self.forget_count(count, block);
         }
         let Some(body) = block.body() else { return self.enter_hole(block) };
         // Or else each unit of a chain could be twice the last.
@@ -290,7 +292,7 @@ impl Evaluator<'_> {
             _ => {
                 let result = self.runtime.pure_primitive(prim, a, b).ok()?;
                 let terms = matches!(prim.unwrapped(), Prim::Add | Prim::Sub).then_some(operands);
-                let result = self.unit.evidence.borrow_mut().compute(result, terms);
+                let result = self.unit.evidence.borrow_mut().compute(result, operands, terms.is_some());
                 if let Some((search, terms)) = self.search.as_mut().zip(terms) {
                     search.drifts.count(terms, result, self.meter.steps.saturating_sub(search.start));
                 }
@@ -322,6 +324,7 @@ impl Evaluator<'_> {
                 let [a, b] = operands.map(plain);
                 self.note_used(operands);
                 if let Some(order) = number::order_of_immediates(a, b) {
+                    self.look_for_count(operands);
                     let is_equal = order == Ordering::Equal;
                     if matches!(prim, Prim::Eq | Prim::Ne) || is_equal && *prim == Prim::Compare {
                         operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().test(word, is_equal));
@@ -405,8 +408,10 @@ impl Evaluator<'_> {
         if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
             for &(index, reg) in &arm.fields {
                 let field = self.graph.field(subject, index);
-                let is_fresh = field.as_int().is_some() && !self.in_heap_thunk();
-                self.registers.set(reg, if is_fresh { self.unit.evidence.borrow_mut().trace(field) } else { field });
+                let is_number = plain(self.graph.resolve(field)).is_number() && !self.in_heap_thunk();
+                let holder = is_number.then(|| self.graph.header(subject)).flatten();
+                let field = holder.map_or(field, |holder| self.unit.evidence.borrow_mut().trace_field(field, holder));
+                self.registers.set(reg, field);
             }
             self.note_consumed(subject);
         }

@@ -143,18 +143,18 @@ impl Evaluator<'_> {
 
     /// Puts unknowns in such slots, and goes on with a fresh watch.
     pub fn proceed_without(&mut self, objects: &[Word], slots: Vec<usize>) -> Step {
+        self.forget_slots(objects, slots);
+        self.watch = Watch::after(self.meter.steps);
+        self.proceed()
+    }
+
+    pub fn forget_slots(&mut self, objects: &[Word], slots: Vec<usize>) {
         let mut unknowns = HashMap::new();
         for at in slots {
             let value = self.graph.resolve(self.graph.words[at]);
             self.graph.words[at] = *unknowns.entry(value).or_insert_with(|| self.forget(value));
         }
-        for &object in objects {
-            if self.graph.resolve(object) == object && self.graph.virtual_object(object).is_some() {
-                self.graph.object_mut(object).closed = false;
-            }
-        }
-        self.watch = Watch::after(self.meter.steps);
-        self.proceed()
+        self.graph.open_up(objects);
     }
 
     /// Ends a search that has run out of steps before `block`. It takes over if it can forget what drifts.

@@ -11,7 +11,8 @@
 //! only ever finds it unequal, until the loop is over.
 
 use super::syntax::Syntax;
-use crate::gc::{Kind, Tag, Word};
+use super::values::{Readings, Tests};
+use crate::gc::{Header, Kind, Tag, Word};
 use crate::specialize::state::State;
 
 /// A place in a unit's evidence. A state shares its witnesses with all that follows it, and so learns its future.
@@ -81,16 +82,30 @@ struct Entry {
     differed: bool,
     /// Whether it was computed, and code tests it against an unknown, as a loop does its counter.
     counts: bool,
+    /// Present if it comes from a literal of the guest.
+    tests: Option<Tests>,
 }
 
-const FRESH: Entry = Entry { decided: false, terms: [Witness::NONE; 2], steps: false, differed: false, counts: false };
+const FRESH: Entry =
+    Entry { decided: false, terms: [Witness::NONE; 2], steps: false, differed: false, counts: false, tests: None };
+
+/// What a unit has seen of one constructor.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    /// Whether one in the heap has decided something, and if so whether its type could be syntax.
+    has_constant: bool,
+    may_be_syntax: bool,
+    /// Whether one has had a number for its only field.
+    boxes_number: bool,
+}
 
 #[derive(Default)]
 pub struct Evidence {
     entries: Vec<Entry>,
     pub syntax: Syntax,
-    /// By constructor, whether one in the heap has decided something here.
-    constants: Vec<bool>,
+    /// By constructor.
+    seen: Vec<Seen>,
+    readings: Readings,
 }
 
 impl Evidence {
@@ -107,20 +122,49 @@ impl Evidence {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.entries[..]) + self.constants.len()
+        size_of_val(&self.entries[..]) + size_of_val(&self.seen[..])
+    }
+
+    #[inline]
+    fn seen_mut(&mut self, Tag(tag): Tag) -> &mut Seen {
+        if self.seen.len() <= tag as usize {
+            self.seen.resize(tag as usize + 1, Seen::default());
+        }
+        &mut self.seen[tag as usize]
     }
 
     /// Says whether it is the first with this constructor.
     #[inline]
-    pub fn note_constant(&mut self, Tag(tag): Tag) -> bool {
-        if self.constants.len() <= tag as usize {
-            self.constants.resize(tag as usize + 1, false);
+    pub fn note_constant(&mut self, tag: Tag, may_be_syntax: impl FnOnce() -> bool) -> bool {
+        let seen = self.seen_mut(tag);
+        let is_first = !std::mem::replace(&mut seen.has_constant, true);
+        seen.may_be_syntax |= is_first && may_be_syntax();
+        if seen.may_be_syntax {
+            self.readings = self.readings.next();
         }
-        !std::mem::replace(&mut self.constants[tag as usize], true)
+        is_first
     }
 
     pub fn has_read_constant(&self, Tag(tag): Tag) -> bool {
-        self.constants.get(tag as usize) == Some(&true)
+        self.seen.get(tag as usize).is_some_and(|seen| seen.has_constant)
+    }
+
+    pub fn boxes_number(&self, Tag(tag): Tag) -> bool {
+        self.seen.get(tag as usize).is_some_and(|seen| seen.boxes_number)
+    }
+
+    /// Notes a number that is read from an object, and traces it if it is a plain integer.
+    pub fn trace_field(&mut self, number: Word, holder: Header) -> Word {
+        let Some(seen) = holder.tag().map(|tag| self.seen_mut(tag)) else { return number };
+        seen.boxes_number |= holder.slots() == 1;
+        let tests = seen.may_be_syntax.then(Tests::default);
+        self.traced(number, 0, Entry { tests, ..FRESH })
+    }
+
+    /// Notes a test of an integer, and says whether that shows it to be a [count](super::values).
+    pub fn shows_count(&mut self, word: Word) -> bool {
+        let tests = Traced::of(word).and_then(|traced| self.entries[traced.witness().0 as usize].tests.as_mut());
+        tests.is_some_and(|tests| tests.add(self.readings)) && !self.is_key(word)
     }
 
     /// Makes sure that what a node decides from now on is noted.
@@ -150,10 +194,12 @@ impl Evidence {
     }
 
     /// Traces the result of arithmetic. A sum or difference is given its terms, since it and they fix each other.
-    pub fn compute(&mut self, result: Word, terms: Option<[Word; 2]>) -> Word {
-        let terms =
-            terms.unwrap_or([Word::ZERO; 2]).map(|term| Traced::of(term).map_or(Witness::NONE, Traced::witness));
-        self.traced(result, Traced::COMPUTED, Entry { terms, steps: terms[1] == Witness::NONE, ..FRESH })
+    pub fn compute(&mut self, result: Word, operands: [Word; 2], is_sum: bool) -> Word {
+        let operands = operands.map(|operand| Traced::of(operand).map_or(Witness::NONE, Traced::witness));
+        let unpinned = operands.iter().filter_map(|it| self.entries.get(it.0 as usize)).filter(|it| !it.decided);
+        let tests = unpinned.filter_map(|entry| entry.tests).max().map(Tests::moved);
+        let terms = if is_sum { operands } else { [Witness::NONE; 2] };
+        self.traced(result, Traced::COMPUTED, Entry { terms, steps: terms[1] == Witness::NONE, tests, ..FRESH })
     }
 
     /// Traces an integer that was fetched by an index, which it pins if it is pinned, as an opcode is.
@@ -219,7 +265,7 @@ mod tests {
     use super::*;
 
     fn step(evidence: &mut Evidence, from: Word) -> Word {
-        evidence.compute(Word::small(plain(from).as_int().unwrap() + 1), Some([from, Word::small(1)]))
+        evidence.compute(Word::small(plain(from).as_int().unwrap() + 1), [from, Word::small(1)], true)
     }
 
     #[test]

@@ -6,6 +6,7 @@
 //! | `compare`, `difference`, `structure` | how far apart two states are, and what they have in common: a pure function |
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
+//! | `values` | the guest's own counts and data, which are no keys |
 //! | `shapes`, `schema`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
 //! | `opening`, `scouting` | a first call that may be the whole run |
 //! | `takeover`, `ownership`, `drift` | loops that are running already |
@@ -25,6 +26,7 @@ pub mod shapes;
 pub mod structure;
 pub mod syntax;
 pub mod takeover;
+mod values;
 pub mod versions;
 mod walk;
 pub mod watch;

@@ -136,7 +136,8 @@ impl Evaluator<'_> {
         let arm = Arm::find(arms, value.tag());
         let target = arm.map(|arm| arm.block).or(default)?;
         let plan = self.plan(value, arms, dispatch.unwrap_or_default(), has_forgotten, may_be_row)?;
-        let Some(dispatch) = dispatch else { return Some(self.await_value(block)) };
+        // Code that runs once takes the place of all that has been written here.
+        let Some(dispatch) = dispatch.filter(|_| self.out.size() == 0) else { return Some(self.await_value(block)) };
         let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
         let mut checks = Vec::new();
         let known = match plan {
@@ -172,10 +173,12 @@ impl Evaluator<'_> {
         Some(Step::Done)
     }
 
-    /// Promotes an unknown that is compared with a constant, if it is a *name*: a constant which has decided something.
+    /// Promotes an unknown that is compared with a constant, if it is a *name*: a constant that has decided something, or
+    /// that the unit has let escape.
     pub fn promote_name(&mut self, block: BlockRef, operands: [Word; 2]) -> Option<Step> {
         let subject = operands.into_iter().find(|&it| self.graph.is_unknown(it))?;
-        self.promote_key(block, subject, operands.iter().any(|it| it.has_fields()), |_, value| is_key_data(value))
+        let is_name = |this: &mut Self, value: Word| is_key_data(value) || this.unit.shapes.borrow().mention(value);
+        self.promote_key(block, subject, operands.iter().any(|it| it.has_fields()), is_name)
     }
 
     /// Promotes an unknown index into a constant array, if it is a *program counter*: one that fetches syntax.

@@ -45,6 +45,10 @@ impl Shapes {
         self.0.retain(|it| !Rc::ptr_eq(&it.1, shape));
     }
 
+    pub fn mention(&self, object: Word) -> bool {
+        object.has_fields() && self.0.iter().flat_map(|it| &it.1.words).any(|word| word.get().resolved() == object)
+    }
+
     /// Whether one [`is_awaited`] that has one of these constructors.
     pub fn await_key(&self, evidence: &Evidence, has_tag: impl Fn(Tag) -> bool) -> bool {
         self.0.iter().any(|(source, shape)| {
@@ -194,7 +198,7 @@ impl Evaluator<'_> {
                 return bindings.into_iter().map(|binding| plain(binding.1)).collect();
             }
             // The older one may be the only record of a place in the guest, such as a return address deep in a stack.
-            let is_place = |word: Word| evidence.is_key(word) || word.tag().is_some_and(|tag| self.is_guests(tag));
+            let is_place = |word: Word| evidence.is_key(word) || word.is_pointer() && self.is_code(word, &[]);
             let would_lose_place = lacks_key && old.words.iter().any(|word| is_place(word.get()));
             if *from == source && distance.hard + distance.far == 0 && !would_lose_place {
                 near += 1;

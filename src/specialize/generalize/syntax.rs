@@ -8,7 +8,7 @@ use super::evidence::{has_decided, is_computed, plain};
 use super::takeover::Search;
 use crate::code::{BlockRef, Exit, Role};
 use crate::gc::{Header, Kind, Tag, Word};
-use crate::lang::core::{Span, TypeId};
+use crate::lang::core::{ConId, Span, TypeId};
 use crate::runtime::Runtime;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, ROOM};
@@ -177,7 +177,7 @@ impl Evaluator<'_> {
     #[inline]
     pub fn note_reading(&mut self, word: Word) {
         if let Some(tag) = word.has_fields().then(|| word.tag()).flatten()
-            && self.unit.evidence.borrow_mut().note_constant(tag)
+            && self.unit.evidence.borrow_mut().note_constant(tag, || self.may_be_syntax(tag))
         {
             self.unit.account.has_guest.update(|has| has || self.is_guests(tag));
         }
@@ -201,10 +201,19 @@ impl Evaluator<'_> {
     /// Whether a constructor is of a type of the user's, of which this unit has branched on constants of more sorts
     /// than a list or a tree has.
     pub fn is_guests(&self, tag: Tag) -> bool {
-        let Some(Family::Type(of)) = family(self.runtime, Header::con(tag, 0)) else { return false };
-        let (evidence, constructors) =
-            (self.unit.evidence.borrow(), &self.runtime.program.core.types[of.index()].constructors);
-        constructors.iter().filter(|con| evidence.has_read_constant(Tag(con.0))).count() > 2
+        let evidence = self.unit.evidence.borrow();
+        self.constructors_of(tag).iter().filter(|con| evidence.has_read_constant(Tag(con.0))).count() > 2
+    }
+
+    /// Whether it could come to be so.
+    pub fn may_be_syntax(&self, tag: Tag) -> bool {
+        self.constructors_of(tag).len() > 2
+    }
+
+    /// Those of its type, if that is the user's.
+    pub fn constructors_of(&self, tag: Tag) -> &[ConId] {
+        let Some(Family::Type(of)) = family(self.runtime, Header::con(tag, 0)) else { return &[] };
+        &self.runtime.program.core.types[of.index()].constructors
     }
 
     pub fn is_users(&self, tag: Tag) -> bool {
@@ -236,7 +245,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether an object has another of its family close below it.
-    fn holds_kin(&self, object: Word) -> bool {
+    pub fn holds_kin(&self, object: Word) -> bool {
         let family_of = |word: Word| self.graph.header(word).and_then(|header| family(self.runtime, header));
         let Some(own) = family_of(object) else { return false };
         let below = |level: &Words| {

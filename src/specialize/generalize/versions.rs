@@ -244,11 +244,16 @@ impl Evaluator<'_> {
         rewrites(&old.path.unfolding) < rewrites(&self.path.unfolding)
     }
 
+    fn tolerance(&self) -> Tolerance {
+        let is_opening = self.unit.is_opening.get();
+        let has_spent = |parts| self.has_spent_a_part(parts) || is_opening && self.earlier_holes_spent_a_part(parts);
+        Tolerance::of(has_spent, self.is_plain(), is_opening)
+    }
+
     fn fold(&mut self, now: &State, role: Role) -> Option<Step> {
         let (mut likes, mut trail) = (Likes::default(), self.path.trail.clone());
         let candidates = self.candidates(self.stack.len());
-        let tolerance =
-            Tolerance::of(|parts| self.has_spent_a_part(parts), self.is_plain(), self.unit.is_opening.get());
+        let tolerance = self.tolerance();
         let care = match () {
             () if tolerance.any.is_some() => Care::All,
             () if candidates.len() >= tolerance.far => Care::UntilHard,

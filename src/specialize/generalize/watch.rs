@@ -46,6 +46,8 @@ pub struct Watch {
     has_yielded: bool,
     /// The calls that were not picked.
     passed_over: usize,
+    /// A [count](super::values) that has yet to be forgotten.
+    pub count: Option<Word>,
 }
 
 impl Default for Watch {
@@ -64,6 +66,7 @@ impl Watch {
             proof: steps / FEW as u64,
             has_yielded: false,
             passed_over: 0,
+            count: None,
         }
     }
 
