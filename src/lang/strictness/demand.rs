@@ -143,6 +143,12 @@ impl Signature {
         Signature { arity: arity as u32, body: Summary { demands, ..Summary::divergent() } }
     }
 
+    pub fn all_late(&self) -> Signature {
+        let mut late = self.clone();
+        late.body.demands.iter_mut().for_each(|demand| demand.is_late = true);
+        late
+    }
+
     /// Whether the two differ at most in the order of their demands.
     pub fn agrees_with(&self, other: &Signature) -> bool {
         let (ours, theirs) = (&self.body.demands, &other.body.demands);

@@ -2,9 +2,9 @@
 //!
 //! `f e = case e of x -> f x`, if every call of `f` that has a result evaluates its parameter.
 //!
-//! It only marks expressions, and lowering acts on the marks. Nothing moves before an effect or an `error` of the
-//! user's. Only arithmetic and *accumulators* move before a call: to run one consumer of a list before another could
-//! keep the list.
+//! It only marks expressions, and lowering acts on the marks. Nothing moves before an effect, or an `error` of the
+//! user's that known calls lead to. Of what is needed after a call, only arithmetic and *accumulators* move: to run one
+//! consumer of a list before another could keep the list.
 
 mod demand;
 
@@ -36,6 +36,9 @@ pub struct Strictness {
     /// By expression.
     turns: Vec<Option<Turn>>,
     signatures: HashMap<Name, Rc<Signature>>,
+    /// Those of recursive functions, for other callers. One that evaluated an argument of a loop would take the first lap
+    /// under another frame than the rest, and the specializer would write the loop twice.
+    from_outside: HashMap<Name, Rc<Signature>>,
     /// Whether `trace` or `unsafePerformIO` could show the order of evaluation.
     pub is_order_visible: bool,
 }
@@ -102,7 +105,8 @@ impl Pass<'_> {
     }
 
     fn name(&self, name: Name, summary: Summary) -> Summary {
-        let function = self.found.signatures.get(&name).cloned();
+        let from_outside = self.found.from_outside.get(&name).filter(|_| !self.open.contains_key(&name));
+        let function = from_outside.or_else(|| self.found.signatures.get(&name)).cloned();
         let through = function.as_ref().and_then(|it| it.body.recurs).filter(|&group| group < self.nesting);
         Summary { recurs: self.open.get(&name).copied().or(through), function, ..summary }
     }
@@ -199,10 +203,11 @@ impl Pass<'_> {
             group.iter().for_each(|member| _ = self.found.signatures.remove(&member.0));
             group.iter().for_each(|member| _ = self.visit(member.1));
         }
-        // A caller that evaluated an argument of a loop would take the first lap under another frame than the rest.
-        for (name, _) in group {
-            let signature = self.found.signatures.get_mut(name).map(Rc::make_mut);
-            signature.into_iter().flat_map(|it| &mut it.body.demands).for_each(|demand| demand.is_late = true);
+        for &(name, _) in group {
+            match self.found.signatures.get(&name) {
+                Some(signature) => self.found.from_outside.insert(name, Rc::new(signature.all_late())),
+                None => self.found.from_outside.remove(&name),
+            };
         }
         self.nesting = own;
         group.iter().for_each(|member| _ = self.open.remove(&member.0));
