@@ -21,7 +21,7 @@ use crate::lang::core::Span;
 use crate::runtime::primitives::UNIT;
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::generalize::shapes::Source;
-use crate::specialize::policy::{FEW, MANY, ROOM};
+use crate::specialize::policy::{FEW, MANY, MAX_NODES, ROOM};
 use crate::specialize::state::{Node, Sort, Unknown};
 
 impl Evaluator<'_> {
@@ -29,13 +29,14 @@ impl Evaluator<'_> {
     pub fn access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Option<Word> {
         let [subject, index, value] = args;
         self.search.iter_mut().for_each(|search| search.readings.may_hold_key = true);
-        self.scouting().into_iter().for_each(|it| it.has_met_reference |= access == Access::Load);
         if self.ahead.speculation.is_some() && access != Access::Index {
             return self.access_ahead(access, storage, args);
         }
         if access == Access::New {
+            // Scouting keeps no state, and must get past the array of a guest's code.
+            let most = if self.is_scouting() { MAX_NODES } else { MANY };
             let length =
-                plain(subject).as_int().filter(|&it| (0..=MANY as i64).contains(&it) && storage == Storage::Words);
+                plain(subject).as_int().filter(|&it| (0..=most as i64).contains(&it) && storage == Storage::Words);
             if let Some(length) = length {
                 self.unit.evidence.borrow_mut().pin(subject);
                 return Some(self.make(storage.header(length as usize), &vec![value; length as usize]));

@@ -210,9 +210,6 @@ impl Evaluator<'_> {
                 self.write(*dst, result);
             }
             Op::Alloc(alloc) => {
-                if alloc.header.is_array() {
-                    self.scouting().into_iter().for_each(|it| it.has_met_reference = true);
-                }
                 let parts = self.store_all(&alloc.parts);
                 let object = self.make_from_stored(alloc.header, parts);
                 self.write(alloc.dst, object);

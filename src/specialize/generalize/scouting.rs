@@ -16,7 +16,6 @@ use hashbrown::HashSet;
 
 #[derive(Default)]
 pub struct Scouting {
-    pub has_met_reference: bool,
     /// The numbers that the call was passed, until one of them is used.
     unused: Vec<Word>,
 }
@@ -29,7 +28,7 @@ pub enum Guest {
     Combinators,
     /// A tree or a set of instructions, of a type of the user's; or long work before any input is used, as parsing is.
     Syntax,
-    /// References, a stream or very much syntax. A loop knows those best once they are in the heap.
+    /// A stream or very much syntax. A loop knows those best once they are in the heap.
     ForSearches,
 }
 
@@ -68,7 +67,7 @@ impl Specializer {
 
 impl Evaluator<'_> {
     #[inline]
-    pub fn scouting(&mut self) -> Option<&mut Scouting> {
+    fn scouting(&mut self) -> Option<&mut Scouting> {
         self.search.as_mut()?.scouting.as_mut()
     }
 
@@ -110,7 +109,7 @@ impl Evaluator<'_> {
             Family::Lambda(span) if used.looks_like_code() && self.runtime.is_user_source(span) => Guest::Combinators,
             _ => Guest::None,
         };
-        match scouting.has_met_reference || search.readings.objects_met() > 2 * ROOM {
+        match search.readings.objects_met() > 2 * ROOM {
             true => Guest::ForSearches,
             false if !scouting.unused.is_empty() => Guest::Syntax,
             false => search.readings.families.iter().map(shown).max().unwrap_or(Guest::None),

@@ -46,7 +46,7 @@ impl Bench {
                 }
                 &[tag @ b'A'..=b'Z'] => Word::nullary(Tag(tag.into())),
                 _ => {
-                    let number = self.evidence.compute(Word::small(name.parse().unwrap()), None);
+                    let number = self.evidence.compute(Word::small(name.parse().unwrap()), [Word::ZERO; 2], false);
                     has_decided.then(|| self.evidence.pin(number));
                     number
                 }
