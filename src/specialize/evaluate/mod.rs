@@ -272,7 +272,7 @@ impl<'a> Evaluator<'a> {
                 || (self.meter.spent() + compiling) * i64::from(parts) > self.meter.funds)
     }
 
-    /// Whether they have cost one in so many parts of all the funds that the unit has had.
+    /// Whether its earlier holes have cost the unit one in so many parts of all the funds that it has had.
     pub fn earlier_holes_spent_a_part(&self, parts: u32) -> bool {
         let spent = self.unit.spent.get();
         spent * i64::from(parts) > spent + self.meter.funds

@@ -11,7 +11,7 @@
 //! only ever finds it unequal, until the loop is over.
 
 use super::syntax::Syntax;
-use super::values::{Readings, Tests};
+use super::values::{SyntaxClock, Tests};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::specialize::state::State;
 
@@ -105,7 +105,7 @@ pub struct Evidence {
     pub syntax: Syntax,
     /// By constructor.
     seen: Vec<Seen>,
-    readings: Readings,
+    clock: SyntaxClock,
 }
 
 impl Evidence {
@@ -140,7 +140,7 @@ impl Evidence {
         let is_first = !std::mem::replace(&mut seen.has_constant, true);
         seen.may_be_syntax |= is_first && may_be_syntax();
         if seen.may_be_syntax {
-            self.readings = self.readings.next();
+            self.clock = self.clock.next();
         }
         is_first
     }
@@ -164,7 +164,7 @@ impl Evidence {
     /// Notes a test of an integer, and says whether that shows it to be a [count](super::values).
     pub fn shows_count(&mut self, word: Word) -> bool {
         let tests = Traced::of(word).and_then(|traced| self.entries[traced.witness().0 as usize].tests.as_mut());
-        tests.is_some_and(|tests| tests.add(self.readings)) && !self.is_key(word)
+        tests.is_some_and(|tests| tests.add(self.clock)) && !self.is_key(word)
     }
 
     /// Makes sure that what a node decides from now on is noted.

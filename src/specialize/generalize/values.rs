@@ -19,23 +19,23 @@ use std::ops::Range;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tests {
     laps: u8,
-    last: Option<Readings>,
+    last: Option<SyntaxClock>,
     has_moved: bool,
 }
 
 /// How often syntax has been read, as far as it takes to tell whether any has been since.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Readings(NonZeroU8);
+pub struct SyntaxClock(NonZeroU8);
 
-impl Default for Readings {
-    fn default() -> Readings {
-        Readings(NonZeroU8::MIN)
+impl Default for SyntaxClock {
+    fn default() -> SyntaxClock {
+        SyntaxClock(NonZeroU8::MIN)
     }
 }
 
-impl Readings {
-    pub fn next(self) -> Readings {
-        self.0.checked_add(1).map_or_else(Readings::default, Readings)
+impl SyntaxClock {
+    pub fn next(self) -> SyntaxClock {
+        self.0.checked_add(1).map_or_else(SyntaxClock::default, SyntaxClock)
     }
 }
 
@@ -45,7 +45,7 @@ impl Tests {
     }
 
     /// Notes another test, and says whether that shows a count. The host's own, such as that of `!!`, read no syntax.
-    pub fn add(&mut self, now: Readings) -> bool {
+    pub fn add(&mut self, now: SyntaxClock) -> bool {
         let has_lapped = self.has_moved && self.last.is_some_and(|last| last != now);
         *self = Tests { laps: self.laps.saturating_add(has_lapped.into()), last: Some(now), has_moved: false };
         has_lapped && self.laps > 1
