@@ -1,7 +1,7 @@
 //! The guest's own values, which its program would not know either if it were written by hand.
 //!
 //! An interpreter branches on them as it does on syntax, so they seem to be keys. But code for each value of a count, or
-//! for each shape of a tree, grows until the funds end, and the interpreter then stays. So code that runs once forgets
+//! for each shape of a tree, grows until the funds end, and the interpreter then stays. So an opening forgets
 //!
 //! - a *count*: a number that comes from a literal of the guest, and has moved and been tested on two laps;
 //! - *data* inside data. That is a constructor of the type that boxes the guest's numbers, unless it holds code.
@@ -12,6 +12,7 @@ use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::ConId;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ROOM;
+use crate::specialize::unit::Subject;
 use std::num::NonZeroU8;
 use std::ops::Range;
 
@@ -53,11 +54,17 @@ impl Tests {
 }
 
 impl Evaluator<'_> {
+    /// A takeover may be in the middle of a tower, where the guest's values are the syntax and places of another guest.
+    #[inline]
+    fn runs_guest_from_start(&self) -> bool {
+        self.unit.account.runs_once && self.unit.subject != Subject::Takeover
+    }
+
     /// Notes a comparison of known numbers. A count among them is forgotten before the next block that may write code.
     #[inline]
     pub fn look_for_count(&mut self, operands: [Word; 2]) {
-        for operand in operands.into_iter().filter(|_| self.unit.account.runs_once) {
-            if self.unit.evidence.borrow_mut().shows_count(operand) {
+        for operand in operands {
+            if self.runs_guest_from_start() && self.unit.evidence.borrow_mut().shows_count(operand) {
                 self.watch.count = Some(operand);
             }
         }
@@ -119,7 +126,7 @@ impl Evaluator<'_> {
     /// `C (D xs) = let y = D xs in C y`, with `y` unknown, for all the data that `roots` reach. The same goes for the
     /// `subject` of a branch that is about to be written, or else its holder would learn what it is.
     pub fn flatten_data(&mut self, roots: &[Word], subject: Option<Word>) {
-        if !self.unit.account.runs_once || !self.unit.account.has_guest.get() || self.is_spent() {
+        if !self.runs_guest_from_start() || !self.unit.account.has_guest.get() || self.is_spent() {
             return;
         }
         let (objects, _) = self.graph.reach(roots, |_| true);
