@@ -88,9 +88,12 @@ impl Body {
         self.exit.for_each_operand(visit);
     }
 
-    /// The blocks that it names, those of the closures and thunks it makes included.
+    /// The blocks that it names, those of the closures and thunks that it makes or tests for included.
     pub fn for_each_block(&self, mut visit: impl FnMut(BlockRef)) {
         self.ops.iter().flat_map(Op::allocs).filter_map(|alloc| BlockRef::of(alloc.header)).for_each(&mut visit);
+        if let Exit::Match { checks, .. } = &self.exit {
+            checks.iter().filter_map(|check| check.code()).for_each(&mut visit);
+        }
         self.exit.for_each_block(visit);
     }
 }

@@ -115,7 +115,10 @@ impl Builder {
         {
             arms.sort_by_key(|arm| arm.tag.0);
         }
-        let branches = matches!(exit, Exit::Switch { .. } | Exit::Compare { .. } | Exit::Match { .. });
+        let branches = match &exit {
+            Exit::Match { checks, .. } => !checks[0].evaluates(),
+            exit => matches!(exit, Exit::Switch { .. } | Exit::Compare { .. }),
+        };
         let (block, result) = self.current;
         // A loop that only allocates must still come to `max_steps`, however far it is unrolled.
         let unrolled = if block.is_specialized() { self.ops.len().saturating_sub(FREE_OPS) as u32 } else { 0 };
@@ -183,9 +186,11 @@ impl Live {
                 hit.get().params().iter().chain(miss.params()).for_each(|&reg| self.add(reg));
                 for check in checks.iter().rev() {
                     match &check.expect {
-                        Expect::Constructor(_, fields) => fields.iter().for_each(|&reg| _ = self.remove(reg)),
+                        Expect::Constructor(_, parts) | Expect::Thunk(_, parts) => {
+                            parts.iter().for_each(|&reg| _ = self.remove(reg))
+                        }
                         Expect::Same(other) => self.add(*other),
-                        Expect::Constant(_) => {}
+                        Expect::Constant(_) | Expect::Value => {}
                     }
                     self.add(check.reg);
                 }

@@ -127,6 +127,10 @@ pub enum Expect {
     /// Weak: if the object dies, nothing passes.
     Constant(Operand),
     Same(Reg),
+    /// Anything that is evaluated.
+    Value,
+    /// A thunk of this code that has not been entered. Its captures go to these registers, which are free.
+    Thunk(BlockRef, Box<[Reg]>),
 }
 
 impl Check {
@@ -134,15 +138,25 @@ impl Check {
     pub fn run(&self, registers: &mut [Word], feedback: &Feedback) -> bool {
         let value = feedback.note_evaluated(registers[self.reg.index()]);
         registers[self.reg.index()] = value;
-        match &self.expect {
-            Expect::Constructor(tag, fields) if value.tag() == Some(*tag) => {
-                fields.iter().enumerate().for_each(|(index, reg)| registers[reg.index()] = value.slot(index));
-                true
-            }
-            Expect::Constructor(..) => false,
-            Expect::Constant(constant) => value == constant.word().resolved(),
-            Expect::Same(other) => value == registers[other.index()],
-        }
+        let parts = match &self.expect {
+            Expect::Constructor(tag, fields) if value.tag() == Some(*tag) => fields,
+            Expect::Thunk(code, captures) if value.is_lazy() && value.header().unflagged() == code.header() => captures,
+            Expect::Constructor(..) | Expect::Thunk(..) => return false,
+            Expect::Constant(constant) => return value == constant.word().resolved(),
+            Expect::Same(other) => return value == registers[other.index()],
+            Expect::Value => return !value.is_lazy(),
+        };
+        parts.iter().enumerate().for_each(|(index, reg)| registers[reg.index()] = value.slot(index));
+        true
+    }
+
+    /// Whether it stands for the evaluation of its value, which is no reduction.
+    pub fn evaluates(&self) -> bool {
+        matches!(self.expect, Expect::Value | Expect::Thunk(..))
+    }
+
+    pub fn code(&self) -> Option<BlockRef> {
+        if let Expect::Thunk(code, _) = self.expect { Some(code) } else { None }
     }
 
     pub fn constant(&self) -> Option<&Operand> {

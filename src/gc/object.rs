@@ -45,7 +45,7 @@ pub struct Header(u64);
 
 impl Header {
     pub const KIND_MASK: u64 = 15;
-    const FLAG: u64 = 16;
+    pub const FLAG: u64 = 16;
     pub const SLOTS_SHIFT: u64 = 5;
     pub const PAYLOAD_SHIFT: u64 = 20;
     pub const CODE_ALIGN_SHIFT: u64 = 4;

@@ -90,7 +90,7 @@ impl Machine {
     fn interpret(&mut self, mut block: BlockRef) -> Outcome<Next> {
         loop {
             let Some(body) = block.body() else {
-                block = self.fill(block, true);
+                self.fill(block, true);
                 continue;
             };
             block.runs.set(block.runs.get().saturating_add(1));

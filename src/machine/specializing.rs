@@ -22,15 +22,14 @@ impl Machine {
         result
     }
 
-    /// Gives the block to run for a hole. If the machine has `arrived` there, its parameters are loaded.
+    /// Gives a hole its body. If the machine has `arrived` there, its parameters are loaded.
     #[inline(never)]
-    pub(super) fn fill(&mut self, hole: BlockRef, arrived: bool) -> BlockRef {
-        let block = self.consult(|specializer, runtime| specializer.fill(runtime, hole, arrived));
+    pub(super) fn fill(&mut self, hole: BlockRef, arrived: bool) {
+        self.consult(|specializer, runtime| specializer.fill(runtime, hole, arrived));
         // A stream makes much code for each byte that it allocates.
         if self.full_collection_is_due() {
             self.poll_soon();
         }
-        block
     }
 
     /// Counts a call of a closure, which may specialize it, and gives the code to run.

@@ -39,6 +39,7 @@ use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
+use generalize::guest::Guest;
 use policy::ledger::{Account, Ledger, compile_estimate, prepaid};
 use policy::schedule::Schedule;
 use policy::{COMPILE, GAIN, HOLE, MANY, NATIVE_SPEEDUP, STEP};
@@ -52,6 +53,7 @@ use unit::{Maker, Notes, Runs, Serial, Specialized, Subject, Unit, is_root};
 #[derive(Default)]
 struct Inventory {
     units: Vec<Weak<Unit>>,
+    guests: Vec<Weak<Guest>>,
     states: Vec<Weak<State>>,
     /// The states that may mention young objects.
     young: Vec<Weak<State>>,
@@ -102,16 +104,14 @@ impl Specializer {
         self.inventory.units_made
     }
 
-    /// Gives a hole its body, and gives the block to run. If the machine has `arrived` there with its parameters
-    /// loaded, that may be another one with the same parameters. Never collects, fails or changes a register.
+    /// Gives a hole its body. If the machine has `arrived` there, its parameters are loaded. Never collects, fails or changes a register.
     #[inline(never)]
-    pub fn fill(&mut self, runtime: &mut Runtime, hole: BlockRef, arrived: bool) -> BlockRef {
+    pub fn fill(&mut self, runtime: &mut Runtime, hole: BlockRef, arrived: bool) {
         let unit = hole.unit().expect("only units have holes").clone();
         self.filling.push(hole);
-        let block = crate::lang::with_stack(|| Evaluator::new(runtime, self, unit, hole).fill(hole, arrived));
+        crate::lang::with_stack(|| Evaluator::new(runtime, self, unit, hole).fill(hole, arrived));
         self.filling.pop();
         runtime.grow_registers();
-        block
     }
 
     /// Counts a call of a closure, and says whether it is due for [`Specializer::review`].
@@ -252,7 +252,8 @@ impl Specializer {
     /// Updates or clears the weak references, once a full collection has traced all else.
     pub fn sweep(&mut self, collector: &Collector, mark: u64) {
         let is_live = |block: BlockRef| block.mark.get() == mark;
-        let Inventory { units, states, young, .. } = &mut self.inventory;
+        let Inventory { units, guests, states, young, .. } = &mut self.inventory;
+        guests.retain(|guest| guest.upgrade().inspect(|guest| guest.sweep(collector, is_live)).is_some());
         units.retain(|unit| {
             let Some(unit) = unit.upgrade() else { return false };
             unit.versions.borrow_mut().sweep(collector, is_live);
@@ -278,7 +279,8 @@ impl Specializer {
 impl Specializer {
     fn specialize(&mut self, runtime: &mut Runtime, closure: Word) {
         let account = self.ledger.account(&code_of(closure).origin);
-        closure.set_header(self.start_unit(runtime, closure, &[], account).header());
+        let guest = code_of(closure).unit().and_then(|unit| unit.guest.clone());
+        closure.set_header(self.start_unit(runtime, closure, &[], account, guest).header());
     }
 
     /// `\xs -> f xs` as a hole, with the old code and captures of `f`, and the arguments that are `known`.
@@ -288,6 +290,7 @@ impl Specializer {
         closure: Word,
         known: &[Option<Word>],
         account: Rc<Account>,
+        guest: Option<Rc<Guest>>,
     ) -> BlockRef {
         let code = code_of(closure);
         let arity = code.arity() as u32;
@@ -297,6 +300,7 @@ impl Specializer {
         let subject = if knows_something { Subject::Closure } else { Subject::Function };
         let function = if runtime.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
         let unit = Unit {
+            guest,
             maker: Maker::of(code),
             prepaid: prepaid(closure.calls()),
             age: age_of(runtime, closure).unwrap_or(0),

@@ -39,6 +39,8 @@ pub enum Decision {
     Forgot(Loss),
     /// A guard was written for a value with this constructor.
     Promoted(Tag),
+    /// A structure with this constructor at its top was allocated as a pack.
+    Packed(Tag),
     /// The rule with this index fired.
     Rewrote(usize),
 }

@@ -194,6 +194,8 @@ pub struct State {
     pub contents: Range<u32>,
     pub path: Path,
     pub start: Start,
+    /// Which of its words is its [place](super::generalize::guest).
+    pub place: Option<u32>,
 }
 
 /// What the fill of a hole does first.
@@ -204,8 +206,10 @@ pub enum Start {
     Compare,
     /// Runs it as it is. It may be a version itself.
     Run(Option<VersionId>),
-    /// Looks at the value that it is about to branch on.
+    /// Looks at the value that it is about to evaluate or branch on.
     Dispatch(Dispatch),
+    /// Evaluates a pack.
+    Unpack,
 }
 
 /// How the unit came to a state.
@@ -247,6 +251,17 @@ impl Drop for Trail {
 impl State {
     pub fn words_in(&self, range: &Range<u32>) -> impl DoubleEndedIterator<Item = Word> + ExactSizeIterator + '_ {
         self.words[range.start as usize..range.end as usize].iter().map(Cell::get)
+    }
+
+    pub fn place(&self) -> Option<Word> {
+        self.place.map(|at| self.words[at as usize].get().resolved())
+    }
+
+    pub fn set_place(&mut self, place: Option<Word>) {
+        if let Some(place) = place {
+            self.place = Some(self.words.len() as u32);
+            self.words = std::mem::take(&mut self.words).into_iter().chain([Cell::new(place)]).collect();
+        }
     }
 
     /// The node that a word stands for, unless it is known.

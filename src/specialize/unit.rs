@@ -1,6 +1,7 @@
 //! A unit: all the code specialized from one closure, or from one running loop.
 
 use super::generalize::evidence::Evidence;
+use super::generalize::guest::Guest;
 use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
 use super::policy::ledger::{Account, Merit, Ticks, is_plain};
@@ -86,6 +87,8 @@ pub struct Unit {
     pub loop_origin: OnceCell<Rc<Origin>>,
     pub account: Rc<Account>,
     pub subject: Subject,
+    /// For an opening, and for a closure that the code of such a unit has made.
+    pub guest: Option<Rc<Guest>>,
     /// Weak: the code of its closure.
     pub root: Cell<Option<BlockRef>>,
     pub maker: Maker,
@@ -127,6 +130,7 @@ impl Unit {
             loop_origin: OnceCell::new(),
             account,
             subject,
+            guest: None,
             root: Cell::new(None),
             maker: Maker::default(),
             age: 0,
@@ -160,7 +164,7 @@ impl Unit {
     }
 
     pub fn has_large_guest(&self) -> bool {
-        !self.evidence.borrow().syntax.is_empty()
+        self.evidence.borrow().syntax.is_large()
     }
 
     /// Whether its code stands for far more than it does, as that of an interpreter's guest does.

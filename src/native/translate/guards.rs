@@ -3,7 +3,7 @@
 use super::Translator;
 use super::state::{State, Val};
 use crate::code::{BlockRef, Check, Expect, Laziness, Reg};
-use crate::gc::Word;
+use crate::gc::{Header, Word};
 use crate::native::abi::Type;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -32,6 +32,7 @@ impl Translator<'_, '_> {
         let is_read = |field| hit.params().contains(&field) || checks.iter().any(|check| check.reg == field);
         let may_pass = checks.iter().all(|check| {
             if let Val::Word(word, Type::Any) = passing.get(check.reg)
+                && check.code().is_none()
                 && site.feedback.laziness.get() >= Laziness::Indirection
             {
                 let failed = self.failure(&mut failed);
@@ -67,6 +68,27 @@ impl Translator<'_, '_> {
         let expected = match expect {
             Expect::Constant(constant) => self.constant(constant),
             Expect::Same(other) => state.get(*other),
+            Expect::Value | Expect::Thunk(..) if value.is_evaluated() => return matches!(expect, Expect::Value),
+            Expect::Value => {
+                let (word, failed) = (self.word(state, value), self.failure(failed));
+                let differs = self.tag_differs(word, Word::THUNK_TAG);
+                self.require(differs, failed);
+                state.set(*reg, Val::Word(word, Type::Evaluated));
+                return true;
+            }
+            Expect::Thunk(code, captures) => {
+                let (word, failed) = (self.word(state, value), self.failure(failed));
+                let differs = self.tag_differs(word, Word::THUNK_TAG);
+                self.forbid(differs, failed);
+                let header = self.header(word, Word::THUNK_TAG);
+                let found = self.at.ins().band_imm_s(header, !Header::FLAG as i64);
+                let same = self.compare_with(IntCC::Equal, found, code.header().bits() as i64);
+                self.require(same, failed);
+                for (index, &capture) in captures.iter().enumerate().filter(|capture| is_read(*capture.1)) {
+                    state.set(capture, Val::Word(self.slot(word, Word::THUNK_TAG, index), Type::Any));
+                }
+                return true;
+            }
             Expect::Constructor(tag, fields) if let Some((header, parts)) = self.virtuals.open(value) => {
                 fields.iter().zip(parts).for_each(|(&field, &part)| state.set(field, part));
                 return header.tag() == Some(*tag);

@@ -53,7 +53,7 @@ impl Report<'_> {
     /// The rows for the specialized code of a function.
     pub(super) fn specialized_rows(&self, function: Span) -> Vec<String> {
         let decisions = self.decisions(function);
-        [self.losses(&decisions), self.guards(&decisions), self.kept_calls(&decisions)].concat()
+        [self.losses(&decisions), self.packs(&decisions), self.guards(&decisions), self.kept_calls(&decisions)].concat()
     }
 
     /// The rows for a function that ran as written.
@@ -102,6 +102,14 @@ impl Report<'_> {
             .iter()
             .map(|((_, _, subject, story), &place)| format!("{subject} {}, at {}", story.0, self.session.place(place)));
         [listing("forgets", rows.collect()), listing("try", Vec::from_iter(advice))].concat()
+    }
+
+    fn packs(&self, decisions: &[(Span, Decision)]) -> Vec<String> {
+        let packed = |&(_, decision): &(Span, Decision)| match decision {
+            Decision::Packed(tag) => Some(format!("a {} as one thunk", self.type_name(tag))),
+            _ => None,
+        };
+        listing("packs", Vec::from_iter(BTreeSet::from_iter(decisions.iter().filter_map(packed))))
     }
 
     fn guards(&self, decisions: &[(Span, Decision)]) -> Vec<String> {

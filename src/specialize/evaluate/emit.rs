@@ -69,8 +69,6 @@ impl Evaluator<'_> {
             return reg.word();
         }
         let (dst, parts) = (self.out.fresh(), self.graph.parts(word));
-        // A search would know it by its address.
-        self.end_opening_if(self.graph.kind(word) == Some(Kind::Array));
         let object = self.graph.object_mut(word);
         let header = object.header;
         if object.is_unique() && header.kind() != Kind::Blackhole {
@@ -86,6 +84,7 @@ impl Evaluator<'_> {
                 None => (header, parts.iter().map(|&part| self.operand(part, allocs)).collect()),
             });
         self.meter.cost += STEP * (2 + parts.len() as i64);
+        self.note_stored(header, &parts);
         allocs.push(Alloc { dst, header, parts: to_operands(&parts) });
         dst.word()
     }
@@ -167,7 +166,8 @@ impl Evaluator<'_> {
     }
 
     /// Makes a new block the hole for a state.
-    pub fn attach(&mut self, hole: BlockRef, result: Option<Reg>, state: State) {
+    pub fn attach(&mut self, hole: BlockRef, result: Option<Reg>, mut state: State) {
+        state.set_place(self.place);
         self.meter.cost += HOLE;
         self.unit.size.set(self.unit.size.get() + 1);
         hole.set_params(result.into_iter().chain(state.registers().filter(|&reg| Some(reg) != result)).collect());
@@ -280,6 +280,7 @@ impl Evaluator<'_> {
         self.write_stores(|_| true);
         self.prepare(&[value], Purpose::Escape);
         self.flatten_data(&[value], None);
+        self.pack_within(&[value]);
         self.note_shape(value, Source::Result(self.path.variant));
         self.hoist_constant_data(value);
         let value = self.operands_as_they_are(&[value])[0].into();
@@ -327,6 +328,9 @@ impl Evaluator<'_> {
             return Step::Stuck;
         }
         self.release_selectors(thunk);
+        if let Some(step) = self.unpack(self.graph.resolve(thunk)) {
+            return step;
+        }
         let value = self.operands_as_they_are(&[thunk])[0];
         let thunk = self.graph.resolve(thunk);
         let unknown = if let Some(&Node::Unknown(unknown)) = self.graph.node(thunk) { Some(unknown) } else { None };
@@ -354,6 +358,7 @@ impl Evaluator<'_> {
         args.insert(0, callee);
         self.prepare(&args, Purpose::Escape);
         if reason == Reason::Unknown {
+            self.pack_within(&args);
             (0..).zip(&args).for_each(|(at, &arg)| self.note_shape(arg, Source::Argument(self.path.variant, Reg(at))));
         }
         let words = self.operands_as_they_are(&args);
@@ -402,13 +407,13 @@ impl Evaluator<'_> {
     }
 
     /// Does before a branch what its arms would each do. Past a size, the state is allocated and forgotten.
-    fn prepare_state(&mut self, live: &[Reg], subject: Word) {
+    pub fn prepare_state(&mut self, live: &[Reg], subject: Option<Word>) {
         let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none());
         let saved: Vec<usize> = frames.flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
         let mut roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
         roots.extend(self.graph.slice(&self.contents));
         self.prepare(&roots, Purpose::State);
-        self.flatten_data(&roots, Some(subject));
+        self.flatten_data(&roots, subject);
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
             self.forget_contents(|_| true);
             saved.into_iter().for_each(|at| self.graph.words[at] = self.forget(self.graph.words[at]));
@@ -462,7 +467,7 @@ impl Evaluator<'_> {
             blocks.flat_map(|block| block.params().to_vec()).filter(|reg| !is_field(reg)).collect();
         live.sort_unstable();
         live.dedup();
-        self.prepare_state(&live, self.graph.resolve(subject));
+        self.prepare_state(&live, Some(self.graph.resolve(subject)));
         if let Some(step) = default.is_none().then(|| self.emit_check(subject, operand, arms, span)).flatten() {
             return step;
         }

@@ -163,10 +163,11 @@ impl Evaluator<'_> {
     }
 
     /// One that has no place in the source cannot fail.
-    fn emit_access(&mut self, access: Access, storage: Storage, args: [Word; 3], span: Span) -> Word {
+    fn emit_access(&mut self, access: Access, storage: Storage, mut args: [Word; 3], span: Span) -> Word {
         self.unit.has_effects.update(|has| has || access != Access::Index);
         self.prepare(&args, Purpose::Escape);
         if access == Access::Store {
+            args[2] = if storage == Storage::Words { self.pack_stored(args[2]) } else { args[2] };
             self.note_shape(args[2], Source::Argument(None, Reg(0)));
             self.hoist_constant_data(args[2]);
         }

@@ -108,6 +108,12 @@ pub struct Evaluator<'a> {
     /// The innermost call in the user's own source.
     pub site: Span,
     pub path: Path,
+    /// The last constant that has decided something and may be the guest's syntax.
+    pub place: Option<Word>,
+    /// The constants that its code puts in objects.
+    pub stored: Vec<Word>,
+    /// Whether the hole starts with a pack, and so ends at its first branch.
+    has_unpacked: bool,
     /// Whether the last branch taken was on something closed.
     chosen_by_known: bool,
 
@@ -147,6 +153,9 @@ impl<'a> Evaluator<'a> {
             rescue: Rescue::default(),
             site: Span::default(),
             path: Path::default(),
+            place: None,
+            stored: Vec::new(),
+            has_unpacked: false,
             chosen_by_known: false,
             is_at_seam: false,
             ahead,
@@ -156,18 +165,18 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Gives the block to run: the hole, or one that is right only for the values that have `arrived`.
-    pub fn fill(mut self, hole: BlockRef, arrived: bool) -> BlockRef {
+    /// If the machine has `arrived` at the hole, the real values of its unknowns are at hand.
+    pub fn fill(mut self, hole: BlockRef, arrived: bool) {
         let mut state = hole.state().expect("a hole has a state");
         self.load_state(&state);
         self.ahead.selectors = self.graph.of_kind(Kind::Selector);
-        self.path = state.path.clone();
+        (self.path, self.place) = (state.path.clone(), state.place());
         self.site = self.stack.last().map_or(self.site, |frame| frame.site);
         if arrived {
             let real = |(index, node): (u32, &Node)| {
                 Some((Word::placeholder(index), self.runtime.registers[node.register()?.index()]))
             };
-            self.arrival = Some(Arrival::new(hole, state.start, (0..).zip(&state.nodes).filter_map(real).collect()));
+            self.arrival = Some(Arrival::new(state.start, (0..).zip(&state.nodes).filter_map(real).collect()));
         }
         if let Role::Function { .. } = hole.role {
             self.out.count_call();
@@ -182,6 +191,7 @@ impl<'a> Evaluator<'a> {
                 Err(version) => state = version.unwrap_or(state),
             },
             Start::Run(Some(version)) => self.descend(version),
+            Start::Unpack => self.has_unpacked = true,
             _ => {}
         }
         // An interrupt may come before the first operation.
@@ -190,11 +200,9 @@ impl<'a> Evaluator<'a> {
         }
         let first = folded.unwrap_or_else(|| self.proceed());
         self.drive(first);
-        let written = self.out.entry();
         // Only an entry can be evicted, and only a root is unfolded in its original form.
-        hole.set_state((written != hole || !matches!(hole.role, Role::Inner | Role::Then)).then_some(state));
+        hole.set_state((!matches!(hole.role, Role::Inner | Role::Then)).then_some(state));
         self.finish();
-        written
     }
 
     /// Makes a state the present one, in an evaluator that has done nothing yet.
@@ -203,7 +211,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Pays for the work, and gives the code written to its blocks.
-    pub fn finish(self) {
+    pub fn finish(mut self) {
+        self.keep_stored();
         let (unit, size, weight, writes_entry) =
             (self.unit.clone(), self.out.size(), self.meter.weight, self.writes_entry);
         let Runs { cost, saved } = unit.ran.get();
@@ -261,21 +270,25 @@ impl<'a> Evaluator<'a> {
         self.has_spent_a_part(1)
     }
 
-    /// Whether it would be spent with only one in so many parts of its budget.
+    /// Whether it would be spent with only one in so many parts of its budget, and of all the funds that it has had.
     #[inline]
     pub fn has_spent_a_part(&self, parts: u32) -> bool {
-        let size = self.unit.size.get() + self.out.size();
+        let (size, earlier) = (self.unit.size.get() + self.out.size(), self.unit.spent.get());
         let compiling = compile_estimate(size, self.unit.weight.get() + u64::from(self.meter.weight));
-        !self.is_complete()
-            && self.search.is_none()
-            && (size * parts > self.meter.budget
-                || (self.meter.spent() + compiling) * i64::from(parts) > self.meter.funds)
+        self.has_filled_a_part(parts)
+            || self.is_limited()
+                && (earlier + self.meter.spent() + compiling) * i64::from(parts) > earlier + self.meter.funds
     }
 
-    /// Whether its earlier holes have cost the unit one in so many parts of all the funds that it has had.
-    pub fn earlier_holes_spent_a_part(&self, parts: u32) -> bool {
-        let spent = self.unit.spent.get();
-        spent * i64::from(parts) > spent + self.meter.funds
+    /// The same for its budget alone.
+    #[inline]
+    pub fn has_filled_a_part(&self, parts: u32) -> bool {
+        self.is_limited() && (self.unit.size.get() + self.out.size()) * parts > self.meter.budget
+    }
+
+    #[inline]
+    fn is_limited(&self) -> bool {
+        !self.is_complete() && self.search.is_none()
     }
 
     /// Whether the unit is plain, with what has been written here.

@@ -405,14 +405,14 @@ impl Evaluator<'_> {
         if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
             for &(index, reg) in &arm.fields {
                 let field = self.graph.field(subject, index);
-                let is_number = plain(self.graph.resolve(field)).is_number() && !self.in_heap_thunk();
-                let holder = is_number.then(|| self.graph.header(subject)).flatten();
+                let is_integer = self.graph.resolve(field).as_int().is_some() && !self.in_heap_thunk();
+                let holder = tag.filter(|_| is_integer);
                 let field = holder.map_or(field, |holder| self.unit.evidence.borrow_mut().trace_field(field, holder));
                 self.registers.set(reg, field);
             }
             self.note_consumed(subject);
         }
-        Step::Run(target)
+        if self.has_unpacked && self.may_emit() { self.join_after_unpacking(target) } else { Step::Run(target) }
     }
 
     /// Evaluates something that is not known to be a value, for the top of the stack.

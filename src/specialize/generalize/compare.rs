@@ -73,13 +73,6 @@ pub struct Comparison {
     outgrown: Vec<(Word, Word)>,
 }
 
-impl Comparison {
-    /// Whether a structure has grown by other keys, and does not fork, as the stack of a guest that recurs.
-    pub fn has_deepened(&self) -> bool {
-        !self.outgrown.is_empty() && !self.has_grown_bush
-    }
-}
-
 pub struct Generalization {
     pub state: State,
     /// The word of the new state for each of its registers, in order.

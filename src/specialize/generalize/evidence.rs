@@ -12,7 +12,7 @@
 
 use super::syntax::Syntax;
 use super::values::{SyntaxClock, Tests};
-use crate::gc::{Header, Kind, Tag, Word};
+use crate::gc::{Kind, Tag, Word};
 use crate::specialize::state::State;
 
 /// A place in a unit's evidence. A state shares its witnesses with all that follows it, and so learns its future.
@@ -91,12 +91,10 @@ const FRESH: Entry =
 
 /// What a unit has seen of one constructor.
 #[derive(Clone, Copy, Default)]
-struct Seen {
+struct Constants {
     /// Whether one in the heap has decided something, and if so whether its type could be syntax.
     has_constant: bool,
     may_be_syntax: bool,
-    /// Whether one has had a number for its only field.
-    boxes_number: bool,
 }
 
 #[derive(Default)]
@@ -104,7 +102,7 @@ pub struct Evidence {
     entries: Vec<Entry>,
     pub syntax: Syntax,
     /// By constructor.
-    seen: Vec<Seen>,
+    seen: Vec<Constants>,
     clock: SyntaxClock,
 }
 
@@ -126,9 +124,9 @@ impl Evidence {
     }
 
     #[inline]
-    fn seen_mut(&mut self, Tag(tag): Tag) -> &mut Seen {
+    fn seen_mut(&mut self, Tag(tag): Tag) -> &mut Constants {
         if self.seen.len() <= tag as usize {
-            self.seen.resize(tag as usize + 1, Seen::default());
+            self.seen.resize(tag as usize + 1, Constants::default());
         }
         &mut self.seen[tag as usize]
     }
@@ -149,16 +147,15 @@ impl Evidence {
         self.seen.get(tag as usize).is_some_and(|seen| seen.has_constant)
     }
 
-    pub fn boxes_number(&self, Tag(tag): Tag) -> bool {
-        self.seen.get(tag as usize).is_some_and(|seen| seen.boxes_number)
+    /// Traces a plain integer that is read from an object.
+    pub fn trace_field(&mut self, number: Word, Tag(holder): Tag) -> Word {
+        let is_literal = self.seen.get(holder as usize).is_some_and(|seen| seen.may_be_syntax);
+        self.traced(number, 0, Entry { tests: is_literal.then(Tests::default), ..FRESH })
     }
 
-    /// Notes a number that is read from an object, and traces it if it is a plain integer.
-    pub fn trace_field(&mut self, number: Word, holder: Header) -> Word {
-        let Some(seen) = holder.tag().map(|tag| self.seen_mut(tag)) else { return number };
-        seen.boxes_number |= holder.slots() == 1;
-        let tests = seen.may_be_syntax.then(Tests::default);
-        self.traced(number, 0, Entry { tests, ..FRESH })
+    /// Whether an integer was computed from a literal of the guest.
+    pub fn is_guests_number(&self, word: Word) -> bool {
+        is_computed(word) && Traced::of(word).is_some_and(|it| self.entries[it.witness().0 as usize].tests.is_some())
     }
 
     /// Notes a test of an integer, and says whether that shows it to be a [count](super::values).

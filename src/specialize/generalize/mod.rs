@@ -6,8 +6,9 @@
 //! | `compare`, `difference`, `structure` | how far apart two states are, and what they have in common: a pure function |
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
-//! | `values` | the guest's own counts and data, which are no keys |
-//! | `shapes`, `schema`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
+//! | `guest`, `values` | the guest's syntax and places; its own counts and data, which are no keys |
+//! | `packs` | structures that escape with all that is known of them |
+//! | `shapes`, `outline`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
 //! | `opening`, `scouting` | a first call that may be the whole run |
 //! | `takeover`, `ownership`, `drift` | loops that are running already |
 //! | `syntax`, `index` | guests too large for all that |
@@ -16,11 +17,13 @@ pub mod compare;
 pub mod difference;
 pub mod drift;
 pub mod evidence;
+pub mod guest;
 mod index;
 mod opening;
+mod outline;
 pub mod ownership;
+mod packs;
 pub mod promote;
-mod schema;
 mod scouting;
 pub mod shapes;
 pub mod structure;

@@ -4,9 +4,9 @@
 //! where. So a first call that is passed a number is [scouted](super::scouting). If it is long and has a guest, it is
 //! specialized from its start, with only its numbers unknown. That unit is an *opening*.
 
-use super::difference::{Cause, Loss, Part};
+use super::guest::Guest;
 use super::ownership::Scene;
-use super::scouting::{Guest, Report};
+use super::scouting::{Finding, Report};
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::lang::core::Span;
@@ -16,6 +16,7 @@ use crate::specialize::evaluate::Evaluator;
 use crate::specialize::policy::ledger::Account;
 use crate::specialize::record::{Decision, Reason};
 use crate::specialize::unit::Specialized;
+use std::rc::Rc;
 
 impl Specializer {
     /// The code for this call, if it is an opening.
@@ -36,13 +37,16 @@ impl Specializer {
         (args.iter().any(|arg| arg.is_number()) && is_intact()).then_some(())?;
         let params = args.iter().copied().chain(closure.parts()).collect();
         let scene = Scene { block: code, params, frames: Vec::new(), owned: Vec::new() };
-        let Report { guest, keys } = self.scout(runtime, &scene)?;
+        let Report { finding, keys, constants } = self.scout(runtime, &scene)?;
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
-        (matches!(guest, Guest::Combinators | Guest::Syntax) && known.contains(&None) && is_intact()).then_some(())?;
-        let account = Account::for_one_run(guest == Guest::Syntax);
+        (matches!(finding, Finding::Combinators | Finding::Syntax) && known.contains(&None) && is_intact())
+            .then_some(())?;
+        let account = Account::for_one_run(finding == Finding::Syntax);
         self.ledger.add_takeover(&account);
-        let root = self.start_unit(runtime, closure, &known, account);
+        let guest = Rc::new(Guest::new(constants));
+        self.inventory.guests.push(Rc::downgrade(&guest));
+        let root = self.start_unit(runtime, closure, &known, account, Some(guest));
         root.unit().expect("a root has a unit").is_opening.set(true);
         if known.iter().all(Option::is_none) {
             closure.set_header(root.header());
@@ -51,22 +55,12 @@ impl Specializer {
     }
 }
 
-/// An opening that keeps some of its interpreter is left to the searches.
 impl Evaluator<'_> {
+    /// An opening that has run out of funds is left to the searches.
     pub fn note_kept(&mut self, place: Span, reason: Reason) {
-        self.end_opening_if(matches!(reason, Reason::Budget | Reason::Plain));
+        self.unit
+            .is_opening
+            .update(|is_opening| is_opening && !(matches!(reason, Reason::Budget | Reason::Plain) && self.is_spent()));
         self.record(place, Decision::Kept(reason));
-    }
-
-    pub fn note_losses(&mut self, losses: Vec<Loss>) {
-        for loss in losses {
-            let is_syntax = matches!(loss.part, Part::Data(tag) if self.is_guests(tag));
-            self.end_opening_if(is_syntax && matches!(loss.cause, Cause::Varies | Cause::Grows));
-            self.record(self.site, Decision::Forgot(loss));
-        }
-    }
-
-    pub fn end_opening_if(&self, falls_short: bool) {
-        self.unit.is_opening.update(|is_opening| is_opening && !falls_short);
     }
 }

@@ -6,57 +6,52 @@
 //! Both sides are holes, so the guards of a place grow with the shapes that really come there, and end in the plain
 //! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
 
-use super::evidence::{Witness, has_decided, plain};
+use super::evidence::{Witness, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
 use super::structure::is_key_data;
-use crate::code::{Arm, BlockRef, Builder, Check, Exit, Expect, Reg, Role};
+use crate::code::{Arm, BlockRef, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Header, Storage, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, STEP};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Node, Object, Past, Start, State, Unknown, Words};
-use crate::specialize::unit::{Specialized, Subject};
+use crate::specialize::unit::Subject;
 use hashbrown::HashMap;
 use std::cell::Cell;
 use std::rc::Rc;
 
-/// The guards that a value has failed on its way to a branch.
+/// How many guards a value has failed on its way to a choice.
 #[derive(Clone, Copy, Default)]
-pub struct Dispatch {
-    guards: u8,
-    /// Whether one was for an object that is no shape, on the guess that it would come again.
-    has_guessed: bool,
+pub struct Dispatch(u8);
+
+impl Dispatch {
+    /// That of a value which fails one more, if the place may have so many.
+    pub fn next(self, most: usize) -> Option<Dispatch> {
+        (usize::from(self.0) < most).then_some(Dispatch(self.0 + 1))
+    }
 }
 
 /// The machine's arrival at the hole that is being filled.
 pub struct Arrival {
-    hole: BlockRef,
-    /// Present until the branch is written, if the hole is for one.
+    /// Present until the choice is written, if the hole is for one.
     dispatch: Option<Dispatch>,
     /// The real values of its unknowns.
     values: Vec<(Word, Word)>,
 }
 
 impl Arrival {
-    pub fn new(hole: BlockRef, start: Start, values: Vec<(Word, Word)>) -> Arrival {
-        Arrival { hole, dispatch: if let Start::Dispatch(dispatch) = start { Some(dispatch) } else { None }, values }
+    pub fn new(start: Start, values: Vec<(Word, Word)>) -> Arrival {
+        Arrival { dispatch: if let Start::Dispatch(dispatch) = start { Some(dispatch) } else { None }, values }
     }
 
-    fn value_of(&self, unknown: Word) -> Option<Word> {
-        self.values.iter().find(|pair| pair.0 == unknown).map(|pair| pair.1.resolved())
+    /// The dispatch, which is for this choice alone even if that gets no guard, and the real value of its subject.
+    pub fn take_choice(&mut self, subject: Word) -> (Option<Dispatch>, Option<Word>) {
+        (self.dispatch.take(), self.values.iter().find(|pair| pair.0 == subject).map(|pair| pair.1.resolved()))
     }
 }
 
-enum Plan {
-    /// Guards on a part of a shape.
-    Shape(Rc<State>, Word),
-    /// Guards on the value itself.
-    Value,
-    /// Guards on its constructor alone, so that other values can still have guards of their own.
-    Tag,
-    /// Goes on with the value known, this once, and leaves the choice to the next.
-    Once,
-}
+/// A part of a shape, to guard on.
+type Plan = (Rc<State>, Word);
 
 /// How many checks a part of a shape makes, if a value passes them all.
 fn fit(shape: &State, part: Word, value: Word) -> Option<usize> {
@@ -80,23 +75,6 @@ fn fit(shape: &State, part: Word, value: Word) -> Option<usize> {
     Some(checks)
 }
 
-/// Whether a value has the constructor of a part of a shape, and for fields no numbers where that has objects.
-fn resembles(shape: &State, part: Word, value: Word) -> bool {
-    let Some(Node::Object(object)) = shape.node(part) else { return false };
-    let agree = |(part, field): (Word, Word)| tag_of(shape, part).is_none() || field.is_lazy() || field.tag().is_some();
-    value.tag() == tag_of(shape, part)
-        && shape.words_in(&object.parts).zip(value.parts().map(Word::resolved)).all(agree)
-}
-
-/// The shape of all values with the constructor of this one.
-fn only_constructor(value: Word) -> State {
-    let count = value.parts().len() as u32;
-    let fields = (0..count).map(|index| Node::Unknown(Unknown::new(Reg(index), false)));
-    let nodes =
-        [Node::Object(Object::new(value.header().unflagged(), 1..1 + count))].into_iter().chain(fields).collect();
-    State { nodes, words: (0..=count).map(Word::placeholder).map(Cell::new).collect(), ..State::default() }
-}
-
 /// A shape, and each constructor inside it.
 fn parts(shape: &State) -> impl Iterator<Item = Word> {
     let constant = Some(root(shape)).filter(|word| word.is_pointer());
@@ -107,9 +85,7 @@ impl Evaluator<'_> {
     /// Does something better than the branch of `block` on an unknown, if its value may allow that.
     pub fn promote(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>) -> Option<Step> {
         let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
-        let arrival = self.arrival.as_mut()?;
-        let (hole, dispatch) = (arrival.hole, arrival.dispatch.take());
-        let value = arrival.value_of(subject);
+        let (dispatch, value) = self.arrival.as_mut()?.take_choice(subject);
         let has_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity > 0;
         if !arms.iter().any(has_fields) {
             return None;
@@ -118,49 +94,30 @@ impl Evaluator<'_> {
         let is_frame = self.unit.account.stream.get().is_some();
         // A running loop has not seen its tables made, and an opening may have forgotten them.
         let may_be_row =
-            self.unit.subject == Subject::Takeover || self.unit.account.runs_once && unknown.past != Past::Open;
+            self.unit.subject == Subject::Takeover || self.unit.guest.is_some() && unknown.past != Past::Open;
         let has_arm = |tag| arms.iter().any(|arm| arm.tag == tag);
         let is_data =
             unknown.past == Past::Data && !self.unit.shapes.borrow().await_key(&self.unit.evidence.borrow(), has_arm);
         let has_forgotten = self.unit.versions.borrow().has_calls && !is_data;
         let may_be_syntax = || self.unit.collapses() && self.is_users(arms[0].tag);
         let is_syntax = value.map_or_else(may_be_syntax, |value| self.holds_syntax(value));
-        // The second half of the budget is kept for the guest itself.
-        if is_frame
-            || self.has_spent_a_part(if is_syntax { 1 } else { 2 })
-            || !may_be_row && (self.is_plain() || !has_forgotten && !is_syntax)
-        {
+        if is_frame || self.is_spent() || !may_be_row && (self.is_plain() || !has_forgotten && !is_syntax) {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };
         let arm = Arm::find(arms, value.tag());
         let target = arm.map(|arm| arm.block).or(default)?;
-        let plan = self.plan(value, arms, dispatch.unwrap_or_default(), has_forgotten, may_be_row)?;
-        // Code that runs once takes the place of all that has been written here.
-        let Some(dispatch) = dispatch.filter(|_| self.out.size() == 0) else { return Some(self.await_value(block)) };
-        let mut next = Dispatch { guards: dispatch.guards + 1, ..dispatch };
+        let next = dispatch.unwrap_or_default().next(MANY)?;
+        // Other code has arguments for unknowns, whose constants may be others at each call.
+        let may_outline =
+            self.unit.guest.is_some() || is_syntax || may_be_row && dispatch.unwrap_or_default().next(FEW).is_some();
+        let (shape, part) = self.plan(value, arms, has_forgotten, may_outline)?;
+        // A block that ends in a guard does nothing else.
+        if dispatch.is_none() || self.out.size() > 0 {
+            return Some(self.await_value(block));
+        }
         let mut checks = Vec::new();
-        let known = match plan {
-            Plan::Once => {
-                let demand = &hole.notes()?.demand;
-                demand.set(demand.get().checked_add(1)?);
-                let once = self.block(Role::Inner, hole.span);
-                once.set_params(hole.params().into());
-                self.out = Builder::new(once, self.out.next_reg());
-                self.graph.link(subject, value);
-                self.catch_up(&[value]);
-                return Some(Step::Run(block));
-            }
-            Plan::Value => {
-                next.has_guessed |= value.has_fields();
-                self.expect(&State::default(), value, unknown, &mut checks)
-            }
-            Plan::Tag => {
-                let shape = only_constructor(value);
-                self.expect(&shape, root(&shape), unknown, &mut checks)
-            }
-            Plan::Shape(shape, part) => self.expect(&shape, part, unknown, &mut checks),
-        };
+        let known = self.expect(&shape, part, unknown, &mut checks);
         let miss = self.miss(block, value, next);
         self.graph.link(subject, known);
         // Before the branch, it could be taken for the state that led here, and go back there for ever.
@@ -202,14 +159,11 @@ impl Evaluator<'_> {
         is_key: impl FnOnce(&mut Self, Word) -> bool,
     ) -> Option<Step> {
         let &Node::Unknown(unknown) = self.graph.node(subject)? else { return None };
-        let arrival = self.arrival.as_mut()?;
-        // It is for this choice alone, even if that gets no guard.
-        let dispatch = arrival.dispatch.take();
-        let value = arrival.value_of(subject);
-        (may_be_key && !self.is_plain() && !self.has_spent_a_part(2)).then_some(())?;
+        let (dispatch, value) = self.arrival.as_mut()?.take_choice(subject);
+        (may_be_key && !self.is_plain() && !self.is_spent()).then_some(())?;
         let Some((dispatch, value)) = dispatch.zip(value) else { return Some(self.await_value(block)) };
-        (usize::from(dispatch.guards) < FEW && is_key(self, value)).then_some(())?;
-        let miss = self.miss(block, value, Dispatch { guards: dispatch.guards + 1, ..dispatch });
+        let next = dispatch.next(FEW).filter(|_| is_key(self, value))?;
+        let miss = self.miss(block, value, next);
         self.graph.link(subject, value);
         let (state, hit) = (
             self.state_before(block, self.loaded(block.params()), Start::Run(None)),
@@ -236,16 +190,17 @@ impl Evaluator<'_> {
         self.search.as_ref().is_some_and(|search| search.is_in_guest_code)
             && checks.iter().all(|Check { reg, expect }| {
                 let value = plain(self.graph.resolve(self.registers[*reg]));
-                match expect {
-                    Expect::Constant(constant) => value == constant.word().resolved(),
-                    Expect::Same(other) => value == self.graph.resolve(self.registers[*other]),
-                    Expect::Constructor(tag, fields) => {
-                        let fits = self.graph.header(value).and_then(Header::tag) == Some(*tag);
-                        let parts = if fits { self.graph.parts(value) } else { Words::new() };
-                        fields.iter().zip(parts).for_each(|(&field, part)| self.write(field, part));
-                        fits
-                    }
-                }
+                let header = self.graph.header(value);
+                let regs = match expect {
+                    Expect::Constructor(tag, fields) if header.and_then(Header::tag) == Some(*tag) => fields,
+                    Expect::Thunk(code, captures) if header == Some(code.header()) => captures,
+                    Expect::Constructor(..) | Expect::Thunk(..) => return false,
+                    Expect::Constant(constant) => return value == constant.word().resolved(),
+                    Expect::Same(other) => return value == self.graph.resolve(self.registers[*other]),
+                    Expect::Value => return self.graph.is_value(value),
+                };
+                regs.iter().zip(self.graph.parts(value)).for_each(|(&reg, part)| self.write(reg, part));
+                true
             })
     }
 
@@ -254,21 +209,14 @@ impl Evaluator<'_> {
         self.leave_rest(block, &self.loaded(block.params()), Start::Dispatch(Dispatch::default()))
     }
 
-    fn plan(
-        &mut self,
-        value: Word,
-        arms: &[Arm],
-        dispatch: Dispatch,
-        has_forgotten: bool,
-        may_be_row: bool,
-    ) -> Option<Plan> {
-        (usize::from(dispatch.guards) < MANY).then_some(())?;
+    /// The shape that says most of a value, or else its outline.
+    fn plan(&mut self, value: Word, arms: &[Arm], has_forgotten: bool, may_outline: bool) -> Option<Plan> {
         let (evidence, shapes) = (self.unit.evidence.borrow(), self.unit.shapes.borrow());
-        let (mut best, mut awaits_key, mut is_like_key, mut shares_tag) = (None, false, false, false);
-        for (source, shape) in shapes.all().filter(|it| has_forgotten || it.0 == Source::Guess) {
+        let (mut best, mut awaits_key) = (None, false);
+        for (source, shape) in shapes.all().filter(|it| has_forgotten || it.0 == Source::Outline) {
             self.meter.cost += STEP;
-            // The rest of a schema's spine comes only to a loop that was entered without the guard.
-            let is_whole = |&part: &Word| *source != Source::Guess || part == root(shape);
+            // The rest of an outline's spine comes only to a loop that was entered without the guard.
+            let is_whole = |&part: &Word| *source != Source::Outline || part == root(shape);
             // A value with no arm of its own is on its way to another branch, as a raise is to its handler.
             let is_met = |&part: &Word| match tag_of(shape, part) {
                 tag if arms.iter().any(|arm| Some(arm.tag) == tag) => true,
@@ -278,28 +226,19 @@ impl Evaluator<'_> {
                 if let Some(checks) =
                     fit(shape, part, value).filter(|&it| best.as_ref().is_none_or(|(most, _)| it >= *most))
                 {
-                    best = Some((checks, Plan::Shape(shape.clone(), part)));
+                    best = Some((checks, (shape.clone(), part)));
                 }
-                if part == root(shape) && is_awaited(*source, shape, &evidence) {
-                    awaits_key = true;
-                    shares_tag |= tag_of(shape, part) == value.tag();
-                    is_like_key |= resembles(shape, part, value);
-                }
+                awaits_key |= part == root(shape) && is_awaited(*source, shape, &evidence);
             }
         }
         drop((evidence, shapes));
-        let has_key = || value.parts().any(|part| has_decided(part.resolved()));
-        // While a key that was put aside may yet come here, the plain branch would lose it for good.
         match best {
             Some((_, plan)) => Some(plan),
-            None if awaits_key && !value.has_fields() => value.tag().map(|_| Plan::Value),
-            None if is_like_key || awaits_key && !shares_tag && has_key() => Some(Plan::Once),
-            None if awaits_key && !shares_tag => Some(Plan::Tag),
-            None if !dispatch.has_guessed && self.holds_syntax(value) => Some(Plan::Value),
-            None if usize::from(dispatch.guards) >= FEW || !may_be_row => None,
-            // Two pieces of syntax only look alike.
-            None if value.tag().is_some_and(|tag| self.is_guests(tag)) => None,
-            None => self.guess_schema(value).map(|it| Plan::Shape(it.clone(), root(&it))),
+            // While a key that was put aside may yet come here, the plain branch would lose its shape for good.
+            None if !value.has_fields() => (awaits_key && value.tag().is_some()).then(|| (Rc::default(), value)),
+            None => (may_outline || awaits_key)
+                .then(|| self.outline(value))?
+                .map(|outline| (outline.clone(), root(&outline))),
         }
     }
 

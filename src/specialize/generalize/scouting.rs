@@ -10,7 +10,7 @@ use crate::gc::{Kind, Word};
 use crate::runtime::Runtime;
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{ROOM, SEARCH_STEPS};
+use crate::specialize::policy::{MAX_SYNTAX, SEARCH_STEPS};
 use crate::specialize::unit::Subject;
 use hashbrown::HashSet;
 
@@ -22,7 +22,7 @@ pub struct Scouting {
 
 /// What a call has shown of a guest. A greater one overrules a lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Guest {
+pub enum Finding {
     None,
     /// A tree of the user's closures, or a constant of the user's that is read again.
     Combinators,
@@ -33,9 +33,11 @@ pub enum Guest {
 }
 
 pub struct Report {
-    pub guest: Guest,
+    pub finding: Finding,
     /// For each parameter, whether it is a key number, such as the height of a tower.
     pub keys: Vec<bool>,
+    /// How many objects of the user's types the call has read.
+    pub constants: usize,
 }
 
 impl Specializer {
@@ -54,14 +56,14 @@ impl Specializer {
         evaluator.scouting().into_iter().for_each(|it| it.unused = numbers.clone().collect());
         evaluator.drive_through_result(first);
         let keys = params.iter().map(|&param| evaluator.unit.evidence.borrow().is_key(param)).collect();
-        let guest = evaluator.scouted_guest();
+        let finding = evaluator.finding();
         let (taken, search) = (evaluator.meter.steps, evaluator.search.take().expect("never kept"));
         search.undo();
         evaluator.pay_for_search();
         evaluator.retire();
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
-        tracing::debug!(function = %scene.block.origin.name, taken, ?guest, "scouted");
-        (taken > search.end).then_some(Report { guest, keys })
+        tracing::debug!(function = %scene.block.origin.name, taken, ?finding, "scouted");
+        (taken > search.end).then_some(Report { finding, keys, constants: search.readings.constants_met() })
     }
 }
 
@@ -98,21 +100,23 @@ impl Evaluator<'_> {
         }
     }
 
-    fn scouted_guest(&self) -> Guest {
+    fn finding(&self) -> Finding {
         let Some((search, scouting)) = self.search.as_ref().and_then(|it| Some((it, it.scouting.as_ref()?))) else {
-            return Guest::None;
+            return Finding::None;
         };
+        // A continuation may have the form of a shift.
+        let has_syntax = search.readings.families.values().any(Use::looks_like_syntax);
         let shown = |(&family, used): (&Family, &Use)| match family {
-            Family::Type(_) if used.looks_like_code() => Guest::Syntax,
-            Family::Type(_) if used.recurring > 0 => Guest::Combinators,
-            Family::Lambda(_) if used.looks_like_code() && used.shifts => Guest::ForSearches,
-            Family::Lambda(span) if used.looks_like_code() && self.runtime.is_user_source(span) => Guest::Combinators,
-            _ => Guest::None,
+            Family::Type(_) if used.looks_like_code() => Finding::Syntax,
+            Family::Type(_) if used.recurring > 0 => Finding::Combinators,
+            Family::Lambda(_) if used.looks_like_code() && used.shifts && !has_syntax => Finding::ForSearches,
+            Family::Lambda(span) if used.looks_like_code() && self.runtime.is_user_source(span) => Finding::Combinators,
+            _ => Finding::None,
         };
-        match search.readings.objects_met() > 2 * ROOM {
-            true => Guest::ForSearches,
-            false if !scouting.unused.is_empty() => Guest::Syntax,
-            false => search.readings.families.iter().map(shown).max().unwrap_or(Guest::None),
+        match search.readings.objects_met() > MAX_SYNTAX {
+            true => Finding::ForSearches,
+            false if !scouting.unused.is_empty() => Finding::Syntax,
+            false => search.readings.families.iter().map(shown).max().unwrap_or(Finding::None),
         }
     }
 }

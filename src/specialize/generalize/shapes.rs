@@ -24,8 +24,8 @@ pub enum Source {
     /// Out of a variant, or of the unit's entry.
     Result(Option<VersionId>),
     Argument(Option<VersionId>, Reg),
-    /// Nowhere: it is a [schema](super::schema).
-    Guess,
+    /// Nowhere that is known: it is an [outline](super::outline).
+    Outline,
 }
 
 /// All weak.
@@ -146,7 +146,7 @@ impl Evaluator<'_> {
         State { frames: Box::new([frame]), ..state }
     }
 
-    fn unboxed(&mut self, object: Word) -> Word {
+    pub fn unboxed(&mut self, object: Word) -> Word {
         let parts = self.graph.store(object.parts());
         self.graph.object(object.header().unflagged(), parts, 0)
     }
@@ -190,17 +190,14 @@ impl Evaluator<'_> {
         };
         for (index, (from, old)) in shapes.0.iter().enumerate().filter(|(_, old)| is_kin(old.0)) {
             let question = Question { old, new: &shape, frames: 1, evidence: &evidence, untried: true };
-            let Comparison { distance, bindings, is_longer, lacks_key, work, .. } = question.compare(Care::UntilHard);
+            let Comparison { distance, bindings, is_longer, work, .. } = question.compare(Care::UntilHard);
             self.meter.cost += STEP * (1 + work as i64);
             if let Some(bindings) =
                 bindings.filter(|lost| *from == source || lost.iter().all(|it| is_mere(&shape, it.1)))
             {
                 return bindings.into_iter().map(|binding| plain(binding.1)).collect();
             }
-            // The older one may be the only record of a place in the guest, such as a return address deep in a stack.
-            let is_place = |word: Word| evidence.is_key(word) || word.is_pointer() && self.is_code(word, &[]);
-            let would_lose_place = lacks_key && old.words.iter().any(|word| is_place(word.get()));
-            if *from == source && distance.hard + distance.far == 0 && !would_lose_place {
+            if *from == source && distance.hard + distance.far == 0 {
                 near += 1;
                 if distance.is_same_key() || is_longer || near >= FEW {
                     nearest = nearest.or(Some(index));

@@ -81,6 +81,11 @@ impl Use {
         self.is_nested || self.tags.len() >= FEW / 2
     }
 
+    /// The same, with more sorts of them than a list or a time has.
+    pub fn looks_like_syntax(&self) -> bool {
+        self.looks_like_code() && self.tags.len() > 2
+    }
+
     /// The same for hundreds of objects. So many that are flat, and in no array, are the cells of a table.
     fn looks_like_much_code(&self) -> bool {
         self.looks_like_code() && (self.is_nested || self.is_fetched)
@@ -130,6 +135,17 @@ impl Readings {
         self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_much_code())
     }
 
+    /// Whether code still reads a guest's syntax, or calls its combinators.
+    pub fn show_guest(&self) -> bool {
+        self.trusted()
+            .any(|(family, it)| it.looks_like_syntax() || matches!(family, Family::Lambda(_)) && it.looks_like_code())
+    }
+
+    /// How many objects of the user's types it has read.
+    pub fn constants_met(&self) -> usize {
+        self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1.met).sum()
+    }
+
     pub fn objects_met(&self) -> usize {
         self.met.len()
     }
@@ -147,19 +163,20 @@ impl Readings {
     }
 }
 
-/// What a unit's guest is made of. It is empty unless the guest is large.
+/// What a unit's guest is made of. It is empty unless the guest is large, or is that of an opening.
 #[derive(Default)]
 pub struct Syntax {
+    /// Only for a large guest.
     families: HashSet<Family>,
     /// The constructors of its types.
-    tags: HashSet<Tag>,
+    pub tags: HashSet<Tag>,
     /// How many of its objects the search has seen recur.
     pub objects: usize,
 }
 
 impl Syntax {
-    pub fn is_empty(&self) -> bool {
-        self.families.is_empty()
+    pub fn is_large(&self) -> bool {
+        !self.families.is_empty()
     }
 
     /// Whether a word is a constant that stands for a place in the guest.
@@ -168,7 +185,12 @@ impl Syntax {
             Some(tag) => self.tags.contains(&tag),
             None => lambda(header).is_some_and(|span| self.families.contains(&Family::Lambda(span))),
         };
-        !self.is_empty() && starts_with(word, WRAPPING, &is_syntax)
+        let first = || word.has_fields().then(|| word.slot(0).resolved().as_nullary()).flatten();
+        // An instruction may have no fields.
+        let is_code = || word.header().slots() == 2 && first().is_some_and(|tag| self.tags.contains(&tag));
+        (self.is_large() || !self.tags.is_empty())
+            && word.is_pointer()
+            && (starts_with(word, WRAPPING, &is_syntax) || is_code())
     }
 }
 
@@ -181,6 +203,7 @@ impl Evaluator<'_> {
         {
             self.unit.account.has_guest.update(|has| has || self.is_guests(tag));
         }
+        self.tally(word);
         if self.search.is_some() {
             self.count_reading(word);
         } else if word.is_pointer() && self.unit.has_large_guest() {
@@ -194,7 +217,7 @@ impl Evaluator<'_> {
             && [value].into_iter().chain(value.parts().map(Word::resolved)).any(|it| self.is_like_syntax(it))
     }
 
-    fn is_like_syntax(&self, value: Word) -> bool {
+    pub fn is_like_syntax(&self, value: Word) -> bool {
         value.has_fields() && value.tag().is_some_and(|tag| self.is_guests(tag)) && self.holds_kin(value)
     }
 

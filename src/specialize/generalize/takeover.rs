@@ -36,6 +36,8 @@ pub struct Search {
     pub is_in_guest_code: bool,
     /// Whether the very block that it started at has taken over.
     pub replaces_takeover: bool,
+    /// Whether it is in the code of an opening. That gives way only if it is seen to have kept its interpreter.
+    pub is_in_opening: bool,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -191,8 +193,11 @@ impl Specializer {
         let mut evaluator = Evaluator::new(runtime, self, unit.clone(), entry);
         let replaces_takeover = has_taken_over(scene.block);
         let is_in_guest_code = replaces_takeover || scene.frames.iter().any(|frame| has_taken_over(frame.0));
-        evaluator.search =
-            Some(Search { end: *steps, lacks_ownership, replaces_takeover, is_in_guest_code, ..Search::default() });
+        let mut units =
+            scene.frames.iter().map(|frame| &frame.0).chain([&scene.block]).filter_map(|block| block.unit());
+        let is_in_opening = units.any(|unit| unit.is_opening.get() && unit.account.has_guest.get());
+        let search = Search { end: *steps, lacks_ownership, ..Search::default() };
+        evaluator.search = Some(Search { replaces_takeover, is_in_guest_code, is_in_opening, ..search });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| (search.start, search.end) = (start, search.end + start));
@@ -224,7 +229,7 @@ impl Evaluator<'_> {
     #[must_use]
     pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
         let Some(search) = &self.search else { return true };
-        if search.scouting.is_some() {
+        if search.scouting.is_some() || search.is_in_opening && !search.readings.show_guest() {
             return false;
         }
         // A lazy producer can become part of the loop, if nothing else reads it.

@@ -4,7 +4,9 @@
 //! for each shape of a tree, grows until the funds end, and the interpreter then stays. So an opening forgets
 //!
 //! - a *count*: a number that comes from a literal of the guest, and has moved and been tested on two laps;
-//! - *data* inside data. That is a constructor of the type that boxes the guest's numbers, unless it holds code.
+//! - *data* inside data. That is a constructor of the type that boxes the guest's numbers, unless it leads to code.
+//!
+//! A takeover does neither. It may be in the middle of a tower, where one guest's values are the next one's syntax.
 
 use super::shapes::Source;
 use crate::code::BlockRef;
@@ -12,7 +14,6 @@ use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::ConId;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ROOM;
-use crate::specialize::unit::Subject;
 use std::num::NonZeroU8;
 use std::ops::Range;
 
@@ -54,17 +55,11 @@ impl Tests {
 }
 
 impl Evaluator<'_> {
-    /// A takeover may be in the middle of a tower, where the guest's values are the syntax and places of another guest.
-    #[inline]
-    fn runs_guest_from_start(&self) -> bool {
-        self.unit.account.runs_once && self.unit.subject != Subject::Takeover
-    }
-
     /// Notes a comparison of known numbers. A count among them is forgotten before the next block that may write code.
     #[inline]
     pub fn look_for_count(&mut self, operands: [Word; 2]) {
         for operand in operands {
-            if self.runs_guest_from_start() && self.unit.evidence.borrow_mut().shows_count(operand) {
+            if self.unit.guest.is_some() && self.unit.evidence.borrow_mut().shows_count(operand) {
                 self.watch.count = Some(operand);
             }
         }
@@ -93,9 +88,8 @@ impl Evaluator<'_> {
     }
 
     /// For a resolved word, the constructors of its type if it is data. A box on a number or a thunk is none.
-    fn type_of_data(&self, word: Word) -> Option<&[ConId]> {
-        let own = self.constructors_of(self.graph.header(word)?.tag()?);
-        own.iter().any(|con| self.unit.evidence.borrow().boxes_number(Tag(con.0))).then_some(())?;
+    pub fn type_of_data(&self, word: Word) -> Option<&[ConId]> {
+        let own = self.constructors_of(self.graph.header(word)?.tag().filter(|&tag| self.boxes_numbers(tag))?);
         let fields = self.graph.parts(word).into_iter().map(|field| self.graph.resolve(field));
         let is_box =
             fields.len() == 1 && fields.clone().all(|it| self.graph.header(it).and_then(Header::tag).is_none());
@@ -103,14 +97,16 @@ impl Evaluator<'_> {
     }
 
     /// Where data of this type holds more of it, or what may prove to be: in these fields, or in their lists and tuples.
+    /// The rest of a list that may have any length is data too.
     fn inner_slots(&self, fields: Range<u32>, own: &[ConId], subject: Option<Word>) -> Vec<usize> {
-        let (mut pending, mut slots) = (Vec::from_iter(fields), Vec::new());
+        let (mut pending, mut slots) = (Vec::from_iter(fields.clone()), Vec::new());
         for _ in 0..ROOM {
             let Some(at) = pending.pop().map(|at| at as usize) else { break };
             let word = self.graph.resolve(self.graph.words[at]);
             let object = self.graph.virtual_object(word);
             let is_end = word.as_nullary().is_some_and(|tag| own.contains(&ConId(tag.0)));
             if is_end
+                || !fields.contains(&(at as u32)) && self.is_open_ended(word)
                 || Some(word) == subject
                 || object.is_some_and(|it| it.is_thunk())
                 || self.type_of_data(word) == Some(own)
@@ -123,10 +119,21 @@ impl Evaluator<'_> {
         slots
     }
 
+    /// As a scope does that is made of the guest's own pairs.
+    fn leads_to_code(&mut self, word: Word) -> bool {
+        self.graph.reach(&[word], |object| !object.is_lazy()).0.into_iter().any(|object| {
+            let holds_code = |tag| {
+                let own = self.constructors_of(tag);
+                self.graph.parts(object).into_iter().any(|part| self.is_code(self.graph.resolve(part), own))
+            };
+            self.graph.header(object).and_then(Header::tag).is_some_and(holds_code)
+        })
+    }
+
     /// `C (D xs) = let y = D xs in C y`, with `y` unknown, for all the data that `roots` reach. The same goes for the
     /// `subject` of a branch that is about to be written, or else its holder would learn what it is.
     pub fn flatten_data(&mut self, roots: &[Word], subject: Option<Word>) {
-        if !self.runs_guest_from_start() || !self.unit.account.has_guest.get() || self.is_spent() {
+        if self.unit.guest.is_none() || !self.unit.account.has_guest.get() || self.is_spent() {
             return;
         }
         let (objects, _) = self.graph.reach(roots, |_| true);
@@ -146,8 +153,9 @@ impl Evaluator<'_> {
             let word = self.graph.resolve(self.graph.words[at]);
             !self.graph.met(word, outside) || self.graph.node(word).is_some_and(|node| node.register().is_some())
         });
-        slots.reverse();
-        for at in slots {
+        slots.retain(|&at| !self.leads_to_code(self.graph.words[at]));
+        for at in slots.into_iter().rev() {
+            self.pack_within(&[self.graph.words[at]]);
             self.note_shape(self.graph.words[at], Source::Result(None));
             self.graph.words[at] = self.forget(self.graph.words[at]);
         }

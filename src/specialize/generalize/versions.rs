@@ -7,7 +7,7 @@
 //! Where the two differ, the jump goes to a *variant*: new code for their generalization.
 
 use super::compare::{Care, Comparison, Generalization, Question};
-use super::difference::Distance;
+use super::difference::{Distance, Loss};
 use super::index::Index;
 use super::shapes::Source;
 use crate::code::{BlockRef, Body, Exit, Reg, Role};
@@ -18,6 +18,7 @@ use crate::specialize::evaluate::speculate::Purpose;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::tolerance::Tolerance;
 use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
+use crate::specialize::record::Decision;
 use crate::specialize::state::{Frame, Node, Object, Past, Path, Start, State, Trail, Unfolding, Words};
 use crate::specialize::unit::Specialized;
 use hashbrown::HashMap;
@@ -123,9 +124,6 @@ struct Likes {
     /// Those on the way here with the same keys but for the addresses in a growing store, of which
     /// the present state is only a larger form.
     outgrown: usize,
-    /// Those of them whose stack of keys has grown. Each would double the code of a recursion that forks, and so counts
-    /// for several.
-    deepened: usize,
     nearest: Option<(Distance, Version, usize, bool)>,
 }
 
@@ -144,7 +142,7 @@ impl Likes {
     /// generalize: at once for the same key, and otherwise once there are too many that differ no more than this.
     fn are_one_place(&self, tolerance: Tolerance) -> bool {
         self.nearest.as_ref().is_some_and(|nearest| nearest.0.is_same_key())
-            || self.near.max(self.outgrown).max(self.deepened * FEW / 2) >= tolerance.near
+            || self.near.max(self.outgrown) >= tolerance.near
             || self.far >= tolerance.far
             || tolerance.any.is_some_and(|most| self.all >= most)
     }
@@ -180,6 +178,7 @@ impl Evaluator<'_> {
         }
         let id = self.unit.versions.borrow_mut().next_id();
         (now.path, now.start) = (self.path.clone(), Start::Run(Some(id)));
+        now.set_place(self.place);
         self.trace("version", &now);
         let state = self.specializer.register_state(self.runtime, now);
         self.unit.versions.borrow_mut().add(Version { id, state: state.clone(), block: hole, is_general: false });
@@ -244,15 +243,23 @@ impl Evaluator<'_> {
         rewrites(&old.path.unfolding) < rewrites(&self.path.unfolding)
     }
 
+    pub fn note_losses(&mut self, losses: Vec<Loss>) {
+        losses.into_iter().for_each(|loss| self.record(self.site, Decision::Forgot(loss)));
+    }
+
     fn tolerance(&self) -> Tolerance {
         let is_opening = self.unit.is_opening.get();
-        let has_spent = |parts| self.has_spent_a_part(parts) || is_opening && self.earlier_holes_spent_a_part(parts);
+        // A takeover may be halfway through a long lap, which its funds must not cut short.
+        let has_spent = |parts| if is_opening { self.has_spent_a_part(parts) } else { self.has_filled_a_part(parts) };
         Tolerance::of(has_spent, self.is_plain(), is_opening)
     }
 
     fn fold(&mut self, now: &State, role: Role) -> Option<Step> {
         let (mut likes, mut trail) = (Likes::default(), self.path.trail.clone());
         let candidates = self.candidates(self.stack.len());
+        if !candidates.is_empty() {
+            self.review_syntax();
+        }
         let tolerance = self.tolerance();
         let care = match () {
             () if tolerance.any.is_some() => Care::All,
@@ -281,13 +288,16 @@ impl Evaluator<'_> {
                 continue;
             }
             is_past_variant |= version.is_general && found.distance.hard + found.distance.far == 0;
+            // Each place in the guest has its own versions of the interpreter's code.
+            if !found.distance.is_same_key() && self.is_elsewhere(&version.state) {
+                continue;
+            }
             let mut distance = found.distance;
             // What one lap has allocated, the next need not. A residual is for reading, so it peels no laps.
             distance.near += u32::from(on_trail && found.has_allocated && self.specializer.reading.is_none());
             let has_same_keys = distance.hard == 0 && (found.other_keys == 0 || found.has_grown_bush);
             let is_outgrown = on_trail && has_same_keys && version.state.nodes.len() < now.nodes.len();
             likes.outgrown += usize::from(is_outgrown);
-            likes.deepened += usize::from(is_outgrown && found.has_deepened());
             if found.bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len() {
                 return self.enter_version(&version, on_trail);
             }
@@ -341,15 +351,17 @@ impl Evaluator<'_> {
         if !now.state.contents.is_empty() && self.write_stores_for(target) {
             return None;
         }
-        let words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
-        for (&(reg, _), &word) in arguments.iter().zip(&words) {
-            self.hoist_if_closed(word);
-            let past =
-                |node: &Node| if let Node::Unknown(it) = node { (it.reg == reg).then_some(it.past) } else { None };
-            if let Some(past) = target.nodes.iter().find_map(past)
-                && (past != Past::Data || self.wraps_key(word))
-            {
-                self.note_shape(word, Source::Argument(Some(id), reg));
+        let mut words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
+        for (&(reg, _), word) in arguments.iter().zip(&mut words) {
+            self.hoist_if_closed(*word);
+            let own = |node: &Node| if let Node::Unknown(it) = node { (it.reg == reg).then_some(*it) } else { None };
+            let parameter = target.nodes.iter().find_map(own);
+            if parameter.is_some_and(|it| !it.evaluated) {
+                *word = self.pack_stack(*word);
+            }
+            self.pack_within(&[*word]);
+            if parameter.is_some_and(|it| it.past != Past::Data || self.wraps_key(*word)) {
+                self.note_shape(*word, Source::Argument(Some(id), reg));
             }
         }
         let operands = self.operands_as_they_are(&words);
@@ -400,6 +412,12 @@ impl Evaluator<'_> {
                 .iter()
                 .for_each(|it| self.trace(it.0, it.1));
             self.note_losses(losses);
+            for node in &mut state.nodes {
+                if let Node::Unknown(parameter) = node {
+                    // A stack is passed as packs, which are thunks.
+                    parameter.evaluated &= !self.is_stack(now.origin(arguments[parameter.reg.index()]));
+                }
+            }
             for known in self.candidates(count) {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
                     let Comparison { bindings, distance, .. } =

@@ -140,6 +140,7 @@ impl Evaluator<'_> {
             self.watch.passed_over += 1;
             return;
         }
+        self.review_syntax();
         let mut state = self.snapshot_top(1).state;
         state.path.unfolding.clone_from(&self.path.unfolding);
         let at = self.effort();

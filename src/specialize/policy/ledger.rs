@@ -5,7 +5,7 @@
 
 use super::{
     ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT,
-    PEAK_SPEEDUP, SHARE,
+    PEAK_SPEEDUP, SHARE, SYNTAX,
 };
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker, Unit};
@@ -248,13 +248,16 @@ impl Ledger {
         let usual = self.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get());
         let syntax = unit.large_guest();
         let funds = if syntax.is_some() { usual.max(self.funds_for_guest()) } else { usual };
-        funds.max(unit.prepaid - unit.spent.get()).min(self.ceiling(syntax) - unit.spent.get())
+        let for_guest = SYNTAX * unit.guest.as_ref().filter(|_| unit.collapses()).map_or(0, |it| it.size() as i64);
+        (funds + for_guest)
+            .max(unit.prepaid - unit.spent.get())
+            .min(self.ceiling(syntax) + for_guest - unit.spent.get())
     }
 
     /// What one unit may cost in all, if it has a large guest of so many objects. Savings are estimates, and must not
     /// keep a unit growing for ever. A guest's code is linear in its syntax, so one that costs more is unrolling data.
     fn ceiling(&self, syntax: Option<usize>) -> Ticks {
-        GUEST_OVERDRAFT * 2 + syntax.map_or(self.now / GUEST_SHARE, |objects| ALLOWANCE / 4 * objects as i64)
+        GUEST_OVERDRAFT * 2 + syntax.map_or(self.now / GUEST_SHARE, |objects| SYNTAX / 2 * objects as i64)
     }
 
     pub fn has_paid(&self, account: &Account) -> bool {

@@ -32,6 +32,8 @@ pub const ALLOWANCE: Ticks = Ticks(350_000);
 pub const OVERDRAFT: Ticks = Ticks(1_500_000);
 /// The same where syntax has been seen to recur, since there is far more to gain.
 pub const GUEST_OVERDRAFT: Ticks = Ticks(4_000_000);
+/// What each object of a guest's syntax adds to that, since the code for a guest is linear in its size.
+pub const SYNTAX: Ticks = Ticks(ALLOWANCE.0 / 2);
 /// Beyond those, specializing may take one part in this many of the time that has passed. It is also the debt that
 /// one call of a closure works off, so a lambda loses no more than this many ticks a call.
 pub const SHARE: i64 = 16;
@@ -55,6 +57,10 @@ pub const MANY: usize = 48;
 /// The most that one search looks at: versions, shapes, links of a chain, objects of the heap. Also the words of its
 /// past that a specialized function may keep, so that its body can still be evicted.
 pub const ROOM: usize = 256;
+/// The most objects of one pack or outline: a scope of some tens of names.
+pub const FORM_NODES: usize = ROOM / 2;
+/// The most objects of syntax that an opening takes on. More are left to a search, which knows them for a large guest.
+pub const MAX_SYNTAX: usize = 2 * ROOM;
 /// The steps for which a known loop is unrolled before the watch starts, enough for any lookup in a guest's tables.
 /// Closed work that takes longer is left to the machine, which is faster.
 pub const UNROLLED_STEPS: u64 = 2_000;
