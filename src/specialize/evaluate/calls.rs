@@ -302,6 +302,10 @@ impl Evaluator<'_> {
             return self.leave(hole, Reason::Depth);
         }
         let (notes, state) = hole.notes().zip(hole.state()).expect("a hole has a state");
+        // Its state has the interpreter, which is no sign that the code does.
+        if notes.unit.is_opening.get() && self.search.as_ref().is_some_and(Search::finds_opening_whole) {
+            return Step::Stuck;
+        }
         if let Some(search) = self.search.as_mut().filter(|_| notes.unit.is_guest_function) {
             search.is_in_guest_code = true;
         }

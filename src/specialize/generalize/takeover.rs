@@ -36,8 +36,7 @@ pub struct Search {
     pub is_in_guest_code: bool,
     /// Whether the very block that it started at has taken over.
     pub replaces_takeover: bool,
-    /// Whether it is in the code of an opening. That gives way only if it is seen to have kept its interpreter.
-    pub is_in_opening: bool,
+    is_in_opening: bool,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -62,6 +61,11 @@ impl Search {
     pub fn undo(&self) {
         self.entered.iter().for_each(|&(thunk, header)| thunk.restore_header(header));
         self.called.iter().for_each(|closure| closure.init_slot(0, Word::ZERO));
+    }
+
+    /// Whether it is in an opening, and has seen no sign of an interpreter there. Such code does not give way.
+    pub fn finds_opening_whole(&self) -> bool {
+        self.is_in_opening && !self.readings.show_guest()
     }
 
     /// Whether it has gone past a thunk that the heap shows as a black hole.
@@ -229,7 +233,7 @@ impl Evaluator<'_> {
     #[must_use]
     pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
         let Some(search) = &self.search else { return true };
-        if search.scouting.is_some() || search.is_in_opening && !search.readings.show_guest() {
+        if search.scouting.is_some() || search.finds_opening_whole() {
             return false;
         }
         // A lazy producer can become part of the loop, if nothing else reads it.
