@@ -124,6 +124,8 @@ pub struct Block {
     pub hides: Cell<bool>,
     /// Whether its closures remember things, so that a copy of one would do the same work again.
     pub remembers: Cell<bool>,
+    /// Whether it is a thunk's that only builds some constructors, which code may take apart without running it.
+    pub is_pack: Cell<bool>,
     /// Whether a long stretch of code is best cut before it, since most paths come through it.
     pub is_seam: Cell<bool>,
     /// Whether it is a frame that [need not be pushed on itself](super::idempotence).
@@ -290,6 +292,7 @@ impl Store {
             notes,
             hides: Cell::new(false),
             remembers: Cell::new(false),
+            is_pack: Cell::new(false),
             is_seam: Cell::new(false),
             is_idempotent: Cell::new(false),
             rescue: Cell::new(None),

@@ -419,6 +419,8 @@ impl Evaluator<'_> {
     pub fn force(&mut self, thunk: Word) -> Step {
         match self.graph.header(thunk).and_then(BlockRef::of) {
             None if let Some(value) = self.postponed_value(thunk) => Step::Return(value),
+            // The code that made it counts on finding it as it is.
+            Some(code) if thunk.is_pointer() && code.is_pack.get() => self.load(code, &self.graph.parts(thunk)),
             Some(_) if self.ahead.speculation.is_none() && thunk.is_pointer() => self.force_hoisted(thunk),
             Some(_) if self.graph.is_closed(thunk) && self.hoists_work() => self.force_closed(thunk),
             Some(code) if self.may_enter_thunk(thunk, code) => self.enter_thunk(thunk, code),

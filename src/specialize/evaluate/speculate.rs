@@ -9,6 +9,7 @@ use super::{Evaluator, Step};
 use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::generalize::evidence::plain;
+use crate::specialize::generalize::packs::code_of_pack;
 use crate::specialize::policy::{FEW, FUEL_PER_STATE, LOOKAHEAD, MANY, SEARCH_STEPS, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use smallvec::SmallVec;
@@ -322,7 +323,10 @@ impl Evaluator<'_> {
 
     /// Evaluates a thunk of the heap ahead of demand, unless that has been tried in vain.
     pub fn evaluate_ahead(&mut self, thunk: Word, fuel: u32) -> Word {
-        if thunk.resolved().is_lazy() && self.is_worth_trying(thunk.resolved()) {
+        if thunk.resolved().is_lazy()
+            && code_of_pack(thunk.resolved()).is_none()
+            && self.is_worth_trying(thunk.resolved())
+        {
             self.speculate(thunk.resolved(), fuel);
             thunk.resolved().is_lazy().then(|| thunk.resolved().flag());
         }

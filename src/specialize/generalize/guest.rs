@@ -51,6 +51,11 @@ impl Guest {
         self.size.get()
     }
 
+    /// Whether its code makes more objects with this constructor than it reads constants.
+    pub fn makes(&self, Tag(tag): Tag) -> bool {
+        self.tallies.borrow().get(&tag).is_some_and(|it| it.made > it.read)
+    }
+
     pub fn sweep(&self, collector: &Collector, is_live: impl Fn(BlockRef) -> bool) {
         let survives = |state: &std::rc::Rc<State>| state.survives(collector, &is_live);
         self.stored.borrow_mut().constants.retain(survives);

@@ -22,7 +22,7 @@ mod index;
 mod opening;
 mod outline;
 pub mod ownership;
-mod packs;
+pub mod packs;
 pub mod promote;
 mod scouting;
 pub mod shapes;

@@ -244,6 +244,8 @@ impl Evaluator<'_> {
 
     /// Writes the checks for a part of a shape, and gives what is known of a value that passes them.
     fn expect(&mut self, shape: &State, part: Word, subject: Unknown, checks: &mut Vec<Check>) -> Word {
+        // What a guest's outline finds is packed if it escapes again, so loops need not carry each of its cells.
+        let is_scope = self.unit.guest.is_some() && self.unit.shapes.borrow().is_outline(shape);
         let first = self.graph.store([Word::ZERO]).start;
         let mut pending = std::collections::VecDeque::from([(part, subject.reg, first)]);
         let mut seen: Vec<(Word, Reg, Word)> = Vec::new();
@@ -265,7 +267,10 @@ impl Evaluator<'_> {
                         .push(Check { reg, expect: Expect::Constructor(Tag(object.header.payload() as u32), fields) });
                     let witness = if seen.is_empty() { Witness::DECIDED } else { Witness::NONE };
                     let known = self.graph.add(Node::Object(Object {
-                        home: Some(reg),
+                        home: (seen.is_empty()
+                            || !is_scope
+                            || object.header.tag().is_some_and(|tag| self.is_guests_value(tag)))
+                        .then_some(reg),
                         witness,
                         ..Object::new(object.header, parts)
                     }));

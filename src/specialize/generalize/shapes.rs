@@ -45,6 +45,10 @@ impl Shapes {
         self.0.retain(|it| !Rc::ptr_eq(&it.1, shape));
     }
 
+    pub fn is_outline(&self, shape: &State) -> bool {
+        self.0.iter().any(|it| it.0 == Source::Outline && std::ptr::eq(&*it.1, shape))
+    }
+
     pub fn mention(&self, object: Word) -> bool {
         object.has_fields() && self.0.iter().flat_map(|it| &it.1.words).any(|word| word.get().resolved() == object)
     }

@@ -5,6 +5,7 @@
 //! its versions by those places, and cuts its code into pieces at some of them, so its cost is linear in the guest.
 
 use super::evidence::{has_decided, is_computed, plain};
+use super::guest::Guest;
 use super::takeover::Search;
 use crate::code::{BlockRef, Exit, Role};
 use crate::gc::{Header, Kind, Tag, Word};
@@ -135,10 +136,12 @@ impl Readings {
         self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_much_code())
     }
 
-    /// Whether code still reads a guest's syntax, or calls its combinators.
-    pub fn show_guest(&self) -> bool {
-        self.trusted()
-            .any(|(family, it)| it.looks_like_syntax() || matches!(family, Family::Lambda(_)) && it.looks_like_code())
+    /// Whether code still reads the syntax of a guest, or calls its combinators.
+    pub fn show_syntax_of(&self, guest: &Guest) -> bool {
+        self.trusted().any(|(family, used)| match family {
+            Family::Type(_) => used.looks_like_syntax() && !used.tags.iter().any(|&tag| guest.makes(tag)),
+            Family::Lambda(_) => used.looks_like_code(),
+        })
     }
 
     /// How many objects of the user's types it has read.

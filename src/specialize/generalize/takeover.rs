@@ -5,6 +5,7 @@
 //! code for it *takes over* from the machine's stack. If not, the search is dropped, and the machine goes on as it was.
 
 use super::drift::Drifts;
+use super::guest::Guest;
 use super::ownership::Scene;
 use super::scouting::Scouting;
 use super::syntax::Readings;
@@ -36,7 +37,8 @@ pub struct Search {
     pub is_in_guest_code: bool,
     /// Whether the very block that it started at has taken over.
     pub replaces_takeover: bool,
-    is_in_opening: bool,
+    /// The guest of the opening whose code it is in.
+    opening: Option<Rc<Guest>>,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -65,7 +67,7 @@ impl Search {
 
     /// Whether it is in an opening, and has seen no sign of an interpreter there. Such code does not give way.
     pub fn finds_opening_whole(&self) -> bool {
-        self.is_in_opening && !self.readings.show_guest()
+        self.opening.as_ref().is_some_and(|guest| !self.readings.show_syntax_of(guest))
     }
 
     /// Whether it has gone past a thunk that the heap shows as a black hole.
@@ -199,9 +201,11 @@ impl Specializer {
         let is_in_guest_code = replaces_takeover || scene.frames.iter().any(|frame| has_taken_over(frame.0));
         let mut units =
             scene.frames.iter().map(|frame| &frame.0).chain([&scene.block]).filter_map(|block| block.unit());
-        let is_in_opening = units.any(|unit| unit.is_opening.get() && unit.account.has_guest.get());
+        let opening = units
+            .find(|unit| unit.is_opening.get() && unit.account.has_guest.get())
+            .and_then(|unit| unit.guest.clone());
         let search = Search { end: *steps, lacks_ownership, ..Search::default() };
-        evaluator.search = Some(Search { replaces_takeover, is_in_guest_code, is_in_opening, ..search });
+        evaluator.search = Some(Search { replaces_takeover, is_in_guest_code, opening, ..search });
         let first = evaluator.enter_scene(scene);
         let start = evaluator.meter.steps;
         evaluator.search.iter_mut().for_each(|search| (search.start, search.end) = (start, search.end + start));

@@ -83,6 +83,8 @@ impl Evaluator<'_> {
             None => self.graph.kind(word) == Some(Kind::Closure),
             Some(_) if !word.has_fields() => false,
             Some(tag) if self.is_users(tag) => is_syntax(word, tag),
+            // Code may be compiled or parsed as it is needed.
+            Some(_) if word.slot(0).resolved().is_lazy() => true,
             Some(_) => word.slot(0).resolved().tag().is_some_and(|tag| is_syntax(word.slot(0).resolved(), tag)),
         }
     }

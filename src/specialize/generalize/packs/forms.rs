@@ -1,7 +1,7 @@
 //! The *form* of a pack is the structure with its leaves left open, and the code that builds it. A structure takes an
 //! older form if that loses nothing but the guest's numbers, since each form costs a test and a copy of the code after it.
 
-use crate::code::{Alloc, BlockRef, Builder, Exit, Op, Reg, Role};
+use crate::code::{Alloc, BlockRef, Builder, Exit, Op, Operand, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::evaluate::graph::Nodes;
@@ -109,6 +109,7 @@ impl Evaluator<'_> {
         // Other units read it, to which this one's witnesses mean nothing.
         form.words.iter().for_each(|word| word.update(plain));
         let code = self.runtime.store.block(Role::Thunk, self.site, self.unit.origin.clone(), None);
+        code.is_pack.set(true);
         code.set_params(form.registers().collect());
         let register =
             |node: u32| form.nodes[node as usize].register().unwrap_or(Reg(code.params().len() as u32 + node));
@@ -117,9 +118,12 @@ impl Evaluator<'_> {
             let Object { header, parts, .. } = object(&form, Word::placeholder(node))?;
             Some(Alloc { dst: register(node), header: *header, parts: form.words_in(parts).map(operand).collect() })
         });
+        let allocs = Box::<[Alloc]>::from_iter(allocs);
+        // Other code may evaluate a pack, and its outline is then all there is.
+        allocs.iter().for_each(|it| self.note_stored(it.header, &Words::from_iter(it.parts.iter().map(Operand::word))));
         let mut out = Builder::new(code, Reg((code.params().len() + form.nodes.len()) as u32));
         // A knot may hold itself, and machine code never computes one ahead of demand.
-        out.push(Op::Knot(allocs.collect()));
+        out.push(Op::Knot(allocs));
         out.end(Exit::Return(operand(form.words[0].get())));
         out.finish(&mut self.runtime.store, 0);
         form.frames[0].block = code;

@@ -17,6 +17,8 @@
 mod forms;
 mod unpack;
 
+pub use unpack::code_of_pack;
+
 use super::shapes::Source;
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, TypeId};

@@ -10,6 +10,12 @@ use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::MANY;
 use crate::specialize::state::{Node, Start, Unknown, Words};
 
+/// For a resolved word that is a pack in the heap.
+#[inline]
+pub fn code_of_pack(word: Word) -> Option<BlockRef> {
+    word.is_lazy().then(|| BlockRef::of(word.header()))?.filter(|code| code.is_pack.get())
+}
+
 impl Evaluator<'_> {
     /// Does something better than evaluating an unknown, if it may be a pack.
     pub fn unpack(&mut self, subject: Word) -> Option<Step> {
@@ -17,7 +23,7 @@ impl Evaluator<'_> {
         (!self.unit.guest.as_ref()?.packs.borrow().types.is_empty() && !self.is_spent()).then_some(())?;
         let (dispatch, value) = self.arrival.as_mut().map_or((None, None), |it| it.take_choice(subject));
         let next = dispatch.unwrap_or_default().next(MANY)?;
-        let code = value.and_then(|value| self.code_of_pack(value));
+        let code = value.and_then(code_of_pack);
         (code.is_some() || self.may_yet_be_pack(value)).then_some(())?;
         // A block that ends in a guard does nothing else.
         if self.out.pending_ops() > 0 || self.out.current().role != Role::Inner {
@@ -56,11 +62,6 @@ impl Evaluator<'_> {
         let hole = self.block(Role::Inner, self.site);
         self.attach(hole, None, state);
         hole
-    }
-
-    fn code_of_pack(&self, value: Word) -> Option<BlockRef> {
-        let code = value.is_lazy().then(|| BlockRef::of(value.header())).flatten()?;
-        self.unit.guest.as_ref()?.packs.borrow().forms.iter().any(|form| form.frames[0].block == code).then_some(code)
     }
 
     /// Whether a pack may come later where this value has, or if that is not at hand, to the branch that waits.
