@@ -20,7 +20,7 @@ impl Evaluator<'_> {
             && !self.is_spent()
     }
 
-    pub(super) fn intern(&mut self, header: Header, parts: &[Word]) -> Word {
+    pub fn intern(&mut self, header: Header, parts: &[Word]) -> Word {
         self.meter.cost += STEP;
         match header.kind() {
             Kind::Blackhole => self.runtime.heap.object(header, []),

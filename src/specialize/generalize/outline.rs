@@ -6,7 +6,7 @@
 
 use super::compare::{Care, Question};
 use super::shapes::{Source, root, says_much};
-use super::structure::{forks, is_box, is_key_data, object};
+use super::structure::{constants_in, forks, is_box, is_key_data, object};
 use crate::code::Reg;
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::ConId;
@@ -28,14 +28,7 @@ pub struct Stored {
 
 /// Whether an object is evaluated as far as can be seen at a glance, and has no number. Numbers are what rows differ in.
 fn may_be_name(word: Word) -> bool {
-    let mut found = Words::from_slice(&[word]);
-    (0..MANY)
-        .map_while(|next| {
-            let word = found.get(next)?.resolved();
-            found.extend(word.has_fields().then(|| word.parts()).into_iter().flatten());
-            Some(word)
-        })
-        .all(|word| !word.is_number() && !word.is_lazy())
+    constants_in(word).all(|word| !word.is_number() && !word.is_lazy())
 }
 
 fn fields(value: Word) -> impl Iterator<Item = Word> {
@@ -71,7 +64,7 @@ impl Outliner<'_, '_> {
     fn is_constant(&self, word: Word) -> bool {
         let is_object = word.is_pointer() && !word.is_lazy() && !word.is_number() && !is_box(word);
         is_object
-            && (self.stored.contains(&word)
+            && (self.stored.contains(&word) && !self.evaluator.is_constant_data(word)
                 || is_key_data(word) && (may_be_name(word) || self.evaluator.is_code(word, &[]))
                 || self.evaluator.is_like_syntax(word) && !word.tag().is_some_and(|it| self.is_only_value(word, it)))
     }

@@ -145,7 +145,7 @@ impl Evaluator<'_> {
             let tag = place.and_then(|(array, position)| this.runtime.heap.element(array, position).resolved().tag());
             tag.is_some_and(|tag| this.is_users(tag))
         };
-        let may_be_key = fetches_syntax(self, Word::ZERO);
+        let may_be_key = self.graph.is_unknown(index) && fetches_syntax(self, Word::ZERO);
         self.promote_key(block, index, may_be_key, fetches_syntax)
     }
 

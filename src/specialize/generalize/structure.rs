@@ -68,6 +68,16 @@ pub fn is_key_data(word: Word) -> bool {
     word.has_fields() && is_key_object(word)
 }
 
+/// A word of the heap, and the first few that its constructors lead to.
+pub fn constants_in(word: Word) -> impl Iterator<Item = Word> {
+    let mut found = Words::from_slice(&[word]);
+    (0..MANY).map_while(move |next| {
+        let word = found.get(next)?.resolved();
+        found.extend(word.has_fields().then(|| word.parts()).into_iter().flatten());
+        Some(word)
+    })
+}
+
 /// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.
 pub fn wraps(state: &State, word: Word, reg: Reg) -> bool {
     nearby(state, word).skip(1).flatten().any(|node| node.register() == Some(reg))

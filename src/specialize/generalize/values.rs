@@ -9,11 +9,13 @@
 //! A takeover does neither. It may be in the middle of a tower, where one guest's values are the next one's syntax.
 
 use super::shapes::Source;
+use super::structure::constants_in;
 use crate::code::BlockRef;
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::ConId;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ROOM;
+use crate::specialize::state::Words;
 use std::num::NonZeroU8;
 use std::ops::Range;
 
@@ -96,6 +98,16 @@ impl Evaluator<'_> {
         let is_box =
             fields.len() == 1 && fields.clone().all(|it| self.graph.header(it).and_then(Header::tag).is_none());
         (!is_box && !fields.into_iter().any(|field| self.is_code(field, own))).then_some(own)
+    }
+
+    /// Whether a constant is or holds values of the guest, and no code. It is one of any number like it.
+    pub fn is_constant_data(&self, word: Word) -> bool {
+        if !word.has_fields() || self.unit.guest.is_none() {
+            return false;
+        }
+        let inside = Words::from_iter(constants_in(word));
+        let is_code = |&part: &Word| part.is_closure() || self.unit.evidence.borrow().syntax.holds(part);
+        inside.iter().filter_map(|it| it.tag()).any(|tag| self.boxes_numbers(tag)) && !inside.iter().any(is_code)
     }
 
     /// Where data of this type holds more of it, or what may prove to be: in these fields, or in their lists and tuples.

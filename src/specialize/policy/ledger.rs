@@ -248,7 +248,8 @@ impl Ledger {
         let usual = self.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get());
         let syntax = unit.large_guest();
         let funds = if syntax.is_some() { usual.max(self.funds_for_guest()) } else { usual };
-        let for_guest = SYNTAX * unit.guest.as_ref().filter(|_| unit.collapses()).map_or(0, |it| it.size() as i64);
+        let for_guest =
+            SYNTAX * unit.guest.as_ref().filter(|_| !unit.is_large_and_plain(0, 0)).map_or(0, |it| it.size() as i64);
         (funds + for_guest)
             .max(unit.prepaid - unit.spent.get())
             .min(self.ceiling(syntax) + for_guest - unit.spent.get())

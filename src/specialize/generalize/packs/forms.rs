@@ -51,8 +51,13 @@ impl Evaluator<'_> {
         let (mut next, mut boxed) = (0, Vec::new());
         while let Some(&word) = words.get(next) {
             let word = self.unit.evidence.borrow_mut().trace(self.graph.resolve(word));
-            let word = if is_box(word) && word.header().slots() == 1 { self.unboxed(word) } else { word };
-            let is_leaf = next > 0 && (self.type_of_data(word).is_some() || rest == Some(next - 1))
+            // A constant of the guest's has the form that it would have if it were computed.
+            let is_data = self.is_constant_data(word);
+            let is_opened = is_box(word) && word.header().slots() == 1
+                || is_data && !word.tag().is_some_and(|it| self.is_users(it));
+            let word = if is_opened { self.unboxed(word) } else { word };
+            let is_leaf = next > 0
+                && (self.type_of_data(word).is_some() || is_data && !is_opened || rest == Some(next - 1))
                 || word.as_nullary().is_some_and(|tag| self.is_guests_value(tag))
                 || plain(word).is_number() && (word.is_pointer() || boxed.contains(&next));
             let is_inside = |it: &&Object| it.header.kind() == Kind::Con && !it.learned && nodes.len() < FORM_NODES;

@@ -23,6 +23,7 @@ use super::shapes::Source;
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, TypeId};
 use crate::lang::with_stack;
+use crate::runtime::primitives::NIL;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::policy::{MANY, ROOM};
@@ -159,6 +160,10 @@ impl Evaluator<'_> {
             packed.insert(word, None);
             for at in parts.map(|at| at as usize) {
                 let field = self.graph.resolve(self.graph.words[at]);
+                if let Some(name) = self.shared_name(field) {
+                    self.graph.words[at] = name;
+                    continue;
+                }
                 let takes_pack =
                     tag.is_none_or(|tag| self.is_users(tag) && self.built_type(field) != self.type_of(tag));
                 match takes_pack.then(|| self.pack_structure(field, packed)).flatten() {
@@ -170,6 +175,18 @@ impl Evaluator<'_> {
                 }
             }
         }
+    }
+
+    /// The one object for a short string of the heap. A parser makes a new one for each mention of a name.
+    fn shared_name(&mut self, mut word: Word) -> Option<Word> {
+        let (mut cells, fuel) = (Vec::new(), self.runtime.options.tuning.fuel);
+        while word.tag() == Some(Tag(ConId::CONS.0)) && cells.len() < MANY {
+            let letter = Some(word.slot(0).resolved()).filter(|it| it.as_char().is_some())?;
+            cells.push((word.header().unflagged(), letter));
+            word = self.evaluate_ahead(word.slot(1), fuel);
+        }
+        (word == NIL && !cells.is_empty())
+            .then(|| cells.into_iter().rfold(word, |rest, (header, letter)| self.intern(header, &[letter, rest])))
     }
 
     /// A value of the guest's stays a constructor, since the interpreter evaluates those without looking at them.
