@@ -47,6 +47,30 @@ fn guards_keep_to_machine_code() {
     assert!(stats.native_exits < stats.reductions / 200, "{stats:?}");
 }
 
+/// Each frame and each object is many constructors, of which only the leaves are allocated.
+#[test]
+fn what_a_guest_knows_is_not_allocated() {
+    assert_none(["cek-search-tree", "objects", "leftist-heap"].into_iter().filter_map(|name| {
+        let case = Case::read(format!("{UNTUNED}/{name}.lz"));
+        let [general, hand] = ["general", "hand"].map(|variant| {
+            let [small, large] = case.sizes().map(|size| case.run(Some(variant), &size, counting(Sharing::Bounded)));
+            large.allocated_bytes - small.allocated_bytes
+        });
+        (general > 5 * hand).then(|| format!("{name}: {general} bytes, against {hand}"))
+    }));
+}
+
+/// Searches come only in a long run. They must neither replace the opening nor evaluate its packs.
+#[test]
+fn a_long_run_keeps_its_opening() {
+    assert_none(["method-frames", "secd-pipeline", "objects"].into_iter().filter_map(|name| {
+        let case = Case::read(format!("{UNTUNED}/{name}.lz"));
+        let size = case.all_sizes().last().unwrap();
+        let [general, hand] = ["general", "hand"].map(|it| case.run(Some(it), &size, Options::default()).reductions);
+        (general > 3 * hand).then(|| format!("{name}: {general} reductions, against {hand}"))
+    }));
+}
+
 /// Its inner loop is first unrolled, and then meets each row with a part that is not evaluated yet.
 #[test]
 fn the_rows_of_a_join_are_not_allocated() {
