@@ -26,9 +26,9 @@ pub struct Stored {
     is_fixed: HashMap<(Tag, usize), bool>,
 }
 
-/// Whether an object is evaluated as far as can be seen at a glance, and has no number. Numbers are what rows differ in.
+/// Whether an object is small and evaluated, and has no number. Numbers are what rows differ in.
 fn may_be_name(word: Word) -> bool {
-    constants_in(word).all(|word| !word.is_number() && !word.is_lazy())
+    constants_in(word).count() < MANY && constants_in(word).all(|word| !word.is_number() && !word.is_lazy())
 }
 
 fn fields(value: Word) -> impl Iterator<Item = Word> {

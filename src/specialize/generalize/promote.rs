@@ -101,7 +101,9 @@ impl Evaluator<'_> {
         let has_forgotten = self.unit.versions.borrow().has_calls && !is_data;
         let may_be_syntax = || self.unit.collapses() && self.is_users(arms[0].tag);
         let is_syntax = value.map_or_else(may_be_syntax, |value| self.holds_syntax(value));
-        if is_frame || self.is_spent() || !may_be_row && (self.is_plain() || !has_forgotten && !is_syntax) {
+        // Guards make many holes, so only a guest is worth the second half of the funds.
+        let is_spent = self.has_spent_a_part(if is_syntax || self.unit.guest.is_some() { 1 } else { 2 });
+        if is_frame || is_spent || !may_be_row && (self.is_plain() || !has_forgotten && !is_syntax) {
             return None;
         }
         let Some(value) = value.filter(|value| !value.is_lazy()) else { return Some(self.await_value(block)) };

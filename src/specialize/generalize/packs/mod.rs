@@ -102,23 +102,25 @@ impl Evaluator<'_> {
         let is_frames = |of| self.unit.guest.as_ref().is_some_and(|guest| guest.packs.borrow().frames.contains(&of));
         let inside = |&part: &Word| self.holds_place(self.graph.resolve(part), wrapping - 1);
         evidence.is_key(word)
-            || word.is_pointer() && evidence.syntax.holds(word)
-            || word.tag().or(self.built_tag(word)).is_some_and(|tag| {
-                let is_open = wrapping > 0 && word.as_placeholder().is_some();
-                !self.is_guests_value(tag)
-                    && (self.type_of(tag).is_some_and(is_frames)
-                        || is_open && self.graph.parts(word).iter().any(inside))
-            })
+            || evidence.syntax.holds(word)
+            || word.tag().or(self.built_tag(word)).and_then(|tag| self.type_of(tag)).is_some_and(is_frames)
+            || wrapping > 0 && self.built_tag(word).is_some() && self.graph.parts(word).iter().any(inside)
     }
 
     /// Whether it is a stack of the guest's, with a top that the code has made.
     pub fn is_stack(&self, word: Word) -> bool {
         let rest = |&cell: &Word| self.rest_of(cell).map(|at| self.resolved_field(cell, at));
-        let has_place = |cell: Word| match self.built_tag(cell) {
-            Some(tag) if self.is_users(tag) => self.holds_place(cell, WRAPPING),
-            tag => tag == Some(Tag(ConId::CONS.0)) && self.holds_place(self.top_frame(cell), WRAPPING - 1),
+        let has_place = |cell: Word| {
+            let (frame, is_list) = (self.top_frame(cell), self.built_tag(cell) == Some(Tag(ConId::CONS.0)));
+            match frame.tag().or(self.built_tag(frame)) {
+                // A closure holds syntax too, but a list of those is a scope.
+                Some(tag) if self.is_guests_value(tag) => false,
+                Some(tag) if self.is_users(tag) => self.holds_place(frame, WRAPPING),
+                _ => is_list && self.holds_place(frame, WRAPPING - 1),
+            }
         };
-        self.makes_packs() && std::iter::successors(Some(self.graph.resolve(word)), rest).take(MANY).any(has_place)
+        let cells = std::iter::successors(Some(self.graph.resolve(word)), rest);
+        self.makes_packs() && cells.take(MANY).take_while(|&cell| self.built_tag(cell).is_some()).any(has_place)
     }
 
     /// What to pass for a word where a thunk will do. Each frame of a stack is a pack of its own, so that forms recur.
