@@ -354,13 +354,14 @@ impl Evaluator<'_> {
         let mut words: Words = arguments.iter().map(|argument| now.origin(argument.1)).collect();
         for (&(reg, _), word) in arguments.iter().zip(&mut words) {
             self.hoist_if_closed(*word);
-            let own = |node: &Node| if let Node::Unknown(it) = node { (it.reg == reg).then_some(*it) } else { None };
-            let parameter = target.nodes.iter().find_map(own);
-            if parameter.is_some_and(|it| !it.evaluated) {
-                *word = self.pack_stack(*word);
-            }
+            let own = |(index, node): (u32, &Node)| match node {
+                Node::Unknown(it) if it.reg == reg => Some((Word::placeholder(index), it.past)),
+                _ => None,
+            };
+            let parameter = (0..).zip(&target.nodes).find_map(own);
+            *word = parameter.map_or(*word, |(node, _)| self.pack_stack(*word, target, node));
             self.pack_within(&[*word]);
-            if parameter.is_some_and(|it| it.past != Past::Data || self.wraps_key(*word)) {
+            if parameter.is_some_and(|(_, past)| past != Past::Data || self.wraps_key(*word)) {
                 self.note_shape(*word, Source::Argument(Some(id), reg));
             }
         }
@@ -412,12 +413,7 @@ impl Evaluator<'_> {
                 .iter()
                 .for_each(|it| self.trace(it.0, it.1));
             self.note_losses(losses);
-            for node in &mut state.nodes {
-                if let Node::Unknown(parameter) = node {
-                    // A stack is passed as packs, which are thunks.
-                    parameter.evaluated &= !self.is_stack(now.origin(arguments[parameter.reg.index()]));
-                }
-            }
+            self.admit_packs(&mut state, |reg| now.origin(arguments[reg.index()]));
             for known in self.candidates(count) {
                 if known.state.frames.len() == count && same_blocks(&known.state.frames, &self.stack, count) {
                     let Comparison { bindings, distance, .. } =

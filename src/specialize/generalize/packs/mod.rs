@@ -12,14 +12,18 @@
 //! |---|---|
 //! | `mod` | what is packed |
 //! | `forms` | the code of a pack, which like structures share |
+//! | `laziness` | where a pack may stand |
 //! | `unpack` | the test |
 
 mod forms;
+mod laziness;
 mod unpack;
 
 pub use unpack::code_of_pack;
 
 use super::shapes::Source;
+use super::structure::is_value;
+use crate::code::Reg;
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, TypeId};
 use crate::lang::with_stack;
@@ -28,8 +32,9 @@ use crate::specialize::evaluate::Evaluator;
 use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::policy::{MANY, ROOM};
 use crate::specialize::record::Decision;
-use crate::specialize::state::State;
+use crate::specialize::state::{Node, State, Unknown};
 use hashbrown::{HashMap, HashSet};
+use laziness::may_be_thunk;
 use std::rc::Rc;
 
 /// How many lists and tuples of a frame may lie around its place in the guest.
@@ -108,7 +113,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether it is a stack of the guest's, with a top that the code has made.
-    pub fn is_stack(&self, word: Word) -> bool {
+    fn is_stack(&self, word: Word) -> bool {
         let rest = |&cell: &Word| self.rest_of(cell).map(|at| self.resolved_field(cell, at));
         let has_place = |cell: Word| {
             let (frame, is_list) = (self.top_frame(cell), self.built_tag(cell) == Some(Tag(ConId::CONS.0)));
@@ -123,10 +128,24 @@ impl Evaluator<'_> {
         self.makes_packs() && cells.take(MANY).take_while(|&cell| self.built_tag(cell).is_some()).any(has_place)
     }
 
-    /// What to pass for a word where a thunk will do. Each frame of a stack is a pack of its own, so that forms recur.
-    pub fn pack_stack(&mut self, word: Word) -> Word {
+    /// Has a new variant take a thunk for each parameter that is passed a stack, if its code can.
+    pub fn admit_packs(&self, variant: &mut State, argument: impl Fn(Reg) -> Word) {
+        for index in 0..variant.nodes.len() {
+            if let Node::Unknown(parameter) = variant.nodes[index]
+                && parameter.evaluated
+                && self.is_stack(argument(parameter.reg))
+                && may_be_thunk(variant, Word::placeholder(index as u32))
+            {
+                variant.nodes[index] = Node::Unknown(Unknown { evaluated: false, ..parameter });
+            }
+        }
+    }
+
+    /// What to pass for a word as this node of a version. Each frame of a stack is a pack of its own, so that forms recur.
+    pub fn pack_stack(&mut self, word: Word, version: &State, node: Word) -> Word {
         let word = self.graph.resolve(word);
-        self.pack_frames(word, &mut Packed::new()).unwrap_or(word)
+        let takes_pack = !is_value(version, node) && self.is_stack(word) && may_be_thunk(version, node);
+        takes_pack.then(|| self.pack_frames(word, &mut Packed::new())).flatten().unwrap_or(word)
     }
 
     fn pack_frames(&mut self, word: Word, packed: &mut Packed) -> Option<Word> {
