@@ -50,7 +50,7 @@ impl Evaluator<'_> {
             _ => return None,
         };
         self.guard_failures();
-        let hole = self.continuation(Role::Inner, None, failed.block, self.loaded(failed.block.params()));
+        let hole = self.continuation(Role::Inner, failed.block, self.loaded(failed.block.params()));
         let next = self.block(Role::Inner, span);
         let arms =
             [(passed.tag, next), (failed.tag, hole)].map(|(tag, block)| Arm { tag, fields: Box::default(), block });

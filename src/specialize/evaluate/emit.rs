@@ -170,7 +170,14 @@ impl Evaluator<'_> {
         state.set_place(self.place);
         self.meter.cost += HOLE;
         self.unit.size.set(self.unit.size.get() + 1);
-        hole.set_params(result.into_iter().chain(state.registers().filter(|&reg| Some(reg) != result)).collect());
+        let mut params = Vec::from_iter(result.into_iter().chain(state.registers().filter(|&reg| Some(reg) != result)));
+        // A rescue may be older than the state, and read a thunk whose value the state has in another register.
+        for reg in hole.rescue.get().iter().flat_map(|rescue| &rescue.params()[1..]) {
+            if !params.contains(reg) {
+                params.push(*reg);
+            }
+        }
+        hole.set_params(params.into());
         let store = &mut self.runtime.store;
         store.registers = hole.params().iter().fold(store.registers, |most, reg| most.max(reg.index() + 1));
         hole.set_state(Some(self.specializer.register_state(self.runtime, state)));
@@ -185,9 +192,9 @@ impl Evaluator<'_> {
     }
 
     /// A hole for such a state.
-    pub fn continuation(&mut self, role: Role, result: Option<Reg>, block: BlockRef, words: Words) -> BlockRef {
+    pub fn continuation(&mut self, role: Role, block: BlockRef, words: Words) -> BlockRef {
         let (state, hole) = (self.state_before(block, words, Start::Compare), self.block(role, block.span));
-        self.attach(hole, result, state);
+        self.attach(hole, None, state);
         hole
     }
 
@@ -206,7 +213,7 @@ impl Evaluator<'_> {
 
     /// Leaves the rest to a hole, so that the machine gets a turn.
     pub fn pause(&mut self, block: BlockRef) -> Step {
-        let hole = self.continuation(Role::Variant, None, block, self.loaded(block.params()));
+        let hole = self.continuation(Role::Variant, block, self.loaded(block.params()));
         let args = hole.params().iter().map(|reg| reg.word().into()).collect();
         self.out.end(Exit::Invoke { block: hole, args, then: None });
         Step::Done
@@ -221,9 +228,13 @@ impl Evaluator<'_> {
         thunk.flag();
         self.release_selectors(thunk);
         let (result, force) = (self.out.fresh(), self.runtime.stubs.force);
-        let hole = (!self.stack_is_dead())
-            .then(|| self.continuation(Role::Then, Some(result), force, Words::from_slice(&[thunk])));
-        hole.into_iter().for_each(|hole| hole.rescue.set(self.pad()));
+        let hole = (!self.stack_is_dead()).then(|| {
+            let state = self.state_before(force, Words::from_slice(&[thunk]), Start::Compare);
+            let hole = self.block(Role::Then, force.span);
+            hole.rescue.set(self.pad());
+            self.attach(hole, Some(result), state);
+            hole
+        });
         self.out.end(Exit::Eval { value: thunk.into(), then: hole });
         Step::Done
     }
@@ -503,13 +514,13 @@ impl Evaluator<'_> {
                 self.graph.replace(subject, Node::Object(object));
             }
             let outside = self.loaded_except(arm, &fields);
-            let block = self.continuation(Role::Inner, None, arm.block, outside);
+            let block = self.continuation(Role::Inner, arm.block, outside);
             block.notes().into_iter().for_each(|notes| notes.peels.set(several && arity > 0));
             self.graph.replace(subject, Node::Unknown(before));
             Arm { tag: arm.tag, fields: regs.into_iter().enumerate().collect(), block }
         });
         let arms = arms.collect();
-        let default = default.map(|block| self.continuation(Role::Inner, None, block, self.loaded(block.params())));
+        let default = default.map(|block| self.continuation(Role::Inner, block, self.loaded(block.params())));
         self.out.end(Exit::Switch { subject: operand.into(), arms, default: default.or(unmatched), span });
         Step::Done
     }

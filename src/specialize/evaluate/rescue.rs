@@ -147,12 +147,7 @@ impl Evaluator<'_> {
             self.guard_failures();
             return None;
         }
-        Some(self.continuation(
-            Role::Inner,
-            None,
-            unmatched,
-            Words::from_slice(&[Word::small(span.to_site()), subject]),
-        ))
+        Some(self.continuation(Role::Inner, unmatched, Words::from_slice(&[Word::small(span.to_site()), subject])))
     }
 
     /// `K[handler[E[raise r]]] = K[r]`, if the handler is known.

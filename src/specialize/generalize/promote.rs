@@ -127,7 +127,7 @@ impl Evaluator<'_> {
         let fields = self.graph.header(known).map_or_else(Words::new, |_| self.graph.parts(known));
         let words = arm.map_or_else(|| self.loaded(target.params()), |arm| self.loaded_except(arm, &fields));
         self.decide(known);
-        let hit = Cell::new(self.continuation(Role::Inner, None, target, words));
+        let hit = Cell::new(self.continuation(Role::Inner, target, words));
         self.out.end(Exit::Match { checks: checks.into(), hit, miss });
         Some(Step::Done)
     }
