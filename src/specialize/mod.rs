@@ -104,7 +104,8 @@ impl Specializer {
         self.inventory.units_made
     }
 
-    /// Gives a hole its body. If the machine has `arrived` there, its parameters are loaded. Never collects, fails or changes a register.
+    /// Gives a hole its body. If the machine has `arrived` there, its parameters are loaded. Never collects, fails
+    /// or changes a register.
     #[inline(never)]
     pub fn fill(&mut self, runtime: &mut Runtime, hole: BlockRef, arrived: bool) {
         let unit = hole.unit().expect("only units have holes").clone();

@@ -198,6 +198,13 @@ impl Evaluator<'_> {
         hole
     }
 
+    /// The same for one side of a guard.
+    pub fn guarded_hole(&mut self, block: BlockRef, words: Words, start: Start, span: Span) -> BlockRef {
+        let (state, hole) = (self.state_before(block, words, start), self.block(Role::Inner, span));
+        self.attach(hole, None, state);
+        hole
+    }
+
     /// Ends the code with a hole that runs `block` on `words`.
     pub fn leave_rest(&mut self, block: BlockRef, words: &[Word], start: Start) -> Step {
         let state = self.state_before(block, words.into(), start);

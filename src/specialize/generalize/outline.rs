@@ -195,7 +195,6 @@ impl Evaluator<'_> {
         let Outliner { stored, nodes, mut words, room, .. } = outliner;
         self.meter.cost += STEP * (FORM_NODES - room + stored.len() / FEW) as i64;
         words[0] = top.filter(|_| room > 0)?;
-        let words = words.into_iter().map(Cell::new).collect();
-        Some(self.as_shape(State { nodes: nodes.into(), words, ..State::default() }))
+        Some(self.new_shape(nodes, words))
     }
 }

@@ -167,11 +167,7 @@ impl Evaluator<'_> {
         let next = dispatch.next(FEW).filter(|_| is_key(self, value))?;
         let miss = self.miss(block, value, next);
         self.graph.link(subject, value);
-        let (state, hit) = (
-            self.state_before(block, self.loaded(block.params()), Start::Run(None)),
-            self.block(Role::Inner, block.span),
-        );
-        self.attach(hit, None, state);
+        let hit = self.guarded_hole(block, self.loaded(block.params()), Start::Run(None), block.span);
         let checks = [Check { reg: unknown.reg, expect: Expect::Constant(value.into()) }].into();
         self.out.end(Exit::Match { checks, hit: hit.into(), miss });
         Some(Step::Done)
@@ -180,10 +176,7 @@ impl Evaluator<'_> {
     /// The hole for the values that fail a guard which was written for this one.
     fn miss(&mut self, block: BlockRef, value: Word, next: Dispatch) -> BlockRef {
         value.tag().into_iter().for_each(|tag| self.record(self.site, Decision::Promoted(tag)));
-        let state = self.state_before(block, self.loaded(block.params()), Start::Dispatch(next));
-        let miss = self.block(Role::Inner, block.span);
-        self.attach(miss, None, state);
-        miss
+        self.guarded_hole(block, self.loaded(block.params()), Start::Dispatch(next), block.span)
     }
 
     /// Whether a search in code that has taken over goes the way that the machine would at a guard, and loads the

@@ -140,14 +140,14 @@ impl Evaluator<'_> {
             next += 1;
         }
         self.meter.cost += STEP * nodes.len() as i64;
-        let words = words.into_iter().map(Cell::new).collect();
-        (self.as_shape(State { nodes: nodes.into(), words, ..State::default() }), origins)
+        (self.new_shape(nodes, words), origins)
     }
 
-    /// Gives a state of one word the frame that holds it.
-    pub fn as_shape(&self, state: State) -> State {
+    /// The state with one frame, which holds the first of these words.
+    pub fn new_shape(&self, nodes: Vec<Node>, words: Vec<Word>) -> State {
         let frame = Frame { block: self.runtime.stubs.force, words: 0..1, id: FrameId(0), site: Span::default() };
-        State { frames: Box::new([frame]), ..state }
+        let words = words.into_iter().map(Cell::new).collect();
+        State { frames: Box::new([frame]), nodes: nodes.into(), words, ..State::default() }
     }
 
     pub fn unboxed(&mut self, object: Word) -> Word {

@@ -10,7 +10,6 @@ use crate::specialize::generalize::evidence::{Evidence, plain};
 use crate::specialize::generalize::structure::{is_box, object};
 use crate::specialize::policy::{FORM_NODES, ROOM, STEP};
 use crate::specialize::state::{Node, Object, State, Unknown, Words};
-use std::cell::Cell;
 
 /// Whether a part is only an unknown or a number that is no key, perhaps in a box.
 fn is_mere(form: &State, part: Word, evidence: &Evidence) -> bool {
@@ -80,8 +79,7 @@ impl Evaluator<'_> {
             next += 1;
         }
         self.meter.cost += STEP * nodes.len() as i64;
-        let words = words.into_iter().map(Cell::new).collect();
-        (self.as_shape(State { nodes: nodes.into(), words, ..State::default() }), origins)
+        (self.new_shape(nodes, words), origins)
     }
 
     fn choose_form(&mut self, form: &State) -> Option<Choice> {

@@ -66,6 +66,10 @@ impl Evaluator<'_> {
         self.graph.virtual_object(word).filter(|it| !it.learned)?.header.tag()
     }
 
+    fn is_built_cons(&self, word: Word) -> bool {
+        self.built_tag(word) == Some(Tag(ConId::CONS.0))
+    }
+
     fn built_type(&self, word: Word) -> Option<TypeId> {
         self.type_of(self.built_tag(word)?)
     }
@@ -80,7 +84,7 @@ impl Evaluator<'_> {
         let is_cell = |word: Word| self.built_type(word) == Some(of);
         let rest = |&cell: &Word| is_cell(cell).then(|| self.resolved_field(cell, self.graph.parts(cell).len() - 1));
         let mut spine = std::iter::successors(Some(word), rest).take(ROOM);
-        let is_list = self.built_tag(word) == Some(Tag(ConId::CONS.0)) || spine.clone().nth(2).is_some();
+        let is_list = self.is_built_cons(word) || spine.clone().nth(2).is_some();
         is_list && spine.any(|it| it.as_placeholder().is_some() && self.built_tag(it).is_none())
     }
 
@@ -89,16 +93,12 @@ impl Evaluator<'_> {
         let of = self.built_type(word)?;
         let tag_of = |field: Word| field.tag().or(self.graph.header(field).and_then(Header::tag));
         let is_own = |&field: &Word| tag_of(self.graph.resolve(field)).and_then(|tag| self.type_of(tag)) == Some(of);
-        if self.built_tag(word) == Some(Tag(ConId::CONS.0)) {
-            Some(1)
-        } else {
-            self.graph.parts(word).iter().rposition(is_own)
-        }
+        if self.is_built_cons(word) { Some(1) } else { self.graph.parts(word).iter().rposition(is_own) }
     }
 
     /// The frame at the top of a stack: an element of a list, or the constructor itself.
     fn top_frame(&self, word: Word) -> Word {
-        if self.built_tag(word) == Some(Tag(ConId::CONS.0)) { self.resolved_field(word, 0) } else { word }
+        if self.is_built_cons(word) { self.resolved_field(word, 0) } else { word }
     }
 
     /// Whether a frame says where the guest goes on, or is of a type whose frames have.
@@ -116,7 +116,7 @@ impl Evaluator<'_> {
     fn is_stack(&self, word: Word) -> bool {
         let rest = |&cell: &Word| self.rest_of(cell).map(|at| self.resolved_field(cell, at));
         let has_place = |cell: Word| {
-            let (frame, is_list) = (self.top_frame(cell), self.built_tag(cell) == Some(Tag(ConId::CONS.0)));
+            let (frame, is_list) = (self.top_frame(cell), self.is_built_cons(cell));
             match frame.tag().or(self.built_tag(frame)) {
                 // A closure holds syntax too, but a list of those is a scope.
                 Some(tag) if self.is_guests_value(tag) => false,

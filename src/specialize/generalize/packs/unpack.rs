@@ -58,10 +58,7 @@ impl Evaluator<'_> {
     }
 
     fn hole_to_evaluate(&mut self, word: Word, start: Start) -> BlockRef {
-        let state = self.state_before(self.runtime.stubs.force, Words::from_slice(&[word]), start);
-        let hole = self.block(Role::Inner, self.site);
-        self.attach(hole, None, state);
-        hole
+        self.guarded_hole(self.runtime.stubs.force, Words::from_slice(&[word]), start, self.site)
     }
 
     /// Whether a pack may come later where this value has, or if that is not at hand, to the branch that waits.
