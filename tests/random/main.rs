@@ -16,7 +16,8 @@ use lsm::Stats;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// These run by default, each in every mode. Other seeds run in two, to get through more programs.
+/// These run by default, each in every mode. Other seeds run in two, to get through more programs, unless
+/// `LSM_EVERY_MODE` is set.
 const QUICK_SEEDS: Range<u64> = 0..130;
 
 /// The families of `generate`, which have no grammar.
@@ -62,7 +63,8 @@ fn family_of(seed: u64) -> &'static str {
 
 fn check_each_seed() {
     for seed in seeds() {
-        let (family, in_every_mode) = (family_of(seed), QUICK_SEEDS.contains(&seed));
+        let family = family_of(seed);
+        let in_every_mode = QUICK_SEEDS.contains(&seed) || std::env::var_os("LSM_EVERY_MODE").is_some();
         supervise::announce("before the program's first run");
         let outcome = match family {
             TYPED | TYPED_ACTIONS => typed::check(seed, family == TYPED_ACTIONS, in_every_mode),
