@@ -148,10 +148,15 @@ impl Word {
         Word::small(i64::from(tag.0) << 16 | index as i64)
     }
 
+    /// The index of the field that a selection takes from a constructor with this tag, if it is for that one.
+    #[inline]
+    pub fn selected_in(self, tag: Tag) -> Option<usize> {
+        self.as_int().filter(|&bits| tag == Tag((bits >> 16) as u32)).map(|bits| bits as usize & 0xffff)
+    }
+
     /// The field that a selector would take, if its subject is that constructor.
     pub(super) fn select(self, selection: Word) -> Option<Word> {
-        let selection = selection.as_int()?;
-        (self.tag()? == Tag((selection >> 16) as u32)).then(|| self.slot(selection as usize & 0xffff))
+        selection.selected_in(self.tag()?).map(|index| self.slot(index))
     }
 
     #[inline]

@@ -172,7 +172,12 @@ impl Unit {
         self.weight.get() >= FEW as u64 * u64::from(self.size.get())
     }
 
-    /// Whether enough of it is written, with this much more, to tell that it has found nothing to remove.
+    /// Whether enough of it is written to tell what it gains.
+    pub fn is_large(&self) -> bool {
+        self.size.get() as usize > ROOM
+    }
+
+    /// Whether it would be so with this much more, and has found nothing to remove.
     pub fn is_large_and_plain(&self, more_size: u32, more_weight: u32) -> bool {
         let size = self.size.get() + more_size;
         size as usize > ROOM && is_plain(size, self.weight.get() + u64::from(more_weight))

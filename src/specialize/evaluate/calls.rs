@@ -8,7 +8,7 @@ use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::specialize::generalize::structure::is_key_data;
 use crate::specialize::generalize::takeover::Search;
-use crate::specialize::policy::{FEW, MANY, MAX_FRAMES, ROOM, STEP};
+use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Node, Start, State, Unfolding, Words};
 use crate::specialize::unit::{Link, Specialized, Subject, Unit, is_root, original};
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
             () if !self.may_copy(code) => Some(Reason::Acyclic),
             () if self.ahead.speculation.is_some() => None,
             () if self.is_spent() => Some(Reason::Budget),
-            () if self.stack.len() > MAX_FRAMES => Some(Reason::Depth),
+            () if self.stack.len() > ROOM => Some(Reason::Depth),
             () if self.stays_plain(args) => Some(Reason::Plain),
             () => None,
         }
@@ -227,7 +227,7 @@ impl Evaluator<'_> {
     /// strict: the next of these words that `code` evaluates before it does anything else, if one of those that it
     /// so evaluates is a thunk that has yet to be allocated.
     fn first_demand(&self, code: BlockRef, words: &[Word]) -> Option<Word> {
-        if self.is_spent() || self.specializer.reading.is_some() || self.stack.len() > MAX_FRAMES {
+        if self.is_spent() || self.specializer.reading.is_some() || self.stack.len() > ROOM {
             return None;
         }
         let mut first = None;

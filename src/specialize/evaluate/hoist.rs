@@ -64,6 +64,8 @@ impl Evaluator<'_> {
             self.graph.link(word, object);
             return object;
         }
+        // What it decides in the heap cannot be traced back to the states that hold it.
+        self.graph.decide(word, &self.unit.evidence);
         let parts = self.graph.parts(word);
         let parts: Words = with_stack(|| parts.iter().map(|&part| self.hoist_within(part, traversal)).collect());
         let object = match self.graph.resolve(word) {

@@ -10,11 +10,14 @@ use crate::code::{Alloc, BlockRef};
 use crate::gc::{Header, Kind, Word};
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::generalize::packs::code_of_pack;
-use crate::specialize::policy::{FEW, FUEL_PER_STATE, LOOKAHEAD, MANY, SEARCH_STEPS, STEP};
+use crate::specialize::policy::{FEW, MANY, SEARCH_STEPS, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
 use smallvec::SmallVec;
 use std::ops::Range;
 
+/// How many thunks deep speculation goes while each takes apart what was there, as the update of an environment does.
+/// A thunk that only generates may go on for ever, and counts for half of this.
+const LOOKAHEAD: u8 = MANY as u8;
 /// The lookahead of a thunk that has been speculated in vain: what it begins has no end in sight, or the fuel ran out.
 const ENDLESS: u8 = u8::MAX - 1;
 const TOO_LONG: u8 = u8::MAX;
@@ -346,7 +349,7 @@ impl Evaluator<'_> {
     }
 
     fn fuel_for_state(&self) -> u32 {
-        FUEL_PER_STATE * self.runtime.options.tuning.fuel
+        FEW as u32 * self.runtime.options.tuning.fuel
     }
 
     /// Each thunk gets `fuel`. It looks into this many constructors of the heap too.
@@ -377,6 +380,9 @@ impl Evaluator<'_> {
                 self.graph.object_mut(thunk).lookahead = ENDLESS;
             }
         };
+        if self.select_fields(&objects) {
+            objects = self.graph.reach(roots, |object| !object.is_cell()).0;
+        }
         if purpose == Purpose::State && self.drop_hidden_layers(&objects) {
             objects = self.graph.reach(roots, |object| !object.is_cell()).0;
         }
@@ -431,6 +437,25 @@ impl Evaluator<'_> {
             }
         }
         (objects, endless)
+    }
+
+    /// `case C xs of { C ys -> y } = x`, for each selector among these whose subject has a value by now. That takes nothing
+    /// further ahead, so it holds for those that were given up on too. Says whether there was one.
+    fn select_fields(&mut self, objects: &[Word]) -> bool {
+        let mut has_selected = false;
+        for &selector in objects.iter().rev() {
+            if self.graph.resolve(selector) == selector && self.graph.kind(selector) == Some(Kind::Selector) {
+                let [subject, selection] = [0, 1].map(|index| self.graph.resolve(self.graph.field(selector, index)));
+                let tag = self.graph.header(subject).and_then(Header::tag);
+                let field =
+                    tag.and_then(|tag| plain(selection).selected_in(tag)).map(|at| self.graph.field(subject, at));
+                if let Some(field) = field.filter(|&field| self.graph.resolve(field) != selector) {
+                    self.graph.link(selector, field);
+                    has_selected = true;
+                }
+            }
+        }
+        has_selected
     }
 
     fn look_ahead(&mut self, word: Word, fuel: u32) -> Word {

@@ -5,6 +5,7 @@
 //! syntax that was read is the *place* of a state: where in the guest it is, whatever the interpreter is doing there.
 
 use super::evidence::has_decided;
+use super::links::Links;
 use super::outline::Stored;
 use super::packs::Packs;
 use crate::code::BlockRef;
@@ -38,6 +39,7 @@ pub struct Guest {
     scouted: usize,
     /// How many objects of syntax have been read, if any type is syntax.
     size: Cell<usize>,
+    pub links: RefCell<Links>,
     pub stored: RefCell<Stored>,
     pub packs: RefCell<Packs>,
 }
@@ -73,6 +75,7 @@ impl Evaluator<'_> {
     #[inline]
     pub fn tally(&mut self, word: Word) {
         let Some(guest) = self.unit.guest.as_ref().filter(|_| !self.in_heap_thunk()) else { return };
+        self.link_of(word);
         let Some(tag) = self.graph.header(word).and_then(Header::tag).filter(|&tag| self.is_users(tag)) else { return };
         let mut tallies = guest.tallies.borrow_mut();
         let tally = tallies.entry(tag.0).or_default();

@@ -7,6 +7,7 @@
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
 //! | `guest`, `values` | the guest's syntax and places; its own counts and data, which are no keys |
+//! | `links` | which structures are chains |
 //! | `packs` | structures that escape with all that is known of them |
 //! | `shapes`, `outline`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
 //! | `opening`, `scouting` | a first call that may be the whole run |
@@ -19,6 +20,7 @@ pub mod drift;
 pub mod evidence;
 pub mod guest;
 mod index;
+mod links;
 mod opening;
 mod outline;
 pub mod ownership;

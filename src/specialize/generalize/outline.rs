@@ -1,6 +1,6 @@
 //! The *outline* of a real value that no shape fits: the constants in it, and the constructors that lead to those.
 //!
-//! A constant is a name that has decided something, a piece of syntax, or whatever the guest's code has stored as one.
+//! A constant is a name or a piece of syntax that has decided something, or whatever the guest's code has stored as one.
 //! There are only so many of those, so an outline comes again. It serves for a closure that was kept in a reference, a
 //! frame that general code has pushed, and a row of a table. One that differs a little from the last is widened.
 
@@ -11,7 +11,7 @@ use crate::code::Reg;
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::ConId;
 use crate::specialize::evaluate::Evaluator;
-use crate::specialize::policy::{FEW, FORM_NODES, MANY, STEP};
+use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
 use crate::specialize::state::{Node, Object, State, Unknown, Words};
 use hashbrown::{HashMap, HashSet};
 use std::cell::Cell;
@@ -66,11 +66,8 @@ impl Outliner<'_, '_> {
         is_object
             && (self.stored.contains(&word) && !self.evaluator.is_constant_data(word)
                 || is_key_data(word) && (may_be_name(word) || self.evaluator.is_code(word, &[]))
-                || self.evaluator.is_like_syntax(word) && !word.tag().is_some_and(|it| self.is_only_value(word, it)))
-    }
-
-    fn is_only_value(&self, word: Word, tag: Tag) -> bool {
-        self.evaluator.boxes_numbers(tag) && !self.evaluator.unit.evidence.borrow().syntax.holds(word)
+                // A running loop has not seen its syntax stored, and may not have read it all.
+                || self.evaluator.unit.guest.is_none() && self.evaluator.is_like_syntax(word))
     }
 
     fn is_fixed_number(&self, holder: Word, index: usize) -> bool {
@@ -88,7 +85,8 @@ impl Outliner<'_, '_> {
 
     /// Whether a cell binds a name. The rest of a scope is read with it, and that of a stack or a table is not.
     fn is_binding(&self, cell: Word) -> bool {
-        let is_name = |word: Word| word.has_fields() && word.slot(0).resolved().as_char().is_some();
+        let is_users = |word: Word| word.tag().is_some_and(|tag| self.evaluator.is_users(tag));
+        let is_name = |word: Word| word.has_fields() && may_be_name(word) && !constants_in(word).any(is_users);
         let first = cell.slot(0).resolved();
         is_name(first) || first.has_fields() && is_name(first.slot(0).resolved())
     }
@@ -190,10 +188,10 @@ impl Evaluator<'_> {
             stored.extend(all.iter().flat_map(|it| &it.words).map(|word| word.get().resolved()));
         }
         let (nodes, words, objects, path) = (Vec::new(), vec![Word::ZERO], Vec::new(), Vec::new());
-        let mut outliner = Outliner { evaluator: self, stored, nodes, words, objects, path, room: FORM_NODES };
+        let mut outliner = Outliner { evaluator: self, stored, nodes, words, objects, path, room: ROOM };
         let top = outliner.part(value);
         let Outliner { stored, nodes, mut words, room, .. } = outliner;
-        self.meter.cost += STEP * (FORM_NODES - room + stored.len() / FEW) as i64;
+        self.meter.cost += STEP * (ROOM - room + stored.len() / FEW) as i64;
         words[0] = top.filter(|_| room > 0)?;
         Some(self.new_shape(nodes, words))
     }

@@ -16,9 +16,6 @@ use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Start, Words};
 use hashbrown::{HashMap, HashSet};
 
-/// How many lists and tuples may lie around a piece of syntax.
-const WRAPPING: u32 = 2;
-
 /// The heap starts at a multiple of this.
 const PAGE_BYTES: usize = 4_096;
 
@@ -44,14 +41,11 @@ fn lambda(header: Header) -> Option<Span> {
     BlockRef::of(header).filter(|_| header.kind() == Kind::Closure).map(|code| code.origin.span)
 }
 
-/// Whether an object, or one that a list or tuple starts with, passes a test.
-fn starts_with(word: Word, wrapping: u32, test: &impl Fn(Header) -> bool) -> bool {
-    let is_wrapping = || wrapping > 0 && word.has_fields() && word.header().slots() <= 2;
-    let is_element = |part: &Word| part.is_pointer() && part.tag() != word.tag();
-    word.is_pointer()
-        && (test(word.header())
-            || is_wrapping()
-                && word.parts().map(Word::resolved).filter(is_element).any(|it| starts_with(it, wrapping - 1, test)))
+/// Whether a value passes a test, or one does that it wraps, up to this many small constructors down.
+fn starts_with(word: Word, depth: usize, test: &impl Fn(Word) -> bool) -> bool {
+    let is_wrapper = || depth > 0 && word.has_fields() && word.header().slots() <= 2;
+    let wrapped = || word.parts().map(Word::resolved).filter(|part| part.tag() != word.tag());
+    test(word) || is_wrapper() && wrapped().any(|part| starts_with(part, depth - 1, test))
 }
 
 /// How the objects of one family have decided things.
@@ -184,16 +178,11 @@ impl Syntax {
 
     /// Whether a word is a constant that stands for a place in the guest.
     pub fn holds(&self, word: Word) -> bool {
-        let is_syntax = |header: Header| match header.tag() {
-            Some(tag) => self.tags.contains(&tag),
-            None => lambda(header).is_some_and(|span| self.families.contains(&Family::Lambda(span))),
-        };
-        let first = || word.has_fields().then(|| word.slot(0).resolved().as_nullary()).flatten();
-        // An instruction may have no fields.
-        let is_code = || word.header().slots() == 2 && first().is_some_and(|tag| self.tags.contains(&tag));
-        (self.is_large() || !self.tags.is_empty())
-            && word.is_pointer()
-            && (starts_with(word, WRAPPING, &is_syntax) || is_code())
+        let is_lambda =
+            |word: Word| lambda(word.header()).is_some_and(|it| self.families.contains(&Family::Lambda(it)));
+        let is_syntax =
+            |word: Word| word.tag().map_or(word.is_pointer() && is_lambda(word), |it| self.tags.contains(&it));
+        (self.is_large() || !self.tags.is_empty()) && word.is_pointer() && starts_with(word, FEW / 2, &is_syntax)
     }
 }
 
@@ -280,7 +269,7 @@ impl Evaluator<'_> {
             Some(parts.filter(|&part| part != object).filter(is_open).take(2 * FEW).collect())
         };
         let levels = std::iter::successors(Some(Words::from_slice(&[object])), below).skip(1);
-        levels.take(1 + WRAPPING as usize).flatten().any(|part| family_of(part) == Some(own))
+        levels.take(FEW / 2).flatten().any(|part| family_of(part) == Some(own))
     }
 
     pub fn note_fetched(&mut self, element: Word, position: usize) {

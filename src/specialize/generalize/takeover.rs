@@ -17,7 +17,7 @@ use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::ledger::{Account, Ticks};
 use crate::specialize::policy::schedule::Ownership;
-use crate::specialize::policy::{FEW, MAX_FRAMES, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
+use crate::specialize::policy::{FEW, ROOM, SEARCH_STEPS, SHARE, STEP, UNROLLED_STEPS};
 use crate::specialize::record::Decision;
 use crate::specialize::state::{Object, Start, State};
 use crate::specialize::unit::{Doubt, Notes, Specialized, Subject, Unit};
@@ -115,7 +115,7 @@ impl Specializer {
         // Frames that have taken over seldom have more to gain. The rest leave room for a recursion.
         let is_thorough =
             self.doubt() == Some(Doubt::Walked) || has_taken_over(block) || self.schedule.has_rested_long(reductions);
-        let frames = frames.take(MAX_FRAMES / 2).take_while(|&frame| is_thorough || !has_taken_over(frame)).count();
+        let frames = frames.take(ROOM / 2).take_while(|&frame| is_thorough || !has_taken_over(frame)).count();
         let collecting = Ticks((live_bytes / size_of::<Word>()) as i64);
         let can_afford_ownership = collecting < STEP * steps.max(SEARCH_STEPS) as i64 + self.ledger.now / SHARE;
         let ownership = self.schedule.ownership == Ownership::Wanted;

@@ -111,7 +111,7 @@ impl Evaluator<'_> {
     }
 
     /// Where data of this type holds more of it, or what may prove to be: in these fields, or in their lists and tuples.
-    /// The rest of a list that may have any length is data too.
+    /// The rest of a chain that may have any length is data too.
     fn inner_slots(&self, fields: Range<u32>, own: &[ConId], subject: Option<Word>) -> Vec<usize> {
         let (mut pending, mut slots) = (Vec::from_iter(fields.clone()), Vec::new());
         for _ in 0..ROOM {

@@ -16,7 +16,7 @@ use super::walk::{Call, Others, Verdict};
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{COMPILE, FEW, MANY, MAX_FRAMES, ROOM, STEP, UNROLLED_STEPS};
+use crate::specialize::policy::{COMPILE, FEW, MANY, ROOM, STEP, UNROLLED_STEPS};
 use crate::specialize::state::{Node, Start, State};
 use std::rc::Rc;
 
@@ -163,7 +163,7 @@ impl Evaluator<'_> {
         let pick = self.watch.pick.as_ref()?;
         let (old, waited, proof) = (pick.state.clone(), self.effort() - pick.at, self.watch.proof.max(1));
         // A recursion that is about to run out of frames cannot wait.
-        let frames_left = MAX_FRAMES.saturating_sub(self.stack.len());
+        let frames_left = ROOM.saturating_sub(self.stack.len());
         let is_proven = waited >= proof || frames_left < MANY;
         let may_walk = self.watch.is_late(pick.at) || frames_left < MANY;
         if self.has_rewritten_since(&old) {

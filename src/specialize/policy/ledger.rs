@@ -48,6 +48,17 @@ pub fn is_plain(size: u32, weight: u64) -> bool {
     weight < GAIN * u64::from(size)
 }
 
+/// What the holes of a unit may lose. The more it has shown, the more that is. Data can look like syntax, so once enough
+/// is written, only code that collapses is still taken for a guest's. That of an opening has been scouted.
+fn overdraft_of(unit: &Unit) -> Ticks {
+    match () {
+        () if unit.is_prized.get() || !unit.is_large() => unit.account.overdraft(OVERDRAFT),
+        () if unit.is_large_and_plain(0, 0) => ALLOWANCE,
+        () if unit.collapses() || unit.guest.is_some() => unit.account.overdraft(OVERDRAFT),
+        () => OVERDRAFT,
+    }
+}
+
 /// What one run of specialized code gains over the compiled code that it replaces, in reductions of machine code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Merit(i64);
@@ -227,10 +238,9 @@ impl Ledger {
         self.now / SHARE
     }
 
-    /// What the holes of a unit on this account may still cost. The more it has shown, the more it may lose.
-    fn funds(&self, account: &Account, is_plain: bool) -> Ticks {
+    /// What the holes of a unit on this account may still cost.
+    fn funds(&self, account: &Account, overdraft: Ticks) -> Ticks {
         let own = account.balance.get() - account.expected.get();
-        let overdraft = if is_plain { ALLOWANCE } else { account.overdraft(OVERDRAFT) };
         match () {
             // Each such unit starts afresh, but for the share, which is one for them all.
             () if account.runs_once => {
@@ -245,7 +255,7 @@ impl Ledger {
 
     /// What the holes of a unit may still cost, all things considered.
     pub fn funds_of(&self, unit: &Unit) -> Ticks {
-        let usual = self.funds(&unit.account, unit.is_large_and_plain(0, 0) && !unit.is_prized.get());
+        let usual = self.funds(&unit.account, overdraft_of(unit));
         let syntax = unit.large_guest();
         let funds = if syntax.is_some() { usual.max(self.funds_for_guest()) } else { usual };
         let for_guest =
@@ -299,9 +309,14 @@ mod tests {
 
     #[test]
     fn a_unit_may_lose_more_the_more_it_has_shown() {
-        let (ledger, ordinary, guest) = (Ledger::default(), Account::for_one_run(false), Account::for_one_run(true));
-        assert!(ledger.funds(&guest, true) < ledger.funds(&ordinary, false));
-        assert!(ledger.funds(&ordinary, false) < ledger.funds(&guest, false));
+        let overdraft = |size: u32, gain: u64| {
+            let unit = unit_on(Account::for_one_run(true), Subject::Takeover);
+            unit.size.set(size);
+            unit.weight.set(gain * u64::from(size));
+            overdraft_of(&unit)
+        };
+        assert!(overdraft(1_000, 1) < overdraft(1_000, 3) && overdraft(1_000, 3) < overdraft(1_000, 30));
+        assert_eq!(overdraft(10, 1), overdraft(1_000, 30));
     }
 
     #[test]
@@ -338,9 +353,9 @@ mod tests {
     fn takeovers_have_one_share_between_them() {
         let (mut ledger, first, second) =
             (after(1 << 30, 0, 0), Account::for_one_run(false), Account::for_one_run(false));
-        assert_eq!(ledger.funds(&second, false), OVERDRAFT + ledger.share());
+        assert_eq!(ledger.funds(&second, OVERDRAFT), OVERDRAFT + ledger.share());
         ledger.add_takeover(&first);
         ledger.charge(&first, ledger.share() * 2);
-        assert_eq!(ledger.funds(&second, false), OVERDRAFT);
+        assert_eq!(ledger.funds(&second, OVERDRAFT), OVERDRAFT);
     }
 }

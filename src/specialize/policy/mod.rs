@@ -48,17 +48,15 @@ pub const GAIN: u64 = 2;
 // How much evidence is enough.
 
 /// Versions of one place that differ in small things, such as a tag or a flag. Each more would double the code
-/// after it.
+/// after it. Also the thunks whose fuel the speculation for one state may take.
 pub const FEW: usize = 8;
 /// Versions of one place that differ in large things, such as a piece of a constant: more than a guest has places
 /// that look alike, so this is a loop over data. Also the cases of one guard, the rules that may be open inside each
-/// other, and the size of a small thing, such as an integer that is worked on ahead of demand.
+/// other, and the size of a small thing, such as a name, or a structure or integer that is worked on ahead of demand.
 pub const MANY: usize = 48;
-/// The most that one search looks at: versions, shapes, links of a chain, objects of the heap. Also the words of its
-/// past that a specialized function may keep, so that its body can still be evicted.
+/// The most that one search looks at: versions, shapes, frames, links of a chain, objects of the heap or of a pack. Also
+/// the words of its past that a specialized function may keep, so that its body can still be evicted.
 pub const ROOM: usize = 256;
-/// The most objects of one pack or outline: a scope of some tens of names.
-pub const FORM_NODES: usize = ROOM / 2;
 /// The most objects of syntax that an opening takes on. More are left to a search, which knows them for a large guest.
 pub const MAX_SYNTAX: usize = 2 * ROOM;
 /// The steps for which a known loop is unrolled before the watch starts, enough for any lookup in a guest's tables.
@@ -66,17 +64,5 @@ pub const MAX_SYNTAX: usize = 2 * ROOM;
 pub const UNROLLED_STEPS: u64 = 2_000;
 /// The steps that the search for a running loop may take even early in a run: some laps of a large guest loop.
 pub const SEARCH_STEPS: u64 = 32_000;
-
-// Work ahead of demand.
-
-/// All the speculation for one state gets this many times the fuel of one thunk.
-pub const FUEL_PER_STATE: u32 = 16;
-/// How many thunks deep speculation goes while each takes apart what was there, as the update of an environment does.
-/// A thunk that only generates may go on for ever, and counts for half of this.
-pub const LOOKAHEAD: u8 = 96;
-
-// Sizes.
-
-/// The most frames and nodes of a state, which is copied at every branch. No longer block than that is unfolded.
-pub const MAX_FRAMES: usize = 400;
+/// The most nodes of a state, which is copied at every branch. No longer block than that is unfolded.
 pub const MAX_NODES: usize = 2_000;

@@ -8,7 +8,7 @@ use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::generalize::compare::{Care, Comparison, Generalization, Question};
 use crate::specialize::generalize::evidence::{Evidence, plain};
 use crate::specialize::generalize::structure::{is_box, object};
-use crate::specialize::policy::{FORM_NODES, ROOM, STEP};
+use crate::specialize::policy::{ROOM, STEP};
 use crate::specialize::state::{Node, Object, State, Unknown, Words};
 
 /// Whether a part is only an unknown or a number that is no key, perhaps in a box.
@@ -59,7 +59,7 @@ impl Evaluator<'_> {
                 && (self.type_of_data(word).is_some() || is_data && !is_opened || rest == Some(next - 1))
                 || word.as_nullary().is_some_and(|tag| self.is_guests_value(tag))
                 || plain(word).is_number() && (word.is_pointer() || boxed.contains(&next));
-            let is_inside = |it: &&Object| it.header.kind() == Kind::Con && !it.learned && nodes.len() < FORM_NODES;
+            let is_inside = |it: &&Object| it.header.kind() == Kind::Con && !it.learned && nodes.len() < ROOM;
             let object = self.graph.virtual_object(word).filter(is_inside).filter(|_| !is_leaf);
             words[next] = match origins.iter().position(|&origin| origin == word) {
                 _ if word.as_placeholder().is_none() && !is_leaf => word,

@@ -24,21 +24,17 @@ pub use unpack::code_of_pack;
 use super::shapes::Source;
 use super::structure::is_value;
 use crate::code::Reg;
-use crate::gc::{Header, Kind, Tag, Word};
-use crate::lang::core::{ConId, TypeId};
+use crate::gc::{Kind, Word};
+use crate::lang::core::TypeId;
 use crate::lang::with_stack;
-use crate::runtime::primitives::NIL;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::policy::{MANY, ROOM};
 use crate::specialize::record::Decision;
-use crate::specialize::state::{Node, State, Unknown};
+use crate::specialize::state::{Node, State, Unknown, Words};
 use hashbrown::{HashMap, HashSet};
 use laziness::may_be_thunk;
 use std::rc::Rc;
-
-/// How many lists and tuples of a frame may lie around its place in the guest.
-const WRAPPING: u32 = 2;
 
 #[derive(Default)]
 pub struct Packs {
@@ -57,75 +53,44 @@ impl Evaluator<'_> {
         self.unit.guest.is_some() && self.unit.account.has_guest.get() && !self.is_spent()
     }
 
-    fn type_of(&self, tag: Tag) -> Option<TypeId> {
-        self.runtime.program.core.constructors[tag.0 as usize].types.last().copied()
-    }
-
-    /// That of a resolved constructor which the code has made.
-    fn built_tag(&self, word: Word) -> Option<Tag> {
-        self.graph.virtual_object(word).filter(|it| !it.learned)?.header.tag()
-    }
-
-    fn is_built_cons(&self, word: Word) -> bool {
-        self.built_tag(word) == Some(Tag(ConId::CONS.0))
-    }
-
     fn built_type(&self, word: Word) -> Option<TypeId> {
         self.type_of(self.built_tag(word)?)
     }
 
-    fn resolved_field(&self, word: Word, index: usize) -> Word {
-        self.graph.resolve(self.graph.field(word, index))
+    /// What one cell of a chain holds, outermost first, without the insides of other chains. A closure holds syntax too,
+    /// but a chain of the guest's values is a scope, so those count only inside a constructor of the user's.
+    fn frame_parts(&self, cell: Word) -> impl Iterator<Item = Word> {
+        let mut found = Vec::from([(cell, false)]);
+        (0..MANY).map_while(move |next| {
+            let (word, is_inside) = *found.get(next)?;
+            if let Some(tag) = self.built_tag(word).filter(|&tag| is_inside || !self.is_guests_value(tag)) {
+                let link = self.link_of(word);
+                let fields =
+                    (0..).zip(self.graph.parts(word)).filter(|it| link.is_none_or(|link| next == 0 && it.0 != link));
+                found.extend(fields.map(|it| (self.graph.resolve(it.1), is_inside || self.is_users(tag))));
+            }
+            Some(word)
+        })
     }
 
-    /// Whether a list that the code has made goes on with an unknown. Its length may then be any.
-    pub fn is_open_ended(&self, word: Word) -> bool {
-        let Some(of) = self.built_type(word) else { return false };
-        let is_cell = |word: Word| self.built_type(word) == Some(of);
-        let rest = |&cell: &Word| is_cell(cell).then(|| self.resolved_field(cell, self.graph.parts(cell).len() - 1));
-        let mut spine = std::iter::successors(Some(word), rest).take(ROOM);
-        let is_list = self.is_built_cons(word) || spine.clone().nth(2).is_some();
-        is_list && spine.any(|it| it.as_placeholder().is_some() && self.built_tag(it).is_none())
+    /// The outermost type of the user's in a cell, unless it is that of the guest's values.
+    fn type_of_frame(&self, cell: Word) -> Option<TypeId> {
+        let mut tags = self.frame_parts(cell).filter_map(|part| part.tag().or(self.built_tag(part)));
+        self.type_of(tags.find(|&tag| self.is_users(tag)).filter(|&tag| !self.is_guests_value(tag))?)
     }
 
-    /// Which field of a frame is the rest of the stack, if that is known.
-    fn rest_of(&self, word: Word) -> Option<usize> {
-        let of = self.built_type(word)?;
-        let tag_of = |field: Word| field.tag().or(self.graph.header(field).and_then(Header::tag));
-        let is_own = |&field: &Word| tag_of(self.graph.resolve(field)).and_then(|tag| self.type_of(tag)) == Some(of);
-        if self.is_built_cons(word) { Some(1) } else { self.graph.parts(word).iter().rposition(is_own) }
-    }
-
-    /// The frame at the top of a stack: an element of a list, or the constructor itself.
-    fn top_frame(&self, word: Word) -> Word {
-        if self.is_built_cons(word) { self.resolved_field(word, 0) } else { word }
-    }
-
-    /// Whether a frame says where the guest goes on, or is of a type whose frames have.
-    fn holds_place(&self, word: Word, wrapping: u32) -> bool {
+    /// Whether a cell says where the guest goes on, or is of a type whose frames have.
+    fn is_frame(&self, cell: Word) -> bool {
+        let Some((guest, tag)) = self.unit.guest.as_ref().zip(self.built_tag(cell)) else { return false };
         let evidence = self.unit.evidence.borrow();
-        let is_frames = |of| self.unit.guest.as_ref().is_some_and(|guest| guest.packs.borrow().frames.contains(&of));
-        let inside = |&part: &Word| self.holds_place(self.graph.resolve(part), wrapping - 1);
-        evidence.is_key(word)
-            || evidence.syntax.holds(word)
-            || word.tag().or(self.built_tag(word)).and_then(|tag| self.type_of(tag)).is_some_and(is_frames)
-            || wrapping > 0 && self.built_tag(word).is_some() && self.graph.parts(word).iter().any(inside)
+        (self.link_of(cell).is_some() || self.is_users(tag))
+            && (self.frame_parts(cell).any(|part| evidence.is_key(part) || evidence.syntax.holds(part))
+                || self.type_of_frame(cell).is_some_and(|of| guest.packs.borrow().frames.contains(&of)))
     }
 
     /// Whether it is a stack of the guest's, with a top that the code has made.
     fn is_stack(&self, word: Word) -> bool {
-        let rest = |&cell: &Word| self.rest_of(cell).map(|at| self.resolved_field(cell, at));
-        let has_place = |cell: Word| {
-            let (frame, is_list) = (self.top_frame(cell), self.is_built_cons(cell));
-            match frame.tag().or(self.built_tag(frame)) {
-                // A closure holds syntax too, but a list of those is a scope.
-                Some(tag) if self.is_guests_value(tag) => false,
-                Some(tag) if self.is_users(tag) => self.holds_place(frame, WRAPPING),
-                _ => is_list && self.holds_place(frame, WRAPPING - 1),
-            }
-        };
-        let cells = std::iter::successors(Some(self.graph.resolve(word)), rest);
-        self.makes_packs() && cells.take(MANY).take_while(|&cell| self.built_tag(cell).is_some()).any(has_place)
+        self.makes_packs() && self.chain(self.graph.resolve(word)).take(MANY).any(|cell| self.is_frame(cell))
     }
 
     /// Has a new variant take a thunk for each parameter that is passed a stack, if its code can.
@@ -150,7 +115,7 @@ impl Evaluator<'_> {
 
     fn pack_frames(&mut self, word: Word, packed: &mut Packed) -> Option<Word> {
         self.is_stack(word).then_some(())?;
-        let of = self.built_tag(self.top_frame(word)).filter(|&tag| self.is_users(tag)).and_then(|it| self.type_of(it));
+        let of = self.type_of_frame(word);
         self.unit.guest.as_ref()?.packs.borrow_mut().frames.extend(of);
         self.emit_pack(word, true, packed)
     }
@@ -181,7 +146,7 @@ impl Evaluator<'_> {
             packed.insert(word, None);
             for at in parts.map(|at| at as usize) {
                 let field = self.graph.resolve(self.graph.words[at]);
-                if let Some(name) = self.shared_name(field) {
+                if let Some(name) = self.shared_name(field, &mut { MANY }) {
                     self.graph.words[at] = name;
                     continue;
                 }
@@ -198,16 +163,17 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The one object for a short string of the heap. A parser makes a new one for each mention of a name.
-    fn shared_name(&mut self, mut word: Word) -> Option<Word> {
-        let (mut cells, fuel) = (Vec::new(), self.runtime.options.tuning.fuel);
-        while word.tag() == Some(Tag(ConId::CONS.0)) && cells.len() < MANY {
-            let letter = Some(word.slot(0).resolved()).filter(|it| it.as_char().is_some())?;
-            cells.push((word.header().unflagged(), letter));
-            word = self.evaluate_ahead(word.slot(1), fuel);
+    /// The one object for a name in the heap, since a parser makes a new one for each mention. `room` bounds its size.
+    fn shared_name(&mut self, word: Word, room: &mut usize) -> Option<Word> {
+        *room = room.checked_sub(1)?;
+        word.tag().filter(|&tag| word.has_fields() && !self.is_users(tag))?;
+        let mut parts = Words::new();
+        for part in word.parts() {
+            let part = self.evaluate_ahead(part, self.runtime.options.tuning.fuel);
+            let is_letter = !part.is_pointer() && !part.is_number() && !part.tag().is_some_and(|it| self.is_users(it));
+            parts.push(if is_letter { part } else { self.shared_name(part, room)? });
         }
-        (word == NIL && !cells.is_empty())
-            .then(|| cells.into_iter().rfold(word, |rest, (header, letter)| self.intern(header, &[letter, rest])))
+        Some(self.intern(word.header().unflagged(), &parts))
     }
 
     /// A value of the guest's stays a constructor, since the interpreter evaluates those without looking at them.
@@ -223,11 +189,12 @@ impl Evaluator<'_> {
 
     /// Gives the unknown for it, unless there is nothing to gain.
     fn emit_pack(&mut self, word: Word, is_frame: bool, packed: &mut Packed) -> Option<Word> {
-        let (tag, rest) = (self.built_tag(word)?, self.rest_of(word).filter(|_| is_frame));
+        let (tag, rest) = (self.built_tag(word)?, self.link_of(word).filter(|_| is_frame));
         let (code, mut leaves) = self.form_for(word, rest, if is_frame { 1 } else { 2 })?;
         packed.insert(word, None);
         with_stack(|| {
-            if let Some(rest) = rest.map(|at| self.resolved_field(word, at)).filter(|it| !packed.contains_key(it))
+            if let Some(rest) =
+                rest.map(|at| self.graph.resolve(self.graph.field(word, at))).filter(|it| !packed.contains_key(it))
                 && let Some(pack) = self.pack_frames(rest, packed)
             {
                 leaves.iter_mut().filter(|leaf| **leaf == rest).for_each(|leaf| *leaf = pack);
