@@ -4,9 +4,8 @@
 
 use crate::gc::{Heap, Word};
 use crate::lang::prim::Prim;
-use dashu_int::ops::{Abs, DivRem, Gcd};
+use dashu_int::ops::{DivRem, Gcd};
 use dashu_int::{IBig, Sign, UBig};
-use smallvec::SmallVec;
 use std::cmp::Ordering;
 
 /// Up to this many digits in a factor or a divisor, the methods of school are the quickest.
@@ -21,10 +20,16 @@ struct Integer<'d> {
 
 #[inline(always)]
 fn with_both<T>(a: Word, b: Word, use_them: impl FnOnce(Integer, Integer) -> T) -> Option<T> {
-    a.with_digits(|negative, digits| {
-        let x = Integer { negative, digits };
-        b.with_digits(|negative, digits| use_them(x, Integer { negative, digits }))
-    })?
+    a.with_digits(
+        #[inline(always)]
+        |negative, digits| {
+            let x = Integer { negative, digits };
+            b.with_digits(
+                #[inline(always)]
+                |negative, digits| use_them(x, Integer { negative, digits }),
+            )
+        },
+    )?
 }
 
 fn order_of_magnitudes(x: Integer, y: Integer) -> Ordering {
@@ -62,27 +67,37 @@ fn divide(prim: Prim, x: Integer, y: Integer) -> IBig {
     }
 }
 
+/// Factors of two go at once. They are all that the denominator of a binary fraction has.
+fn gcd(x: UBig, y: UBig) -> UBig {
+    match x.trailing_zeros().zip(y.trailing_zeros()) {
+        Some((x_twos, y_twos)) => (x >> x_twos).gcd(y >> y_twos) << x_twos.min(y_twos),
+        None => x + y,
+    }
+}
+
 /// None for what may fail, as a product of more than `max_bytes` does.
 pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) -> Option<Word> {
-    with_both(a, b, |x, y| match (prim, x.digits, y.digits) {
-        (Prim::Add, ..) => Some(sum(heap, x, y)),
-        (Prim::Sub, ..) => Some(sum(heap, x, Integer { negative: !y.negative, ..y })),
-        (Prim::Mul, long, short) | (Prim::Mul, short, long) if short.len() <= long.len().min(SHORT) => {
-            Some(product(heap, x.negative != y.negative, long, short))
-        }
-        (Prim::Mul, ..) if size_of_val(x.digits) + size_of_val(y.digits) <= max_bytes => {
-            Some(stored(heap, x.copied() * y.copied()))
-        }
-        (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..])
-            if y.digits.len() <= SHORT && !(x.negative || y.negative) =>
-        {
-            Some(divide_short(heap, matches!(prim, Prim::Div | Prim::Quot), x.digits, y.digits))
-        }
-        (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) => Some(stored(heap, divide(prim, x, y))),
-        (Prim::Gcd, [], _) => Some(stored(heap, y.copied().abs())),
-        (Prim::Gcd, ..) => Some(stored(heap, x.copied().gcd(y.copied()).into())),
-        _ => None,
-    })?
+    with_both(
+        a,
+        b,
+        #[inline(always)]
+        |x, y| match (prim, x.digits, y.digits) {
+            (Prim::Add, ..) => Some(sum(heap, x, y)),
+            (Prim::Sub, ..) => Some(sum(heap, x, Integer { negative: !y.negative, ..y })),
+            (Prim::Mul, long, short) | (Prim::Mul, short, long) if short.len() <= long.len().min(SHORT) => {
+                Some(product(heap, x.negative != y.negative, long, short))
+            }
+            (Prim::Mul, ..) if size_of_val(x.digits) + size_of_val(y.digits) <= max_bytes => {
+                Some(stored(heap, x.copied() * y.copied()))
+            }
+            (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) if y.digits.len() <= SHORT => {
+                Some(divide_short(heap, prim, x, y))
+            }
+            (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) => Some(stored(heap, divide(prim, x, y))),
+            (Prim::Gcd, ..) => Some(stored(heap, gcd(UBig::from_words(x.digits), UBig::from_words(y.digits)).into())),
+            _ => None,
+        },
+    )?
 }
 
 fn sum(heap: &mut Heap, x: Integer, y: Integer) -> Word {
@@ -114,9 +129,24 @@ fn combine(result: &mut [u64], long: &[u64], short: &[u64], step: impl Fn(u64, u
 fn add_multiple(total: &mut [u64], digits: &[u64], factor: u64) -> u64 {
     let mut carry = 0;
     for (place, &digit) in total.iter_mut().zip(digits) {
-        (*place, carry) = digit.carrying_mul_add(factor, *place, carry);
+        // The carry comes in last, so that the next digit waits for little.
+        let (low, high) = digit.carrying_mul(factor, *place);
+        let (sum, overflows) = low.overflowing_add(carry);
+        (*place, carry) = (sum, high + u64::from(overflows));
     }
     carry
+}
+
+/// The same for subtracting.
+#[inline(always)]
+fn subtract_multiple(total: &mut [u64], digits: &[u64], factor: u64) -> u64 {
+    let mut borrow = 0;
+    for (place, &digit) in total.iter_mut().zip(digits) {
+        let (low, high) = digit.carrying_mul(factor, !*place);
+        let (sum, overflows) = low.overflowing_add(borrow);
+        (*place, borrow) = (!sum, high + u64::from(overflows));
+    }
+    borrow
 }
 
 fn product(heap: &mut Heap, negative: bool, long: &[u64], short: &[u64]) -> Word {
@@ -132,35 +162,67 @@ fn product(heap: &mut Heap, negative: bool, long: &[u64], short: &[u64]) -> Word
     })
 }
 
-/// The quotient or the remainder, by long division. Each digit is guessed from the highest bits, and is at most two too
-/// large.
-fn divide_short(heap: &mut Heap, wants_quotient: bool, dividend: &[u64], divisor: &[u64]) -> Word {
-    let (length, mut rest) = (divisor.len(), SmallVec::<[u64; 64]>::from_slice(dividend));
-    rest.resize(dividend.len().max(length) + 1, 0);
-    let shift = divisor[length - 1].leading_zeros();
-    let raised = |digits: &[u64], at: usize| {
-        let below = if at > 0 { digits[at - 1] } else { 0 };
-        ((u128::from(digits[at]) << u64::BITS | u128::from(below)) << shift >> u64::BITS) as u64
+/// The next digit of a quotient, from the highest digits of what is left and of the divisor, whose highest bit is set.
+/// It is right, or seldom one too large.
+#[inline(always)]
+fn guess_digit([high, middle, low]: [u64; 3], [first, second]: [u64; 2]) -> u64 {
+    let join = |high: u64, low: u64| u128::from(high) << u64::BITS | u128::from(low);
+    let mut guess = if high < first { (join(high, middle) / u128::from(first)) as u64 } else { u64::MAX };
+    let mut rest = join(high, middle) - u128::from(guess) * u128::from(first);
+    while rest >> u64::BITS == 0 && u128::from(guess) * u128::from(second) > join(rest as u64, low) {
+        (guess, rest) = (guess - 1, rest + u128::from(first));
+    }
+    guess
+}
+
+/// Long division, where the last of `digits` is zero. The remainder is left in as many of them as the divisor has, and the
+/// quotient in the rest.
+fn divide_in_place(digits: &mut [u64], divisor: &[u64]) {
+    let (length, shift) = (divisor.len(), divisor[divisor.len() - 1].leading_zeros());
+    // A digit from the top, as it would be if the divisor were shifted until its highest bit is set.
+    let raised = |digits: &[u64], depth: usize| {
+        let digit = |depth: usize| digits.len().checked_sub(depth + 1).map_or(0, |at| digits[at]);
+        digit(depth) << shift | digit(depth + 1) >> 1 >> (u64::BITS - 1 - shift)
     };
-    let (top, rest) = (raised(divisor, length - 1), &mut rest[..]);
-    // What is left stays in the low digits, and the quotient takes the place of the high ones.
-    for start in (0..rest.len() - length).rev() {
-        let window = &mut rest[start..=start + length];
-        let highest = u128::from(raised(window, length)) << u64::BITS | u128::from(raised(window, length - 1));
-        let (mut guess, mut carry) = (u64::try_from(highest / u128::from(top)).unwrap_or(u64::MAX), 0);
-        for (place, &digit) in window.iter_mut().zip(divisor) {
-            let (low, high) = digit.carrying_mul(guess, carry);
-            let (difference, borrow) = place.overflowing_sub(low);
-            (*place, carry) = (difference, high + u64::from(borrow));
+    let top = [raised(divisor, 0), raised(divisor, 1)];
+    for start in (0..digits.len() - length).rev() {
+        let window = &mut digits[start..=start + length];
+        let highest = [raised(window, 0), raised(window, 1), raised(window, 2)];
+        if highest[0] == 0 && highest[1] < top[0] {
+            continue;
         }
-        let mut excess = window[length].wrapping_sub(carry);
-        while excess != 0 {
-            (guess, excess) = (guess - 1, excess.wrapping_add(add_multiple(window, divisor, 1)));
+        let mut guess = guess_digit(highest, top);
+        if subtract_multiple(window, divisor, guess) > window[length] {
+            add_multiple(window, divisor, 1);
+            guess -= 1;
         }
         window[length] = guess;
     }
-    let result = if wants_quotient { &rest[length..] } else { &rest[..length] };
-    heap.integer_with(false, result.len(), |room| room.copy_from_slice(result))
+}
+
+/// Works in the room of the result.
+#[inline(never)]
+fn divide_short(heap: &mut Heap, prim: Prim, x: Integer, y: Integer) -> Word {
+    let (length, signs_differ) = (y.digits.len(), x.negative != y.negative);
+    let negative = match prim {
+        Prim::Rem => x.negative,
+        Prim::Mod => y.negative,
+        _ => signs_differ,
+    };
+    heap.integer_with(negative, x.digits.len().max(length) + 1, |room| {
+        room.iter_mut().enumerate().for_each(|(at, place)| *place = x.digits.get(at).copied().unwrap_or(0));
+        divide_in_place(room, y.digits);
+        let floors = matches!(prim, Prim::Div | Prim::Mod) && signs_differ && room[..length].iter().any(|&it| it != 0);
+        let mut carry = floors && prim == Prim::Div;
+        for at in 0..room.len() {
+            (room[at], carry) = match (prim, y.digits.get(at)) {
+                (Prim::Div | Prim::Quot, _) => room.get(length + at).map_or(0, |&it| it).overflowing_add(carry.into()),
+                (_, Some(digit)) if floors => digit.borrowing_sub(room[at], carry),
+                (_, Some(_)) => (room[at], false),
+                (_, None) => (0, false),
+            };
+        }
+    })
 }
 
 #[cfg(test)]
