@@ -3,6 +3,9 @@
 use super::core::{Alt, ConId, Expr, ExprId, GlobalId, LabelId, LocalId, Rule, Span};
 use std::rc::Rc;
 
+/// The name of each such parameter of an overloaded function. No variable of the user's can have it.
+pub const DICTIONARY_PARAMETER: &str = "<dictionary>";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Inlining {
     Never,

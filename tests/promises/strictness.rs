@@ -1,7 +1,7 @@
 //! What is sure to be needed takes no thunk, and nothing else shows that it was evaluated early.
 
-use crate::measure::evaluate;
-use lsm::Sharing;
+use crate::measure::{counting, evaluate, shown};
+use lsm::{Session, Sharing};
 
 const SOURCE: &str = "
 digits n = if n < 10 then 1 else 1 + digits (n `div` 10)
@@ -36,4 +36,14 @@ fn a_loop_through_an_argument_stays_a_loop() {
 fn the_consumers_of_a_list_keep_their_order() {
     assert_eq!(in_constant_space("halves 600000"), "180000300005");
     assert_eq!(in_constant_space("parts 600000"), "180003300020");
+}
+
+#[test]
+fn an_overloaded_accumulator_builds_no_chain() {
+    let source = "
+total :: (Num a, Integral n) => n -> a -> a
+total n sofar = if n == 0 then sofar else total (n - 1) (sofar + fromIntegral n)";
+    let mut session = Session::from_source("test.hs", source, counting(Sharing::Lazy)).unwrap();
+    assert_eq!(shown(&mut session, "total (300000 :: Int) (0 :: Double)"), "4.500015e10");
+    assert!(session.stats().peak_live_bytes < 1 << 20, "{:?}", session.stats());
 }

@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use crate::lang::core::{ConId, Expr, ExprId, Literal, Span};
+use crate::lang::draft::DICTIONARY_PARAMETER;
 use crate::lang::names::PRIMITIVE_PREFIX;
 use crate::lang::names::scope::Variant;
 use crate::lang::prim::Prim;
@@ -81,7 +82,7 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(self.draft.add(Expr::Con(*con, fields), span))
             }
             Form::Overloaded(dictionaries, clauses) => self.scoped(|this| {
-                let params = Vec::from_iter(dictionaries.iter().map(|_| this.draft.fresh_local("dictionary")));
+                let params = Vec::from_iter(dictionaries.iter().map(|_| this.draft.fresh_local(DICTIONARY_PARAMETER)));
                 dictionaries.iter().zip(&params).for_each(|(name, &local)| this.bind(name.text, local));
                 let function = this.function(clauses, "the definition of", span)?;
                 Ok(this.with_first_parameters(params, function, span))

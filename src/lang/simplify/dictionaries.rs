@@ -4,12 +4,15 @@
 //! method (instance ds) = thatMethod ds
 //! f ds                 = one constant for the whole program, if every d is a constant
 //! ```
+//!
+//! That constant is a [copy](super::instances) of `f` if it can be, and else a partial application.
 
 use super::output::is_atom;
 use super::{Call, Pass, Replacement};
 use crate::lang::core::{Expr, ExprId, Global, GlobalId, Span};
 use crate::lang::draft::Role;
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 use std::rc::Rc;
 
 /// A global, and the constant dictionaries that it is applied to.
@@ -19,6 +22,7 @@ type Application = Rc<[GlobalId]>;
 pub struct Dictionaries {
     roles: HashMap<GlobalId, Role>,
     shared: HashMap<Application, GlobalId>,
+    copies: HashMap<Application, GlobalId>,
     /// Those of the shared constants that are dictionaries themselves.
     built: HashMap<GlobalId, Application>,
 }
@@ -79,6 +83,27 @@ impl Pass<'_> {
         self.replacements.truncate(local.index());
         self.replacements.resize(local.index() + 1, replacement);
         self.draft.local(local, span)
+    }
+
+    /// Replaces an overloaded function and its dictionaries by its [copy](super::instances) for those, if they are constant.
+    pub(super) fn call_copy(&mut self, function: &mut ExprId, args: &mut Vec<ExprId>) -> Option<()> {
+        let core = &mut *self.output.core;
+        let &Expr::Global(head) = core.expr(*function) else { return None };
+        let places = self.instances.dictionaries_of(head)?;
+        let constants = args.get(places.clone())?.iter().map(|&arg| self.dictionaries.constant(core.expr(arg)));
+        let parts = Option::<Application>::from_iter([Some(head)].into_iter().chain(constants))?;
+        let copy = match self.dictionaries.copies.entry(parts) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let copy = GlobalId(core.globals.len() as u32);
+                self.instances.order(copy, head, &new.key()[1..])?;
+                core.globals.push(core.globals[head.index()].clone());
+                *new.insert(copy)
+            }
+        };
+        args.drain(places);
+        *function = core.add(Expr::Global(copy), core.span(*function));
+        Some(())
     }
 
     /// Replaces a global and the constant dictionaries that come first among its arguments by one constant.

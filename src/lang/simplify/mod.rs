@@ -7,6 +7,7 @@
 mod cases;
 mod copy;
 mod dictionaries;
+mod instances;
 mod occurrences;
 mod output;
 mod ranges;
@@ -14,11 +15,12 @@ mod unfoldings;
 mod wrappers;
 
 use super::core::{Alt, Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
-use super::draft::Draft;
+use super::draft::{Definition, Draft};
 use super::with_stack;
 use copy::Copier;
 use dictionaries::Dictionaries;
 use hashbrown::HashMap;
+use instances::Instances;
 use occurrences::{Occurrences, Usage};
 use output::{Ledger, Output, is_atom};
 use ranges::Fusions;
@@ -58,6 +60,7 @@ pub struct Simplifier {
     /// For each draft node, how many unfoldings have led to it.
     depths: Vec<u8>,
     dictionaries: Dictionaries,
+    instances: Instances,
     pub fusions: Fusions,
     copier: Copier,
     occurrences: Occurrences,
@@ -72,45 +75,53 @@ impl Simplifier {
         let definitions = std::mem::take(&mut draft.definitions);
         definitions.iter().for_each(|definition| self.dictionaries.add(definition.global, &definition.role));
         definitions.iter().for_each(|definition| self.fusions.note_arity(draft, definition));
+        definitions.iter().for_each(|definition| self.instances.add(draft, definition));
         self.unfoldings.extend(unfoldings::choose(draft, &mut self.copier, &self.dictionaries, &definitions));
-        for definition in &definitions {
-            let sizes = (draft.exprs.len(), draft.locals.len(), draft.label_count);
-            let Simplifier {
-                unfoldings,
-                depths,
-                dictionaries,
-                fusions,
-                copier,
-                occurrences,
-                replacements,
-                destinations,
-                ledger,
-            } = self;
-            let (output, depth) = (Output { core, ledger }, 0);
-            let mut pass = Pass {
+        for &Definition { global, body, .. } in &definitions {
+            let is_kept = self.unfoldings.contains_key(&global) || self.instances.dictionaries_of(global).is_some();
+            self.give_body(
+                core,
                 draft,
-                output,
-                unfoldings,
-                depths,
-                depth,
-                dictionaries,
-                fusions,
-                copier,
-                occurrences,
-                replacements,
-                destinations,
-            };
-            let is_kept = pass.unfoldings.contains_key(&definition.global);
-            let root = if is_kept { pass.copier.copy(pass.draft, definition.body, None) } else { definition.body };
-            pass.prepare(root);
-            let body = pass.value(root);
-            core.globals[definition.global.index()].body = body;
-            self.depths.truncate(sizes.0);
-            draft.exprs.truncate(sizes.0);
-            draft.locals.truncate(sizes.1);
-            draft.label_count = sizes.2;
+                global,
+                |pass| if is_kept { pass.copier.copy(pass.draft, body, None) } else { body },
+            );
+        }
+        while let Some(order) = self.instances.orders.pop() {
+            self.give_body(core, draft, order.global, |pass| pass.instantiate(&order));
         }
         core.rules.append(&mut draft.rules);
+    }
+
+    /// Consumes the draft that `root` gives, and drops all that is added to the draft meanwhile.
+    fn give_body(
+        &mut self,
+        core: &mut Core,
+        draft: &mut Draft,
+        global: GlobalId,
+        root: impl FnOnce(&mut Pass) -> ExprId,
+    ) {
+        let sizes = (draft.exprs.len(), draft.locals.len(), draft.label_count);
+        let mut pass = Pass {
+            draft,
+            output: Output { core, ledger: &mut self.ledger },
+            unfoldings: &self.unfoldings,
+            depths: &mut self.depths,
+            depth: 0,
+            dictionaries: &mut self.dictionaries,
+            instances: &mut self.instances,
+            fusions: &self.fusions,
+            copier: &mut self.copier,
+            occurrences: &mut self.occurrences,
+            replacements: &mut self.replacements,
+            destinations: &mut self.destinations,
+        };
+        let root = root(&mut pass);
+        pass.prepare(root);
+        core.globals[global.index()].body = pass.value(root);
+        self.depths.truncate(sizes.0);
+        draft.exprs.truncate(sizes.0);
+        draft.locals.truncate(sizes.1);
+        draft.label_count = sizes.2;
     }
 }
 
@@ -122,6 +133,7 @@ struct Pass<'a> {
     /// That of the node being simplified.
     depth: u8,
     dictionaries: &'a mut Dictionaries,
+    instances: &'a mut Instances,
     fusions: &'a Fusions,
     copier: &'a mut Copier,
     occurrences: &'a mut Occurrences,
@@ -221,7 +233,9 @@ impl Pass<'_> {
         }
         args.extend(call.args.into_iter().rev().map(|arg| self.value(arg)));
         self.fusions.apply(&mut self.output, &mut function, &mut args);
-        self.share_dictionaries(&mut function, &mut args);
+        if self.call_copy(&mut function, &mut args).is_none() {
+            self.share_dictionaries(&mut function, &mut args);
+        }
         if args.is_empty() { function } else { self.output.add(Expr::App(function, args), call.span) }
     }
 
