@@ -36,7 +36,7 @@ pub struct Eval {
     /// End standard error with what the run took
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     stats: Option<StatsFormat>,
-    /// Report on standard error what specialization removed and what it left; runs no native code
+    /// Report on standard error what specialization removed and what it left
     #[arg(long)]
     explain: bool,
     /// Write folded stacks by source function, for flame graph tools
@@ -88,6 +88,8 @@ impl Eval {
             session.live_bytes();
             let _ = writeln!(io::stderr(), "{}", format.render(&session.stats(), start.elapsed()));
         }
+        // Its files are flushed, and the system frees the rest faster than it could.
+        std::mem::forget(session);
         if was_interrupted { super::interrupt::die() } else { status }
     }
 }

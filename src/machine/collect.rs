@@ -26,6 +26,13 @@ impl Machine {
         self.runtime.heap.retained_bytes() + self.stack.bytes() + self.runtime.store.bytes
     }
 
+    /// The code that is there before anything has run is not worth a collection.
+    pub fn note_loaded(&mut self) {
+        if self.reductions() == 0 {
+            self.schedule.live = self.live_bytes();
+        }
+    }
+
     pub(super) fn full_collection_is_due(&self) -> bool {
         let (live, limit) = (self.schedule.live, self.runtime.options.max_memory);
         // Near the limit the heap grows by less, so that both copies of it together stay within twice the limit.

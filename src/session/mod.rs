@@ -186,6 +186,7 @@ impl Session {
     }
 
     fn begin_evaluation(&mut self) {
+        self.machine.note_loaded();
         self.machine.reset_steps();
         self.full_with = None;
     }
