@@ -96,3 +96,20 @@ sieve n k composite
     assert_eq!(primes, "783");
     assert!(stats.peak_live_bytes < 16 << 20, "{stats:?}");
 }
+
+/// The result is kept, so no loop consumes it as it comes.
+#[test]
+fn a_chain_of_producers_allocates_as_one() {
+    let source = "
+chain xs ys = map (\\(x, y) -> x + y) (filter (\\(x, _) -> x > 0) (zip xs ys))
+direct (x : xs) (y : ys) = if x > 0 then x + y : direct xs ys else direct xs ys
+direct _ _ = []
+total f n = sum [let ys = f [1 .. i `mod` 200 + 1] [i ..] in last ys + length ys | i <- [1 .. n]]";
+    let [chain, direct] = ["chain", "direct"].map(|function| {
+        let [short, long] =
+            [2_000, 4_000].map(|n| evaluate(source, &format!("total {function} {n}"), Sharing::Bounded));
+        (long.0, long.1.allocated_bytes - short.1.allocated_bytes)
+    });
+    assert_eq!(chain.0, direct.0);
+    assert!(2 * chain.1 < 3 * direct.1, "{chain:?} against {direct:?}");
+}

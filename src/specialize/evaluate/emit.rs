@@ -1,7 +1,7 @@
 //! Writes code for what is stuck on an unknown, and allocates the objects that escape into that code.
 
 use super::contents::may_have_effects;
-use super::graph::Snapshot;
+use super::graph::{Nodes, Snapshot};
 use super::speculate::Purpose;
 use super::{Evaluator, Step};
 use crate::code::{Alloc, Arm, BlockRef, Exit, Op, Operand, Reg, Role};
@@ -15,6 +15,9 @@ use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Frame, Node, Object, Path, Sort, Start, State, Unknown, Words};
 use crate::specialize::unit::{Notes, Specialized, is_root};
+
+/// Gives the operands for some words, with or without knowing what else is live.
+pub type Escape<E> = fn(&mut E, &[Word]) -> Words;
 
 fn to_operands(words: &[Word]) -> Box<[Operand]> {
     words.iter().map(|&word| word.into()).collect()
@@ -105,12 +108,15 @@ impl Evaluator<'_> {
 
     /// The header and captures of a new closure or thunk, whose code is a hole that knows all that `parts` say.
     fn abstraction(&mut self, code: BlockRef, parts: &[Word], allocs: &mut Vec<Alloc>) -> (Header, Words) {
-        // Values can be copied into the hole, but a thunk or cell is shared with the outside.
-        let (nodes, _) = self.graph.reach(parts, |object| !object.is_unique() && !object.learned);
+        // Values can be copied into the hole, but a cell or a thunk that others hold is shared with the outside.
+        let owned = if code.role == Role::Thunk { self.thunks_owned_by(parts) } else { Nodes::new() };
+        let held =
+            Words::from_iter(owned.iter().flat_map(|&thunk| self.graph.parts(thunk)).chain(parts.iter().copied()));
+        let (nodes, _) = self.graph.reach(&held, |object| !object.is_unique() && !object.learned);
         if nodes.len() > MAX_NODES {
             return (code.header(), parts.iter().map(|&part| self.operand(part, allocs)).collect());
         }
-        for node in nodes {
+        for node in nodes.into_iter().filter(|node| !owned.contains(node)) {
             if self.graph.virtual_object(node).is_some_and(Object::is_unique) {
                 self.operand(node, allocs);
             }
@@ -301,13 +307,14 @@ impl Evaluator<'_> {
         self.pack_within(&[value]);
         self.note_shape(value, Source::Result(self.path.variant));
         self.hoist_constant_data(value);
-        let value = self.operands_as_they_are(&[value])[0].into();
+        let value = self.last_operands(&[value])[0].into();
         self.out.end(Exit::Return(value));
         Step::Done
     }
 
-    pub fn emit_update(&mut self, thunk: Word, value: Word) {
-        let operands = self.operands(&[thunk, value]);
+    pub fn emit_update(&mut self, thunk: Word, value: Word, escape: Escape<Self>) {
+        self.prepare(&[thunk, value], Purpose::Escape);
+        let operands = escape(self, &[thunk, value]);
         self.out.push(Op::Update { thunk: operands[0].into(), value: operands[1].into() });
         if thunk.as_placeholder().is_some() && self.graph.resolve(value) != thunk {
             self.graph.link(thunk, value);
@@ -379,7 +386,7 @@ impl Evaluator<'_> {
             self.pack_within(&args);
             (0..).zip(&args).for_each(|(at, &arg)| self.note_shape(arg, Source::Argument(self.path.variant, Reg(at))));
         }
-        let words = self.operands_as_they_are(&args);
+        let words = self.last_operands(&args);
         self.call_out(result, span, |then| Exit::Call {
             callee: words[0].into(),
             args: to_operands(&words[1..]),
@@ -399,7 +406,8 @@ impl Evaluator<'_> {
         if passes_world || may_have_effects(block) && !is_root(block) || self.is_spent() {
             self.forget_contents(|_| true);
         }
-        let args = self.operands(&args);
+        self.prepare(&args, Purpose::Escape);
+        let args = self.last_operands(&args);
         self.emit_jump(block, &args)
     }
 

@@ -6,6 +6,7 @@
 //! | `calls` | which calls unfold |
 //! | `speculate` | work done ahead of demand |
 //! | `hoist`, `intern` | work done once for all calls |
+//! | `fusion` | thunks that become part of the one that holds them |
 //! | `overlay` | functions used as stores |
 //! | `memory`, `contents` | references and arrays |
 //! | `rescue`, `checks` | exceptions, and tests that only guard against them |
@@ -17,6 +18,7 @@ mod calls;
 mod checks;
 pub mod contents;
 mod emit;
+mod fusion;
 pub mod graph;
 mod hoist;
 pub mod intern;
@@ -42,6 +44,7 @@ use crate::code::{BlockRef, Builder, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing};
+use fusion::References;
 use graph::Graph;
 use registers::Registers;
 use rescue::Rescue;
@@ -105,6 +108,7 @@ pub struct Evaluator<'a> {
     /// What some elements of arrays in the heap are known to be, among the words of the graph.
     pub contents: Range<u32>,
     rescue: Rescue,
+    references: References,
     /// The innermost call in the user's own source.
     pub site: Span,
     pub path: Path,
@@ -151,6 +155,7 @@ impl<'a> Evaluator<'a> {
             stack: Vec::new(),
             contents: 0..0,
             rescue: Rescue::default(),
+            references: References::default(),
             site: Span::default(),
             path: Path::default(),
             place: None,

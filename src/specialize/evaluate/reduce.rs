@@ -1,5 +1,6 @@
 //! The machine's rules, on values that may be unknown. Where a rule does not apply, `emit` writes it as code.
 
+use super::emit::Escape;
 use super::{Evaluator, Step};
 use crate::code::{Access, Arm, BlockRef, Body, Exit, Op, Operand, Reg};
 use crate::gc::{Header, Kind, Tag, Word};
@@ -106,7 +107,7 @@ impl Evaluator<'_> {
     fn resume(&mut self, value: Word) -> Step {
         let frame = self.stack.pop().expect("checked by `drive`");
         if let Some(thunk) = self.updated_by(&frame) {
-            return if self.update(thunk, value) { Step::Return(value) } else { Step::Stuck };
+            return if self.update(thunk, value, Self::last_operands) { Step::Return(value) } else { Step::Stuck };
         }
         self.site = frame.site;
         // A curried function is still being unfolded while its result takes more arguments.
@@ -121,12 +122,12 @@ impl Evaluator<'_> {
         self.deliver(value, Some(frame.block))
     }
 
-    fn update(&mut self, thunk: Word, value: Word) -> bool {
+    fn update(&mut self, thunk: Word, value: Word, escape: Escape<Self>) -> bool {
         if self.graph.virtual_object(thunk).is_some_and(|object| object.home.is_none()) {
             self.decide(thunk);
             self.graph.link(thunk, value);
         } else if self.may_emit() {
-            self.emit_update(thunk, value);
+            self.emit_update(thunk, value, escape);
         } else {
             return self.update_in_heap(thunk, value);
         }
@@ -217,7 +218,8 @@ impl Evaluator<'_> {
             Op::Knot(allocs) => self.make_knot(allocs),
             Op::Move { dst, value } => self.write(*dst, self.read(value)),
             Op::Update { thunk, value } => {
-                return (!self.update(self.read(thunk), self.read(value))).then_some(Step::Stuck);
+                return (!self.update(self.read(thunk), self.read(value), Self::operands_as_they_are))
+                    .then_some(Step::Stuck);
             }
             Op::Prim { dst, prim, args, span, .. } => {
                 let args = [self.read(&args[0]), self.read(&args[1])];

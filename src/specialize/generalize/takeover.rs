@@ -271,7 +271,7 @@ impl Evaluator<'_> {
         for (thunk, value) in updates {
             match self.hoist(value) {
                 Some(value) => self.runtime.heap.update(thunk, value),
-                None => self.emit_update(thunk, value),
+                None => self.emit_update(thunk, value, Self::operands_as_they_are),
             }
         }
         let origins = self.stack.iter().rev().map(|frame| &frame.block.origin);

@@ -365,7 +365,7 @@ impl Evaluator<'_> {
                 self.note_shape(*word, Source::Argument(Some(id), reg));
             }
         }
-        let operands = self.operands_as_they_are(&words);
+        let operands = self.last_operands(&words);
         let is_as_it_was = |(node, &word): (&Node, &Word)| match node {
             Node::Object(before) if before.is_unique() => {
                 self.graph.resolve(word) == word
