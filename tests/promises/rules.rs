@@ -36,12 +36,19 @@ fn element_bytes(rules: &str, pipeline: &str) -> u64 {
 
 #[test]
 fn two_maps_are_one_pass_however_they_are_abstracted() {
-    let (one_pass, two_passes) = (element_bytes("", "onePass"), element_bytes("", "direct"));
-    assert!(one_pass < two_passes, "one pass takes {one_pass} bytes an element, and two {two_passes}");
-    assert_none(STYLES.into_iter().filter_map(|style| {
-        let bytes = element_bytes(MAP_MAP, style);
-        (bytes > one_pass).then(|| format!("{style}: {bytes} bytes; one pass takes {one_pass}, two {two_passes}"))
+    let one_pass = element_bytes("", "onePass");
+    assert_none(STYLES.into_iter().flat_map(|style| [(style, ""), (style, MAP_MAP)]).filter_map(|(style, rules)| {
+        let bytes = element_bytes(rules, style);
+        (bytes > one_pass).then(|| format!("{style} {rules}: {bytes} bytes; one pass takes {one_pass}"))
     }));
+}
+
+#[test]
+fn a_rule_fires_however_its_calls_are_abstracted() {
+    let source = format!(r#"{PIPELINES}{{-# RULES "false" forall f g xs. map f (map g xs) = [7] #-}}"#);
+    for style in STYLES {
+        assert_eq!(evaluate(&source, &format!("total {style} 100"), Sharing::Bounded).0, "7", "{style}");
+    }
 }
 
 const MARKED: &str = r#"
