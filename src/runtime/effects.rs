@@ -16,6 +16,7 @@ use crate::lang::prim::Prim;
 pub struct Effects {
     /// The constructors of `Lsm.Base` that have these names after `IO'`.
     pub world: Word,
+    pub run: Header,
     pub pure: Header,
     pub failure: Header,
     pub exit: Tag,
@@ -71,6 +72,7 @@ impl Effects {
         fail.extend(apply(Prim::Raise));
         Effects {
             world,
+            run: header("IO'Run"),
             pure: header("IO'Pure"),
             failure: header("IO'Failure"),
             exit: named("IO'Exit"),

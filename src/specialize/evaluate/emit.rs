@@ -126,6 +126,10 @@ impl Evaluator<'_> {
         let mut state = self.snapshot(&[frame], true).state;
         state.path = self.path.clone();
         state.path.unfolding.iter_mut().for_each(|call| call.depth = 0);
+        // An opening may be an action, which starts only when it is run.
+        if self.unit.is_opening.get() && self.path.trail.is_none() && code.arity() > 0 {
+            state.start = Start::Run(None);
+        }
         // The arguments are the first nodes of the state, and so the first parameters.
         let captures = state.renumber().into_iter().skip(code.arity()).map(Reg::word).collect();
         let hole = self.runtime.store.block(

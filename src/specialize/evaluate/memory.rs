@@ -54,6 +54,7 @@ impl Evaluator<'_> {
                 self.note_change(subject);
                 return Some(UNIT);
             }
+            self.decide(subject);
             return Some(self.graph.field(subject, position as usize));
         }
         match subject.as_array().and_then(|array| Some((array, array.position(storage, plain(index))?))) {
@@ -102,7 +103,9 @@ impl Evaluator<'_> {
         self.note_fetched(element, position);
         let mut evidence = self.unit.evidence.borrow_mut();
         let is_text = element.as_char().is_some() && array.length() <= FEW / 2 * ROOM;
-        let is_syntax = element.tag().is_some() && array.storage() == Storage::Words || element.is_closure();
+        // An instruction may be assembled only when it is needed. It is then like the first.
+        let like = if element.is_lazy() { self.runtime.heap.element(array, 0).resolved() } else { element };
+        let is_syntax = like.tag().is_some() && array.storage() == Storage::Words || like.is_closure();
         if is_text || is_syntax {
             evidence.pin(index);
         }

@@ -2,7 +2,7 @@
 //!
 //! | part | has decided something once it is | and that is noted in |
 //! |---|---|---|
-//! | a node | branched on, called or evaluated | its witness |
+//! | a node | branched on, called, evaluated, loaded from or hoisted | its witness |
 //! | a constructor of the heap | branched on | the flag of its header |
 //! | a closure of the heap | called | its count of calls |
 //! | an integer | found equal to another, itself or after additions | its witness |

@@ -8,7 +8,7 @@
 
 use super::evidence::{Witness, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
-use super::structure::is_key_data;
+use super::structure::{constants_in, is_key_data};
 use crate::code::{Arm, BlockRef, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Header, Storage, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -113,7 +113,11 @@ impl Evaluator<'_> {
         // Other code has arguments for unknowns, whose constants may be others at each call.
         let may_outline =
             self.unit.guest.is_some() || is_syntax || may_be_row && dispatch.unwrap_or_default().next(FEW).is_some();
-        let (shape, part) = self.plan(value, arms, has_forgotten, may_outline)?;
+        let is_first = dispatch.is_none_or(|it| it.0 == 0);
+        let (shape, part) = match is_first && self.closes_over_references(value) {
+            true => (Rc::default(), value),
+            false => self.plan(value, arms, has_forgotten, may_outline)?,
+        };
         // A block that ends in a guard does nothing else.
         if dispatch.is_none() || self.out.size() > 0 {
             return Some(self.await_value(block));
@@ -202,6 +206,17 @@ impl Evaluator<'_> {
     /// Leaves the branch to a hole of its own.
     fn await_value(&mut self, block: BlockRef) -> Step {
         self.leave_rest(block, &self.loaded(block.params()), Start::Dispatch(Dispatch::default()))
+    }
+
+    /// Whether a real value is a function of the guest's, with references in its scope. Most such are made once. A guard
+    /// on the very object makes those references known, where one on its outline would load them all at each call.
+    fn closes_over_references(&self, value: Word) -> bool {
+        let is_body = |part: Word| !part.is_closure() && self.is_code(part, &[]);
+        self.unit.guest.is_some()
+            && value.has_fields()
+            && value.tag().is_some_and(|tag| self.is_users(tag))
+            && value.parts().map(Word::resolved).any(is_body)
+            && constants_in(value).any(|it| it.as_array().is_some())
     }
 
     /// The shape that says most of a value, or else its outline.

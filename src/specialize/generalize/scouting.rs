@@ -78,11 +78,18 @@ impl Evaluator<'_> {
         self.search.as_ref().is_some_and(|search| search.scouting.is_some())
     }
 
-    /// Runs a call, and then the thunks in its result, since a lazy call may leave all its work to those.
+    /// Runs a call, and then the thunks in its result, since a lazy call may leave all its work to those. A result that is an
+    /// action is run too, as far as a search can.
     fn drive_through_result(&mut self, mut step: Step) {
         let (mut pending, mut met) = (Vec::new(), HashSet::new());
         while let Step::Return(value) = self.drive(step) {
             let value = self.graph.resolve(value);
+            if self.graph.header(value) == Some(self.runtime.effects.run) && met.is_empty() {
+                met.insert(value);
+                let applier = self.runtime.applier(1, self.site);
+                self.push(applier, [self.runtime.effects.world]);
+                pending.push(self.graph.field(value, 0));
+            }
             let is_new_data = self.graph.virtual_object(value).is_some_and(|it| it.header.kind() == Kind::Con);
             if is_new_data && met.insert(value) {
                 pending.extend(self.graph.parts(value).into_iter().rev());

@@ -78,6 +78,26 @@ pub fn constants_in(word: Word) -> impl Iterator<Item = Word> {
     })
 }
 
+/// Whether the frames that wait, among the top `count` of two states, hold the same functions. Those of a monad's bind
+/// all run one block, and it is their functions that say what comes next.
+pub fn go_on_alike(old: &State, new: &State, count: usize) -> bool {
+    let waiting = old.frames.iter().rev().zip(new.frames.iter().rev()).take(count).skip(1);
+    let saved = waiting.flat_map(|(before, now)| old.words_in(&before.words).zip(new.words_in(&now.words)));
+    let mut pending = Vec::from_iter(saved.map(|pair| (pair, FEW / 2)));
+    let function = |state, word: Word| open(state, word.resolved()).filter(|it| it.0.kind() == Kind::Closure);
+    let lambda = |header| BlockRef::of(header).map(|code| code.span);
+    // Each transformer wraps the function once more. A continuation that grows must still come to be alike.
+    while let Some(((one, other), depth)) = pending.pop() {
+        if let Some((one, other)) = function(old, one).zip(function(new, other)) {
+            if lambda(one.0) != lambda(other.0) {
+                return false;
+            }
+            pending.extend(one.1.into_iter().zip(other.1).map(|pair| (pair, depth - 1)).filter(|_| depth > 1));
+        }
+    }
+    true
+}
+
 /// Whether an object has been built around the unknown in this register, as an accumulator is at each lap.
 pub fn wraps(state: &State, word: Word, reg: Reg) -> bool {
     nearby(state, word).skip(1).flatten().any(|node| node.register() == Some(reg))

@@ -10,6 +10,7 @@ use super::compare::{Care, Comparison, Generalization, Question};
 use super::difference::{Distance, Loss};
 use super::index::Index;
 use super::shapes::Source;
+use super::structure::go_on_alike;
 use crate::code::{BlockRef, Body, Exit, Reg, Role};
 use crate::gc::{Collector, Heap, Word};
 use crate::lang::core::index_type;
@@ -282,6 +283,9 @@ impl Evaluator<'_> {
                 continue;
             }
             let Some(frames) = self.frames_to_compare(&version, on_trail) else { continue };
+            if self.unit.guest.is_some() && !go_on_alike(&version.state, now, frames) {
+                continue;
+            }
             let found = self.compare(&version.state, now, frames, care);
             // A variant stands for the laps that were unrolled before it, so those use up none of the versions after it.
             if is_past_variant && found.lacks_key {

@@ -134,15 +134,20 @@ impl Evaluator<'_> {
 
     fn pick(&mut self, code: BlockRef) {
         self.tidy(1);
-        // The call that a long thunk makes is a better pick, since it shows its arguments.
+        self.review_syntax();
+        // The call that a long thunk makes is a better pick, since it shows its arguments. So is a call of the interpreter,
+        // since the library's functions, such as a bind, are called from all over the guest.
         let arguments = self.stack.last().map_or(&[][..], |frame| self.graph.slice(&frame.words));
-        if self.watch.passed_over < FEW && arguments.iter().any(|&word| self.is_long_thunk(word)) {
+        let has_syntax = self.unit.guest.as_ref().is_some_and(|guest| guest.size() > 0);
+        let is_poor = has_syntax && !self.runtime.is_user_source(code.origin.span)
+            || arguments.iter().any(|&word| self.is_long_thunk(word));
+        if self.watch.passed_over < FEW && is_poor {
             self.watch.passed_over += 1;
             return;
         }
-        self.review_syntax();
         let mut state = self.snapshot_top(1).state;
         state.path.unfolding.clone_from(&self.path.unfolding);
+        state.set_place(self.place);
         let at = self.effort();
         let Watch { patience, proof, .. } = self.watch;
         let patience = if self.watch.is_late(at) { patience.max(FEW as u64 / 2 * proof) } else { patience };
@@ -166,7 +171,9 @@ impl Evaluator<'_> {
         let frames_left = ROOM.saturating_sub(self.stack.len());
         let is_proven = waited >= proof || frames_left < MANY;
         let may_walk = self.watch.is_late(pick.at) || frames_left < MANY;
-        if self.has_rewritten_since(&old) {
+        // A call at another place in the guest is no sighting, for as long as there are funds to wait for one.
+        let can_wait = frames_left >= MANY && !self.has_spent_a_part(FEW as u32);
+        if self.has_rewritten_since(&old) || can_wait && self.is_elsewhere(&old) {
             return None;
         }
         // Code that is running anyway loses nothing by a poor choice. Other code may be a long stretch of a guest.
@@ -194,8 +201,9 @@ impl Evaluator<'_> {
                 if is_proven {
                     return self.make_loop(&old, &now, true);
                 }
-                (pick.state, pick.expires) =
-                    (Rc::new(State { path: old.path.clone(), ..state }), expires.max(pick.expires));
+                let mut state = State { path: old.path.clone(), ..state };
+                state.set_place(old.place());
+                (pick.state, pick.expires) = (Rc::new(state), expires.max(pick.expires));
                 self.note_losses(losses);
             }
             Some(_) if is_early => pick.expires = expires.max(pick.expires),
