@@ -24,7 +24,7 @@ pub struct Scouting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finding {
     None,
-    /// A tree of the user's closures, or a constant of the user's that is read again.
+    /// A tree of the user's closures, data of the user's that holds functions, or a constant of the user's that is read again.
     Combinators,
     /// A tree or a set of instructions, of a type of the user's; or long work before any input is used, as parsing is.
     Syntax,
@@ -115,7 +115,7 @@ impl Evaluator<'_> {
         let has_syntax = search.readings.families.values().any(Use::looks_like_syntax);
         let shown = |(&family, used): (&Family, &Use)| match family {
             Family::Type(_) if used.looks_like_code() => Finding::Syntax,
-            Family::Type(_) if used.recurring > 0 => Finding::Combinators,
+            Family::Type(_) if used.recurring > 0 || used.holds_function => Finding::Combinators,
             Family::Lambda(_) if used.looks_like_code() && used.shifts && !has_syntax => Finding::ForSearches,
             Family::Lambda(span) if used.looks_like_code() && self.runtime.is_user_source(span) => Finding::Combinators,
             _ => Finding::None,

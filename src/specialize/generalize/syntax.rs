@@ -62,6 +62,8 @@ pub struct Use {
     lasting: usize,
     /// Whether one holds another.
     is_nested: bool,
+    /// Whether one has a function for a field, as a step of a coroutine or of a free monad does.
+    pub holds_function: bool,
     /// Whether one was fetched from an array.
     is_fetched: bool,
     /// The constructors that they have had.
@@ -242,9 +244,13 @@ impl Evaluator<'_> {
         let Some(own) = family(self.runtime, header) else { return };
         let is_undecided = |it: &Use| !it.is_nested && it.read + it.made < ROOM;
         let is_nested = search.readings.families.get(&own).is_none_or(is_undecided) && self.holds_kin(word);
+        let is_function = |part: Word| self.graph.kind(self.graph.resolve(part)) == Some(Kind::Closure);
+        let holds_function =
+            self.is_scouting() && header.tag().is_some() && self.graph.parts(word).into_iter().any(is_function);
         let Some(Search { readings: Readings { families, met, .. }, .. }) = &mut self.search else { return };
         let used = families.entry(own).or_default();
         used.is_nested |= is_nested;
+        used.holds_function |= holds_function;
         used.tags.extend(header.tag());
         used.shifts = BlockRef::of(header).is_some_and(|code| code.origin.shifts.get());
         if !word.is_pointer() {
