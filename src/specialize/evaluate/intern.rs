@@ -43,8 +43,9 @@ impl Table {
             index.insert_unique(hash_of(&entries[position]), position as u32, |&at| hash_of(&entries[at as usize]));
         }
         self.indexed = entries.len();
-        let is_it = |&at: &u32| entries[at as usize].header == header && entries[at as usize].parts[..] == *parts;
-        if let Some(&at) = index.find(hasher.hash_one((header, parts)), is_it) {
+        let is_it = |&&at: &&u32| entries[at as usize].header == header && entries[at as usize].parts[..] == *parts;
+        // A collection makes entries equal when it removes indirections. Which is found must not depend on the hashes.
+        if let Some(&at) = index.iter_hash(hasher.hash_one((header, parts))).filter(is_it).min() {
             return entries[at as usize].object.resolved();
         }
         let object = heap.object(header, parts.iter().copied());
