@@ -3,7 +3,7 @@
 use super::core::{Alt, ConId, Expr, ExprId, GlobalId, LabelId, LocalId, Rule, Span};
 use std::rc::Rc;
 
-/// The name of each such parameter of an overloaded function. No variable of the user's can have it.
+/// The name of each parameter in which an overloaded function takes a dictionary. No source can spell it.
 pub const DICTIONARY_PARAMETER: &str = "<dictionary>";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
