@@ -227,8 +227,9 @@ impl<'h> Collector<'h> {
         }
     }
 
-    /// `stack_bytes` is the part of the caller's stack that it had to trace. Gives the bytes of young data copied.
-    pub fn finish(self, stack_bytes: usize) -> usize {
+    /// `stack_bytes` is the part of the caller's stack that it had to trace, and `cache_bytes` the live data that the
+    /// caller could drop. Gives the bytes of young data copied.
+    pub fn finish(self, stack_bytes: usize, cache_bytes: usize) -> usize {
         let Collector { heap, young, old, generations, .. } = self;
         let promoted = if generations == Generations::Young { old.top - heap.old[0].top } else { 0 };
         if generations == Generations::All {
@@ -239,7 +240,7 @@ impl<'h> Collector<'h> {
         }
         heap.survivors = [young, heap.survivors[0]];
         heap.collections += 1;
-        heap.reset_eden(young.used(), stack_bytes, generations == Generations::All);
+        heap.reset_eden(young.used(), stack_bytes, cache_bytes, generations == Generations::All);
         young.used() + promoted
     }
 }

@@ -229,8 +229,9 @@ impl Heap {
         self.old[0].used() + self.survivors[0].used()
     }
 
-    /// Starts on an empty eden. It doubles while much survives, which gives objects more time to die.
-    pub(super) fn reset_eden(&mut self, survived: usize, stack_bytes: usize, was_full: bool) {
+    /// Starts on an empty eden. It doubles while much survives, which gives objects more time to die. A cache
+    /// earns it no room.
+    pub(super) fn reset_eden(&mut self, survived: usize, stack_bytes: usize, cache_bytes: usize, was_full: bool) {
         let size = self.limit - self.eden.start;
         let wanted = match survived {
             bytes if bytes > size / 8 => size * 2,
@@ -240,7 +241,8 @@ impl Heap {
         // A deep stack is unwound and traced at each collection, so those should be rarer.
         let for_stack = (EDEN_PER_STACK_BYTE * stack_bytes).min(MAX_EDEN_FOR_STACK);
         // After a young collection, what survived may be garbage that grows with eden.
-        let most = if was_full { 8 * survived } else { 0 }.max(2 * self.retained_bytes());
+        let [young, all] = [survived, self.retained_bytes()].map(|bytes| bytes.saturating_sub(cache_bytes));
+        let most = if was_full { 8 * young } else { 0 }.max(2 * all);
         let size = wanted.min(most).max(for_stack).clamp(MIN_EDEN, self.max_eden);
         self.allocated_before = self.allocated_bytes();
         self.eden.top = self.next;

@@ -16,6 +16,8 @@ const MIN_DRAG: usize = 512 << 10;
 pub struct Schedule {
     /// What the last full collection found alive.
     live: usize,
+    /// The part of that which is hoisted work. Call-by-need would not have it, so it earns the heap no growth.
+    hoisted: usize,
     /// The young data that the last collection copied.
     copied: usize,
 }
@@ -36,8 +38,8 @@ impl Machine {
     pub(super) fn full_collection_is_due(&self) -> bool {
         let (live, limit) = (self.schedule.live, self.runtime.options.max_memory);
         // Near the limit the heap grows by less, so that both copies of it together stay within twice the limit.
-        self.live_bytes() > (3 * live).max(live + MIN_GROWTH).min(limit.max(live + live / 8))
-            || self.native.is_overgrown()
+        let growth = (2 * live.saturating_sub(self.schedule.hoisted)).max(MIN_GROWTH);
+        self.live_bytes() > (live + growth).min(limit.max(live + live / 8)) || self.native.is_overgrown()
     }
 
     /// Collects, keeping the parameters of the block that is about to run.
@@ -97,7 +99,8 @@ impl Machine {
                 .chain(self.runtime.stubs.blocks())
                 .chain(self.runtime.effects.blocks())
                 .for_each(|block| tracer.reach(block));
-            evictions = tracer.finish(&mut self.specializer.record);
+            let hoisted = tracer.finish(&mut self.specializer.record);
+            (evictions, self.schedule.hoisted) = (hoisted.evictions, hoisted.kept_bytes);
             scene.into_iter().for_each(|scene| scene.settle_claim(&mut collector));
             self.runtime
                 .globals
@@ -123,7 +126,7 @@ impl Machine {
             young
         });
         collector.scan();
-        self.schedule.copied = collector.finish(young_stack);
+        self.schedule.copied = collector.finish(young_stack, self.schedule.hoisted);
 
         self.stats.evictions += evictions;
         if full {

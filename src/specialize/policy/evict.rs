@@ -24,6 +24,13 @@ const PAST_BYTES: usize = ROOM * size_of::<Word>();
 /// What a guard expects in place of an object that has died.
 const NOTHING: Word = Word::nullary(Tag(u32::MAX));
 
+/// What a full collection has done with hoisted work.
+#[derive(Default)]
+pub struct Hoisted {
+    pub evictions: u64,
+    pub kept_bytes: usize,
+}
+
 pub struct CodeTracer<'c, 'h> {
     collector: &'c mut Collector<'h>,
     mark: u64,
@@ -59,13 +66,13 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         }
     }
 
-    /// Traces all that has been reached, and gives the number of evictions.
-    pub fn finish(mut self, record: &mut Record) -> u64 {
+    /// Traces all that has been reached.
+    pub fn finish(mut self, record: &mut Record) -> Hoisted {
         self.drain(None);
         // All bodies together may keep as much as two, or as the rest of the program.
         let mut room = (2 * self.hoist_cap).max(self.collector.copied_bytes());
         let mut room_for_cells = self.hoist_cap + 2 * self.collector.copied_bytes();
-        let mut evictions = 0;
+        let mut hoisted = Hoisted::default();
         while let Some((entry, passed)) = self.next_undecided(&mut room_for_cells) {
             let Some(notes) = entry.notes() else { continue };
             let unit = &notes.unit;
@@ -98,10 +105,11 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                     unit.account.hoisting.set(less.min(unit.account.hoisting.get()));
                 }
                 unit.start_afresh();
-                evictions += 1;
+                hoisted.evictions += 1;
                 continue;
             }
             room = room.saturating_sub(size.unwrap_or(0));
+            hoisted.kept_bytes += size.unwrap_or(0);
             self.keep_body(entry);
             self.drain(size.map(|_| passed.map_or(unit.serial, |serial| serial.min(unit.serial))));
             if !state_first && self.past_is_small(entry) {
@@ -116,7 +124,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             hit.set(miss);
         }
         self.collector.softness = None;
-        evictions
+        hoisted
     }
 
     /// With none left, it goes on to what cells remember, which may lead to more.
