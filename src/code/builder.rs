@@ -183,7 +183,7 @@ impl Live {
         match exit {
             Exit::Goto(block) => block.params().iter().for_each(|&reg| self.add(reg)),
             Exit::Match { checks, hit, miss } => {
-                hit.get().params().iter().chain(miss.params()).for_each(|&reg| self.add(reg));
+                hit.get().params().iter().chain(miss.get().params()).for_each(|&reg| self.add(reg));
                 for check in checks.iter().rev() {
                     match &check.expect {
                         Expect::Constructor(_, parts) | Expect::Thunk(_, parts) => {

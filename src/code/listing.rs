@@ -45,7 +45,7 @@ impl Display for Body {
                 let arms: Vec<_> = arms.iter().map(|arm| (arm.tag.0, arm.block)).collect();
                 write!(f, "switch {subject:?} {arms:?} else {default:?}")
             }
-            Exit::Match { checks, hit, miss } => write!(f, "match {checks:?} {:?} else {miss:?}", hit.get()),
+            Exit::Match { checks, hit, miss } => write!(f, "match {checks:?} {:?} else {:?}", hit.get(), miss.get()),
             Exit::Fail { message, .. } => write!(f, "fail {message:?}"),
         }?;
         self.exit.then().map_or(Ok(()), |then| write!(f, " then {then:?}"))

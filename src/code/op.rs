@@ -207,7 +207,7 @@ pub enum Exit {
     Match {
         checks: Box<[Check]>,
         hit: Cell<BlockRef>,
-        miss: BlockRef,
+        miss: Cell<BlockRef>,
     },
     Fail {
         message: Rc<str>,
@@ -266,7 +266,7 @@ impl Exit {
     pub fn for_each_block(&self, mut visit: impl FnMut(BlockRef)) {
         match self {
             Exit::Invoke { block, .. } | Exit::Goto(block) => visit(*block),
-            Exit::Match { hit, miss, .. } => [hit.get(), *miss].into_iter().for_each(&mut visit),
+            Exit::Match { hit, miss, .. } => [hit.get(), miss.get()].into_iter().for_each(&mut visit),
             Exit::Switch { arms, default, .. } => arms.iter().map(|arm| arm.block).chain(*default).for_each(&mut visit),
             _ => {}
         }

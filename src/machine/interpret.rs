@@ -109,7 +109,7 @@ impl Machine {
                 }
                 Exit::Match { checks, hit, miss } => {
                     let passes = checks.iter().all(|check| check.run(&mut self.runtime.registers, &block.feedback));
-                    block = if passes { hit.get() } else { *miss };
+                    block = if passes { hit.get() } else { miss.get() };
                     continue;
                 }
                 // case C xs of { .. C ys -> e .. } = e[xs/ys]

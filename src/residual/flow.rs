@@ -115,9 +115,8 @@ impl Flow {
         let mut registers: Registers = block.params().iter().copied().zip((1..).map(|at| result.after(at))).collect();
         body.ops.iter().for_each(|op| self.op(op, &mut registers, boundary));
         let value = match (&body.exit, boundary.only_arms.get(&block)) {
-            (_, Some(&next)) | (&Exit::Goto(next) | &Exit::Match { miss: next, .. }, _) => {
-                self.jump(next, &registers, &[], boundary)
-            }
+            (_, Some(&next)) | (&Exit::Goto(next), _) => self.jump(next, &registers, &[], boundary),
+            (Exit::Match { miss, .. }, _) => self.jump(miss.get(), &registers, &[], boundary),
             (Exit::Eval { value, then }, _) if value.reg().is_none() && value.word().resolved().is_lazy() => {
                 let new = self.new_sets(1);
                 let set = *self.thunks.entry(value.word().resolved()).or_insert(new);

@@ -41,8 +41,8 @@ impl Node {
             Node::Code(block) => {
                 let Some(body) = block.body() else { return };
                 // A guard only finds a shorter way to what the code behind it does.
-                if let Exit::Match { miss, .. } = body.exit {
-                    return visit(Node::Code(miss), Link::Tail);
+                if let Exit::Match { miss, .. } = &body.exit {
+                    return visit(Node::Code(miss.get()), Link::Tail);
                 }
                 body.for_each_operand(|operand| constant(operand.word()));
                 let made = body.ops.iter().flat_map(Op::allocs).filter_map(|alloc| BlockRef::of(alloc.header));

@@ -405,7 +405,8 @@ impl Reader<'_> {
                 let args = self.operands(&registers, args);
                 self.enter(*block, args)
             }
-            Exit::Goto(block) | Exit::Match { miss: block, .. } => self.jump(*block, &registers),
+            Exit::Goto(block) => self.jump(*block, &registers),
+            Exit::Match { miss, .. } => self.jump(miss.get(), &registers),
             Exit::Compare { prim, args, span, .. } => self.primitive(*prim, args, *span, &registers),
             Exit::Switch { subject, arms, default, span } => {
                 self.visit(*span);

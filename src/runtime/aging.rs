@@ -110,7 +110,7 @@ impl Blocks {
         let mut cell = Writer::new(store, FUNCTION, 2 + cell::NEXT);
         let [hit, miss] = [Role::Inner; 2].map(|role| cell.block(role));
         let checks = [Check { reg: Reg(0), expect: Expect::Same(Reg(1 + cell::END as u32)) }].into();
-        cell.out.end(Exit::Match { checks, hit: hit.into(), miss });
+        cell.out.end(Exit::Match { checks, hit: hit.into(), miss: miss.into() });
         cell.out.start(hit, None);
         cell.out.end(Exit::Eval { value: param(1 + cell::VALUE).into(), then: None });
         cell.out.start(miss, None);

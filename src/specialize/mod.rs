@@ -195,6 +195,9 @@ impl Specializer {
     /// Credits runs of a block in the interpreter. If the code that it replaced would be `compiled`, they may well cost.
     pub fn note_runs(&mut self, block: BlockRef, body: &Body, runs: u32, compiled: bool) {
         let Some(unit) = block.unit() else { return };
+        if policy::guards::drop_losing(block) {
+            self.record.add(unit.title(), block.span, Decision::WentBack);
+        }
         let once = Runs { cost: body.cost.into(), saved: body.saved.into() };
         unit.ran.update(|ran| Runs { cost: ran.cost + once.cost, saved: ran.saved + once.saved });
         let (runs, cost) = (i64::from(runs), i64::from(body.cost));

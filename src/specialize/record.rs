@@ -39,6 +39,8 @@ pub enum Decision {
     Forgot(Loss),
     /// A guard was written for a value with this constructor.
     Promoted(Tag),
+    /// The guards of a place failed so often that it has gone back to its plain branch.
+    WentBack,
     /// A structure with this constructor at its top was allocated as a pack.
     Packed(Tag),
     /// The rule with this index fired.

@@ -355,7 +355,9 @@ impl Translator<'_, '_> {
         match *exit {
             Exit::Return(_) => self.deliver(state, operands[0], None, false),
             Exit::Goto(target) => self.go_to(state, target, false),
-            Exit::Match { ref checks, ref hit, miss } => self.guard_shape(state, block, checks, hit.get(), miss),
+            Exit::Match { ref checks, ref hit, ref miss } => {
+                self.guard_shape(state, block, checks, hit.get(), miss.get())
+            }
             Exit::Switch { ref arms, default, .. } => self.switch(state, operands[0], arms, default),
             Exit::Eval { then, .. } => self.evaluate(state, block, operands[0], then),
             Exit::Compare { prim, then, span, .. } => {

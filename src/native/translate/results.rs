@@ -253,7 +253,7 @@ impl Translator<'_, '_> {
                 }
                 Exit::Match { checks, hit, miss } if is_virtual(state.get(checks[0].reg)) => {
                     self.pass_through(&mut state, block);
-                    return self.guard_shape(state, block, checks, hit.get(), *miss);
+                    return self.guard_shape(state, block, checks, hit.get(), miss.get());
                 }
                 Exit::Return(value) if let Some(value) = held(value) => {
                     self.pass_through(&mut state, block);

@@ -120,7 +120,10 @@ impl Report<'_> {
             }
         }
         let row = |(place, names)| format!("{} at {place}", Vec::from_iter(names).join(" "));
-        listing("guards on", places.into_iter().map(row).collect())
+        let dropped = decisions.iter().filter(|it| it.1 == Decision::WentBack).map(|it| self.session.place(it.0));
+        let dropped =
+            BTreeSet::from_iter(dropped).into_iter().map(|place| format!("the guards at {place}, which seldom passed"));
+        [listing("guards on", places.into_iter().map(row).collect()), listing("gave up", dropped.collect())].concat()
     }
 
     fn kept_calls(&self, decisions: &[(Span, Decision)]) -> Vec<String> {

@@ -20,10 +20,10 @@ pub struct References(HashMap<Word, usize>);
 impl Evaluator<'_> {
     /// The operands for words that are the only live ones, apart from the stack's. A handler may have a state of its own.
     pub fn last_operands(&mut self, words: &[Word]) -> Words {
-        let mut roots = self.saved_words(&self.stack, true);
-        roots.extend(self.graph.slice(&self.contents).iter().chain(words));
         let is_allocated = words.iter().any(|&word| self.graph.virtual_object(self.graph.resolve(word)).is_some());
         if is_allocated && !self.is_under_handler() {
+            let mut roots = self.saved_words(&self.stack, true);
+            roots.extend(self.graph.slice(&self.contents).iter().chain(words));
             let (nodes, _) = self.graph.reach(&roots, |_| true);
             self.meter.cost += STEP * (nodes.len() / FEW) as i64;
             let objects = nodes.iter().filter_map(|&node| self.graph.virtual_object(node));

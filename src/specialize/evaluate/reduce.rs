@@ -307,7 +307,8 @@ impl Evaluator<'_> {
             Exit::Return(value) => Step::Return(self.read(value)),
             Exit::Match { checks, hit, .. } if self.passes_own_guard(checks) => Step::Run(hit.get()),
             // A guard only finds a shorter way to what the code behind it does.
-            Exit::Goto(target) | Exit::Match { miss: target, .. } => Step::Run(*target),
+            Exit::Match { miss, .. } => Step::Run(miss.get()),
+            Exit::Goto(target) => Step::Run(*target),
             Exit::Eval { value, then } => match self.read(value) {
                 value if self.graph.is_value(value) => self.deliver(value, *then),
                 thunk => {

@@ -6,6 +6,7 @@
 //! Both sides are holes, so the guards of a place grow with the shapes that really come there, and end in the plain
 //! branch. That serves the results of calls, and terms, closures and return addresses that a guest has put aside.
 
+use super::compare::Care;
 use super::evidence::{Witness, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
 use super::structure::{constants_in, is_key_data};
@@ -124,6 +125,10 @@ impl Evaluator<'_> {
         }
         let mut checks = Vec::new();
         let known = self.expect(&shape, part, unknown, &mut checks);
+        // The first few may be in vain, since a value that comes early must not close the place to those that gain.
+        if next.next(FEW / 2).is_none() && arm.is_some_and(|arm| self.is_forgotten_at_once(subject, known, arm)) {
+            return None;
+        }
         let miss = self.miss(block, value, next);
         self.graph.link(subject, known);
         // Before the branch, it could be taken for the state that led here, and go back there for ever.
@@ -132,8 +137,34 @@ impl Evaluator<'_> {
         let words = arm.map_or_else(|| self.loaded(target.params()), |arm| self.loaded_except(arm, &fields));
         self.decide(known);
         let hit = Cell::new(self.continuation(Role::Inner, target, words));
-        self.out.end(Exit::Match { checks: checks.into(), hit, miss });
+        self.out.end(Exit::Match { checks: checks.into(), hit, miss: miss.into() });
         Some(Step::Done)
+    }
+
+    /// Whether an arm, on finding `known` for its subject, would jump to code that the plain branch could jump to as well.
+    /// A guard would then cost each value that fails it, and gain nothing for those that pass.
+    fn is_forgotten_at_once(&mut self, subject: Word, known: Word, arm: &Arm) -> bool {
+        let Some(before) = self.graph.node(subject).cloned().filter(|_| known.as_nullary().is_none()) else {
+            return false;
+        };
+        let fields = self.graph.parts(known);
+        let header = Header::con(arm.tag, fields.len());
+        self.graph.link(subject, known);
+        self.push(arm.block, self.loaded_except(arm, &fields));
+        let fate = self.fate();
+        self.stack.pop();
+        let is_forgotten = fate.is_some_and(|fate| {
+            let fields = Words::from_iter(fields.iter().map(|_| self.graph.unknown(self.out.fresh(), true)));
+            let parts = self.graph.store(fields.iter().copied());
+            self.graph.replace(
+                subject,
+                Node::Object(Object { home: before.register(), learned: true, ..Object::new(header, parts) }),
+            );
+            let plain = self.state_before(arm.block, self.loaded_except(arm, &fields), Start::Compare);
+            self.compare(&fate, &plain, plain.frames.len(), Care::All).bindings.is_some()
+        });
+        self.graph.replace(subject, before);
+        is_forgotten
     }
 
     /// Promotes an unknown that is compared with a constant, if it is a *name*: a constant that has decided something, or
@@ -173,7 +204,7 @@ impl Evaluator<'_> {
         self.graph.link(subject, value);
         let hit = self.guarded_hole(block, self.loaded(block.params()), Start::Run(None), block.span);
         let checks = [Check { reg: unknown.reg, expect: Expect::Constant(value.into()) }].into();
-        self.out.end(Exit::Match { checks, hit: hit.into(), miss });
+        self.out.end(Exit::Match { checks, hit: hit.into(), miss: miss.into() });
         Some(Step::Done)
     }
 

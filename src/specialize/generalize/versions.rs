@@ -116,6 +116,15 @@ fn same_blocks(old: &[Frame], new: &[Frame], count: usize) -> bool {
         && old.iter().rev().zip(new.iter().rev()).take(count).all(|(a, b)| a.block == b.block)
 }
 
+/// How the top `frames` frames go on by other code than their own.
+struct Fold {
+    old: Version,
+    frames: usize,
+    on_trail: bool,
+    /// Whether `old` is general enough as it is, and needs no variant.
+    fits: bool,
+}
+
 /// The versions that are like the present state, and the nearest of them.
 #[derive(Default)]
 struct Likes {
@@ -125,18 +134,18 @@ struct Likes {
     /// Those on the way here with the same keys but for the addresses in a growing store, of which
     /// the present state is only a larger form.
     outgrown: usize,
-    nearest: Option<(Distance, Version, usize, bool)>,
+    nearest: Option<(Distance, Fold)>,
 }
 
 impl Likes {
-    fn add(&mut self, distance: Distance, version: Version, frames: usize, on_trail: bool) {
+    fn add(&mut self, distance: Distance, fold: Fold) {
         self.all += 1;
         self.far += usize::from(distance.hard == 0);
         self.near += usize::from(distance.hard + distance.far == 0);
         // Of those that differ in something that has decided, the oldest shows best what keeps changing.
         let rank = |it: Distance| if it.is_same_key() { it } else { Distance { near: it.near.min(1), free: 0, ..it } };
         if self.nearest.as_ref().is_none_or(|nearest| rank(distance) <= rank(nearest.0)) {
-            self.nearest = Some((distance, version, frames, on_trail));
+            self.nearest = Some((distance, fold));
         }
     }
 
@@ -256,6 +265,19 @@ impl Evaluator<'_> {
     }
 
     fn fold(&mut self, now: &State, role: Role) -> Option<Step> {
+        let Fold { old, frames, on_trail, fits } = self.find_fold(now, role)?;
+        if fits { self.enter_version(&old, on_trail) } else { Some(self.generalize(&old.state, frames, on_trail)) }
+    }
+
+    /// The state of the code that an arm which runs the whole stack would jump to at once.
+    pub fn fate(&mut self) -> Option<Rc<State>> {
+        let now = self.snapshot_top(self.stack.len()).state;
+        let Fold { old, frames, fits, .. } = self.find_fold(&now, Role::Inner)?;
+        let variant = || self.ask(&old.state, &now, frames, |it| it.generalize()).state.into();
+        (frames == now.frames.len()).then(|| if fits { old.state.clone() } else { variant() })
+    }
+
+    fn find_fold(&mut self, now: &State, role: Role) -> Option<Fold> {
         let (mut likes, mut trail) = (Likes::default(), self.path.trail.clone());
         let candidates = self.candidates(self.stack.len());
         if !candidates.is_empty() {
@@ -302,21 +324,20 @@ impl Evaluator<'_> {
             let has_same_keys = distance.hard == 0 && (found.other_keys == 0 || found.has_grown_bush);
             let is_outgrown = on_trail && has_same_keys && version.state.nodes.len() < now.nodes.len();
             likes.outgrown += usize::from(is_outgrown);
-            if found.bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len() {
-                return self.enter_version(&version, on_trail);
+            let fits = found.bindings.is_some() && distance.is_same_key() && frames == version.state.frames.len();
+            let fold = Fold { old: version, frames, on_trail, fits };
+            if fits {
+                return Some(fold);
             }
-            likes.add(distance, version, frames, on_trail);
+            likes.add(distance, fold);
         }
         let is_early = likes.all < FEW;
-        let (_, old, frames, on_trail) = likes.are_one_place(tolerance).then_some(likes.nearest)??;
+        let (_, fold) = likes.are_one_place(tolerance).then_some(likes.nearest)??;
         // A state that would lose nothing is its own generalization.
-        if is_early
-            && frames == now.frames.len()
-            && self.ask(&old.state, now, frames, |it| it.generalize()).keeps_all(now)
-        {
-            return None;
-        }
-        Some(self.generalize(&old.state, frames, on_trail))
+        let keeps_all = is_early
+            && fold.frames == now.frames.len()
+            && self.ask(&fold.old.state, now, fold.frames, |it| it.generalize()).keeps_all(now);
+        (!keeps_all).then_some(fold)
     }
 
     /// All the frames for a loop or a join. For a recursion, those that the earlier state has since used up. A variant

@@ -191,7 +191,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         match block.body() {
             Some(Body { exit: Exit::Match { miss, .. }, .. }) => {
                 self.guards.push(block);
-                self.reach(*miss);
+                self.reach(miss.get());
             }
             Some(body) => self.keep_all_of(body),
             None => {}
@@ -250,7 +250,7 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
 
 /// A block that ends in a guard does nothing else.
 fn guard(body: &Body) -> Option<(&[Check], &Cell<BlockRef>, BlockRef)> {
-    if let Exit::Match { checks, hit, miss } = &body.exit { Some((checks, hit, *miss)) } else { None }
+    if let Exit::Match { checks, hit, miss } = &body.exit { Some((checks, hit, miss.get())) } else { None }
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 //! of [`Tuning`](crate::runtime::Tuning), which tests push to extremes. None of them changes a result.
 
 pub mod evict;
+pub mod guards;
 pub mod ledger;
 pub mod schedule;
 pub mod tolerance;

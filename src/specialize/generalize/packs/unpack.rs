@@ -33,7 +33,7 @@ impl Evaluator<'_> {
         let guard = |expect, hit: BlockRef| Exit::Match {
             checks: [Check { reg: unknown.reg, expect }].into(),
             hit: hit.into(),
-            miss,
+            miss: miss.into(),
         };
         let Some(code) = code else {
             let hit = self.block(Role::Inner, self.site);
