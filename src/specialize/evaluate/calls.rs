@@ -52,7 +52,9 @@ impl Evaluator<'_> {
         self.note_site(span);
         self.decide(callee);
         let Some(header) = self.graph.header(callee).filter(|header| header.kind() == Kind::Closure) else {
-            return self.emit_call(callee, args, span, Reason::Unknown);
+            return self
+                .promote_callee(callee, &args, span)
+                .unwrap_or_else(|| self.emit_call(callee, args, span, Reason::Unknown));
         };
         let mut code = BlockRef::of(header).expect("a closure has code");
         if self.is_sought(callee, &args) {

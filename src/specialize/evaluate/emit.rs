@@ -127,7 +127,7 @@ impl Evaluator<'_> {
         state.path = self.path.clone();
         state.path.unfolding.iter_mut().for_each(|call| call.depth = 0);
         // An opening may be an action, which starts only when it is run.
-        if self.unit.is_opening.get() && self.path.trail.is_none() && code.arity() > 0 {
+        if self.is_at_start_of_opening() && code.arity() > 0 {
             state.start = Start::Run(None);
         }
         // The arguments are the first nodes of the state, and so the first parameters.
@@ -307,6 +307,10 @@ impl Evaluator<'_> {
     pub fn emit_return(&mut self, value: Word) -> Step {
         self.write_stores(|_| true);
         self.prepare(&[value], Purpose::Escape);
+        if self.is_at_start_of_opening() {
+            self.prepare_action(value);
+            self.prepare(&[value], Purpose::Escape);
+        }
         self.flatten_data(&[value], None);
         self.pack_within(&[value]);
         self.note_shape(value, Source::Result(self.path.variant));

@@ -348,6 +348,25 @@ impl Evaluator<'_> {
         self.prepare_on(roots, Purpose::State, steps.max(self.fuel_for_state()), MANY);
     }
 
+    /// Speculates further in what the functions in a result capture. An opening's result may be an action that is all the
+    /// rest of the run, and a thunk that is left outside its lambda is unknown inside.
+    pub fn prepare_action(&mut self, result: Word) {
+        let mut functions = self.graph.reach(&[result], |object| !object.is_unique()).0;
+        functions.retain(|&mut node| self.graph.kind(node) == Some(Kind::Closure));
+        for _ in 0..FEW {
+            for node in self.graph.reach(&functions, |object| !object.is_unique()).0 {
+                let is_open = |it: &Object| it.is_thunk() && !it.closed && it.lookahead < ENDLESS;
+                let thunk = self.graph.resolve(node);
+                if self.graph.virtual_object(thunk).is_some_and(is_open)
+                    && !self.graph.is_blocked(thunk)
+                    && !self.is_spent()
+                {
+                    self.speculate(thunk, self.runtime.options.tuning.fuel);
+                }
+            }
+        }
+    }
+
     fn fuel_for_state(&self) -> u32 {
         FEW as u32 * self.runtime.options.tuning.fuel
     }

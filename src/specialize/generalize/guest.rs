@@ -116,6 +116,11 @@ impl Evaluator<'_> {
         self.unit.evidence.borrow_mut().syntax.tags = tags;
     }
 
+    /// Whether it has a guest of which some syntax has been read.
+    pub fn has_syntax(&self) -> bool {
+        self.unit.guest.as_ref().is_some_and(|guest| guest.size() > 0)
+    }
+
     /// Whether a state is at another place in the guest than the present one.
     pub fn is_elsewhere(&self, state: &State) -> bool {
         let is_syntax = |word: Word| self.unit.evidence.borrow().syntax.holds(word);

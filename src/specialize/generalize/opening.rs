@@ -56,6 +56,11 @@ impl Specializer {
 }
 
 impl Evaluator<'_> {
+    /// Whether it writes an opening, and has come to no branch on the input yet.
+    pub fn is_at_start_of_opening(&self) -> bool {
+        self.unit.is_opening.get() && self.path.trail.is_none()
+    }
+
     /// An opening that has run out of funds is left to the searches.
     pub fn note_kept(&mut self, place: Span, reason: Reason) {
         self.unit

@@ -28,7 +28,7 @@ pub struct Stored {
 
 /// Whether an object is small and evaluated, and has no number. Numbers are what rows differ in.
 fn may_be_name(word: Word) -> bool {
-    constants_in(word).count() < MANY && constants_in(word).all(|word| !word.is_number() && !word.is_lazy())
+    (1..).zip(constants_in(word)).all(|(count, word)| count < MANY && !word.is_number() && !word.is_lazy())
 }
 
 fn fields(value: Word) -> impl Iterator<Item = Word> {

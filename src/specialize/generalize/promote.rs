@@ -12,6 +12,8 @@ use super::shapes::{Source, is_awaited, root, says_much, tag_of};
 use super::structure::{constants_in, is_key_data};
 use crate::code::{Arm, BlockRef, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Header, Storage, Tag, Word};
+use crate::lang::core::Span;
+use crate::runtime::code_of;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, STEP};
 use crate::specialize::record::Decision;
@@ -184,6 +186,17 @@ impl Evaluator<'_> {
         };
         let may_be_key = self.graph.is_unknown(index) && fetches_syntax(self, Word::ZERO);
         self.promote_key(block, index, may_be_key, fetches_syntax)
+    }
+
+    /// Promotes an unknown function that an interpreter calls: a primitive from its guest's store, or an action that it
+    /// has set up. One that specialized code has made and that has had no call may be a continuation, which comes once.
+    pub fn promote_callee(&mut self, callee: Word, args: &[Word], span: Span) -> Option<Step> {
+        let is_action = || self.unit.is_opening.get() && args.contains(&self.runtime.effects.world);
+        (self.may_emit() && self.graph.is_unknown(callee) && (self.has_syntax() || is_action())).then_some(())?;
+        let resumer = self.runtime.resumer(args.len(), span);
+        self.load(resumer, &[&[Word::ZERO, callee], args].concat());
+        let may_recur = |value: Word| value.calls() > 0 || !code_of(value).is_specialized();
+        self.promote_key(resumer, callee, true, |_, value| value.is_closure() && may_recur(value))
     }
 
     /// `K[e] = if x is v then K[e[v/x]] else K[e]`, where `block` is about to choose by `x` without taking it apart.

@@ -138,8 +138,7 @@ impl Evaluator<'_> {
         // The call that a long thunk makes is a better pick, since it shows its arguments. So is a call of the interpreter,
         // since the library's functions, such as a bind, are called from all over the guest.
         let arguments = self.stack.last().map_or(&[][..], |frame| self.graph.slice(&frame.words));
-        let has_syntax = self.unit.guest.as_ref().is_some_and(|guest| guest.size() > 0);
-        let is_poor = has_syntax && !self.runtime.is_user_source(code.origin.span)
+        let is_poor = self.has_syntax() && !self.runtime.is_user_source(code.origin.span)
             || arguments.iter().any(|&word| self.is_long_thunk(word));
         if self.watch.passed_over < FEW && is_poor {
             self.watch.passed_over += 1;
