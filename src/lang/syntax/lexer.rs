@@ -66,8 +66,13 @@ fn is_symbol(c: char) -> bool {
     }
 }
 
+/// Most runs end in ASCII, and so need no decoding.
+#[inline]
 fn run_length(text: &str, belongs: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !belongs(c)).unwrap_or(text.len())
+    match text.bytes().position(|byte| !(byte.is_ascii() && belongs(byte.into()))) {
+        Some(end) if text.as_bytes()[end].is_ascii() => end,
+        _ => text.find(|c| !belongs(c)).unwrap_or(text.len()),
+    }
 }
 
 impl<'a> Lexer<'a> {
@@ -95,17 +100,26 @@ impl<'a> Lexer<'a> {
         self.offset += self.rest().bytes().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
     }
 
+    #[inline]
     fn emit(&mut self, kind: Kind, length: usize) {
         let span = self.file.span(self.offset, self.offset + length);
-        let text = &self.rest()[..length];
+        let text = &self.file.text[self.offset..self.offset + length];
         self.lexed.tokens.push(Token { kind, text, span, column: self.column, starts_line: self.starts_line });
-        self.skip(length);
+        if matches!(kind, Kind::Literal(_) | Kind::OpenRules) || !text.is_ascii() {
+            self.skip(length);
+        } else {
+            (self.offset, self.column) = (self.offset + length, self.column + length as u32);
+        }
         self.starts_line = false;
     }
 
     fn step(&mut self, first: char) -> Result<()> {
         let rest = self.rest();
         match first {
+            ' ' => {
+                let length = run_length(rest, |c| c == ' ');
+                (self.offset, self.column) = (self.offset + length, self.column + length as u32);
+            }
             _ if first.is_whitespace() => self.skip(run_length(rest, char::is_whitespace)),
             '{' if rest.starts_with("{-") => self.comment_or_pragma()?,
             '#' if self.in_rules && rest.starts_with("#-}") => {

@@ -27,6 +27,8 @@ pub struct Graph {
     /// For each node, the last traversal that met it and a number that the traversal gave it.
     marks: Vec<(Traversal, u32)>,
     traversals: u32,
+    /// Buffers for a snapshot: where in `words` each of its words comes from, those words, and its nodes.
+    spare: (Vec<u32>, Vec<Cell<Word>>, Vec<Node>),
 }
 
 pub struct Snapshot {
@@ -309,13 +311,12 @@ impl Graph {
         evidence: &mut Evidence,
     ) -> Snapshot {
         let traversal = self.traversal();
-        let (mut places, mut nodes, mut origins) = (Vec::with_capacity(32), Vec::with_capacity(8), Nodes::new());
+        let ((mut places, mut words, mut nodes), mut origins) = (std::mem::take(&mut self.spare), Nodes::new());
         let append = |places: &mut Vec<u32>, parts: &Range<u32>| {
             places.extend(parts.clone());
             (places.len() - parts.len()) as u32..places.len() as u32
         };
         let frames = frames.iter().map(|frame| Frame { words: append(&mut places, &frame.words), ..*frame }).collect();
-        let mut words = Vec::with_capacity(32);
         while let Some(&place) = places.get(words.len()) {
             let mut word = self.resolve(self.words[place as usize]);
             if word.as_int().is_some() {
@@ -361,7 +362,12 @@ impl Graph {
                 });
             }
         }
-        Snapshot { state: State { nodes: nodes.into(), words: words.into(), frames, ..State::default() }, origins }
+        let state = State { nodes: nodes[..].into(), words: words[..].into(), frames, ..State::default() };
+        places.clear();
+        words.clear();
+        nodes.clear();
+        self.spare = (places, words, nodes);
+        Snapshot { state, origins }
     }
 
     /// Copies a state in, and gives its frames and contents. With `registers`, it is another unit's state: what

@@ -145,6 +145,7 @@ impl Evaluator<'_> {
         let mut has_dropped = false;
         for &object in objects {
             if self.graph.resolve(object) == object
+                && self.graph.kind(object) == Some(Kind::Closure)
                 && let Some((layers, under)) = self.visible_layers(object)
             {
                 let chain = self.stack_layers(layers, under);

@@ -11,6 +11,7 @@ use crate::code::{BlockRef, Exit, Role};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span, TypeId};
 use crate::runtime::Runtime;
+use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Start, Words};
@@ -267,15 +268,29 @@ impl Evaluator<'_> {
 
     /// Whether an object has another of its family close below it.
     pub fn holds_kin(&self, object: Word) -> bool {
-        let family_of = |word: Word| self.graph.header(word).and_then(|header| family(self.runtime, header));
-        let Some(own) = family_of(object) else { return false };
-        let below = |level: &Words| {
-            let parts = level.iter().flat_map(|&word| self.graph.parts(word)).map(|part| self.graph.resolve(part));
-            let is_open = |&part: &Word| matches!(self.graph.kind(part), Some(Kind::Con | Kind::Closure));
-            Some(parts.filter(|&part| part != object).filter(is_open).take(2 * FEW).collect())
+        let Some(own) = self.graph.header(object).and_then(|header| family(self.runtime, header)) else { return false };
+        let is_kin = |header: Header| match own {
+            Family::Type(of) => header.tag().is_some_and(|tag| self.type_of(tag) == Some(of)),
+            Family::Lambda(span) => lambda(header) == Some(span),
         };
-        let levels = std::iter::successors(Some(Words::from_slice(&[object])), below).skip(1);
-        levels.take(FEW / 2).flatten().any(|part| family_of(part) == Some(own))
+        let (mut objects, mut next, mut has_kin) = (Nodes::from_slice(&[object]), 0, false);
+        for _ in 0..FEW / 2 {
+            let level = std::mem::replace(&mut next, objects.len())..objects.len();
+            for index in level {
+                self.graph.for_each_part(objects[index], |part| {
+                    let part = self.graph.resolve(part);
+                    let header = self.graph.header(part).filter(|it| matches!(it.kind(), Kind::Con | Kind::Closure));
+                    if let Some(header) = header.filter(|_| part != object && objects.len() < next + 2 * FEW) {
+                        has_kin |= is_kin(header);
+                        objects.push(part);
+                    }
+                });
+                if has_kin {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     pub fn note_fetched(&mut self, element: Word, position: usize) {
