@@ -2,6 +2,7 @@
 
 use super::block::{BlockRef, Body, Role, Store};
 use super::feedback::Seen;
+use super::offsets::{Offset, one_step};
 use super::op::{Alloc, Arm, Exit, Expect, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::lang::core::Span;
@@ -92,6 +93,12 @@ impl Builder {
         dst
     }
 
+    /// The same for specialized code, where steps by constants [add up](super::offsets).
+    pub fn prim_or_step(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Reg {
+        let (prim, args) = one_step(&self.ops, prim, args).map_or((prim, args), |sum| (Prim::WrapAdd, sum));
+        self.prim(prim, args, span)
+    }
+
     /// How many operations and exits have been written.
     pub fn size(&self) -> u32 {
         self.size
@@ -133,10 +140,18 @@ impl Builder {
         let saved = weight.saturating_sub(self.ended.iter().map(|draft| draft.cost).sum());
         let mut live = Live { present: vec![false; self.next_reg as usize], added: Vec::new() };
         for (index, draft) in self.ended.into_iter().enumerate().rev() {
-            let Draft { block, result, mut ops, mut exit, cost } = draft;
+            let Draft { block, result, mut ops, mut exit, mut cost } = draft;
             live.before_exit(&mut exit);
             ops.reverse();
-            ops.retain(|op| live.before_op(op));
+            let mut stepped = Vec::new();
+            ops.retain(|op| {
+                let Some((dst, Offset { base, .. })) = Offset::computed_by(op) else { return live.before_op(op) };
+                // A later step from the same register fails if this one would.
+                let is_passed = !live.present[dst.index()] && stepped.contains(&base) && block.is_specialized();
+                stepped.extend((!stepped.contains(&base)).then_some(base));
+                cost -= u32::from(is_passed);
+                !is_passed && live.before_op(op)
+            });
             ops.reverse();
             block.rescue.get().iter().flat_map(|rescue| &rescue.params()[1..]).for_each(|&reg| live.add(reg));
             result.into_iter().for_each(|result| _ = live.remove(result));

@@ -341,7 +341,7 @@ impl Evaluator<'_> {
         if prim != Prim::Kind {
             self.guard_failures();
         }
-        let reg = self.out.prim(prim, [args[0], args[1]], self.blame(span));
+        let reg = self.out.prim_or_step(prim, [args[0], args[1]], self.blame(span));
         if prim.is_effect() {
             self.end_block_after_effect();
         }

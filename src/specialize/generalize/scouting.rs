@@ -123,7 +123,10 @@ impl Evaluator<'_> {
         match search.readings.objects_met() > MAX_SYNTAX {
             true => Finding::ForSearches,
             false if !scouting.unused.is_empty() => Finding::Syntax,
-            false => search.readings.families.iter().map(shown).max().unwrap_or(Finding::None),
+            false => {
+                let table = if search.readings.show_table() { Finding::Combinators } else { Finding::None };
+                search.readings.families.iter().map(shown).fold(table, Finding::max)
+            }
         }
     }
 }

@@ -97,6 +97,9 @@ pub struct Readings {
     /// that has captures or was not named.
     pub may_hold_key: bool,
     pub families: HashMap<Family, Use>,
+    /// How often a constructor with fields has decided, of any type, and how often it was a constant that had before.
+    branches: usize,
+    rereadings: usize,
     /// Each object of the heap and each index of an array, and whether it has recurred.
     met: HashMap<Word, bool>,
     /// How often each integer has been the result of arithmetic.
@@ -144,6 +147,11 @@ impl Readings {
     /// How many objects of the user's types it has read.
     pub fn constants_met(&self) -> usize {
         self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1.met).sum()
+    }
+
+    /// Whether most branches are on constants that have been read before, as those on a table of rules are.
+    pub fn show_table(&self) -> bool {
+        self.rereadings > ROOM && 2 * self.rereadings > self.branches
     }
 
     pub fn objects_met(&self) -> usize {
@@ -242,6 +250,8 @@ impl Evaluator<'_> {
         let Some((search, header)) = self.search.as_mut().zip(self.graph.header(word)) else { return };
         search.readings.may_hold_key |=
             if header.kind() == Kind::Closure { header.slots() > 1 } else { has_decided(word) };
+        search.readings.branches += usize::from(header.kind() == Kind::Con);
+        search.readings.rereadings += usize::from(header.kind() == Kind::Con && has_decided(word));
         let Some(own) = family(self.runtime, header) else { return };
         let is_undecided = |it: &Use| !it.is_nested && it.read + it.made < ROOM;
         let is_nested = search.readings.families.get(&own).is_none_or(is_undecided) && self.holds_kin(word);
