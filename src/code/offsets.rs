@@ -42,7 +42,7 @@ pub fn one_step(ops: &[Op], prim: Prim, args: [Word; 2]) -> Option<[Word; 2]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::code::Seen;
+    use crate::code::feedback::Seen;
     use crate::lang::core::Span;
 
     fn step(dst: u32, prim: Prim, base: u32, by: i64) -> Op {

@@ -208,6 +208,7 @@ pub fn with_imports_suggested(mut error: Diagnostic, dialect: Dialect) -> Diagno
             exports.entities.contains_key(&*name) || dialect == Dialect::Typed && exports.types.contains_key(&*name)
         };
         modules.retain(|module| scratch.library_module(module, dialect).is_ok_and(has));
+        modules.sort_by_key(|module| !library::INTERACTIVE.contains(&module.as_str()));
         (!modules.is_empty())
             .then(|| error.notes.push(format!("`{name}` can be imported from {}", modules.join(" or "))))
     };
