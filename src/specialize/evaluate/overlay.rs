@@ -106,8 +106,7 @@ impl Evaluator<'_> {
         for _ in 0..MANY * FEW {
             let Some(pair) = pending.pop() else { return Some(true) };
             let [a, b] = [pair.0, pair.1].map(|word| plain(self.graph.resolve(word)));
-            let tag = |word: Word| word.as_nullary().or(self.graph.header(word).and_then(Header::tag));
-            let is_same = match (tag(a), tag(b)) {
+            let is_same = match (self.tag_of(a), self.tag_of(b)) {
                 (Some(x), Some(y)) if x != y => self.runtime.compare_tags(Prim::Eq, x, y).map(|_| false)?,
                 (Some(_), Some(_)) if a.as_nullary().is_none() => {
                     pending.extend(self.graph.parts(a).into_iter().zip(self.graph.parts(b)).rev());

@@ -384,8 +384,9 @@ impl Evaluator<'_> {
         Step::Run(then)
     }
 
+    /// The constructor of a resolved word, if that is known.
     #[inline(always)]
-    fn tag_of(&self, value: Word) -> Option<Tag> {
+    pub fn tag_of(&self, value: Word) -> Option<Tag> {
         value.as_nullary().or(self.graph.header(value).and_then(Header::tag))
     }
 

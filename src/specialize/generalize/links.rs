@@ -3,7 +3,7 @@
 //! A field is *recursive* if it has held its constructor's own type, and never another. A constructor with just one
 //! such field is a cell of a chain, and that field is its *link*.
 
-use crate::gc::{Header, Tag, Word};
+use crate::gc::{Tag, Word};
 use crate::lang::core::TypeId;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::policy::ROOM;
@@ -38,7 +38,7 @@ impl Evaluator<'_> {
         let fields = links.entry(tag).or_insert_with(|| vec![Held::Unseen; header.slots()].into());
         for (index, held) in fields.iter_mut().enumerate().filter(|it| *it.1 != Held::Other) {
             let field = self.graph.resolve(self.graph.field(word, index));
-            *held = (*held).max(match field.as_nullary().or(self.graph.header(field).and_then(Header::tag)) {
+            *held = (*held).max(match self.tag_of(field) {
                 Some(inner) if self.type_of(inner) == self.type_of(tag) => Held::OwnType,
                 _ if self.graph.is_unknown(field) || !self.graph.is_value(field) => Held::Unseen,
                 _ => Held::Other,

@@ -9,7 +9,7 @@
 //! | `guest`, `values` | the guest's syntax and places; its own counts and data, which are no keys |
 //! | `links` | which structures are chains |
 //! | `packs` | structures that escape with all that is known of them |
-//! | `shapes`, `outline`, `promote` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
+//! | `shapes`, `outline`, `promote`, `identity` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
 //! | `opening`, `scouting` | a first call that may be the whole run |
 //! | `takeover`, `ownership`, `drift` | loops that are running already |
 //! | `syntax`, `index` | guests too large for all that |
@@ -19,6 +19,7 @@ pub mod difference;
 pub mod drift;
 pub mod evidence;
 pub mod guest;
+mod identity;
 mod index;
 mod links;
 mod opening;

@@ -24,7 +24,7 @@ pub struct Scouting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finding {
     None,
-    /// A tree of the user's closures; or data of the user's that holds functions, or is constant and read again.
+    /// A tree of the user's closures; data of the user's that holds functions, or is constant and read again; or a table.
     Combinators,
     /// A tree or a set of instructions, of a type of the user's; or long work before any input is used, as parsing is.
     Syntax,

@@ -7,7 +7,11 @@ use std::cell::Cell;
 
 /// Where the guard that a block ends in leads when it passes, and when it fails.
 fn sides(block: &BlockRef) -> Option<(BlockRef, &Cell<BlockRef>)> {
-    if let Exit::Match { hit, miss, .. } = &block.body()?.exit { Some((hit.get(), miss)) } else { None }
+    if let Exit::Match { hit, miss, .. } = &block.body().filter(|body| body.ops.is_empty())?.exit {
+        Some((hit.get(), miss))
+    } else {
+        None
+    }
 }
 
 /// Makes a guard that fails go straight to the plain branch, if the guards between have cost more than they can have
