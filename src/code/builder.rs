@@ -145,10 +145,12 @@ impl Builder {
             ops.reverse();
             let mut stepped = Vec::new();
             ops.retain(|op| {
-                let Some((dst, Offset { base, .. })) = Offset::computed_by(op) else { return live.before_op(op) };
+                let step = block.is_specialized().then(|| Offset::computed_by(op)).flatten();
+                let Some((dst, Offset { base, .. })) = step else { return live.before_op(op) };
                 // A later step from the same register fails if this one would.
-                let is_passed = !live.present[dst.index()] && stepped.contains(&base) && block.is_specialized();
-                stepped.extend((!stepped.contains(&base)).then_some(base));
+                let has_later = stepped.contains(&base);
+                let is_passed = has_later && !live.present[dst.index()];
+                stepped.extend((!has_later).then_some(base));
                 cost -= u32::from(is_passed);
                 !is_passed && live.before_op(op)
             });

@@ -96,6 +96,12 @@ impl<'a> Lexer<'a> {
         self.offset += length;
     }
 
+    /// The same for bytes that take one column each.
+    fn skip_plain(&mut self, length: usize) {
+        self.offset += length;
+        self.column += length as u32;
+    }
+
     fn skip_line(&mut self) {
         self.offset += self.rest().bytes().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
     }
@@ -108,7 +114,7 @@ impl<'a> Lexer<'a> {
         if matches!(kind, Kind::Literal(_) | Kind::OpenRules) || !text.is_ascii() {
             self.skip(length);
         } else {
-            (self.offset, self.column) = (self.offset + length, self.column + length as u32);
+            self.skip_plain(length);
         }
         self.starts_line = false;
     }
@@ -116,10 +122,7 @@ impl<'a> Lexer<'a> {
     fn step(&mut self, first: char) -> Result<()> {
         let rest = self.rest();
         match first {
-            ' ' => {
-                let length = run_length(rest, |c| c == ' ');
-                (self.offset, self.column) = (self.offset + length, self.column + length as u32);
-            }
+            ' ' => self.skip_plain(run_length(rest, |c| c == ' ')),
             _ if first.is_whitespace() => self.skip(run_length(rest, char::is_whitespace)),
             '{' if rest.starts_with("{-") => self.comment_or_pragma()?,
             '#' if self.in_rules && rest.starts_with("#-}") => {

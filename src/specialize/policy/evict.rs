@@ -8,6 +8,7 @@
 //! What a [cell](crate::specialize::aging) remembers is a cache too. A reader that lags needs the next few cells, but
 //! one that holds the start would keep them all. So they are kept nearest first, while there is room.
 
+use super::guards::{Guard, guard};
 use super::{FEW, ROOM};
 use crate::code::{BlockRef, Body, Check, Exit};
 use crate::gc::{Collector, Tag, Word};
@@ -119,9 +120,9 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
                 entry.set_state(None);
             }
         }
-        for (checks, hit, miss) in self.guards.iter().filter_map(|block| guard(block.body()?)) {
+        for Guard { checks, hit, miss } in self.guards.iter().filter_map(|block| guard(block.body()?)) {
             checks.iter().filter_map(Check::constant).for_each(|constant| constant.0.set(NOTHING));
-            hit.set(miss);
+            hit.set(miss.get());
         }
         self.collector.softness = None;
         hoisted
@@ -181,7 +182,8 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
     /// Reaches what is behind the guards whose objects have been kept, and says whether there were any.
     fn pass_guards(&mut self) -> bool {
         let lives = |check: &Check| check.constant().is_none_or(|it| self.collector.survivor(it.word()).is_some());
-        let can_pass = |block: &mut BlockRef| block.body().and_then(guard).is_some_and(|it| it.0.iter().all(lives));
+        let can_pass =
+            |block: &mut BlockRef| block.body().and_then(guard).is_some_and(|it| it.checks.iter().all(lives));
         let passed: Vec<BlockRef> = self.guards.extract_if(.., can_pass).collect();
         passed.iter().filter_map(|block| block.body()).for_each(|body| self.keep_all_of(body));
         !passed.is_empty()
@@ -246,11 +248,6 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
         }
         None
     }
-}
-
-/// A block that ends in a guard does nothing else.
-fn guard(body: &Body) -> Option<(&[Check], &Cell<BlockRef>, BlockRef)> {
-    if let Exit::Match { checks, hit, miss } = &body.exit { Some((checks, hit, miss.get())) } else { None }
 }
 
 #[derive(Default)]
