@@ -2,7 +2,6 @@
 
 use super::block::{BlockRef, Body, Role, Store};
 use super::feedback::Seen;
-use super::offsets::{Offset, one_step};
 use super::op::{Alloc, Arm, Exit, Expect, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::lang::core::Span;
@@ -93,12 +92,6 @@ impl Builder {
         dst
     }
 
-    /// The same for specialized code, where steps by constants [add up](super::offsets).
-    pub fn prim_or_step(&mut self, prim: Prim, args: [Word; 2], span: Span) -> Reg {
-        let (prim, args) = one_step(&self.ops, prim, args).map_or((prim, args), |sum| (Prim::WrapAdd, sum));
-        self.prim(prim, args, span)
-    }
-
     /// How many operations and exits have been written.
     pub fn size(&self) -> u32 {
         self.size
@@ -140,20 +133,10 @@ impl Builder {
         let saved = weight.saturating_sub(self.ended.iter().map(|draft| draft.cost).sum());
         let mut live = Live { present: vec![false; self.next_reg as usize], added: Vec::new() };
         for (index, draft) in self.ended.into_iter().enumerate().rev() {
-            let Draft { block, result, mut ops, mut exit, mut cost } = draft;
+            let Draft { block, result, mut ops, mut exit, cost } = draft;
             live.before_exit(&mut exit);
             ops.reverse();
-            let mut stepped = Vec::new();
-            ops.retain(|op| {
-                let step = block.is_specialized().then(|| Offset::computed_by(op)).flatten();
-                let Some((dst, Offset { base, .. })) = step else { return live.before_op(op) };
-                // A later step from the same register fails if this one would.
-                let has_later = stepped.contains(&base);
-                let is_passed = has_later && !live.present[dst.index()];
-                stepped.extend((!has_later).then_some(base));
-                cost -= u32::from(is_passed);
-                !is_passed && live.before_op(op)
-            });
+            ops.retain(|op| live.before_op(op));
             ops.reverse();
             block.rescue.get().iter().flat_map(|rescue| &rescue.params()[1..]).for_each(|&reg| live.add(reg));
             result.into_iter().for_each(|result| _ = live.remove(result));

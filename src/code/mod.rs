@@ -10,7 +10,6 @@ mod builder;
 mod feedback;
 mod idempotence;
 mod listing;
-mod offsets;
 mod op;
 
 pub use block::{Block, BlockRef, Body, Derived, Lambda, Origin, Role, Store, blackhole_span};

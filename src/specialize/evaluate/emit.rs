@@ -309,7 +309,6 @@ impl Evaluator<'_> {
         self.prepare(&[value], Purpose::Escape);
         if self.is_at_start_of_opening() {
             self.prepare_action(value);
-            self.prepare(&[value], Purpose::Escape);
         }
         self.flatten_data(&[value], None);
         self.pack_within(&[value]);
@@ -341,7 +340,7 @@ impl Evaluator<'_> {
         if prim != Prim::Kind {
             self.guard_failures();
         }
-        let reg = self.out.prim_or_step(prim, [args[0], args[1]], self.blame(span));
+        let reg = self.out.prim(prim, [args[0], args[1]], self.blame(span));
         if prim.is_effect() {
             self.end_block_after_effect();
         }

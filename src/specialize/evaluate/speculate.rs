@@ -353,6 +353,9 @@ impl Evaluator<'_> {
     pub fn prepare_action(&mut self, result: Word) {
         let mut functions = self.graph.reach(&[result], |object| !object.is_unique()).0;
         functions.retain(|&mut node| self.graph.kind(node) == Some(Kind::Closure));
+        if functions.is_empty() {
+            return;
+        }
         for _ in 0..FEW {
             for node in self.graph.reach(&functions, |object| !object.is_unique()).0 {
                 let is_open = |it: &Object| it.is_thunk() && !it.closed && it.lookahead < ENDLESS;
@@ -365,6 +368,7 @@ impl Evaluator<'_> {
                 }
             }
         }
+        self.prepare(&[result], Purpose::Escape);
     }
 
     fn fuel_for_state(&self) -> u32 {

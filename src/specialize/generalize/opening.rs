@@ -40,8 +40,7 @@ impl Specializer {
         let Report { finding, keys, constants } = self.scout(runtime, &scene)?;
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
-        (matches!(finding, Finding::Combinators | Finding::Syntax) && known.contains(&None) && is_intact())
-            .then_some(())?;
+        (matches!(finding, Finding::Rules | Finding::Syntax) && known.contains(&None) && is_intact()).then_some(())?;
         let account = Account::for_one_run(finding == Finding::Syntax);
         self.ledger.add_takeover(&account);
         let guest = Rc::new(Guest::new(constants));

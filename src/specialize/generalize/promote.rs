@@ -125,8 +125,8 @@ impl Evaluator<'_> {
         }
         let mut checks = Vec::new();
         let known = self.expect(&shape, part, unknown, &mut checks);
-        // The first few may be in vain, since a value that comes early must not close the place to those that gain.
-        if next.next(FEW / 2).is_none() && arm.is_some_and(|arm| self.is_forgotten_at_once(subject, known, arm)) {
+        // A place has as many guards on trust as versions, so that an early value does not close it to those that gain.
+        if next.next(FEW).is_none() && arm.is_some_and(|arm| self.is_forgotten_at_once(subject, known, arm)) {
             return None;
         }
         let miss = self.miss(block, value, next);

@@ -24,8 +24,8 @@ pub struct Scouting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finding {
     None,
-    /// A tree of the user's closures; data of the user's that holds functions, or is constant and read again; or a table.
-    Combinators,
+    /// A tree of the user's closures, or constants that are read again.
+    Rules,
     /// A tree or a set of instructions, of a type of the user's; or long work before any input is used, as parsing is.
     Syntax,
     /// A stream or very much syntax. A loop knows those best once they are in the heap.
@@ -115,17 +115,16 @@ impl Evaluator<'_> {
         let has_syntax = search.readings.families.values().any(Use::looks_like_syntax);
         let shown = |(&family, used): (&Family, &Use)| match family {
             Family::Type(_) if used.looks_like_code() => Finding::Syntax,
-            Family::Type(_) if used.recurring > 0 || used.holds_function => Finding::Combinators,
             Family::Lambda(_) if used.looks_like_code() && used.shifts && !has_syntax => Finding::ForSearches,
-            Family::Lambda(span) if used.looks_like_code() && self.runtime.is_user_source(span) => Finding::Combinators,
+            Family::Lambda(span) if used.looks_like_code() && self.runtime.is_user_source(span) => Finding::Rules,
             _ => Finding::None,
         };
         match search.readings.objects_met() > MAX_SYNTAX {
             true => Finding::ForSearches,
             false if !scouting.unused.is_empty() => Finding::Syntax,
             false => {
-                let table = if search.readings.show_table() { Finding::Combinators } else { Finding::None };
-                search.readings.families.iter().map(shown).fold(table, Finding::max)
+                let rules = if search.readings.show_rules() { Finding::Rules } else { Finding::None };
+                search.readings.families.iter().map(shown).fold(rules, Finding::max)
             }
         }
     }

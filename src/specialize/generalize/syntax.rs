@@ -63,8 +63,6 @@ pub struct Use {
     lasting: usize,
     /// Whether one holds another.
     is_nested: bool,
-    /// Whether one has a function for a field, as a step of a coroutine or of a free monad does.
-    pub holds_function: bool,
     /// Whether one was fetched from an array.
     is_fetched: bool,
     /// The constructors that they have had.
@@ -102,8 +100,9 @@ pub struct Readings {
     rereadings: usize,
     /// Each object of the heap and each index of an array, and whether it has recurred.
     met: HashMap<Word, bool>,
-    /// How often each integer has been the result of arithmetic.
+    /// How often each integer has been the result of arithmetic, and how often any has.
     results: HashMap<Word, usize>,
+    all_results: usize,
 }
 
 impl Readings {
@@ -118,12 +117,15 @@ impl Readings {
     pub fn note_result(&mut self, result: Word) {
         if !result.is_pointer() {
             *self.results.entry(plain(result)).or_default() += 1;
+            self.all_results += 1;
         }
     }
 
     /// Whether a number is the guest's own. The interpreter's, such as the sizes in its maps, are the same again and again.
+    /// In a long search any small number comes back, so it is its share of the results that tells.
     fn varies(&self, number: Word) -> bool {
-        is_computed(number) && self.results.get(&plain(number)).is_none_or(|&count| count < FEW)
+        let often = FEW.max(self.all_results / ROOM);
+        is_computed(number) && self.results.get(&plain(number)).is_none_or(|&count| count < often)
     }
 
     /// Whether more syntax has been read again than a unit of this budget has room for.
@@ -149,9 +151,11 @@ impl Readings {
         self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1.met).sum()
     }
 
-    /// Whether most branches are on constants that have been read before, as those on a table of rules are.
-    pub fn show_table(&self) -> bool {
-        self.rereadings > ROOM && 2 * self.rereadings > self.branches
+    /// Whether constants are read again, as rules are. Any program does that with some lists and tuples, so those count
+    /// only if most branches are on them.
+    pub fn show_rules(&self) -> bool {
+        self.families.iter().any(|(family, used)| matches!(family, Family::Type(_)) && used.recurring > 0)
+            || self.rereadings > ROOM && 2 * self.rereadings > self.branches
     }
 
     pub fn objects_met(&self) -> usize {
@@ -178,7 +182,7 @@ pub struct Syntax {
     families: HashSet<Family>,
     /// The constructors of its types.
     pub tags: HashSet<Tag>,
-    /// How many of its objects the search has seen recur.
+    /// How many of its objects the search has seen recur, and how many old ones the unit was the first to read.
     pub objects: usize,
 }
 
@@ -210,6 +214,7 @@ impl Evaluator<'_> {
         if self.search.is_some() {
             self.count_reading(word);
         } else if word.is_pointer() && self.unit.has_large_guest() {
+            self.count_fresh_syntax(word);
             self.look_for_seam(word);
         }
     }
@@ -255,13 +260,9 @@ impl Evaluator<'_> {
         let Some(own) = family(self.runtime, header) else { return };
         let is_undecided = |it: &Use| !it.is_nested && it.read + it.made < ROOM;
         let is_nested = search.readings.families.get(&own).is_none_or(is_undecided) && self.holds_kin(word);
-        let is_function = |part: Word| self.graph.kind(self.graph.resolve(part)) == Some(Kind::Closure);
-        let holds_function =
-            self.is_scouting() && header.tag().is_some() && self.graph.parts(word).into_iter().any(is_function);
         let Some(Search { readings: Readings { families, met, .. }, .. }) = &mut self.search else { return };
         let used = families.entry(own).or_default();
         used.is_nested |= is_nested;
-        used.holds_function |= holds_function;
         used.tags.extend(header.tag());
         used.shifts = BlockRef::of(header).is_some_and(|code| code.origin.shifts.get());
         if !word.is_pointer() {
@@ -316,6 +317,12 @@ impl Evaluator<'_> {
             });
             before.or_insert(false);
         }
+    }
+
+    /// A search sees only a part of a large guest. The rest shows as its code is written.
+    fn count_fresh_syntax(&mut self, word: Word) {
+        let syntax = &mut self.unit.evidence.borrow_mut().syntax;
+        syntax.objects += usize::from(!has_decided(word) && !self.runtime.heap.is_young(word) && syntax.holds(word));
     }
 
     /// A piece of code ends at a *seam*, which is chosen by the syntax alone, so that each lap finds the same ones.

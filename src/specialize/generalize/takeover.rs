@@ -212,11 +212,12 @@ impl Specializer {
         evaluator.watch = Watch::within(start, *steps);
         let found = matches!(evaluator.drive(first), Step::Done);
         tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = *steps, owned = scene.owned.len(), "searched");
-        evaluator.specializer.schedule.is_closing_in = evaluator
-            .search
-            .as_ref()
-            .is_some_and(|it| it.readings.show_large_guest(evaluator.runtime.options.tuning.budget));
-        evaluator.specializer.ledger.note_searched(&unit.account);
+        let (readings, budget) =
+            (evaluator.search.as_ref().map(|it| &it.readings), evaluator.runtime.options.tuning.budget);
+        evaluator.specializer.schedule.is_closing_in = readings.is_some_and(|it| it.show_large_guest(budget));
+        if unit.account.has_guest.get() || readings.is_some_and(Readings::hint_at_large_guest) {
+            evaluator.specializer.ledger.note_guest();
+        }
         *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
