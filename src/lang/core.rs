@@ -128,6 +128,16 @@ impl Expr {
         matches!(self, Local(_) | Global(_) | Literal(_) | Con(..) | List(_) | Lam { .. })
     }
 
+    /// The children whose value is its own.
+    pub fn for_each_result(&self, mut visit: impl FnMut(ExprId)) {
+        match self {
+            Expr::Let(_, _, body) | Expr::LetRec(_, body) => visit(*body),
+            Expr::Join { target, body, .. } => [*target, *body].into_iter().for_each(visit),
+            Expr::Case { alts, default, .. } => alts.iter().map(|alt| alt.body).chain(*default).for_each(visit),
+            _ => {}
+        }
+    }
+
     pub fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
         match self {
             Expr::Local(_) | Expr::Global(_) | Expr::Literal(_) | Expr::Jump(_) | Expr::Fail(_) => {}

@@ -6,6 +6,9 @@ use std::rc::Rc;
 /// The name of each parameter in which an overloaded function takes a dictionary. No source can spell it.
 pub const DICTIONARY_PARAMETER: &str = "<dictionary>";
 
+/// The name of the loop of each generator in a comprehension, likewise.
+pub const GENERATOR: &str = "<generator>";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Inlining {
     Never,

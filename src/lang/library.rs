@@ -14,6 +14,8 @@ pub const PRELUDE: &str = "Prelude";
 pub const BASE: &str = "Lsm.Base";
 /// The typed module that has in scope all that the type checker and derived instances refer to.
 pub const BUILTIN: &str = "Lsm.Builtin";
+/// The module of the functions on lists.
+pub const LIST: &str = "Lsm.List";
 /// The module that runs actions.
 pub const IO: &str = "Lsm.IO";
 /// The module of the loops over any monad.

@@ -7,11 +7,13 @@
 //! | `types` | checks Haskell, and makes its classes dictionaries; `.lz` skips this |
 //! | `lower` | removes all sugar, and writes a draft of core |
 //! | `simplify` | copies the draft into the [`Program`] |
+//! | `fusion` | turns pipelines on ranges and comprehensions into loops |
 //! | `strictness` | marks what needs no thunk |
 
 pub mod aging;
 pub mod core;
 mod draft;
+mod fusion;
 mod graph;
 mod lambda;
 mod library;

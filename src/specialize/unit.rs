@@ -108,6 +108,8 @@ pub struct Unit {
     /// The operations that it holds, and the reductions of source code that they stand for.
     pub size: Cell<u32>,
     pub weight: Cell<u64>,
+    /// How many calls it has unfolded of closures that its code need not make.
+    pub closures_removed: Cell<u64>,
     /// What writing it has cost.
     pub spent: Cell<Ticks>,
     /// What it may cost however the accounts stand.
@@ -147,6 +149,7 @@ impl Unit {
             hoisting: Cell::new(hoisting),
             size: Cell::new(0),
             weight: Cell::new(0),
+            closures_removed: Cell::new(0),
             evidence: RefCell::default(),
             versions: RefCell::default(),
             shapes: RefCell::default(),
@@ -180,7 +183,9 @@ impl Unit {
     /// Whether it would be so with this much more, and has found nothing to remove.
     pub fn is_large_and_plain(&self, more_size: u32, more_weight: u32) -> bool {
         let size = self.size.get() + more_size;
-        size as usize > ROOM && is_plain(size, self.weight.get() + u64::from(more_weight))
+        // To allocate a closure and call it blind is one reduction, but takes the time of a few.
+        let weight = self.weight.get() + u64::from(more_weight) + FEW as u64 * self.closures_removed.get();
+        size as usize > ROOM && is_plain(size, weight)
     }
 
     /// The reductions that the code which it replaced would have taken for these runs.
@@ -198,6 +203,7 @@ impl Unit {
         self.shapes.take();
         self.size.set(0);
         self.weight.set(0);
+        self.closures_removed.set(0);
     }
 }
 

@@ -4,6 +4,7 @@ use super::Lowerer;
 use super::matching::Failure;
 use super::patterns::Pat;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, LocalId, Span};
+use crate::lang::draft::GENERATOR;
 use crate::lang::names::scope::Meaning;
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Form, Name, Node, Statement};
@@ -109,7 +110,7 @@ impl<'a> Lowerer<'a, '_> {
             Statement::Bind(left, right) => {
                 let span = left.extent.get().to(right.extent.get());
                 let ((pattern, head), source) = (self.statement_pattern(left)?, self.expression(right)?);
-                let [function, list, rest] = ["go", "list", "rest"].map(|name| self.draft.fresh_local(name));
+                let [function, list, rest] = [GENERATOR, "list", "rest"].map(|name| self.draft.fresh_local(name));
                 let next = Some(Tail { function, rest });
                 let skip = self.tail(next, span);
                 let on_cons = self.or_else(skip, span, |this, failure| {

@@ -4,6 +4,7 @@ use super::modules::with_imports_suggested;
 use super::{DEFAULT_MODULE_NAME, Program};
 use crate::lang::core::{Expr, GlobalId};
 use crate::lang::draft::{Inlining, Role};
+use crate::lang::fusion::fuse;
 use crate::lang::library;
 use crate::lang::lower::{Arenas, Lowerer, Setting, Target};
 use crate::lang::names::declare::{Declared, Declarer};
@@ -171,6 +172,7 @@ impl Program {
             (Vec::from_iter(self.draft.definitions.iter().map(|it| it.global)), self.core.globals.len());
         self.simplifier.define(&mut self.core, &mut self.draft);
         defined.extend((declared as u32..self.core.globals.len() as u32).map(GlobalId));
+        fuse(&mut self.core, &self.sources, &defined);
         self.strictness.analyse(&self.core, &self.sources, &defined);
     }
 

@@ -113,6 +113,7 @@ impl Evaluator<'_> {
             Some(reason) => self.emit_call(callee, args, span, reason),
             // (\xs -> e) ys = e[ys/xs]
             None => {
+                self.unit.closures_removed.update(|count| count + u64::from(is_private && self.may_emit()));
                 self.graph.for_each_part(callee, |capture| args.push(capture));
                 self.unfold(code, args)
             }

@@ -55,7 +55,11 @@ impl Evaluator<'_> {
                 return Some(UNIT);
             }
             self.decide(subject);
-            return Some(self.graph.field(subject, position as usize));
+            let element = self.graph.field(subject, position as usize);
+            if access == Access::Index {
+                self.note_fetched(self.graph.resolve(element), position as usize);
+            }
+            return Some(element);
         }
         match subject.as_array().and_then(|array| Some((array, array.position(storage, plain(index))?))) {
             Some((array, position)) if access == Access::Index => Some(self.fold_element(array, position, index)),

@@ -32,7 +32,7 @@ impl Evaluator<'_> {
     }
 
     /// Notes what the fields of a resolved constructor hold, and gives its link.
-    pub fn link_of(&self, word: Word) -> Option<usize> {
+    pub fn learn_link(&self, word: Word) -> Option<usize> {
         let (guest, header) = self.unit.guest.as_ref().zip(self.graph.header(word))?;
         let (tag, links) = (header.tag()?, &mut guest.links.borrow_mut().0);
         let fields = links.entry(tag).or_insert_with(|| vec![Held::Unseen; header.slots()].into());
@@ -51,7 +51,7 @@ impl Evaluator<'_> {
     /// A resolved word and what its links lead to, as far as the code has made that.
     pub fn chain(&self, word: Word) -> impl Iterator<Item = Word> {
         let rest = |&cell: &Word| {
-            let link = self.built_tag(cell).and_then(|_| self.link_of(cell))?;
+            let link = self.built_tag(cell).and_then(|_| self.learn_link(cell))?;
             Some(self.graph.resolve(self.graph.field(cell, link)))
         };
         std::iter::successors(Some(word), rest).take(ROOM)

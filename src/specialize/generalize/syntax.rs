@@ -98,6 +98,8 @@ pub struct Readings {
     /// How often a constructor with fields has decided, of any type, and how often it was a constant that had before.
     branches: usize,
     rereadings: usize,
+    /// The characters that it has fetched from constant arrays.
+    letters: HashSet<char>,
     /// Each object of the heap and each index of an array, and whether it has recurred.
     met: HashMap<Word, bool>,
     /// How often each integer has been the result of arithmetic, and how often any has.
@@ -152,9 +154,10 @@ impl Readings {
     }
 
     /// Whether constants are read again, as rules are. Any program does that with some lists and tuples, so those count
-    /// only if most branches are on them.
+    /// only if most branches are on them. Many sorts of character in an array are a set of instructions too.
     pub fn show_rules(&self) -> bool {
         self.families.iter().any(|(family, used)| matches!(family, Family::Type(_)) && used.recurring > 0)
+            || self.letters.len() > FEW
             || self.rereadings > ROOM && 2 * self.rereadings > self.branches
     }
 
@@ -171,7 +174,12 @@ impl Readings {
         let families = HashSet::from_iter(self.trusted().map(|it| *it.0));
         let types = families.iter().filter_map(|family| if let Family::Type(of) = family { Some(of) } else { None });
         let constructors = types.flat_map(|of| &runtime.program.core.types[of.index()].constructors);
-        Syntax { tags: constructors.map(|con| Tag(con.0)).collect(), families, objects: self.recurring() }
+        Syntax {
+            tags: constructors.map(|con| Tag(con.0)).collect(),
+            families,
+            objects: self.recurring(),
+            ..Syntax::default()
+        }
     }
 }
 
@@ -182,6 +190,8 @@ pub struct Syntax {
     families: HashSet<Family>,
     /// The constructors of its types.
     pub tags: HashSet<Tag>,
+    /// For an opening, those of the types that box its numbers.
+    pub value_tags: HashSet<Tag>,
     /// How many of its objects the search has seen recur, and how many old ones the unit was the first to read.
     pub objects: usize,
 }
@@ -189,6 +199,12 @@ pub struct Syntax {
 impl Syntax {
     pub fn is_large(&self) -> bool {
         !self.families.is_empty()
+    }
+
+    /// Whether a constant is [data](super::values) of the guest's, and no mere box.
+    pub fn is_data(&self, word: Word) -> bool {
+        word.tag().is_some_and(|tag| self.value_tags.contains(&tag))
+            && word.parts().any(|it| it.resolved().has_fields())
     }
 
     /// Whether a word is a constant that stands for a place in the guest.
@@ -305,6 +321,7 @@ impl Evaluator<'_> {
     }
 
     pub fn note_fetched(&mut self, element: Word, position: usize) {
+        self.search.iter_mut().for_each(|search| search.readings.letters.extend(element.as_char()));
         let Some((search, tag)) = self.search.as_mut().zip(element.tag()) else { return };
         if let Some(own) = family(self.runtime, Header::con(tag, 0)) {
             let used = search.readings.families.entry(own).or_default();

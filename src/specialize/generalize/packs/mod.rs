@@ -64,7 +64,7 @@ impl Evaluator<'_> {
         (0..MANY).map_while(move |next| {
             let (word, is_inside) = *found.get(next)?;
             if let Some(tag) = self.built_tag(word).filter(|&tag| is_inside || !self.is_guests_value(tag)) {
-                let link = self.link_of(word);
+                let link = self.learn_link(word);
                 let fields =
                     (0..).zip(self.graph.parts(word)).filter(|it| link.is_none_or(|link| next == 0 && it.0 != link));
                 found.extend(fields.map(|it| (self.graph.resolve(it.1), is_inside || self.is_users(tag))));
@@ -83,7 +83,7 @@ impl Evaluator<'_> {
     fn is_frame(&self, cell: Word) -> bool {
         let Some((guest, tag)) = self.unit.guest.as_ref().zip(self.built_tag(cell)) else { return false };
         let evidence = self.unit.evidence.borrow();
-        (self.link_of(cell).is_some() || self.is_users(tag))
+        (self.learn_link(cell).is_some() || self.is_users(tag))
             && (self.frame_parts(cell).any(|part| evidence.is_key(part) || evidence.syntax.holds(part))
                 || self.type_of_frame(cell).is_some_and(|of| guest.packs.borrow().frames.contains(&of)))
     }
@@ -189,7 +189,7 @@ impl Evaluator<'_> {
 
     /// Gives the unknown for it, unless there is nothing to gain.
     fn emit_pack(&mut self, word: Word, is_frame: bool, packed: &mut Packed) -> Option<Word> {
-        let (tag, rest) = (self.built_tag(word)?, self.link_of(word).filter(|_| is_frame));
+        let (tag, rest) = (self.built_tag(word)?, self.learn_link(word).filter(|_| is_frame));
         let (code, mut leaves) = self.form_for(word, rest, if is_frame { 1 } else { 2 })?;
         packed.insert(word, None);
         with_stack(|| {

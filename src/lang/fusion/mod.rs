@@ -1,0 +1,44 @@
+//! A pipeline that starts at a range or a comprehension becomes loops, with no list between its stages:
+//!
+//! `sum [f i | i <- [a .. c], p i] = let go i s = if i <= c then go (i + 1) (if p i then s + f i else s) else s in go a 0`
+//!
+//! Only lists that have no name go, so nothing that was shared is lost. All is evaluated in the order that it was.
+
+mod loops;
+mod stages;
+
+use super::core::{Core, Expr, GlobalId, RulePattern};
+use super::source::Sources;
+use loops::Writer;
+
+/// Rewrites the bodies of these globals.
+pub fn fuse(core: &mut Core, sources: &Sources, globals: &[GlobalId]) {
+    let ruled = functions_in_rules(core);
+    let bodies = globals.iter().map(|global| &core.globals[global.index()]);
+    // Each expression, with the name of the function around it.
+    let mut pending = Vec::from_iter(bodies.map(|global| (global.body, global.name.clone())));
+    while let Some((id, mut name)) = pending.pop() {
+        match core.expr(id) {
+            Expr::Lam { name: own, .. } => name = own.clone(),
+            Expr::App(..) | Expr::LetRec(..) => {
+                Writer { span: core.span(id), core, sources, ruled: &ruled, name: name.clone() }.rewrite(id);
+            }
+            _ => {}
+        }
+        core.expr(id).for_each_child(|child| pending.push((child, name.clone())));
+    }
+}
+
+fn functions_in_rules(core: &Core) -> Vec<GlobalId> {
+    let mut found = Vec::from_iter(core.rules.iter().map(|rule| rule.head));
+    let mut pending = Vec::from_iter(core.rules.iter().flat_map(|rule| &rule.args));
+    while let Some(pattern) = pending.pop() {
+        if let RulePattern::Call(function, _) = pattern {
+            found.push(*function);
+        }
+        if let RulePattern::Call(_, parts) | RulePattern::Con(_, parts) = pattern {
+            pending.extend(parts);
+        }
+    }
+    found
+}
