@@ -75,9 +75,10 @@ fn a_long_run_keeps_its_opening() {
 #[test]
 fn the_rows_of_a_join_are_not_allocated() {
     let case = Case::read(format!("{UNTUNED}/query-push.lz"));
-    let [_, size] = case.sizes();
-    let [general, hand] = ["general", "hand"].map(|it| case.run(Some(it), &size, counting(Sharing::Bounded)));
-    assert!(general.allocated_bytes < 2 * hand.allocated_bytes, "{general:?} against {hand:?}");
+    let [small, large] =
+        case.sizes().map(|size| case.run(Some("general"), &size, counting(Sharing::Bounded)).allocated_bytes);
+    // The sizes are 4,000 rows of the outer table apart, and each of those is allocated once.
+    assert!(large - small < 4_000 * 200, "{small} and {large} bytes");
 }
 
 /// Each has hundreds of hot statements, in one loop.
@@ -117,4 +118,29 @@ fn no_annotation_is_needed() {
         assert!(!case.source.contains("specialize"), "{name} is still annotated");
         shortfall(case)
     }));
+}
+
+/// No type of the user's shows this guest, and a search would find its loop only from some places.
+#[test]
+fn a_guest_of_characters_is_opened() {
+    let case = Case::read(format!("{UNTUNED}/playfield.lz"));
+    let stats = case.run(Some("general"), &case.all_sizes().last().unwrap(), Options::default());
+    assert!(stats.allocated_bytes < 1 << 20, "{stats:?}");
+}
+
+/// Its first laps need no input, so each leaves another constant.
+#[test]
+fn a_store_that_starts_as_a_constant_is_not_allocated() {
+    let case = Case::read(format!("{UNTUNED}/dataflow-registers.lz"));
+    let [_, size] = case.sizes();
+    let stats = case.run(Some("general"), &size, counting(Sharing::Bounded));
+    assert!(stats.allocated_bytes < 4 << 20, "{stats:?}");
+}
+
+/// Their code is long and saves few reductions, since what it removes is closures.
+#[test]
+fn nested_loops_in_a_monad_make_no_actions() {
+    let case = Case::read("tests/promises/matrix-chain.hs");
+    let [small, large] = case.sizes().map(|size| case.run(None, &size, Options::default()).allocated_bytes);
+    assert!(large < small + (1 << 20), "{small} and {large} bytes");
 }

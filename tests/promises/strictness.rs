@@ -47,3 +47,11 @@ total n sofar = if n == 0 then sofar else total (n - 1) (sofar + fromIntegral n)
     assert_eq!(shown(&mut session, "total (300000 :: Int) (0 :: Double)"), "4.500015e10");
     assert!(session.stats().peak_live_bytes < 1 << 20, "{:?}", session.stats());
 }
+
+#[test]
+fn a_pipeline_on_a_range_allocates_nothing_for_an_element() {
+    let source = "f n = sum (map (* 2) [a * b | a <- [1 .. 3], b <- filter odd [1 .. n], b > a])";
+    let allocated = |n: u32| evaluate(source, &format!("f {n}"), Sharing::Lazy).1.allocated_bytes;
+    assert_eq!(evaluate(source, "f 7", Sharing::Lazy).0, "162");
+    assert!(allocated(20_000) < allocated(10_000) + 1_000);
+}

@@ -1,12 +1,10 @@
 //! Writes the loops of a pipeline. Each stage's code is placed once, so nothing is copied.
 
-use super::stages::{Consumer, Generator, Producer, Stages, Step};
-use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, GlobalId, Literal, LocalId, Span};
-use crate::lang::draft::boolean_alts;
+use super::stages::{Consumer, Generator, Producer, Step};
+use super::writer::Writer;
+use crate::lang::core::{Alt, ConId, Expr, ExprId, Literal, LocalId};
 use crate::lang::prim::Prim;
-use crate::lang::source::Sources;
 use crate::lang::with_stack;
-use std::rc::Rc;
 
 /// The rest of a pipeline, which takes one element.
 #[derive(Clone, Copy)]
@@ -24,7 +22,7 @@ enum Next {
     End(ConId),
     /// `go rest`
     Walk { go: LocalId, rest: LocalId },
-    /// `go (counter + step)`, where a step that is absent is 1.
+    /// `go (counter + step)`
     Count { go: LocalId, counter: LocalId, step: Option<LocalId> },
 }
 
@@ -36,19 +34,16 @@ struct Place {
     total: Option<LocalId>,
 }
 
-pub struct Writer<'a> {
-    pub core: &'a mut Core,
-    pub sources: &'a Sources,
-    pub ruled: &'a [GlobalId],
-    pub name: Rc<str>,
-    pub span: Span,
+/// The variables of a range. A step that is absent is 1, and a base 0.
+#[derive(Clone, Copy)]
+struct Counter {
+    first: LocalId,
+    step: Option<LocalId>,
+    base: Option<LocalId>,
+    limit: LocalId,
 }
 
 impl Writer<'_> {
-    fn stages(&self) -> Stages<'_> {
-        Stages { core: self.core, sources: self.sources, ruled: self.ruled }
-    }
-
     /// Replaces an expression by its loops, if it is the end of a pipeline.
     pub fn rewrite(&mut self, id: ExprId) {
         let loops = match (self.stages().consumer(id), self.stages().producer(id)) {
@@ -117,7 +112,7 @@ impl Writer<'_> {
         after: Place,
         step: impl FnOnce(&mut Self, [LocalId; 2], Place) -> ExprId,
     ) -> ExprId {
-        let (go, cursor, total) = (self.fresh("go"), self.fresh("cursor"), after.total.map(|_| self.fresh("total")));
+        let (go, cursor, total) = (self.fresh("go"), self.fresh("i"), after.total.map(|_| self.fresh("total")));
         let body = step(self, [go, cursor], Place { total, ..after });
         let params = [cursor].into_iter().chain(total).collect();
         let lambda = self.add(Expr::Lam { name: self.name.clone(), params, body });
@@ -139,27 +134,28 @@ impl Writer<'_> {
         })
     }
 
-    /// `go i = if i <= limit then sink i (go (i + step)) else after`, with `>=` for a step that is negative.
-    fn count(&mut self, start: ExprId, step: Option<LocalId>, limit: LocalId, sink: &Sink, after: Place) -> ExprId {
+    /// `go i = let x = base + i in if x <= limit then sink x (go (i + step)) else after`, with `>=` for a negative step.
+    fn count(&mut self, Counter { first, step, base, limit }: Counter, sink: &Sink, after: Place) -> ExprId {
+        let start = self.local(first);
         self.repeat(start, after, |this, [go, counter], after| {
-            let mut is_within = this.on_locals(Prim::Le, [counter, limit]);
+            let name = if base.is_some() { this.fresh("x") } else { counter };
+            let mut is_within = this.on_locals(Prim::Le, [name, limit]);
             if let Some(step) = step {
-                let operands = vec![this.local(step), this.integer(0)];
-                let (rises, is_above) =
-                    (this.add(Expr::Prim(Prim::Ge, operands)), this.on_locals(Prim::Ge, [counter, limit]));
+                let (rises, is_above) = (this.against_zero(Prim::Ge, step), this.on_locals(Prim::Ge, [name, limit]));
                 is_within = this.branch(rises, is_within, is_above);
             }
-            let element = this.local(counter);
+            let element = this.local(name);
             let body = this.give(element, sink, Place { next: Next::Count { go, counter, step }, ..after });
             let end = this.go_on(after);
-            this.branch(is_within, body, end)
+            let lap = this.branch(is_within, body, end);
+            let value = base.map(|base| this.on_locals(Prim::Add, [base, counter]));
+            value.map_or(lap, |value| this.force(name, value, lap))
         })
     }
 
     fn integers(&mut self, from: ExprId, second: Option<ExprId>, to: ExprId, sink: &Sink, after: Place) -> ExprId {
         let (first, step, limit) = (self.fresh("first"), second.map(|_| self.fresh("step")), self.fresh("limit"));
-        let start = self.local(first);
-        let loops = self.count(start, step, limit, sink, after);
+        let loops = self.count(Counter { first, step, base: None, limit }, sink, after);
         let mut loops = self.force(limit, to, loops);
         if let Some((step, second)) = step.zip(second) {
             let operands = vec![second, self.local(first)];
@@ -169,23 +165,30 @@ impl Writer<'_> {
         self.force(first, from, loops)
     }
 
-    /// `[a .. c] = if isInteger c then [a .. c] else [toDouble a .. c + 0.5]`, counted in steps of 1.
-    fn numbers(&mut self, from: i32, to: ExprId, sink: &Sink, after: Place) -> ExprId {
-        let [end, is_whole, first, limit] = ["end", "isWhole", "first", "limit"].map(|name| self.fresh(name));
-        let start = self.local(first);
-        let mut loops = self.count(start, None, limit, sink, after);
-        let operands = vec![self.local(end), self.add(Expr::Literal(Literal::Double(0.5)))];
+    /// `[a .. c]` counts to `c` if both are integers, and else in doubles to `c + 0.5`. Each is computed from `a`, so that
+    /// rounding errors do not add up. A small literal has none, and is counted from directly.
+    fn numbers(&mut self, from: ExprId, to: ExprId, sink: &Sink, after: Place) -> ExprId {
+        let small = match self.core.expr(from) {
+            Expr::Literal(Literal::Integer(value)) => i32::try_from(value).ok(),
+            _ => None,
+        };
+        let [start, end, is_whole, first, limit] = ["start", "end", "isWhole", "i", "limit"].map(|it| self.fresh(it));
+        let base = small.is_none().then_some(start);
+        let mut loops = self.count(Counter { first, step: None, base, limit }, sink, after);
+        let operands = vec![self.local(end), self.double(0.5)];
         let limits = [self.local(end), self.add(Expr::Prim(Prim::Add, operands))];
-        let firsts = [self.integer(from), self.add(Expr::Literal(Literal::Double(from.into())))];
+        let firsts = [self.integer(small.unwrap_or(0)), self.double(small.unwrap_or(0).into())];
         for (local, [whole, fractional]) in [(limit, limits), (first, firsts)] {
             let condition = self.local(is_whole);
             let value = self.branch(condition, whole, fractional);
             loops = self.force(local, value, loops);
         }
-        let operands = vec![self.on_locals(Prim::Kind, [end]), self.integer(0)];
-        let test = self.add(Expr::Prim(Prim::Eq, operands));
-        let loops = self.force(is_whole, test, loops);
-        self.force(end, to, loops)
+        let mut test = self.is_integer(end);
+        if base.is_some() {
+            let (starts_whole, no) = (self.is_integer(start), self.add(Expr::Con(ConId::FALSE, Vec::new())));
+            test = self.branch(starts_whole, test, no);
+        }
+        [(is_whole, test), (end, to), (start, from)].into_iter().fold(loops, |body, it| self.force(it.0, it.1, body))
     }
 
     /// Gives one element, unevaluated, to the rest of the pipeline.
@@ -282,58 +285,5 @@ impl Writer<'_> {
     fn lap(&mut self, go: LocalId, cursor: ExprId, total: Option<LocalId>) -> ExprId {
         let (callee, total) = (self.local(go), total.map(|total| self.local(total)));
         self.add(Expr::App(callee, [cursor].into_iter().chain(total).collect()))
-    }
-
-    /// Gives a function a name, unless to move it into a loop repeats no work.
-    fn share(&mut self, function: &mut ExprId) -> Option<(LocalId, ExprId)> {
-        (!self.core.expr(*function).is_immediate()).then(|| {
-            let name = self.fresh("f");
-            (name, std::mem::replace(function, self.local(name)))
-        })
-    }
-
-    fn within(&mut self, binding: Option<(LocalId, ExprId)>, body: ExprId) -> ExprId {
-        binding.map_or(body, |(local, value)| self.add(Expr::Let(local, value, body)))
-    }
-
-    /// `(\xs -> e) ys = let xs = ys in e`
-    fn apply(&mut self, function: ExprId, args: Vec<ExprId>) -> ExprId {
-        match self.core.expr(function) {
-            Expr::Lam { params, body, .. } if params.len() == args.len() => {
-                let (params, body) = (params.clone(), *body);
-                params.into_iter().zip(args).rfold(body, |body, (param, arg)| self.add(Expr::Let(param, arg, body)))
-            }
-            _ => self.add(Expr::App(function, args)),
-        }
-    }
-
-    fn add(&mut self, expr: Expr) -> ExprId {
-        self.core.add(expr, self.span)
-    }
-
-    fn fresh(&mut self, name: &str) -> LocalId {
-        self.core.fresh_local(name.into())
-    }
-
-    fn local(&mut self, local: LocalId) -> ExprId {
-        self.add(Expr::Local(local))
-    }
-
-    fn integer(&mut self, value: i32) -> ExprId {
-        self.add(Expr::Literal(Literal::Integer(value.into())))
-    }
-
-    fn on_locals<const N: usize>(&mut self, prim: Prim, operands: [LocalId; N]) -> ExprId {
-        let operands = operands.map(|local| self.local(local)).into();
-        self.add(Expr::Prim(prim, operands))
-    }
-
-    fn force(&mut self, binder: LocalId, subject: ExprId, body: ExprId) -> ExprId {
-        self.add(Expr::Case { subject, binder, alts: Vec::new(), default: Some(body) })
-    }
-
-    fn branch(&mut self, subject: ExprId, if_true: ExprId, if_false: ExprId) -> ExprId {
-        let binder = self.fresh("v");
-        self.add(Expr::Case { subject, binder, alts: boolean_alts(if_true, if_false), default: None })
     }
 }

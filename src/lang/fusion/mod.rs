@@ -6,10 +6,11 @@
 
 mod loops;
 mod stages;
+mod writer;
 
 use super::core::{Core, Expr, GlobalId, RulePattern};
 use super::source::Sources;
-use loops::Writer;
+use writer::Writer;
 
 /// Rewrites the bodies of these globals.
 pub fn fuse(core: &mut Core, sources: &Sources, globals: &[GlobalId]) {

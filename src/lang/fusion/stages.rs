@@ -3,6 +3,7 @@
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, GlobalId, Literal, LocalId};
 use crate::lang::draft::GENERATOR;
 use crate::lang::library;
+use crate::lang::prim::Prim;
 use crate::lang::source::Sources;
 
 /// How many stages back the start of a pipeline is looked for, which keeps the pass linear.
@@ -17,9 +18,9 @@ pub enum Producer {
         second: Option<ExprId>,
         to: ExprId,
     },
-    /// An untyped `[from .. to]` with a literal start. It has doubles if its end is one.
+    /// An untyped `[from .. to]` with a bound that is plainly a number. It has doubles if either bound is one.
     Numbers {
-        from: i32,
+        from: ExprId,
         to: ExprId,
     },
     Generator(Generator),
@@ -109,15 +110,18 @@ impl<'a> Stages<'a> {
         Some(match call {
             ("integersFromTo", &[from, to]) => Producer::Integers { from, second: None, to },
             ("integersFromThenTo", &[from, second, to]) => Producer::Integers { from, second: Some(second), to },
-            ("enumFromTo", &[from, to]) if let Expr::Literal(Literal::Integer(from)) = self.core.expr(from) => {
-                Producer::Numbers { from: from.try_into().ok()?, to }
-            }
+            ("enumFromTo", &[from, to]) if self.is_number(from) || self.is_number(to) => Producer::Numbers { from, to },
             ("map", &[function, list]) => Producer::Through(Step::Map(function), list),
             ("filter", &[test, list]) => Producer::Through(Step::Filter(test), list),
             ("concatMap", &[function, list]) => Producer::Through(Step::Flatten(Some(function)), list),
             ("concat", &[lists]) => Producer::Through(Step::Flatten(None), lists),
             _ => return None,
         })
+    }
+
+    fn is_number(self, id: ExprId) -> bool {
+        use Prim::*;
+        matches!(self.core.expr(id), Expr::Literal(Literal::Integer(_)) | Expr::Prim(Add | Sub | Mul | Div | Quot, _))
     }
 
     fn is_generator(self, local: LocalId) -> bool {

@@ -24,7 +24,7 @@ pub struct Scouting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finding {
     None,
-    /// A tree of the user's closures, or constants that are read again.
+    /// A tree of the user's closures, or data that [says what to do](super::syntax::Readings::show_rules).
     Rules,
     /// A tree or a set of instructions, of a type of the user's; or long work before any input is used, as parsing is.
     Syntax,

@@ -63,6 +63,8 @@ pub struct Use {
     lasting: usize,
     /// Whether one holds another.
     is_nested: bool,
+    /// Whether one has a function for a field, as a step of a coroutine or of a free monad does.
+    holds_function: bool,
     /// Whether one was fetched from an array.
     is_fetched: bool,
     /// The constructors that they have had.
@@ -153,10 +155,11 @@ impl Readings {
         self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1.met).sum()
     }
 
-    /// Whether constants are read again, as rules are. Any program does that with some lists and tuples, so those count
-    /// only if most branches are on them. Many sorts of character in an array are a set of instructions too.
+    /// Whether data says what to do, as rules do: it holds functions, or is constant and read again, or is an array with many
+    /// sorts of character. Any program reads some lists and tuples again, so those count only if they take most branches.
     pub fn show_rules(&self) -> bool {
-        self.families.iter().any(|(family, used)| matches!(family, Family::Type(_)) && used.recurring > 0)
+        let mut types = self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1);
+        types.any(|used| used.holds_function || used.recurring > 0)
             || self.letters.len() > FEW
             || self.rereadings > ROOM && 2 * self.rereadings > self.branches
     }
@@ -276,9 +279,13 @@ impl Evaluator<'_> {
         let Some(own) = family(self.runtime, header) else { return };
         let is_undecided = |it: &Use| !it.is_nested && it.read + it.made < ROOM;
         let is_nested = search.readings.families.get(&own).is_none_or(is_undecided) && self.holds_kin(word);
+        let is_function = |part: Word| self.graph.kind(self.graph.resolve(part)) == Some(Kind::Closure);
+        let holds_function =
+            self.is_scouting() && header.tag().is_some() && self.graph.parts(word).into_iter().any(is_function);
         let Some(Search { readings: Readings { families, met, .. }, .. }) = &mut self.search else { return };
         let used = families.entry(own).or_default();
         used.is_nested |= is_nested;
+        used.holds_function |= holds_function;
         used.tags.extend(header.tag());
         used.shifts = BlockRef::of(header).is_some_and(|code| code.origin.shifts.get());
         if !word.is_pointer() {
