@@ -16,7 +16,7 @@ use crate::runtime::cell::{self, slot};
 use crate::specialize::record::{Decision, Record};
 use crate::specialize::state::State;
 use crate::specialize::unit::{Hoisting, Serial, Specialized};
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 use std::cell::Cell;
 use std::collections::VecDeque;
 
@@ -217,11 +217,11 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
     fn probe(&self, mut probe: Probe, cap: usize) -> Option<usize> {
         // To a collection, any mark but its own is none.
         self.probes.update(|probes| probes + 1);
-        let (mut seen, own_mark) = (HashSet::new(), self.mark | self.probes.get() << u32::BITS);
+        let (mut seen, own_mark) = (Seen::default(), self.mark | self.probes.get() << u32::BITS);
         let (mut bytes, mut code) = (0, 0);
         while bytes + code <= cap {
             if let Some(word) = probe.words.pop() {
-                if let Some(object) = self.collector.unclaimed(word).filter(|object| seen.insert(object.bits() & !7)) {
+                if let Some(object) = self.collector.unclaimed(word).filter(|&object| seen.insert(object)) {
                     bytes += 8 * object.header().size();
                     let firm = self.collector.softness.filter(|it| it.0 == object.header()).map(|_| cell::VALUE);
                     probe.words.extend(object.parts().take(firm.unwrap_or(usize::MAX)));
@@ -247,6 +247,20 @@ impl<'c, 'h> CodeTracer<'c, 'h> {
             }
         }
         None
+    }
+}
+
+/// A set of objects, with a bit for each word of the heap. What is reached together lies together, so it stays small.
+#[derive(Default)]
+struct Seen(HashMap<u64, u128>);
+
+impl Seen {
+    /// Says whether it is new.
+    fn insert(&mut self, object: Word) -> bool {
+        let index = object.bits() / size_of::<Word>() as u64;
+        let (bits, bit) =
+            (self.0.entry(index / u64::from(u128::BITS)).or_default(), 1 << (index % u64::from(u128::BITS)));
+        std::mem::replace(bits, *bits | bit) & bit == 0
     }
 }
 
