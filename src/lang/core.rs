@@ -244,6 +244,8 @@ pub struct Core {
     pub rules: Vec<Rule>,
     /// What each pattern match of the source is part of, such as "the definition of `f`".
     pub matches: HashMap<Span, Rc<str>>,
+    /// What each fold was before it was [fused](super::fusion) with its list. A loop with a total has no transition.
+    pub unfused: HashMap<ExprId, ExprId>,
 }
 
 impl Core {

@@ -70,6 +70,13 @@ fn feedback_stays_shared_through_any_function() {
 }
 
 #[test]
+fn a_fold_that_is_fused_with_its_list_still_has_a_transition() {
+    let behavior = "let bs = [clock 0.0, clock 1.0] in \\t -> sum [(bs !! i) t | i <- [0 .. 1]]";
+    let units = evaluate(BEHAVIORS, &format!("sample 1000 ({behavior})"), Sharing::Bounded).1.units;
+    assert!(units < 100, "{units} closures were specialized in 1,000 frames");
+}
+
+#[test]
 fn a_shift_may_be_written_in_any_way() {
     let forms = ["\\t -> b (Next dt t)", "b . Next dt", "(. Next (2 * dt)) b", "b . Next dt . Next dt"];
     assert_none(forms.into_iter().filter_map(|form| {

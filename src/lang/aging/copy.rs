@@ -46,6 +46,7 @@ impl<'a> Copier<'a> {
 
     pub fn copy(&mut self, id: ExprId) -> Option<ExprId> {
         self.room = self.room.checked_sub(1)?;
+        let id = self.core.unfused.get(&id).copied().unwrap_or(id);
         let (mut expr, span) = self.core.exprs[id.index()].clone();
         with_stack(|| {
             match &mut expr {

@@ -94,6 +94,13 @@ impl Aging {
     }
 }
 
+/// Keeps the text of an expression that is about to be fused, unless it is too large to be part of a transition.
+pub fn keep_unfused(core: &mut Core, id: ExprId) {
+    if let Some(copy) = Copier::within(core, id) {
+        core.unfused.insert(id, copy);
+    }
+}
+
 /// The constructor without fields that ends a time made of this one.
 pub fn end_of(core: &Core, step: ConId) -> ConId {
     let types = core.constructors[step.index()].types.iter().rev();

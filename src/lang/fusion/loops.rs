@@ -2,6 +2,7 @@
 
 use super::stages::{Consumer, Generator, Producer, Step};
 use super::writer::Writer;
+use crate::lang::aging::keep_unfused;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, Literal, LocalId};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
@@ -47,7 +48,10 @@ impl Writer<'_> {
     /// Replaces an expression by its loops, if it is the end of a pipeline.
     pub fn rewrite(&mut self, id: ExprId) {
         let loops = match (self.stages().consumer(id), self.stages().producer(id)) {
-            (Some((consumer, list)), _) => self.consume(consumer, list),
+            (Some((consumer, list)), _) => {
+                keep_unfused(self.core, id);
+                self.consume(consumer, list)
+            }
             (_, Some(Producer::Generator(_) | Producer::Through(..))) => {
                 self.each(id, &Sink::List, Place { next: Next::End(ConId::NIL), total: None })
             }
