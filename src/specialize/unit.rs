@@ -5,7 +5,7 @@ use super::generalize::guest::Guest;
 use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
 use super::policy::ledger::{Account, Merit, Ticks, is_plain};
-use super::policy::{FEW, ROOM};
+use super::policy::{FEW, GAIN, ROOM};
 use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
@@ -191,6 +191,12 @@ impl Unit {
     /// The reductions that the code which it replaced would have taken for these runs.
     pub fn replaced(&self, Runs { cost, saved }: Runs) -> u64 {
         (cost + saved) / self.baseline.get()
+    }
+
+    /// Whether enough of its code has run often to tell, and has found nothing to remove, whatever the rest stands for.
+    pub fn runs_plain(&self) -> bool {
+        let ran = self.ran.get();
+        ran.cost > ROOM as u64 && self.replaced(ran) < GAIN * ran.cost
     }
 
     pub fn knows_captures(&self) -> bool {

@@ -5,7 +5,6 @@
 //! its versions by those places, and cuts its code into pieces at some of them, so its cost is linear in the guest.
 
 use super::evidence::{has_decided, is_computed, plain};
-use super::guest::Guest;
 use super::takeover::Search;
 use crate::code::{BlockRef, Exit, Role};
 use crate::gc::{Header, Kind, Tag, Word};
@@ -15,6 +14,7 @@ use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Start, Words};
+use crate::specialize::unit::Unit;
 use hashbrown::{HashMap, HashSet};
 
 /// The heap starts at a multiple of this.
@@ -142,10 +142,12 @@ impl Readings {
         self.families.values().any(|it| it.read >= ROOM && it.read > it.made && it.looks_like_much_code())
     }
 
-    /// Whether code still reads the syntax of a guest, or calls its combinators.
-    pub fn show_syntax_of(&self, guest: &Guest) -> bool {
+    /// Whether an opening's code still reads the syntax of its guest, or calls its combinators. What that code makes itself
+    /// is data, unless it has removed nothing: then the guest was built from the input.
+    pub fn show_syntax_of(&self, opening: &Unit) -> bool {
+        let is_data = |&tag: &Tag| opening.guest.as_ref().is_some_and(|it| it.makes(tag)) && !opening.runs_plain();
         self.trusted().any(|(family, used)| match family {
-            Family::Type(_) => used.looks_like_syntax() && !used.tags.iter().any(|&tag| guest.makes(tag)),
+            Family::Type(_) => used.looks_like_syntax() && !used.tags.iter().any(is_data),
             Family::Lambda(_) => used.looks_like_code(),
         })
     }

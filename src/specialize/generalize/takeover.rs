@@ -5,7 +5,6 @@
 //! code for it *takes over* from the machine's stack. If not, the search is dropped, and the machine goes on as it was.
 
 use super::drift::Drifts;
-use super::guest::Guest;
 use super::ownership::Scene;
 use super::scouting::Scouting;
 use super::syntax::Readings;
@@ -37,8 +36,8 @@ pub struct Search {
     pub is_in_guest_code: bool,
     /// Whether the very block that it started at has taken over.
     pub replaces_takeover: bool,
-    /// The guest of the opening whose code it is in.
-    opening: Option<Rc<Guest>>,
+    /// The opening whose code it is in.
+    opening: Option<Rc<Unit>>,
     /// The values for black holes of the real stack, which the machine still needs as they are if the search is dropped.
     updates: Vec<(Word, Word)>,
     /// The thunks of the heap that it has made black holes of, and their headers, to put back if it is dropped.
@@ -67,7 +66,12 @@ impl Search {
 
     /// Whether it is in an opening, and has seen no sign of an interpreter there. Such code does not give way.
     pub fn finds_opening_whole(&self) -> bool {
-        self.opening.as_ref().is_some_and(|guest| !self.readings.show_syntax_of(guest))
+        self.opening.as_ref().is_some_and(|opening| !self.readings.show_syntax_of(opening))
+    }
+
+    /// The opening that it is in, if that has kept its interpreter. A loop made of such code would keep it too.
+    fn failed_opening(&self) -> Option<&Unit> {
+        self.opening.as_deref().filter(|opening| opening.runs_plain() && !self.finds_opening_whole())
     }
 
     /// Whether it has gone past a thunk that the heap shows as a black hole.
@@ -201,9 +205,7 @@ impl Specializer {
         let is_in_guest_code = replaces_takeover || scene.frames.iter().any(|frame| has_taken_over(frame.0));
         let mut units =
             scene.frames.iter().map(|frame| &frame.0).chain([&scene.block]).filter_map(|block| block.unit());
-        let opening = units
-            .find(|unit| unit.is_opening.get() && unit.account.has_guest.get())
-            .and_then(|unit| unit.guest.clone());
+        let opening = units.find(|unit| unit.is_opening.get() && unit.account.has_guest.get()).cloned();
         let search = Search { end: *steps, lacks_ownership, ..Search::default() };
         evaluator.search = Some(Search { replaces_takeover, is_in_guest_code, opening, ..search });
         let first = evaluator.enter_scene(scene);
@@ -212,12 +214,11 @@ impl Specializer {
         evaluator.watch = Watch::within(start, *steps);
         let found = matches!(evaluator.drive(first), Step::Done);
         tracing::debug!(function = %scene.block.origin.name, found, steps = evaluator.meter.steps, of = *steps, owned = scene.owned.len(), "searched");
-        let (readings, budget) =
-            (evaluator.search.as_ref().map(|it| &it.readings), evaluator.runtime.options.tuning.budget);
-        evaluator.specializer.schedule.is_closing_in = readings.is_some_and(|it| it.show_large_guest(budget));
-        if unit.account.has_guest.get() || readings.is_some_and(Readings::hint_at_large_guest) {
-            evaluator.specializer.ledger.note_guest();
-        }
+        evaluator.specializer.schedule.is_closing_in = evaluator
+            .search
+            .as_ref()
+            .is_some_and(|it| it.readings.show_large_guest(evaluator.runtime.options.tuning.budget));
+        evaluator.specializer.ledger.note_searched(&unit.account);
         *steps = steps.saturating_sub(evaluator.meter.steps - start);
         if found {
             evaluator.finish();
@@ -225,6 +226,8 @@ impl Specializer {
             self.last_takeover = Some(unit);
             self.schedule.ownership = Ownership::Unasked;
         } else {
+            // The next search looks past it, to the source.
+            evaluator.search.iter().filter_map(Search::failed_opening).for_each(|it| it.is_opening.set(false));
             evaluator.search.iter().for_each(Search::undo);
             evaluator.pay_for_search();
             evaluator.retire();
@@ -238,7 +241,7 @@ impl Evaluator<'_> {
     #[must_use]
     pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
         let Some(search) = &self.search else { return true };
-        if search.scouting.is_some() || search.finds_opening_whole() {
+        if search.scouting.is_some() || search.finds_opening_whole() || search.failed_opening().is_some() {
             return false;
         }
         // A lazy producer can become part of the loop, if nothing else reads it.

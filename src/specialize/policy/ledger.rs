@@ -169,20 +169,13 @@ impl Ledger {
         self.searches.charge(cost);
     }
 
-    /// Searches may lose more once one has met a guest.
-    pub fn note_guest(&mut self) {
-        self.searches.has_guest.set(true);
+    /// Searches may lose more once that for a unit on this account has met a guest.
+    pub fn note_searched(&mut self, account: &Account) {
+        self.searches.has_guest.update(|has| has || account.has_guest.get());
     }
 
-    pub fn has_met_guest(&self) -> bool {
-        self.searches.has_guest.get()
-    }
-
-    /// Until then, what their takeovers have lost comes out of their share.
     pub fn affords_search(&self) -> bool {
-        let lost = if self.has_met_guest() { Ticks::ZERO } else { self.standing_of_takeovers() };
-        let share = (self.share() + lost).clamp(Ticks::ZERO, self.share());
-        self.searches.standing() + self.searches.overdraft(ALLOWANCE * 2) + share >= Ticks::ZERO
+        self.searches.standing() + self.searches.overdraft(ALLOWANCE * 2) + self.share() >= Ticks::ZERO
     }
 
     /// Whether the loops taken over so far have lost so little that another may be.
@@ -354,18 +347,6 @@ mod tests {
         assert_eq!(unit.replaced(runs), 100);
         unit.baseline.set(10);
         assert_eq!(unit.replaced(runs), runs.cost);
-    }
-
-    #[test]
-    fn searches_answer_for_their_takeovers_until_a_guest_is_met() {
-        let (mut ledger, takeover) = (after(1 << 30, 0, 0), Account::for_one_run(false));
-        ledger.charge_search(ledger.share());
-        assert!(ledger.affords_search());
-        ledger.add_takeover(&takeover);
-        ledger.charge(&takeover, ledger.share());
-        assert!(!ledger.affords_search());
-        ledger.note_guest();
-        assert!(ledger.affords_search());
     }
 
     #[test]

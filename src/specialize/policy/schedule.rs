@@ -61,9 +61,7 @@ impl Schedule {
             self.due = Some(reductions + self.rest.max(waited / SHARE as u64));
             return None;
         }
-        // Only a guest has laps that a longer search could find.
-        let most = if ledger.has_met_guest() || may_be_large { u64::MAX } else { SEARCH_STEPS };
-        Some((earned as u64).min(most).max(if has_taken_over { 0 } else { least }))
+        Some((earned as u64).max(if has_taken_over { 0 } else { least }))
     }
 
     /// Notes that a stream has advanced, or that code for a closure has collapsed. A loop that took over now would wrap
