@@ -157,7 +157,7 @@ impl Readings {
         self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1.met).sum()
     }
 
-    /// Whether data says what to do, as rules do: it holds functions, or is constant and read again, or is an array with many
+    /// Whether data says what to do, as rules do: it holds functions, is constant and read again, or is an array with many
     /// sorts of character. Any program reads some lists and tuples again, so those count only if they take most branches.
     pub fn show_rules(&self) -> bool {
         let mut types = self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1);
