@@ -47,15 +47,13 @@ struct Counter {
 impl Writer<'_> {
     /// Replaces an expression by its loops, if it is the end of a pipeline.
     pub fn rewrite(&mut self, id: ExprId) {
-        let loops = match (self.stages().consumer(id), self.stages().producer(id)) {
-            (Some((consumer, list)), _) => {
-                keep_unfused(self.core, id);
-                self.consume(consumer, list)
-            }
-            (_, Some(Producer::Generator(_) | Producer::Through(..))) => {
-                self.each(id, &Sink::List, Place { next: Next::End(ConId::NIL), total: None })
-            }
-            _ => return,
+        let loops = if let Some((consumer, list)) = self.stages().consumer(id) {
+            keep_unfused(self.core, id);
+            self.consume(consumer, list)
+        } else if let Some(Producer::Generator(_) | Producer::Through(..)) = self.stages().producer(id) {
+            self.each(id, &Sink::List, Place { next: Next::End(ConId::NIL), total: None })
+        } else {
+            return;
         };
         self.core.exprs.swap(id.index(), loops.index());
         self.core.exprs[id.index()].1 = self.core.span(loops);
@@ -143,6 +141,7 @@ impl Writer<'_> {
         let start = self.local(first);
         self.repeat(start, after, |this, [go, counter], after| {
             let name = if base.is_some() { this.fresh("x") } else { counter };
+            this.numbers.insert(name);
             let mut is_within = this.on_locals(Prim::Le, [name, limit]);
             if let Some(step) = step {
                 let (rises, is_above) = (this.against_zero(Prim::Ge, step), this.on_locals(Prim::Ge, [name, limit]));
@@ -220,6 +219,9 @@ impl Writer<'_> {
                 self.each(list, then, place)
             }
             Sink::Qualifiers(generator, then) => {
+                if self.stages().is_number(element) {
+                    self.numbers.insert(generator.head);
+                }
                 self.qualify(generator.body, then, place);
                 self.add(Expr::Let(generator.head, element, generator.body))
             }

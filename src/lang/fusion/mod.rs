@@ -10,11 +10,12 @@ mod writer;
 
 use super::core::{Core, Expr, GlobalId, RulePattern};
 use super::source::Sources;
+use hashbrown::HashSet;
 use writer::Writer;
 
 /// Rewrites the bodies of these globals.
 pub fn fuse(core: &mut Core, sources: &Sources, globals: &[GlobalId]) {
-    let ruled = functions_in_rules(core);
+    let (ruled, numbers) = (&functions_in_rules(core), &mut HashSet::new());
     let bodies = globals.iter().map(|global| &core.globals[global.index()]);
     // Each expression, with the name of the function around it.
     let mut pending = Vec::from_iter(bodies.map(|global| (global.body, global.name.clone())));
@@ -22,7 +23,7 @@ pub fn fuse(core: &mut Core, sources: &Sources, globals: &[GlobalId]) {
         match core.expr(id) {
             Expr::Lam { name: own, .. } => name = own.clone(),
             Expr::App(..) | Expr::LetRec(..) => {
-                Writer { span: core.span(id), core, sources, ruled: &ruled, name: name.clone() }.rewrite(id);
+                Writer { span: core.span(id), core, sources, ruled, numbers, name: name.clone() }.rewrite(id);
             }
             _ => {}
         }

@@ -5,6 +5,7 @@ use crate::lang::draft::GENERATOR;
 use crate::lang::library;
 use crate::lang::prim::Prim;
 use crate::lang::source::Sources;
+use hashbrown::HashSet;
 
 /// How many stages back the start of a pipeline is looked for, which keeps the pass linear.
 const MAX_STAGES: usize = 16;
@@ -18,7 +19,7 @@ pub enum Producer {
         second: Option<ExprId>,
         to: ExprId,
     },
-    /// An untyped `[from .. to]` with a bound that is plainly a number. It has doubles if either bound is one.
+    /// An untyped `[from .. to]` that plainly starts at a number. It has doubles if either bound is one.
     Numbers {
         from: ExprId,
         to: ExprId,
@@ -67,6 +68,8 @@ pub struct Stages<'a> {
     pub sources: &'a Sources,
     /// The functions that a rule looks for, which must stay calls.
     pub ruled: &'a [GlobalId],
+    /// The variables that are known to hold numbers, since a range counts in them.
+    pub numbers: &'a HashSet<LocalId>,
 }
 
 impl<'a> Stages<'a> {
@@ -110,7 +113,7 @@ impl<'a> Stages<'a> {
         Some(match call {
             ("integersFromTo", &[from, to]) => Producer::Integers { from, second: None, to },
             ("integersFromThenTo", &[from, second, to]) => Producer::Integers { from, second: Some(second), to },
-            ("enumFromTo", &[from, to]) if self.is_number(from) || self.is_number(to) => Producer::Numbers { from, to },
+            ("enumFromTo", &[from, to]) if self.is_number(from) => Producer::Numbers { from, to },
             ("map", &[function, list]) => Producer::Through(Step::Map(function), list),
             ("filter", &[test, list]) => Producer::Through(Step::Filter(test), list),
             ("concatMap", &[function, list]) => Producer::Through(Step::Flatten(Some(function)), list),
@@ -119,9 +122,12 @@ impl<'a> Stages<'a> {
         })
     }
 
-    fn is_number(self, id: ExprId) -> bool {
+    pub fn is_number(self, id: ExprId) -> bool {
         use Prim::*;
-        matches!(self.core.expr(id), Expr::Literal(Literal::Integer(_)) | Expr::Prim(Add | Sub | Mul | Div | Quot, _))
+        match self.core.expr(id) {
+            Expr::Local(local) => self.numbers.contains(local),
+            other => matches!(other, Expr::Literal(Literal::Integer(_)) | Expr::Prim(Add | Sub | Mul | Div | Quot, _)),
+        }
     }
 
     fn is_generator(self, local: LocalId) -> bool {

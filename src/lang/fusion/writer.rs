@@ -5,12 +5,14 @@ use crate::lang::core::{Core, Expr, ExprId, GlobalId, Literal, LocalId, Span};
 use crate::lang::draft::boolean_alts;
 use crate::lang::prim::Prim;
 use crate::lang::source::Sources;
+use hashbrown::HashSet;
 use std::rc::Rc;
 
 pub struct Writer<'a> {
     pub core: &'a mut Core,
     pub sources: &'a Sources,
     pub ruled: &'a [GlobalId],
+    pub numbers: &'a mut HashSet<LocalId>,
     /// The function and the place that new code is put down to.
     pub name: Rc<str>,
     pub span: Span,
@@ -18,7 +20,7 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     pub fn stages(&self) -> Stages<'_> {
-        Stages { core: self.core, sources: self.sources, ruled: self.ruled }
+        Stages { core: self.core, sources: self.sources, ruled: self.ruled, numbers: self.numbers }
     }
 
     /// Gives a function a name, unless to move it into a loop repeats no work.

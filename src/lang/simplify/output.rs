@@ -209,20 +209,21 @@ impl Output<'_> {
 
     /// Makes each result of `condition` jump to the label for its truth, in place of returning it.
     pub fn redirect(&mut self, condition: ExprId, if_true: LabelId, if_false: LabelId, span: Span) {
-        let results: Vec<ExprId> = match self.core.expr(condition) {
+        let mut results = Vec::new();
+        match self.core.expr(condition) {
             Expr::Fail(_) | Expr::Jump(_) => return,
             Expr::Con(ConId::TRUE, _) => return self.put(condition, (Expr::Jump(if_true), span)),
             Expr::Con(ConId::FALSE, _) => return self.put(condition, (Expr::Jump(if_false), span)),
-            Expr::Case { alts, default, .. } => alts.iter().map(|alt| alt.body).chain(*default).collect(),
-            Expr::Join { target, body, .. } => vec![*target, *body],
-            Expr::Let(_, _, body) | Expr::LetRec(_, body) => vec![*body],
+            expr @ (Expr::Let(..) | Expr::LetRec(..) | Expr::Join { .. } | Expr::Case { .. }) => {
+                expr.for_each_result(|result| results.push(result));
+            }
             other => {
                 let subject = self.core.add(other.clone(), self.core.span(condition));
                 let alts = boolean_alts(self.add(Expr::Jump(if_true), span), self.add(Expr::Jump(if_false), span));
                 let binder = self.fresh_local("v".into());
                 return self.put(condition, (Expr::Case { subject, binder, alts, default: None }, span));
             }
-        };
+        }
         results.into_iter().for_each(|result| with_stack(|| self.redirect(result, if_true, if_false, span)));
     }
 }
