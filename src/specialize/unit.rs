@@ -180,12 +180,15 @@ impl Unit {
         self.size.get() as usize > ROOM
     }
 
-    /// Whether it would be so with this much more, and has found nothing to remove.
-    pub fn is_large_and_plain(&self, more_size: u32, more_weight: u32) -> bool {
-        let size = self.size.get() + more_size;
+    /// Whether it has found nothing to remove, with this much more written.
+    pub fn is_plain(&self, more_size: u32, more_weight: u32) -> bool {
         // To allocate a closure and call it blind is one reduction, but takes the time of a few.
         let weight = self.weight.get() + u64::from(more_weight) + FEW as u64 * self.closures_removed.get();
-        size as usize > ROOM && is_plain(size, weight)
+        is_plain(self.size.get() + more_size, weight)
+    }
+
+    pub fn is_large_and_plain(&self, more_size: u32, more_weight: u32) -> bool {
+        (self.size.get() + more_size) as usize > ROOM && self.is_plain(more_size, more_weight)
     }
 
     /// The reductions that the code which it replaced would have taken for these runs.

@@ -307,9 +307,6 @@ impl Evaluator<'_> {
     pub fn emit_return(&mut self, value: Word) -> Step {
         self.write_stores(|_| true);
         self.prepare(&[value], Purpose::Escape);
-        if self.is_at_start_of_opening() {
-            self.prepare_action(value);
-        }
         self.flatten_data(&[value], None);
         self.pack_within(&[value]);
         self.note_shape(value, Source::Result(self.path.variant));

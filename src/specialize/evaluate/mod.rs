@@ -35,7 +35,7 @@ use super::generalize::promote::Arrival;
 use super::generalize::takeover::Search;
 use super::generalize::watch::Watch;
 use super::listing::Listing;
-use super::policy::ledger::{Merit, Ticks, compile_estimate, is_plain};
+use super::policy::ledger::{Merit, Ticks, compile_estimate};
 use super::policy::{FEW, MANY, SEARCH_STEPS, STEP};
 use super::record::Decision;
 use super::state::{Frame, Node, Path, Start, State};
@@ -298,7 +298,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the unit is plain, with what has been written here.
     pub fn is_plain(&self) -> bool {
-        is_plain(self.unit.size.get() + self.out.size(), self.unit.weight.get() + u64::from(self.meter.weight))
+        self.unit.is_plain(self.out.size(), self.meter.weight)
     }
 
     #[inline]

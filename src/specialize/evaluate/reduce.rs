@@ -326,6 +326,9 @@ impl Evaluator<'_> {
                 if let Some(order) = number::order_of_immediates(a, b) {
                     self.look_for_count(operands);
                     let is_equal = order == Ordering::Equal;
+                    if is_equal && *prim == Prim::Eq && args[1].reg().is_none() {
+                        self.note_matched(operands[0], *span);
+                    }
                     if matches!(prim, Prim::Eq | Prim::Ne) || is_equal && *prim == Prim::Compare {
                         operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().test(word, is_equal));
                     }

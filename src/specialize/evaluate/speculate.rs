@@ -142,13 +142,24 @@ impl Evaluator<'_> {
             let parts: Words = self.graph.words.drain(parts.start as usize..).map(plain).collect();
             return self.intern(header, &parts);
         }
-        let deeper = |it: &Speculation| it.lookahead.saturating_add(if it.consumed { 1 } else { LOOKAHEAD / 2 });
-        let lookahead = self.ahead.speculation.as_ref().map_or(0, deeper);
+        let lookahead = self.ahead.speculation.as_ref().map_or(0, |it| self.lookahead_of(header, it));
         let object = self.graph.object(header, parts, lookahead);
         if header.kind() == Kind::Selector {
             self.ahead.selectors.push(object);
         }
         object
+    }
+
+    /// How far ahead of demand an object is that a speculation makes. What an opening sets up is looked at only once,
+    /// and all its code depends on that. So there only a thunk that comes from one of its own code is taken for a generator.
+    #[inline]
+    fn lookahead_of(&self, header: Header, speculation: &Speculation) -> u8 {
+        let recurs = || self.ahead.entered.iter().any(|(_, thunk)| thunk.header == header);
+        speculation.lookahead.saturating_add(match () {
+            () if speculation.consumed => 1,
+            () if self.is_at_start_of_opening() && !recurs() => LOOKAHEAD / FEW as u8,
+            () => LOOKAHEAD / 2,
+        })
     }
 
     pub fn make_knot(&mut self, allocs: &[Alloc]) {
@@ -346,29 +357,6 @@ impl Evaluator<'_> {
         // The backlog has grown with the wait for this search, as its steps have.
         let steps = self.search.as_ref().map_or(0, |search| search.end.min(SEARCH_STEPS) as u32);
         self.prepare_on(roots, Purpose::State, steps.max(self.fuel_for_state()), MANY);
-    }
-
-    /// Speculates further in what the functions in a result capture. An opening's result may be an action that is all the
-    /// rest of the run, and a thunk that is left outside its lambda is unknown inside.
-    pub fn prepare_action(&mut self, result: Word) {
-        let mut functions = self.graph.reach(&[result], |object| !object.is_unique()).0;
-        functions.retain(|&mut node| self.graph.kind(node) == Some(Kind::Closure));
-        if functions.is_empty() {
-            return;
-        }
-        for _ in 0..FEW {
-            for node in self.graph.reach(&functions, |object| !object.is_unique()).0 {
-                let is_open = |it: &Object| it.is_thunk() && !it.closed && it.lookahead < ENDLESS;
-                let thunk = self.graph.resolve(node);
-                if self.graph.virtual_object(thunk).is_some_and(is_open)
-                    && !self.graph.is_blocked(thunk)
-                    && !self.is_spent()
-                {
-                    self.speculate(thunk, self.runtime.options.tuning.fuel);
-                }
-            }
-        }
-        self.prepare(&[result], Purpose::Escape);
     }
 
     fn fuel_for_state(&self) -> u32 {

@@ -17,8 +17,8 @@ use super::difference::{Cause, Distance, Loss, Part, Surface};
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
-    are_long_and_unlike, differ_in_leaves, header_of, holds_cell, is_box, is_built, is_bushy, is_key_data,
-    is_key_object, is_value, lies_in_table, object, open, sort_of, spine, wraps,
+    are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_data, is_key_object, is_value,
+    lies_in_table, object, open, sort_of, spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
@@ -393,9 +393,9 @@ impl<'a> Walk<'a> {
         if self.built.is_some() && (self.found.outgrown.contains(&(old, new)) || is_top && has_no_shape()) {
             return self.forget(old, new, Cause::Grows, place);
         }
-        let both_constant = both_constant && !self.are_one_store(old, new);
         if !place.idle && is_open != Some(Kind::Blackhole) && (both_constant || !self.has_decided(old)) {
-            let are_places = both_constant && [old, new].iter().all(|&it| self.question.evidence.syntax.holds(it));
+            let syntax = &self.question.evidence.syntax;
+            let are_places = both_constant && syntax.holds(old) && syntax.holds(new);
             let has_decided = are_places || self.has_decided(old);
             match if are_places { Likeness::Unlike } else { self.likeness(old, new, has_decided) } {
                 Likeness::Equal if both_constant => return new,
@@ -413,6 +413,8 @@ impl<'a> Walk<'a> {
                     self.found.distance.free += 1;
                     return self.forget(old, new, Cause::Varies, place);
                 }
+                // What two constants have in common is kept, as it would be if neither had been hoisted.
+                Likeness::Alike if both_constant && self.built.is_some() && !syntax.is_data(old) => {}
                 likeness => {
                     let Distance { hard, far, .. } = &mut self.found.distance;
                     *(if likeness == Likeness::Unlike { hard } else { far }) += 1;
@@ -457,14 +459,6 @@ impl<'a> Walk<'a> {
                 self.forget(old, new, if grows { Cause::Grows } else { Cause::Varies }, place)
             }
         }
-    }
-
-    /// Whether two constants are generalized part by part. A guest's store is a constant while its laps need no input.
-    fn are_one_store(&mut self, old: Word, new: Word) -> bool {
-        let syntax = &self.question.evidence.syntax;
-        self.built.is_some()
-            && !syntax.tags.is_empty()
-            && differ_in_leaves(old, new, |part| syntax.holds(part) || syntax.is_data(part))
     }
 
     /// Compares the parts of two objects with one header.

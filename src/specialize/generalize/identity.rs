@@ -30,11 +30,10 @@ impl Evaluator<'_> {
         self.promote_key(block, index, may_be_key, fetches_syntax)
     }
 
-    /// Promotes an unknown function that an interpreter calls: a primitive from its guest's store, or an action that it
-    /// has set up. One that specialized code has made and that has had no call may be a continuation, which comes once.
+    /// Promotes an unknown function that an interpreter calls: a primitive from its guest's store.
+    /// One that specialized code has made and that has had no call may be a continuation, which comes once.
     pub fn promote_callee(&mut self, callee: Word, args: &[Word], span: Span) -> Option<Step> {
-        let is_action = || self.unit.is_opening.get() && args.contains(&self.runtime.effects.world);
-        (self.may_emit() && self.graph.is_unknown(callee) && (self.has_syntax() || is_action())).then_some(())?;
+        (self.may_emit() && self.graph.is_unknown(callee) && self.has_syntax()).then_some(())?;
         let resumer = self.runtime.resumer(args.len(), span);
         self.load(resumer, &[&[Word::ZERO, callee], args].concat());
         let may_recur = |value: Word| value.calls() > 0 || !code_of(value).is_specialized();

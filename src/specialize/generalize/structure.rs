@@ -142,23 +142,6 @@ pub fn are_long_and_unlike(spine: usize, other: usize) -> bool {
     spine != other && spine.min(other) > 2 * FEW
 }
 
-/// Whether two constants differ in some numbers, and otherwise only in flags. What `is_whole` must be the same object.
-pub fn differ_in_leaves(old: Word, new: Word, is_whole: impl Fn(Word) -> bool) -> bool {
-    let (mut pending, mut has_number) = (vec![(old, new)], false);
-    for _ in 0..ROOM {
-        let Some((old, new)) = pending.pop().map(|it| (it.0.resolved(), it.1.resolved())) else { return has_number };
-        match () {
-            () if old == new || old.as_nullary().and(new.as_nullary()).is_some() => {}
-            () if old.is_number() && new.is_number() => has_number = true,
-            () if old.has_fields() && old.tag() == new.tag() && !is_whole(old) => {
-                pending.extend(old.parts().zip(new.parts()))
-            }
-            () => return false,
-        }
-    }
-    false
-}
-
 /// Whether a constructor of the heap has more than one field with that same constructor.
 pub fn forks(word: Word) -> bool {
     word.parts().filter(|field| field.resolved().tag() == word.tag()).count() > 1

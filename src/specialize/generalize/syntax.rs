@@ -61,10 +61,8 @@ pub struct Use {
     pub recurring: usize,
     /// How many of them are known or old. Data may be read again and again too, but it is new each time that one looks.
     lasting: usize,
-    /// Whether one holds another.
+    /// Whether one holds another. To scouting a function is one too, since a coroutine's next step is behind one.
     is_nested: bool,
-    /// Whether one has a function for a field, as a step of a coroutine or of a free monad does.
-    holds_function: bool,
     /// Whether one was fetched from an array.
     is_fetched: bool,
     /// The constructors that they have had.
@@ -100,8 +98,8 @@ pub struct Readings {
     /// How often a constructor with fields has decided, of any type, and how often it was a constant that had before.
     branches: usize,
     rereadings: usize,
-    /// The characters that it has fetched from constant arrays.
-    letters: HashSet<char>,
+    /// The literals by which the user's code has chosen an alternative. They are instructions that have no type.
+    literals: HashSet<Word>,
     /// Each object of the heap and each index of an array, and whether it has recurred.
     met: HashMap<Word, bool>,
     /// How often each integer has been the result of arithmetic, and how often any has.
@@ -157,12 +155,11 @@ impl Readings {
         self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1.met).sum()
     }
 
-    /// Whether data says what to do, as rules do: it holds functions, is constant and read again, or is an array with many
-    /// sorts of character. Any program reads some lists and tuples again, so those count only if they take most branches.
+    /// Whether data says what to do, as rules do: it chooses among as many alternatives as instructions do, or is constant
+    /// and read again. Any program reads some lists and tuples again, so those count only if they take most branches.
     pub fn show_rules(&self) -> bool {
-        let mut types = self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1);
-        types.any(|used| used.holds_function || used.recurring > 0)
-            || self.letters.len() > FEW
+        self.literals.len() > FEW / 2
+            || self.families.iter().any(|(family, used)| matches!(family, Family::Type(_)) && used.recurring > 0)
             || self.rereadings > ROOM && 2 * self.rereadings > self.branches
     }
 
@@ -280,14 +277,14 @@ impl Evaluator<'_> {
         search.readings.rereadings += usize::from(header.kind() == Kind::Con && has_decided(word));
         let Some(own) = family(self.runtime, header) else { return };
         let is_undecided = |it: &Use| !it.is_nested && it.read + it.made < ROOM;
-        let is_nested = search.readings.families.get(&own).is_none_or(is_undecided) && self.holds_kin(word);
+        let may_nest = search.readings.families.get(&own).is_none_or(is_undecided);
         let is_function = |part: Word| self.graph.kind(self.graph.resolve(part)) == Some(Kind::Closure);
-        let holds_function =
-            self.is_scouting() && header.tag().is_some() && self.graph.parts(word).into_iter().any(is_function);
+        let goes_on =
+            || self.is_scouting() && header.tag().is_some() && self.graph.parts(word).into_iter().any(is_function);
+        let is_nested = may_nest && (self.holds_kin(word) || goes_on());
         let Some(Search { readings: Readings { families, met, .. }, .. }) = &mut self.search else { return };
         let used = families.entry(own).or_default();
         used.is_nested |= is_nested;
-        used.holds_function |= holds_function;
         used.tags.extend(header.tag());
         used.shifts = BlockRef::of(header).is_some_and(|code| code.origin.shifts.get());
         if !word.is_pointer() {
@@ -329,8 +326,16 @@ impl Evaluator<'_> {
         false
     }
 
+    /// Notes that a value was found equal to a literal of the code at `span`. Any count comes to some literal in the end.
+    #[inline]
+    pub fn note_matched(&mut self, value: Word, span: Span) {
+        if let Some(search) = self.search.as_mut().filter(|_| !is_computed(value) && self.runtime.is_user_source(span))
+        {
+            search.readings.literals.insert(plain(value));
+        }
+    }
+
     pub fn note_fetched(&mut self, element: Word, position: usize) {
-        self.search.iter_mut().for_each(|search| search.readings.letters.extend(element.as_char()));
         let Some((search, tag)) = self.search.as_mut().zip(element.tag()) else { return };
         if let Some(own) = family(self.runtime, Header::con(tag, 0)) {
             let used = search.readings.families.entry(own).or_default();
