@@ -69,11 +69,6 @@ impl Search {
         self.opening.as_ref().is_some_and(|opening| !self.readings.show_syntax_of(opening))
     }
 
-    /// The opening that it is in, if that has kept its interpreter. A loop made of such code would keep it too.
-    fn failed_opening(&self) -> Option<&Unit> {
-        self.opening.as_deref().filter(|opening| opening.runs_plain() && !self.finds_opening_whole())
-    }
-
     /// Whether it has gone past a thunk that the heap shows as a black hole.
     pub fn is_ahead_of_heap(&self) -> bool {
         !self.updates.is_empty() || !self.entered.is_empty()
@@ -226,8 +221,6 @@ impl Specializer {
             self.last_takeover = Some(unit);
             self.schedule.ownership = Ownership::Unasked;
         } else {
-            // The next search looks past it, to the source.
-            evaluator.search.iter().filter_map(Search::failed_opening).for_each(|it| it.is_opening.set(false));
             evaluator.search.iter().for_each(Search::undo);
             evaluator.pay_for_search();
             evaluator.retire();
@@ -241,7 +234,7 @@ impl Evaluator<'_> {
     #[must_use]
     pub fn end_search(&mut self, has_key: bool, reads_heap_lazily: bool) -> bool {
         let Some(search) = &self.search else { return true };
-        if search.scouting.is_some() || search.finds_opening_whole() || search.failed_opening().is_some() {
+        if search.scouting.is_some() || search.finds_opening_whole() {
             return false;
         }
         // A lazy producer can become part of the loop, if nothing else reads it.
