@@ -123,6 +123,9 @@ impl Evaluator<'_> {
             return Step::Return(thunk);
         }
         if too_long {
+            if let Some(step) = self.enter_as_lap(thunk) {
+                return step;
+            }
             self.note_fed(thunk);
         }
         // What stopped it otherwise is a long thunk of the heap, an effect or an error, any of which the machine
@@ -143,6 +146,19 @@ impl Evaluator<'_> {
                 None => self.emit_eval(thunk),
             },
         }
+    }
+
+    /// Work on a loop's counter is closed only in the laps that are unrolled. Hoisted, each would leave another constant. So
+    /// an opening forgets the counter, and does the work as the later laps will.
+    fn enter_as_lap(&mut self, thunk: Word) -> Option<Step> {
+        let code = self.graph.virtual_object(thunk).filter(|_| self.unit.is_opening.get())?.header;
+        let code = BlockRef::of(code).filter(|&code| self.may_copy(code))?;
+        let objects = self.graph.reach(&[thunk], |_| true).0;
+        let parts = objects.into_iter().filter(|&it| !self.graph.is_unknown(it)).flat_map(|it| self.graph.parts(it));
+        let counter =
+            parts.map(|part| self.graph.resolve(part)).find(|&it| self.unit.evidence.borrow().follows_counter(it))?;
+        self.watch.count = Some(counter);
+        Some(self.enter_thunk(thunk, code))
     }
 
     /// Each object that goes into real closed work has decided something. A number has not: one that is computed is

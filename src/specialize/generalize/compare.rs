@@ -413,8 +413,6 @@ impl<'a> Walk<'a> {
                     self.found.distance.free += 1;
                     return self.forget(old, new, Cause::Varies, place);
                 }
-                // What two constants have in common is kept, as it would be if neither had been hoisted.
-                Likeness::Alike if both_constant && self.built.is_some() && !syntax.is_data(old) => {}
                 likeness => {
                     let Distance { hard, far, .. } = &mut self.found.distance;
                     *(if likeness == Likeness::Unlike { hard } else { far }) += 1;

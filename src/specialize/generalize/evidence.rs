@@ -82,12 +82,21 @@ struct Entry {
     differed: bool,
     /// Whether it was computed, and code tests it against an unknown, as a loop does its counter.
     counts: bool,
+    /// Whether it counts, or was computed from one that does.
+    follows_counter: bool,
     /// Present if it comes from a literal of the guest.
     tests: Option<Tests>,
 }
 
-const FRESH: Entry =
-    Entry { decided: false, terms: [Witness::NONE; 2], steps: false, differed: false, counts: false, tests: None };
+const FRESH: Entry = Entry {
+    decided: false,
+    terms: [Witness::NONE; 2],
+    steps: false,
+    differed: false,
+    counts: false,
+    follows_counter: false,
+    tests: None,
+};
 
 /// What a unit has seen of one constructor.
 #[derive(Clone, Copy, Default)]
@@ -192,11 +201,13 @@ impl Evidence {
 
     /// Traces the result of arithmetic. A sum or difference is given its terms, since it and they fix each other.
     pub fn compute(&mut self, result: Word, operands: [Word; 2], is_sum: bool) -> Word {
+        let follows_counter = operands.iter().any(|&operand| self.follows_counter(operand));
         let operands = operands.map(|operand| Traced::of(operand).map_or(Witness::NONE, Traced::witness));
         let unpinned = operands.iter().filter_map(|it| self.entries.get(it.0 as usize)).filter(|it| !it.decided);
         let tests = unpinned.filter_map(|entry| entry.tests).max().map(Tests::moved);
         let terms = if is_sum { operands } else { [Witness::NONE; 2] };
-        self.traced(result, Traced::COMPUTED, Entry { terms, steps: terms[1] == Witness::NONE, tests, ..FRESH })
+        let steps = terms[1] == Witness::NONE;
+        self.traced(result, Traced::COMPUTED, Entry { terms, steps, follows_counter, tests, ..FRESH })
     }
 
     /// Traces an integer that was fetched by an index, which it pins if it is pinned, as an opcode is.
@@ -243,8 +254,14 @@ impl Evidence {
     /// Notes that an integer is compared with an unknown.
     pub fn bound(&mut self, word: Word) {
         if let Some(traced) = Traced::of(word).filter(|_| is_computed(word)) {
-            self.entries[traced.witness().0 as usize].counts = true;
+            let entry = &mut self.entries[traced.witness().0 as usize];
+            (entry.counts, entry.follows_counter) = (true, true);
         }
+    }
+
+    /// Whether an integer is a loop's counter, or was computed from one.
+    pub fn follows_counter(&self, word: Word) -> bool {
+        Traced::of(word).is_some_and(|traced| self.entries[traced.witness().0 as usize].follows_counter)
     }
 
     /// Whether an integer is pinned, or is one step from one that is, as a return address is.

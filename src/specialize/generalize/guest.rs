@@ -102,11 +102,10 @@ impl Evaluator<'_> {
     /// Works out anew which types are syntax, before states are compared. A type of too many constants may be data.
     pub fn review_syntax(&self) {
         let Some(guest) = &self.unit.guest else { return };
-        let (mut tags, mut value_tags, mut size) = (HashSet::new(), HashSet::new(), 0);
+        let (mut tags, mut size) = (HashSet::new(), 0);
         for &con in guest.tallies.borrow().keys() {
             let all = self.constructors_of(Tag(con));
-            let Tally { read, made, constants, boxed } = guest.tally_of(all);
-            value_tags.extend((boxed > 0).then_some(Tag(con)));
+            let Tally { read, made, constants, .. } = guest.tally_of(all);
             let sorts_read = || all.iter().filter(|&&con| guest.tally_of(&[con]).read > 0).count();
             if !tags.contains(&Tag(con)) && read > made && constants < MAX_SYNTAX && sorts_read() > 2 {
                 tags.extend(all.iter().map(|con| Tag(con.0)));
@@ -114,8 +113,7 @@ impl Evaluator<'_> {
             }
         }
         guest.size.set(if tags.is_empty() { 0 } else { (guest.scouted + size).min(MAX_SYNTAX) });
-        let syntax = &mut self.unit.evidence.borrow_mut().syntax;
-        (syntax.tags, syntax.value_tags) = (tags, value_tags);
+        self.unit.evidence.borrow_mut().syntax.tags = tags;
     }
 
     /// Whether it has a guest of which some syntax has been read.

@@ -155,10 +155,10 @@ impl Readings {
         self.families.iter().filter(|it| matches!(it.0, Family::Type(_))).map(|it| it.1.met).sum()
     }
 
-    /// Whether data says what to do, as rules do: it chooses among as many alternatives as instructions do, or is constant
+    /// Whether data says what to do, as rules do: it chooses among many literals, as instructions do, or is constant
     /// and read again. Any program reads some lists and tuples again, so those count only if they take most branches.
     pub fn show_rules(&self) -> bool {
-        self.literals.len() > FEW / 2
+        self.literals.len() > FEW
             || self.families.iter().any(|(family, used)| matches!(family, Family::Type(_)) && used.recurring > 0)
             || self.rereadings > ROOM && 2 * self.rereadings > self.branches
     }
@@ -176,12 +176,7 @@ impl Readings {
         let families = HashSet::from_iter(self.trusted().map(|it| *it.0));
         let types = families.iter().filter_map(|family| if let Family::Type(of) = family { Some(of) } else { None });
         let constructors = types.flat_map(|of| &runtime.program.core.types[of.index()].constructors);
-        Syntax {
-            tags: constructors.map(|con| Tag(con.0)).collect(),
-            families,
-            objects: self.recurring(),
-            ..Syntax::default()
-        }
+        Syntax { tags: constructors.map(|con| Tag(con.0)).collect(), families, objects: self.recurring() }
     }
 }
 
@@ -192,8 +187,6 @@ pub struct Syntax {
     families: HashSet<Family>,
     /// The constructors of its types.
     pub tags: HashSet<Tag>,
-    /// For an opening, those of the types that box its numbers.
-    pub value_tags: HashSet<Tag>,
     /// How many of its objects the search has seen recur, and how many old ones the unit was the first to read.
     pub objects: usize,
 }
@@ -201,12 +194,6 @@ pub struct Syntax {
 impl Syntax {
     pub fn is_large(&self) -> bool {
         !self.families.is_empty()
-    }
-
-    /// Whether a constant is [data](super::values) of the guest's, and no mere box.
-    pub fn is_data(&self, word: Word) -> bool {
-        word.tag().is_some_and(|tag| self.value_tags.contains(&tag))
-            && word.parts().any(|it| it.resolved().has_fields())
     }
 
     /// Whether a word is a constant that stands for a place in the guest.
