@@ -168,12 +168,15 @@ fn integral(prim: Prim, x: BigInt, y: BigInt, max_bytes: usize) -> Result<BigInt
 }
 
 /// Whether two values are one object, or numbers that nothing could tell apart.
+#[inline]
 pub fn identical(a: Word, b: Word) -> bool {
-    match a.kind().zip(b.kind()) {
-        Some((Kind::Double, Kind::Double)) => a.slot(0) == b.slot(0),
-        Some((Kind::BigInt, Kind::BigInt)) => digits::order(a, b) == Some(Ordering::Equal),
-        _ => a == b,
-    }
+    a == b
+        || !a.has_fields()
+            && match a.kind().zip(b.kind()) {
+                Some((Kind::Double, Kind::Double)) => a.slot(0) == b.slot(0),
+                Some((Kind::BigInt, Kind::BigInt)) => digits::order(a, b) == Some(Ordering::Equal),
+                _ => false,
+            }
 }
 
 /// The order of two numbers; none if one is NaN.

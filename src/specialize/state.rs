@@ -250,7 +250,12 @@ impl Drop for Trail {
 
 impl State {
     pub fn words_in(&self, range: &Range<u32>) -> impl DoubleEndedIterator<Item = Word> + ExactSizeIterator + '_ {
-        self.words[range.start as usize..range.end as usize].iter().map(Cell::get)
+        self.cells_in(range).iter().map(Cell::get)
+    }
+
+    #[inline]
+    pub fn cells_in(&self, range: &Range<u32>) -> &[Cell<Word>] {
+        &self.words[range.start as usize..range.end as usize]
     }
 
     pub fn place(&self) -> Option<Word> {

@@ -76,7 +76,7 @@ impl Objects for Virtuals<'_, '_> {
 
     fn make(&mut self, header: Header, parts: &[Word]) -> Word {
         // Aging in the heap takes few reductions, but writes each of these words.
-        self.0.meter.weight = self.0.meter.weight.saturating_add(1 + parts.len() as u32);
+        self.0.meter.weight += 1 + parts.len() as u64;
         self.0.make(header, parts)
     }
 

@@ -115,7 +115,7 @@ impl Evaluator<'_> {
             None => {
                 self.unit.closures_removed.update(|count| count + u64::from(is_private && self.may_emit()));
                 self.graph.for_each_part(callee, |capture| args.push(capture));
-                self.unfold(code, args)
+                self.unfold(code, &args)
             }
         }
     }
@@ -137,6 +137,7 @@ impl Evaluator<'_> {
         }
     }
 
+    #[inline]
     fn obstacle(&self, code: BlockRef, args: &[Word]) -> Option<Reason> {
         match () {
             () if !self.may_copy(code) => Some(Reason::Acyclic),
@@ -152,25 +153,28 @@ impl Evaluator<'_> {
     /// that has decided something, as `eval` is passed syntax.
     pub fn stays_plain(&self, words: &[Word]) -> bool {
         let is_free = self.is_complete() || self.specializer.reading.is_some() || self.search.is_some();
-        self.unit.is_large_and_plain(self.out.size(), self.meter.weight)
+        self.unit.is_large_and_plain(self.out.size(), self.meter.weight())
             && !is_free
             && !(self.unit.subject == Subject::Takeover && words.iter().any(|&it| is_key_data(self.graph.resolve(it))))
     }
 
-    fn unfold(&mut self, code: BlockRef, words: Words) -> Step {
+    #[inline]
+    fn unfold(&mut self, code: BlockRef, words: &[Word]) -> Step {
         if self.ahead.speculation.is_none() && !self.is_complete() && self.may_be_loop(code) {
-            self.push(code, words);
+            self.push(code, words.iter().copied());
             return self.watch_call().unwrap_or_else(|| self.proceed());
         }
-        self.load(code, &words)
+        self.load(code, words)
     }
 
     /// Runs a block on all its parameters. For the entry of a unit, that is a call of its closure.
+    #[inline]
     pub fn invoke(&mut self, block: BlockRef, args: Words) -> Step {
-        if is_root(block) {
+        let unit = block.unit();
+        if unit.is_some_and(|unit| unit.root.get() == Some(block)) {
             return self.invoke_root(block, args, None);
         }
-        let source = block.unit().filter(|unit| self.looks_past(unit)).and_then(|unit| match block.role {
+        let source = unit.filter(|unit| self.looks_past(unit)).and_then(|unit| match block.role {
             Role::Variant => block.state(),
             _ => (self.unit.subject == Subject::Takeover).then(|| unit.versions.borrow().state_of(block))?,
         });
@@ -180,7 +184,7 @@ impl Evaluator<'_> {
                 self.load(block, &args);
                 self.adopt(&state)
             }
-            (None, _) => self.unfold(block, args),
+            (None, _) => self.unfold(block, &args),
         }
     }
 
@@ -210,7 +214,7 @@ impl Evaluator<'_> {
             self.note_unfolding(Some(block));
         }
         source.iter().for_each(|(_, captures)| args.extend_from_slice(captures));
-        self.unfold(code, args)
+        self.unfold(code, &args)
     }
 
     /// Makes this unit the next link of an older one's chain, unless it has a longer one.
@@ -275,9 +279,12 @@ impl Evaluator<'_> {
         if self.is_complete() || !(recurs && is_guest || crowds || is_own && !self.stack_is_dead()) {
             return false;
         }
+        if is_own && unit.is_guest_function {
+            return true;
+        }
         self.prepare(args, Purpose::Escape);
         let mut tells = |&arg: &Word| if is_guest { self.holds_known_data(arg) } else { self.has_known_shape(arg) };
-        is_own && unit.is_guest_function || !args.iter().any(&mut tells)
+        !args.iter().any(&mut tells)
     }
 
     fn has_known_shape(&self, word: Word) -> bool {
@@ -334,11 +341,11 @@ impl Evaluator<'_> {
         self.meter.cost += STEP * state.nodes.len() as i64;
         let site = self.site;
         self.rescue.copied = None;
-        let (frames, contents) = self.graph.load(state, Some(&self.registers));
-        for mut frame in frames {
+        let below = self.stack.len();
+        let contents = self.graph.load(state, Some(&self.registers), &mut self.stack);
+        for frame in &mut self.stack[below..] {
             frame.id = self.specializer.frame_id();
             frame.site = if frame.site == Span::default() { site } else { frame.site };
-            self.stack.push(frame);
         }
         let pending = Content::all_in(self.graph.slice(&contents)).filter(|it| it.is_pending);
         for Content { array, position, value, .. } in Vec::from_iter(pending) {

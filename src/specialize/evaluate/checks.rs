@@ -1,4 +1,4 @@
-//! A *check* is a test of which one arm can only fail, as that of an index against its bounds.
+//! A *check* is a test of which only one arm can go on: that of an index against its bounds, or one that takes a tuple apart.
 //!
 //! It is no fork in the program, so evaluation goes straight on, and no state is compared there. A library's checks
 //! are shared by all of a guest's instructions, which would otherwise be taken for one place.
@@ -10,6 +10,7 @@ use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::runtime::code_of;
 use crate::specialize::policy::FEW;
+use crate::specialize::state::Unknown;
 use crate::specialize::unit::Specialized;
 use smallvec::SmallVec;
 
@@ -39,12 +40,32 @@ fn only_fails(block: BlockRef) -> bool {
 }
 
 impl Evaluator<'_> {
+    fn passes_checks(&self) -> bool {
+        !self.is_complete() && self.specializer.reading.is_none()
+    }
+
+    /// The arm of a branch that has no other. A loop may have no other branches, so code that has grown long gets none.
+    pub fn only_arm<'a>(&self, arms: &'a [Arm], default: Option<BlockRef>) -> Option<&'a Arm> {
+        let is_short = (self.out.size() as usize) < 2 * FEW;
+        if let ([arm], None) = (arms, default) { (is_short && self.passes_checks()).then_some(arm) } else { None }
+    }
+
+    /// `K[case x of C ys -> e] = case x of C ys -> K[e][C ys/x]`, with no hole.
+    pub fn take_apart(&mut self, subject: Word, before: Unknown, arm: &Arm, span: Span) -> Step {
+        let ((fields, words), block) =
+            (self.learn_constructor(subject, before, arm.tag), self.block(Role::Inner, span));
+        let arms = [Arm { tag: arm.tag, fields, block }].into();
+        self.out.end(Exit::Switch { subject: before.reg.word().into(), arms, default: None, span });
+        self.out.start(block, None);
+        arm.fields.iter().for_each(|&(index, reg)| self.write(reg, words[index]));
+        Step::Run(arm.block)
+    }
+
     /// `K[if c then e else fail] = if c then K[e] else K[fail]`, where only the last is a hole.
     pub fn emit_check(&mut self, subject: Word, operand: Word, arms: &[Arm], span: Span) -> Option<Step> {
         let has_no_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity == 0;
-        let is_bounded = !self.is_complete() && self.specializer.reading.is_none();
         let (passed, failed) = match arms {
-            _ if !is_bounded || !arms.iter().all(has_no_fields) => return None,
+            _ if !self.passes_checks() || !arms.iter().all(has_no_fields) => return None,
             [passed, failed] if only_fails(failed.block) => (passed, failed),
             [failed, passed] if only_fails(failed.block) => (passed, failed),
             _ => return None,

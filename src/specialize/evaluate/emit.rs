@@ -5,7 +5,7 @@ use super::graph::{Nodes, Snapshot};
 use super::speculate::Purpose;
 use super::{Evaluator, Step};
 use crate::code::{Alloc, Arm, BlockRef, Exit, Op, Operand, Reg, Role};
-use crate::gc::{Header, Kind, Word};
+use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
@@ -15,6 +15,7 @@ use crate::specialize::policy::{FEW, HOLE, MAX_NODES, STEP};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Frame, Node, Object, Path, Sort, Start, State, Unknown, Words};
 use crate::specialize::unit::{Notes, Specialized, is_root};
+use smallvec::SmallVec;
 
 /// Gives the operands for some words, with or without knowing what else is live.
 pub type Escape<E> = fn(&mut E, &[Word]) -> Words;
@@ -37,6 +38,18 @@ fn is_plain(code: BlockRef) -> bool {
         body.exit.for_each_block(|next| pending.push(next));
     }
     false
+}
+
+/// The registers that the arms of a branch read, apart from their fields.
+fn live_past_branch(arms: &[Arm], default: Option<BlockRef>) -> SmallVec<[Reg; 16]> {
+    let is_field = |reg: Reg| arms.iter().any(|arm| arm.fields.iter().any(|field| field.1 == reg));
+    let mut live = SmallVec::new();
+    for block in arms.iter().map(|arm| arm.block).chain(default) {
+        live.extend(block.params().iter().copied().filter(|&reg| !is_field(reg)));
+    }
+    live.sort_unstable();
+    live.dedup();
+    live
 }
 
 impl Evaluator<'_> {
@@ -279,7 +292,7 @@ impl Evaluator<'_> {
     /// field and let the rest of the subject die.
     fn release_selectors(&mut self, evaluating: Word) {
         for selector in std::mem::take(&mut self.ahead.selectors) {
-            if self.graph.resolve(selector) == selector && self.graph.kind(selector) == Some(Kind::Selector) {
+            if self.graph.is_still(selector, Kind::Selector) {
                 let subject = self.graph.resolve(self.graph.parts(selector)[0]);
                 if self.graph.virtual_object(subject).is_some_and(Object::is_lazy) || subject == evaluating {
                     self.ahead.selectors.push(selector);
@@ -439,9 +452,10 @@ impl Evaluator<'_> {
     /// Does before a branch what its arms would each do. Past a size, the state is allocated and forgotten.
     pub fn prepare_state(&mut self, live: &[Reg], subject: Option<Word>) {
         let frames = self.stack.iter().filter(|frame| self.updated_by(frame).is_none());
-        let saved: Vec<usize> = frames.flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
-        let mut roots: Vec<Word> = saved.iter().map(|&at| self.graph.words[at]).chain(self.loaded(live)).collect();
-        roots.extend(self.graph.slice(&self.contents));
+        let saved: SmallVec<[usize; 32]> = frames.flat_map(|frame| frame.words.clone()).map(|at| at as usize).collect();
+        let mut roots = Nodes::from_iter(saved.iter().map(|&at| self.graph.words[at]));
+        roots.extend(live.iter().map(|&reg| self.registers[reg]));
+        roots.extend_from_slice(self.graph.slice(&self.contents));
         self.prepare(&roots, Purpose::State);
         self.flatten_data(&roots, subject);
         if self.graph.len() > MAX_NODES && self.graph.reach(&roots, |_| true).0.len() > MAX_NODES {
@@ -491,13 +505,10 @@ impl Evaluator<'_> {
             self.out.end(Exit::Switch { subject: operand.into(), arms: Box::default(), default: None, span });
             return Step::Done;
         };
-        let is_field = |reg: &Reg| arms.iter().any(|arm| arm.fields.iter().any(|field| field.1 == *reg));
-        let blocks = arms.iter().map(|arm| arm.block).chain(default);
-        let mut live: Vec<Reg> =
-            blocks.flat_map(|block| block.params().to_vec()).filter(|reg| !is_field(reg)).collect();
-        live.sort_unstable();
-        live.dedup();
-        self.prepare_state(&live, Some(self.graph.resolve(subject)));
+        let only_arm = self.only_arm(arms, default);
+        if only_arm.is_none() {
+            self.prepare_state(&live_past_branch(arms, default), Some(self.graph.resolve(subject)));
+        }
         if let Some(step) = default.is_none().then(|| self.emit_check(subject, operand, arms, span)).flatten() {
             return step;
         }
@@ -512,36 +523,38 @@ impl Evaluator<'_> {
             }
         }
         let unmatched = default.is_none().then(|| self.arm_for_no_match(subject, span)).flatten();
+        if let Some(arm) = only_arm.filter(|_| unmatched.is_none()) {
+            return self.take_apart(subject, before, arm, span);
+        }
         let several = arms.len() + default.iter().len() > 1;
         let arms = arms.iter().map(|arm| {
-            let arity = self.runtime.program.core.constructors[arm.tag.0 as usize].arity;
-            let regs: Vec<Reg> = (0..arity).map(|_| self.out.fresh()).collect();
-            let fields: Words = regs
-                .iter()
-                .map(|&reg| self.graph.add(Node::Unknown(Unknown { past: before.past, ..Unknown::new(reg, false) })))
-                .collect();
-            if arity == 0 {
-                self.graph.link(subject, Word::nullary(arm.tag));
-            } else {
-                let (header, parts) = (Header::con(arm.tag, arity), self.graph.store(fields.iter().copied()));
-                let object = Object {
-                    home: Some(before.reg),
-                    learned: true,
-                    witness: Witness::DECIDED,
-                    ..Object::new(header, parts)
-                };
-                self.graph.replace(subject, Node::Object(object));
-            }
+            let (regs, fields) = self.learn_constructor(subject, before, arm.tag);
             let outside = self.loaded_except(arm, &fields);
             let block = self.continuation(Role::Inner, arm.block, outside);
-            block.notes().into_iter().for_each(|notes| notes.peels.set(several && arity > 0));
+            block.notes().into_iter().for_each(|notes| notes.peels.set(several && !fields.is_empty()));
             self.graph.replace(subject, Node::Unknown(before));
-            Arm { tag: arm.tag, fields: regs.into_iter().enumerate().collect(), block }
+            Arm { tag: arm.tag, fields: regs, block }
         });
         let arms = arms.collect();
         let default = default.map(|block| self.continuation(Role::Inner, block, self.loaded(block.params())));
         self.out.end(Exit::Switch { subject: operand.into(), arms, default: default.or(unmatched), span });
         Step::Done
+    }
+
+    /// Makes an unknown a constructor of new unknowns. Gives their registers, as an arm has them, and their words.
+    pub fn learn_constructor(&mut self, subject: Word, before: Unknown, tag: Tag) -> (Box<[(usize, Reg)]>, Words) {
+        let arity = self.runtime.program.core.constructors[tag.0 as usize].arity;
+        let regs: Box<[_]> = (0..arity).map(|index| (index, self.out.fresh())).collect();
+        let field = |&(_, reg): &(usize, Reg)| Node::Unknown(Unknown { past: before.past, ..Unknown::new(reg, false) });
+        let fields: Words = regs.iter().map(|it| self.graph.add(field(it))).collect();
+        if arity == 0 {
+            self.graph.link(subject, Word::nullary(tag));
+        } else {
+            let made = Object::new(Header::con(tag, arity), self.graph.store(fields.iter().copied()));
+            let object = Object { home: Some(before.reg), learned: true, witness: Witness::DECIDED, ..made };
+            self.graph.replace(subject, Node::Object(object));
+        }
+        (regs, fields)
     }
 
     /// The parameters of an arm: its fields, and the registers for the rest.

@@ -12,11 +12,14 @@ use std::ops::Range;
 
 pub type Nodes = SmallVec<[Word; 32]>;
 
-#[derive(Clone)]
-enum Slot {
-    Node(Node),
-    /// An evaluated thunk, or anything else that has turned out to be another word.
-    Link(Word),
+struct Slot {
+    /// Its own placeholder, or the word that it has turned out to be, as an evaluated thunk has.
+    link: Word,
+    /// Out of date if it links to another word.
+    node: Node,
+    /// The last traversal that met it, and a number that the traversal gave it.
+    met: Traversal,
+    number: u32,
 }
 
 #[derive(Default)]
@@ -24,9 +27,9 @@ pub struct Graph {
     slots: Vec<Slot>,
     /// The parts of all objects and frames.
     pub words: Vec<Word>,
-    /// For each node, the last traversal that met it and a number that the traversal gave it.
-    marks: Vec<(Traversal, u32)>,
     traversals: u32,
+    /// A buffer for the words that a traversal has yet to visit.
+    pending: Vec<Word>,
     /// Buffers for a snapshot: where in `words` each of its words comes from, those words, and its nodes.
     spare: (Vec<u32>, Vec<Cell<Word>>, Vec<Node>),
 }
@@ -51,11 +54,15 @@ fn index(word: Word) -> usize {
     word.as_placeholder().expect("a node") as usize
 }
 
+#[inline]
+fn may_be_closed(header: Header) -> bool {
+    !matches!(header.kind(), Kind::Blackhole | Kind::Array) && BlockRef::of(header).is_none_or(|code| !code.hides.get())
+}
+
 impl Graph {
     pub fn clear(&mut self) {
         self.slots.clear();
         self.words.clear();
-        self.marks.clear();
         self.traversals = 0;
     }
 
@@ -63,22 +70,26 @@ impl Graph {
         self.slots.len()
     }
 
+    fn objects_with_words(&self) -> impl Iterator<Item = (Word, &Object)> {
+        (0..).map(Word::placeholder).zip(&self.slots).filter_map(|(word, slot)| match &slot.node {
+            Node::Object(object) if slot.link == word => Some((word, object)),
+            _ => None,
+        })
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.slots
-            .iter()
-            .filter_map(|slot| if let Slot::Node(Node::Object(object)) = slot { Some(object) } else { None })
+        self.objects_with_words().map(|pair| pair.1)
     }
 
-    pub fn of_kind(&self, kind: Kind) -> Vec<Word> {
-        let is_it = |slot: &Slot| matches!(slot, Slot::Node(Node::Object(object)) if object.header.kind() == kind);
-        (0..).zip(&self.slots).filter(|pair| is_it(pair.1)).map(|pair| Word::placeholder(pair.0)).collect()
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = Word> {
+        self.objects_with_words().filter(move |pair| pair.1.header.kind() == kind).map(|pair| pair.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, node: Node) -> Word {
-        self.slots.push(Slot::Node(node));
-        self.marks.push((Traversal(0), 0));
-        Word::placeholder(self.slots.len() as u32 - 1)
+        let link = Word::placeholder(self.slots.len() as u32);
+        self.slots.push(Slot { link, node, met: Traversal(0), number: 0 });
+        link
     }
 
     pub fn unknown(&mut self, reg: Reg, evaluated: bool) -> Word {
@@ -95,45 +106,41 @@ impl Graph {
     /// An object whose parts are stored already.
     #[inline]
     pub fn object(&mut self, header: Header, parts: Range<u32>, lookahead: u8) -> Word {
-        let closed = self.closes(header, self.slice(&parts));
+        let closed = self.slice(&parts).iter().all(|&part| self.is_closed(part)) && may_be_closed(header);
         self.add(Node::Object(Object { closed, lookahead, ..Object::new(header, parts) }))
-    }
-
-    #[inline]
-    fn closes(&self, header: Header, parts: &[Word]) -> bool {
-        !matches!(header.kind(), Kind::Blackhole | Kind::Array)
-            && BlockRef::of(header).is_none_or(|code| !code.hides.get())
-            && parts.iter().all(|&part| self.is_closed(part))
     }
 
     /// Brings an object's flags up to date with its parts.
     pub fn review(&mut self, word: Word) {
         let word = self.resolve(word);
         let Some(object) = self.virtual_object(word) else { return };
-        let parts = self.slice(&object.parts);
-        let closed = object.closed || self.closes(object.header, parts);
-        let varies = |&part: &Word| {
+        let (mut are_closed, mut varies) = (true, false);
+        for &part in self.slice(&object.parts) {
             let part = self.resolve(part);
-            self.virtual_object(part).map_or_else(|| is_computed(part), |object| object.varies)
-        };
-        let varies = !object.is_lazy() && parts.iter().any(varies);
+            match self.node(part) {
+                Some(Node::Object(inner)) => (are_closed, varies) = (are_closed & inner.closed, varies | inner.varies),
+                Some(Node::Unknown(_)) => are_closed = false,
+                None => varies |= is_computed(part),
+            }
+        }
         let object = self.object_mut(word);
-        (object.closed, object.varies) = (closed, varies);
+        object.closed |= are_closed && may_be_closed(object.header);
+        object.varies = varies && !object.is_lazy();
     }
 
     /// Notes that these nodes may have been given unknowns for parts.
     pub fn open_up(&mut self, nodes: &[Word]) {
         for &node in nodes {
-            if let Slot::Node(Node::Object(object)) = &mut self.slots[index(node)] {
+            if let Node::Object(object) = &mut self.slots[index(node)].node {
                 object.closed = false;
             }
         }
     }
 
     /// Notes that a resolved word has been branched on, called or evaluated.
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, word: Word, evidence: &std::cell::RefCell<Evidence>) {
-        if let Some(Slot::Node(node)) = word.as_placeholder().map(|at| &mut self.slots[at as usize]) {
+        if let Some(node) = word.as_placeholder().map(|at| &mut self.slots[at as usize].node) {
             let witness = std::mem::replace(node.witness_mut(), Witness::DECIDED);
             if witness != Witness::NONE && witness != Witness::DECIDED {
                 evidence.borrow_mut().decide(witness);
@@ -146,8 +153,10 @@ impl Graph {
     #[inline]
     pub fn resolve(&self, mut word: Word) -> Word {
         while let Some(at) = word.as_placeholder() {
-            let Slot::Link(next) = self.slots[at as usize] else { return word };
-            word = next;
+            match self.slots[at as usize].link {
+                link if link == word => return word,
+                link => word = link,
+            }
         }
         word.resolved()
     }
@@ -155,10 +164,9 @@ impl Graph {
     /// The node that a resolved word stands for, unless it is known.
     #[inline]
     pub fn node(&self, word: Word) -> Option<&Node> {
-        match &self.slots[word.as_placeholder()? as usize] {
-            Slot::Node(node) => Some(node),
-            Slot::Link(_) => unreachable!("the word is resolved"),
-        }
+        let slot = &self.slots[word.as_placeholder()? as usize];
+        debug_assert!(slot.link == word, "the word is resolved");
+        Some(&slot.node)
     }
 
     #[inline]
@@ -168,7 +176,7 @@ impl Graph {
 
     #[inline]
     pub fn object_mut(&mut self, word: Word) -> &mut Object {
-        let Slot::Node(Node::Object(object)) = &mut self.slots[index(word)] else { unreachable!("an object") };
+        let Node::Object(object) = &mut self.slots[index(word)].node else { unreachable!("an object") };
         object
     }
 
@@ -181,12 +189,13 @@ impl Graph {
     }
 
     pub fn replace(&mut self, word: Word, node: Node) {
-        self.slots[index(word)] = Slot::Node(node);
+        let slot = &mut self.slots[index(word)];
+        (slot.link, slot.node) = (word, node);
     }
 
     #[inline]
     pub fn link(&mut self, word: Word, target: Word) {
-        self.slots[index(word)] = Slot::Link(target);
+        self.slots[index(word)].link = target;
     }
 
     #[inline]
@@ -202,6 +211,13 @@ impl Graph {
 
     pub fn kind(&self, word: Word) -> Option<Kind> {
         self.header(word).map(Header::kind)
+    }
+
+    /// Whether a node is an object of this kind, and has not turned out to be another word.
+    #[inline]
+    pub fn is_still(&self, node: Word, kind: Kind) -> bool {
+        let slot = &self.slots[index(node)];
+        slot.link == node && matches!(&slot.node, Node::Object(object) if object.header.kind() == kind)
     }
 
     /// The fields or captures of a resolved word that has a header.
@@ -276,27 +292,30 @@ impl Graph {
     }
 
     /// Marks a node, and says whether this traversal had not met it yet.
+    #[inline]
     pub fn meet(&mut self, word: Word, traversal: Traversal) -> bool {
-        std::mem::replace(&mut self.marks[index(word)].0, traversal) != traversal
+        std::mem::replace(&mut self.slots[index(word)].met, traversal) != traversal
     }
 
     pub fn met(&self, word: Word, traversal: Traversal) -> bool {
-        word.as_placeholder().is_some_and(|at| self.marks[at as usize].0 == traversal)
+        word.as_placeholder().is_some_and(|at| self.slots[at as usize].met == traversal)
     }
 
     /// The nodes that `roots` reach, passing only through the objects that `enter` allows.
     pub fn reach(&mut self, roots: &[Word], enter: impl Fn(&Object) -> bool) -> (Nodes, Traversal) {
         let (traversal, mut found) = (self.traversal(), Nodes::new());
-        let mut pending = Nodes::from_slice(roots);
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.extend(roots);
         while let Some(word) = pending.pop() {
             let word = self.resolve(word);
             if word.as_placeholder().is_some() && self.meet(word, traversal) {
                 found.push(word);
                 if let Some(object) = self.virtual_object(word).filter(|object| enter(object)) {
-                    pending.extend_from_slice(self.slice(&object.parts));
+                    pending.extend(self.slice(&object.parts).iter().filter(|part| part.as_placeholder().is_some()));
                 }
             }
         }
+        self.pending = pending;
         (found, traversal)
     }
 
@@ -324,9 +343,9 @@ impl Graph {
                 self.words[place as usize] = word;
             } else if word.as_placeholder().is_some() {
                 if self.meet(word, traversal) {
-                    self.marks[index(word)].1 = nodes.len() as u32;
+                    self.slots[index(word)].number = nodes.len() as u32;
                     let is_foreign = !owns(word);
-                    let Slot::Node(node) = &mut self.slots[index(word)] else { unreachable!("the word is resolved") };
+                    let node = &mut self.slots[index(word)].node;
                     evidence.watch(node.witness_mut());
                     origins.push(word);
                     nodes.push(match &*node {
@@ -343,7 +362,7 @@ impl Graph {
                         unknown => unknown.clone(),
                     });
                 }
-                word = Word::placeholder(self.marks[index(word)].1);
+                word = Word::placeholder(self.slots[index(word)].number);
             }
             words.push(Cell::new(word));
         }
@@ -358,7 +377,7 @@ impl Graph {
             } else if let Node::Object(Object { blocker: kept @ Some(_), .. }) = node {
                 *kept = kept.and_then(|blocker| {
                     let word = self.resolve(Word::placeholder(blocker.node));
-                    self.met(word, traversal).then(|| Blocker { node: self.marks[index(word)].1, ..blocker })
+                    self.met(word, traversal).then(|| Blocker { node: self.slots[index(word)].number, ..blocker })
                 });
             }
         }
@@ -370,9 +389,9 @@ impl Graph {
         Snapshot { state, origins }
     }
 
-    /// Copies a state in, and gives its frames and contents. With `registers`, it is another unit's state: what
+    /// Copies a state in, puts its frames on `stack` and gives its contents. With `registers`, it is another unit's state: what
     /// its own registers hold is given there, and its witnesses mean nothing here.
-    pub fn load(&mut self, state: &State, registers: Option<&Registers>) -> (Vec<Frame>, Range<u32>) {
+    pub fn load(&mut self, state: &State, registers: Option<&Registers>, stack: &mut Vec<Frame>) -> Range<u32> {
         let (first_node, first_word) = (self.slots.len() as u32, self.words.len() as u32);
         let shift = |range: &Range<u32>| range.start + first_word..range.end + first_word;
         let known = |word: Word| if registers.is_some() { plain(word) } else { word };
@@ -393,7 +412,7 @@ impl Graph {
                 self.link(word, registers[reg]);
             }
         }
-        let frames = state.frames.iter().map(|frame| Frame { words: shift(&frame.words), ..*frame });
-        (frames.collect(), shift(&state.contents))
+        stack.extend(state.frames.iter().map(|frame| Frame { words: shift(&frame.words), ..*frame }));
+        shift(&state.contents)
     }
 }

@@ -135,7 +135,7 @@ impl Evaluator<'_> {
         self.rescue.is_awaited |= is_caught;
         match (!is_caught).then(|| self.hoist(thunk)).flatten() {
             Some(hoisted) if hoisted.is_lazy() && too_long => {
-                self.meter.weight = self.meter.weight.saturating_add(UNROLLED_STEPS as u32);
+                self.meter.weight += UNROLLED_STEPS;
                 self.unit.is_prized.set(true);
                 self.suspend(hoisted)
             }
@@ -155,9 +155,12 @@ impl Evaluator<'_> {
         let code = BlockRef::of(code).filter(|&code| self.may_copy(code))?;
         let objects = self.graph.reach(&[thunk], |_| true).0;
         let parts = objects.into_iter().filter(|&it| !self.graph.is_unknown(it)).flat_map(|it| self.graph.parts(it));
-        let counter =
-            parts.map(|part| self.graph.resolve(part)).find(|&it| self.unit.evidence.borrow().follows_counter(it))?;
-        self.watch.count = Some(counter);
+        let evidence = self.unit.evidence.borrow();
+        let counter = parts
+            .map(|part| self.graph.resolve(part))
+            .find(|&it| evidence.follows_counter(it) && !evidence.is_key(it))?;
+        drop(evidence);
+        self.forget_soon(counter);
         Some(self.enter_thunk(thunk, code))
     }
 

@@ -57,6 +57,7 @@ use std::rc::Rc;
 pub struct Workspace {
     graph: Graph,
     registers: Registers,
+    stack: Vec<Frame>,
     ahead: Ahead,
 }
 
@@ -75,7 +76,11 @@ pub enum Step {
 pub struct Meter {
     pub steps: u64,
     /// The reductions of source code that it stands for.
-    pub weight: u32,
+    pub weight: u64,
+    /// Those that it has really done.
+    reductions: u64,
+    /// The step at which its limits are next looked at.
+    next_look: u64,
     /// What it has cost apart from its steps, and what it may.
     pub cost: Ticks,
     funds: Ticks,
@@ -84,13 +89,23 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// Has the limits looked at before the next block.
+    pub fn look_now(&mut self) {
+        self.next_look = 0;
+    }
+
+    /// Its weight, as far as one block can stand for that.
+    pub fn weight(&self) -> u32 {
+        self.weight.try_into().unwrap_or(u32::MAX)
+    }
+
     pub fn spent(&self) -> Ticks {
         self.cost + STEP * self.steps as i64
     }
 
     /// How many reductions of source code each step has stood for. It is high in code that has lost its interpreter.
     pub fn rate(&self) -> u64 {
-        u64::from(self.weight) / self.steps.max(1)
+        u64::from(self.weight()) / self.steps.max(1)
     }
 }
 
@@ -134,7 +149,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(runtime: &'a mut Runtime, specializer: &'a mut Specializer, unit: Rc<Unit>, entry: BlockRef) -> Self {
-        let Workspace { graph, registers, ahead } = specializer.workspaces.pop().unwrap_or_default();
+        let Workspace { graph, registers, stack, ahead } = specializer.workspaces.pop().unwrap_or_default();
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
         let funds = specializer.reading.map_or_else(|| specializer.ledger.funds_of(&unit), |reading| reading.funds);
         let budget = runtime.options.tuning.budget.saturating_mul(unit.large_guest().map_or(1, |_| MANY as u32));
@@ -152,7 +167,7 @@ impl<'a> Evaluator<'a> {
             writes_entry: is_root(entry),
             graph,
             registers,
-            stack: Vec::new(),
+            stack,
             contents: 0..0,
             rescue: Rescue::default(),
             references: References::default(),
@@ -174,7 +189,7 @@ impl<'a> Evaluator<'a> {
     pub fn fill(mut self, hole: BlockRef, arrived: bool) {
         let mut state = hole.state().expect("a hole has a state");
         self.load_state(&state);
-        self.ahead.selectors = self.graph.of_kind(Kind::Selector);
+        self.ahead.selectors.extend(self.graph.of_kind(Kind::Selector));
         (self.path, self.place) = (state.path.clone(), state.place());
         self.site = self.stack.last().map_or(self.site, |frame| frame.site);
         if arrived {
@@ -212,14 +227,14 @@ impl<'a> Evaluator<'a> {
 
     /// Makes a state the present one, in an evaluator that has done nothing yet.
     pub fn load_state(&mut self, state: &State) {
-        (self.stack, self.contents) = self.graph.load(state, None);
+        self.contents = self.graph.load(state, None, &mut self.stack);
     }
 
     /// Pays for the work, and gives the code written to its blocks.
     pub fn finish(mut self) {
         self.keep_stored();
         let (unit, size, weight, writes_entry) =
-            (self.unit.clone(), self.out.size(), self.meter.weight, self.writes_entry);
+            (self.unit.clone(), self.out.size(), self.meter.weight(), self.writes_entry);
         let Runs { cost, saved } = unit.ran.get();
         if self.is_spent() && (saved > FEW as u64 * cost || unit.large_guest().is_some()) {
             unit.doubt.set(Some(Doubt::Outgrown));
@@ -256,11 +271,13 @@ impl<'a> Evaluator<'a> {
     /// Pays for the work, and drops the rest.
     pub fn retire(mut self) -> (&'a mut Runtime, &'a mut Specializer, Builder) {
         self.specializer.ledger.charge(&self.unit.account, self.meter.spent());
+        self.specializer.reductions += self.meter.reductions;
         self.graph.clear();
+        self.stack.clear();
         self.ahead.selectors.clear();
         self.ahead.insists = false;
-        let Evaluator { graph, registers, ahead, .. } = self;
-        self.specializer.workspaces.push(Workspace { graph, registers, ahead });
+        let Evaluator { graph, registers, stack, ahead, .. } = self;
+        self.specializer.workspaces.push(Workspace { graph, registers, stack, ahead });
         (self.runtime, self.specializer, self.out)
     }
 
@@ -279,7 +296,7 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn has_spent_a_part(&self, parts: u32) -> bool {
         let (size, earlier) = (self.unit.size.get() + self.out.size(), self.unit.spent.get());
-        let compiling = compile_estimate(size, self.unit.weight.get() + u64::from(self.meter.weight));
+        let compiling = compile_estimate(size, self.unit.weight.get() + u64::from(self.meter.weight()));
         self.has_filled_a_part(parts)
             || self.is_limited()
                 && (earlier + self.meter.spent() + compiling) * i64::from(parts) > earlier + self.meter.funds
@@ -298,7 +315,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the unit is plain, with what has been written here.
     pub fn is_plain(&self) -> bool {
-        self.unit.is_plain(self.out.size(), self.meter.weight)
+        self.unit.is_plain(self.out.size(), self.meter.weight())
     }
 
     #[inline]

@@ -143,8 +143,7 @@ impl Evaluator<'_> {
     pub fn drop_hidden_layers(&mut self, objects: &[Word]) -> bool {
         let mut has_dropped = false;
         for &object in objects {
-            if self.graph.resolve(object) == object
-                && self.graph.kind(object) == Some(Kind::Closure)
+            if self.graph.is_still(object, Kind::Closure)
                 && let Some((layers, under)) = self.visible_layers(object)
             {
                 let chain = self.stack_layers(layers, under);

@@ -10,12 +10,13 @@ use crate::runtime::primitives::{NIL, UNIT, kind, tag, verdict};
 use crate::runtime::{Failure, number};
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::ledger::Ticks;
-use crate::specialize::policy::{MANY, MAX_NODES, SEARCH_STEPS};
+use crate::specialize::policy::{FEW, MANY, MAX_NODES, SEARCH_STEPS};
 use crate::specialize::record::Reason;
-use crate::specialize::state::{Frame, Sort, Words};
+use crate::specialize::state::{Frame, Node, Sort, Words};
 use crate::specialize::unit::Specialized;
 use std::cmp::Ordering;
 use std::ops::Range;
+use std::rc::Rc;
 
 impl Evaluator<'_> {
     /// Runs until the code ends, or in a speculation until its thunk has a value.
@@ -39,7 +40,9 @@ impl Evaluator<'_> {
     #[inline(always)]
     fn read_all(&self, operands: &[Operand]) -> Words {
         let mut words = Words::new();
-        operands.iter().for_each(|operand| words.push(self.read(operand)));
+        for operand in operands {
+            words.push(self.read(operand));
+        }
         words
     }
 
@@ -134,27 +137,71 @@ impl Evaluator<'_> {
         true
     }
 
-    #[inline(always)]
-    fn run(&mut self, block: BlockRef) -> Step {
-        self.meter.steps += 1;
-        let end = self.ahead.speculation.as_ref().map(|speculation| speculation.end);
-        if let Some(end) = end.or(self.search.as_ref().map(|search| search.end)) {
-            if self.ahead.speculation.is_none() && self.is_search_hopeless() {
-                return if self.has_found_large_guest(false) { self.forget_drifts(block) } else { Step::Stuck };
+    /// Runs blocks for as long as each leads straight to the next, which most do.
+    #[inline(never)]
+    fn run(&mut self, mut block: BlockRef) -> Step {
+        loop {
+            self.meter.steps += 1;
+            if self.meter.steps >= self.meter.next_look
+                && let Some(step) = self.look_at_limits(block)
+            {
+                return step;
             }
-            if self.meter.steps > end {
-                return if self.ahead.speculation.is_some() { Step::Stuck } else { self.forget_drifts(block) };
+            let Some(body) = block.body() else { return self.enter_hole(block) };
+            if !body.ops.is_empty() || block.rescue.get().is_some() {
+                return self.run_operations(block, body);
             }
-        } else if self.is_spent() {
-            return self.leave(block, Reason::Budget);
-        } else if self.is_complete() && self.meter.steps > SEARCH_STEPS {
-            return self.pause(block);
-        } else if self.is_at_seam {
-            return self.leave_at_seam(block);
-        } else if let Some(count) = self.watch.count.take() {
-            return self.forget_count(count, block);
+            self.count(block, body);
+            match self.exit(block, body) {
+                Step::Run(next) => block = next,
+                step => return step,
+            }
         }
-        let Some(body) = block.body() else { return self.enter_hole(block) };
+    }
+
+    #[inline(always)]
+    fn count(&mut self, block: BlockRef, body: &Body) {
+        self.meter.reductions += u64::from(body.cost);
+        // A thunk of the heap is evaluated once in any case, so doing it here saves nothing.
+        if !self.in_heap_thunk() {
+            self.meter.weight += u64::from(body.cost) + u64::from(body.saved);
+        }
+        if body.saved > 0
+            && self.ahead.speculation.is_none()
+            && let Some(unit) = block.unit()
+        {
+            self.specializer.ledger.charge(&unit.account, -Ticks(body.saved.into()));
+        }
+    }
+
+    /// Gives a step if evaluation must end before this block, or go on in another way.
+    #[inline(never)]
+    fn look_at_limits(&mut self, block: BlockRef) -> Option<Step> {
+        let steps = self.meter.steps;
+        if let Some(speculation) = &self.ahead.speculation {
+            self.meter.next_look = speculation.end + 1;
+            return (steps > speculation.end).then_some(Step::Stuck);
+        }
+        self.meter.next_look = steps + 2 * FEW as u64;
+        let step = match self.search.as_ref().map(|search| search.end) {
+            Some(_) if self.is_search_hopeless() && !self.has_found_large_guest(false) => Step::Stuck,
+            Some(end) if steps > end || self.is_search_hopeless() => self.forget_drifts(block),
+            Some(end) => {
+                self.meter.next_look = self.meter.next_look.min(end + 1);
+                return None;
+            }
+            None if self.is_spent() => self.leave(block, Reason::Budget),
+            None if self.is_complete() && steps > SEARCH_STEPS => self.pause(block),
+            None if self.is_at_seam => self.leave_at_seam(block),
+            None => self.watch.count.take().map(|count| self.forget_count(count, block))?,
+        };
+        self.meter.look_now();
+        Some(step)
+    }
+
+    /// Runs a block that has operations or a rescue.
+    #[inline(never)]
+    fn run_operations(&mut self, block: BlockRef, body: &Body) -> Step {
         // Or else each unit of a chain could be twice the last.
         if body.ops.len() > MAX_NODES {
             return self.leave(block, Reason::Budget);
@@ -166,33 +213,17 @@ impl Evaluator<'_> {
             return step;
         }
         self.meter.steps += body.ops.len() as u64 / 2;
-        self.specializer.reductions += u64::from(body.cost);
-        // A thunk of the heap is evaluated once in any case, so doing it here saves nothing.
-        if !self.in_heap_thunk() {
-            self.meter.weight = self.meter.weight.saturating_add(body.cost).saturating_add(body.saved);
-        }
-        if body.saved > 0
-            && self.ahead.speculation.is_none()
-            && let Some(unit) = block.unit()
-        {
-            self.specializer.ledger.charge(&unit.account, -Ticks(body.saved.into()));
-        }
-        let has_rescue = block.rescue.get().is_some() && self.ahead.speculation.is_none();
-        if has_rescue {
-            return self.run_with_rescue(block, body);
-        }
-        body.ops.iter().find_map(|op| self.execute(op)).unwrap_or_else(|| self.exit(block, body))
-    }
-
-    /// Past any other exit than these, a failure is for the frame that waits.
-    #[inline(never)]
-    fn run_with_rescue(&mut self, block: BlockRef, body: &Body) -> Step {
-        self.rescue.copied = block.rescue.get();
+        self.count(block, body);
+        let rescue = block.rescue.get().filter(|_| self.ahead.speculation.is_none());
+        self.rescue.copied = rescue.or(self.rescue.copied);
         let step = body.ops.iter().find_map(|op| self.execute(op)).unwrap_or_else(|| {
-            self.rescue.copied.take_if(|_| !matches!(body.exit, Exit::Switch { .. } | Exit::Fail { .. }));
+            // Past any other exit than these, a failure is for the frame that waits.
+            self.rescue
+                .copied
+                .take_if(|_| rescue.is_some() && !matches!(body.exit, Exit::Switch { .. } | Exit::Fail { .. }));
             self.exit(block, body)
         });
-        self.rescue.copied = None;
+        self.rescue.copied.take_if(|_| rescue.is_some());
         step
     }
 
@@ -311,73 +342,106 @@ impl Evaluator<'_> {
             Exit::Goto(target) => Step::Run(*target),
             Exit::Eval { value, then } => match self.read(value) {
                 value if self.graph.is_value(value) => self.deliver(value, *then),
-                thunk => {
-                    self.save(*then);
-                    self.force(thunk)
-                }
+                thunk => self.force_for(thunk, *then),
             },
             Exit::Switch { subject, arms, default, span } => {
-                self.switch(block, self.read(subject), arms, *default, *span)
+                let subject = self.read(subject);
+                // Most branches are on a truth value, of which there is nothing to note.
+                match Arm::find(arms, subject.as_nullary()) {
+                    Some(arm) => {
+                        self.chosen_by_known = true;
+                        self.take_arm(arm.block)
+                    }
+                    None => self.switch(block, subject, arms, *default, *span),
+                }
             }
             Exit::Compare { prim, args, then, span } => {
                 let operands = [self.read(&args[0]), self.read(&args[1])];
-                let [a, b] = operands.map(plain);
                 self.note_used(operands);
-                if let Some(order) = number::order_of_immediates(a, b) {
-                    self.look_for_count(operands);
-                    let is_equal = order == Ordering::Equal;
-                    if is_equal && *prim == Prim::Eq && args[1].reg().is_none() {
-                        self.note_matched(operands[0], *span);
-                    }
-                    if matches!(prim, Prim::Eq | Prim::Ne) || is_equal && *prim == Prim::Compare {
-                        operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().test(word, is_equal));
-                    }
-                    return self.deliver(verdict(*prim, Some(order)), *then);
-                }
-                let is_other_kind = *prim == Prim::Eq && b.as_int().is_some_and(|sought| sought > kind::DOUBLE);
-                let decided = match (self.tag_of(a), self.tag_of(b)) {
-                    _ if is_other_kind && self.graph.sort(a) == Sort::KindOfNumber => Some(verdict(*prim, None)),
-                    (Some(x), Some(y)) if x == y && a.as_nullary().is_none() => {
-                        self.save(*then);
-                        return self.call(self.runtime.globals.structural(*prim), Words::from_slice(&[a, b]), *span);
-                    }
-                    (Some(x), Some(y)) => self.runtime.compare_tags(*prim, x, y),
-                    _ if a.as_placeholder().or(b.as_placeholder()).is_some() => None,
-                    _ => self.runtime.compare(*prim, a, b, *span).ok().flatten(),
+                let Some(order) = number::order_of_immediates(plain(operands[0]), plain(operands[1])) else {
+                    return self.compare_others(block, *prim, operands, *then, *span);
                 };
-                if let Some(value) = decided {
-                    return self.deliver(value, *then);
+                self.look_for_count(operands);
+                let is_equal = order == Ordering::Equal;
+                if is_equal && *prim == Prim::Eq && args[1].reg().is_none() {
+                    self.note_matched(operands[0], *span);
                 }
-                if self.may_emit() {
-                    if body.ops.is_empty()
-                        && let Some(step) = self.promote_name(block, [a, b])
-                    {
-                        return step;
-                    }
-                    operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().bound(word));
+                if matches!(prim, Prim::Eq | Prim::Ne) || is_equal && *prim == Prim::Compare {
+                    self.unit.evidence.borrow_mut().test(operands, is_equal);
                 }
-                self.save(*then);
-                self.emit_compare(*prim, [a, b], *span)
+                self.deliver(verdict(*prim, Some(order)), *then)
             }
-            Exit::Call { callee, args, then, span } => {
-                self.search.iter_mut().for_each(|search| search.readings.may_hold_key |= callee.reg().is_some());
-                self.save(*then);
-                self.call(self.read(callee), self.read_all(args), *span)
-            }
-            Exit::Invoke { block, args, then } => {
-                self.save(*then);
-                self.invoke(*block, self.read_all(args))
-            }
-            Exit::Fail { message, span } => {
-                match self.fail(Failure::Match, *span, |this| this.runtime.text(message)) {
-                    Some(step) => return step,
-                    None if !self.may_emit() => return Step::Stuck,
-                    None => self.guard_failures(),
-                }
-                self.out.end(Exit::Fail { message: message.clone(), span: self.blame(*span) });
-                Step::Done
-            }
+            Exit::Call { callee, args, then, span } => self.exit_by_call(callee, args, *then, *span),
+            Exit::Invoke { block, args, then } => self.exit_by_invoke(*block, args, *then),
+            Exit::Fail { message, span } => self.exit_by_failure(message, *span),
         }
+    }
+
+    #[inline(never)]
+    fn force_for(&mut self, thunk: Word, then: Option<BlockRef>) -> Step {
+        self.save(then);
+        self.force(thunk)
+    }
+
+    #[inline(never)]
+    fn exit_by_call(&mut self, callee: &Operand, args: &[Operand], then: Option<BlockRef>, span: Span) -> Step {
+        self.search.iter_mut().for_each(|search| search.readings.may_hold_key |= callee.reg().is_some());
+        self.save(then);
+        self.call(self.read(callee), self.read_all(args), span)
+    }
+
+    #[inline(never)]
+    fn exit_by_invoke(&mut self, block: BlockRef, args: &[Operand], then: Option<BlockRef>) -> Step {
+        self.save(then);
+        self.invoke(block, self.read_all(args))
+    }
+
+    #[inline(never)]
+    fn exit_by_failure(&mut self, message: &Rc<str>, span: Span) -> Step {
+        match self.fail(Failure::Match, span, |this| this.runtime.text(message)) {
+            Some(step) => return step,
+            None if !self.may_emit() => return Step::Stuck,
+            None => self.guard_failures(),
+        }
+        self.out.end(Exit::Fail { message: message.clone(), span: self.blame(span) });
+        Step::Done
+    }
+
+    /// Compares two values that are not both small integers or characters.
+    #[inline(never)]
+    fn compare_others(
+        &mut self,
+        block: BlockRef,
+        prim: Prim,
+        operands: [Word; 2],
+        then: Option<BlockRef>,
+        span: Span,
+    ) -> Step {
+        let [a, b] = operands.map(plain);
+        let is_other_kind = prim == Prim::Eq && b.as_int().is_some_and(|sought| sought > kind::DOUBLE);
+        let decided = match (self.tag_of(a), self.tag_of(b)) {
+            _ if is_other_kind && self.graph.sort(a) == Sort::KindOfNumber => Some(verdict(prim, None)),
+            (Some(x), Some(y)) if x == y && a.as_nullary().is_none() => {
+                self.save(then);
+                return self.call(self.runtime.globals.structural(prim), Words::from_slice(&[a, b]), span);
+            }
+            (Some(x), Some(y)) => self.runtime.compare_tags(prim, x, y),
+            _ if a.as_placeholder().or(b.as_placeholder()).is_some() => None,
+            _ => self.runtime.compare(prim, a, b, span).ok().flatten(),
+        };
+        if let Some(value) = decided {
+            return self.deliver(value, then);
+        }
+        if self.may_emit() {
+            if block.body().is_some_and(|body| body.ops.is_empty())
+                && let Some(step) = self.promote_name(block, [a, b])
+            {
+                return step;
+            }
+            operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().bound(word));
+        }
+        self.save(then);
+        self.emit_compare(prim, [a, b], span)
     }
 
     #[inline(always)]
@@ -394,32 +458,42 @@ impl Evaluator<'_> {
     }
 
     /// `case C xs of { .. C ys -> e .. } = e[xs/ys]`
-    #[inline(always)]
+    #[inline(never)]
     fn switch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
-        let tag = self.tag_of(subject);
-        let arm = Arm::find(arms, tag);
-        let target = arm.map(|arm| arm.block).or(default).filter(|_| !self.graph.is_unknown(subject));
+        let (tag, stored, is_closed) = match self.graph.node(subject) {
+            None => (subject.tag(), None, true),
+            Some(Node::Object(object)) => (object.header.tag(), Some(object.parts.start as usize), object.closed),
+            Some(Node::Unknown(_)) => {
+                self.decide(subject);
+                return self.emit_switch(block, subject, arms, default, span);
+            }
+        };
         if let Some(search) = self.search.as_mut().filter(|_| subject.has_fields()) {
             search.drifts.walk(subject, self.meter.steps.saturating_sub(search.start));
         }
         self.decide(subject);
-        let Some(target) = target else {
+        let arm = Arm::find(arms, tag);
+        let Some(target) = arm.map(|arm| arm.block).or(default) else {
             let message = |this: &mut Self| this.make(this.runtime.effects.mismatch.header(), &[subject]);
-            let caught = (!self.graph.is_unknown(subject)).then(|| self.fail(Failure::Match, span, message)).flatten();
+            let caught = self.fail(Failure::Match, span, message);
             return caught.unwrap_or_else(|| self.emit_switch(block, subject, arms, default, span));
         };
-        self.chosen_by_known = self.graph.is_closed(subject);
+        self.chosen_by_known = is_closed;
         if let Some(arm) = arm.filter(|arm| !arm.fields.is_empty()) {
             for &(index, reg) in &arm.fields {
-                let field = self.graph.field(subject, index);
-                let is_integer = self.graph.resolve(field).as_int().is_some() && !self.in_heap_thunk();
-                let holder = tag.filter(|_| is_integer);
-                let field = holder.map_or(field, |holder| self.unit.evidence.borrow_mut().trace_field(field, holder));
+                let field = stored.map_or_else(|| subject.slot(index), |start| self.graph.words[start + index]);
+                let is_traced = field.as_int().is_some() && !self.in_heap_thunk();
+                let field = if is_traced { self.unit.evidence.borrow_mut().trace_field(field, arm.tag) } else { field };
                 self.registers.set(reg, field);
             }
             self.note_consumed(subject);
         }
-        if self.has_unpacked && self.may_emit() { self.join_after_unpacking(target) } else { Step::Run(target) }
+        self.take_arm(target)
+    }
+
+    #[inline(always)]
+    fn take_arm(&mut self, arm: BlockRef) -> Step {
+        if self.has_unpacked && self.may_emit() { self.join_after_unpacking(arm) } else { Step::Run(arm) }
     }
 
     /// Evaluates something that is not known to be a value, for the top of the stack.
@@ -472,7 +546,7 @@ impl Evaluator<'_> {
         if self.site == Span::default() || self.runtime.is_user_source(span) { span } else { self.site }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, word: Word) {
         self.note_reading(word);
         self.graph.decide(word, &self.unit.evidence);

@@ -12,7 +12,6 @@ use crate::specialize::generalize::evidence::plain;
 use crate::specialize::generalize::packs::code_of_pack;
 use crate::specialize::policy::{FEW, MANY, SEARCH_STEPS, STEP};
 use crate::specialize::state::{Blocker, Node, Object, Words};
-use smallvec::SmallVec;
 use std::ops::Range;
 
 /// How many thunks deep speculation goes while each takes apart what was there, as the update of an environment does.
@@ -26,7 +25,10 @@ const TOO_LONG: u8 = u8::MAX;
 #[derive(Default)]
 pub struct Ahead {
     pub speculation: Option<Speculation>,
+    /// How many thunks of the heap the speculation is evaluating. All that those allocate goes in the heap.
+    heap_thunks: u32,
     spare_registers: Registers,
+    spare_queue: Vec<Queued>,
     /// The thunks that the speculation has made black holes of, as they were.
     entered: Vec<(Word, Object)>,
     /// The same for all the speculations for one state, if they may have to be undone.
@@ -61,9 +63,7 @@ pub struct Speculation {
     consumed: bool,
     /// The unknown that has stopped it.
     blocker: Option<Word>,
-    /// How many thunks of the heap it is evaluating. All that those allocate goes in the heap.
-    heap_thunks: u32,
-    /// The arrays that those have made, each with the count of thunks at the time.
+    /// The arrays that thunks of the heap have made, each with the count of those thunks at the time.
     arrays: Vec<(Word, u32)>,
 }
 
@@ -80,6 +80,15 @@ pub struct InnerCall {
     pub thunks: Words,
 }
 
+/// A word that is yet to be looked through.
+struct Queued {
+    word: Word,
+    /// The entries of `undo` for the speculation that began the structure which holds it. Empty if none did.
+    beginning: Range<usize>,
+    /// How many thunks of the heap lie on the way to it.
+    ahead: usize,
+}
+
 impl Evaluator<'_> {
     /// Notes a thunk that is about to become a black hole, in case it must be put back.
     #[inline]
@@ -93,7 +102,7 @@ impl Evaluator<'_> {
                 self.ahead.entered.push((thunk, object.clone()));
                 self.ahead.undo.iter_mut().for_each(|undo| undo.push((thunk, object.clone())));
             }
-            (Some(speculation), None) => speculation.heap_thunks += 1,
+            (Some(_), None) => self.ahead.heap_thunks += 1,
             (None, _) => {}
         }
     }
@@ -108,7 +117,7 @@ impl Evaluator<'_> {
 
     #[inline]
     pub fn in_heap_thunk(&self) -> bool {
-        self.ahead.speculation.as_ref().is_some_and(|speculation| speculation.heap_thunks > 0)
+        self.ahead.heap_thunks > 0
     }
 
     pub fn makes_arrays_ahead(&self) -> bool {
@@ -118,7 +127,7 @@ impl Evaluator<'_> {
     /// Notes a new array, which nothing else can reach until the thunk that has made it is done.
     pub fn own_array(&mut self, array: Word) -> Word {
         if self.makes_arrays_ahead() {
-            self.ahead.speculation.iter_mut().for_each(|it| it.arrays.push((array, it.heap_thunks)));
+            self.ahead.speculation.iter_mut().for_each(|it| it.arrays.push((array, self.ahead.heap_thunks)));
         }
         array
     }
@@ -127,7 +136,7 @@ impl Evaluator<'_> {
         self.ahead
             .speculation
             .as_ref()
-            .is_some_and(|it| it.arrays.iter().rev().any(|&own| own == (array, it.heap_thunks)))
+            .is_some_and(|it| it.arrays.iter().rev().any(|&own| own == (array, self.ahead.heap_thunks)))
     }
 
     pub fn make(&mut self, header: Header, parts: &[Word]) -> Word {
@@ -194,7 +203,7 @@ impl Evaluator<'_> {
         let Some(value) = self.in_heap_thunk().then(|| self.hoist(value)).flatten() else { return false };
         // A black hole that specialized code made has no frame.
         let had_frame = thunk.kind() != Some(Kind::Blackhole);
-        if let Some(Speculation { heap_thunks, arrays, .. }) = &mut self.ahead.speculation {
+        if let Ahead { speculation: Some(Speculation { arrays, .. }), heap_thunks, .. } = &mut self.ahead {
             *heap_thunks -= u32::from(had_frame);
             arrays.truncate(arrays.partition_point(|array| array.1 <= *heap_thunks));
         }
@@ -223,21 +232,16 @@ impl Evaluator<'_> {
     pub(super) fn speculate(&mut self, thunk: Word, fuel: u32) -> bool {
         let (base, end, site) = (self.stack.len(), self.meter.steps + u64::from(fuel), self.site);
         let (weight, older) = (self.meter.weight, self.graph.len());
-        self.ahead.speculation = Some(Speculation {
-            base,
-            end,
-            lookahead: 0,
-            older,
-            consumed: false,
-            blocker: None,
-            heap_thunks: 0,
-            arrays: Vec::new(),
-        });
+        self.ahead.speculation =
+            Some(Speculation { base, end, lookahead: 0, older, consumed: false, blocker: None, arrays: Vec::new() });
         std::mem::swap(&mut self.registers, &mut self.ahead.spare_registers);
+        self.meter.look_now();
         let first = self.force(thunk);
         let last = self.drive(first);
         std::mem::swap(&mut self.registers, &mut self.ahead.spare_registers);
         let blocker = self.ahead.speculation.take().expect("set above").blocker;
+        self.ahead.heap_thunks = 0;
+        self.meter.look_now();
         self.site = site;
         if let Step::Stuck = last {
             // How far it got saves nothing.
@@ -402,10 +406,11 @@ impl Evaluator<'_> {
         let is_in_chain = self.unit.link.get().succeeds_own_kind;
         // Nothing has had a chance to vary before the first version.
         let is_first = self.path.trail.is_none() && self.search.is_none() && self.watch.is_idle();
-        for object in objects {
+        let hoists_all = purpose == Purpose::Escape || is_in_chain || is_first;
+        for &object in &objects {
             let may_vary = |object: &Object| object.varies || object.header.kind() == Kind::Con;
-            let varies = self.graph.virtual_object(self.graph.resolve(object)).is_some_and(may_vary);
-            if purpose == Purpose::Escape || is_in_chain || is_first || !varies {
+            let found = self.graph.virtual_object(self.graph.resolve(object));
+            if found.is_some_and(|it| it.closed && (hoists_all || !may_vary(it))) {
                 self.hoist_if_closed(object);
             }
         }
@@ -418,35 +423,49 @@ impl Evaluator<'_> {
         let logged = |this: &Self| this.ahead.undo.as_ref().map_or(0, Vec::len);
         let (traversal, mut objects, mut endless) = (self.graph.traversal(), Nodes::new(), Vec::new());
         // Breadth first, so that the spine of an environment gets its fuel before a long chain of thunks in it.
-        let mut pending = SmallVec::<[_; 32]>::from_iter(roots.iter().map(|&root| (root, None::<Range<usize>>, 0)));
+        let mut queue = std::mem::take(&mut self.ahead.spare_queue);
+        queue.extend(roots.iter().map(|&word| Queued { word, beginning: 0..0, ahead: 0 }));
         let mut next = 0;
-        while let Some((word, mut beginning, mut ahead)) = pending.get(next).cloned() {
+        while let Some(Queued { word, beginning, ahead }) = queue.get(next) {
             next += 1;
-            let (mut word, before) = (self.graph.resolve(word), logged(self));
+            let (mut word, mut beginning, mut ahead) = (self.graph.resolve(*word), beginning.clone(), *ahead);
+            let lookahead = self.graph.virtual_object(word).filter(|it| it.is_thunk()).map(|it| it.lookahead);
             // What is evaluated in the heap cannot be put back, so a producer there is not run far ahead.
             ahead += usize::from(word.is_lazy());
-            let is_far = ahead > FEW
-                || self.graph.virtual_object(word).is_some_and(|it| it.is_thunk() && it.lookahead >= LOOKAHEAD);
-            if self.meter.steps < end && !is_far && !self.graph.met(word, traversal) {
+            if ahead > FEW || lookahead.is_some_and(|it| it >= LOOKAHEAD) {
+                let is_open = self.graph.virtual_object(word).is_some_and(|it| it.lookahead < ENDLESS);
+                endless.extend((is_open && !beginning.is_empty()).then(|| beginning.clone()));
+            } else if (lookahead.is_some() || word.is_lazy())
+                && self.meter.steps < end
+                && !self.graph.met(word, traversal)
+            {
+                let before = logged(self);
                 word = self.look_ahead(word, fuel);
-                beginning = beginning.or(Some(before..logged(self)).filter(|it| !it.is_empty()));
-            } else if is_far && self.graph.virtual_object(word).is_some_and(|it| it.lookahead < ENDLESS) {
-                endless.extend(beginning.clone());
+                if beginning.is_empty() {
+                    beginning = before..logged(self);
+                }
             }
             if word.has_fields() && heap_cells > 0 {
                 heap_cells -= 1;
-                pending.extend(word.parts().map(|part| (part, None, ahead)));
-            } else if self.graph.virtual_object(word).is_some() && self.graph.meet(word, traversal) {
+                queue.extend(word.parts().map(|word| Queued { word, beginning: 0..0, ahead }));
+            } else if word.as_placeholder().is_some()
+                && !self.graph.is_unknown(word)
+                && self.graph.meet(word, traversal)
+            {
                 self.meter.cost += STEP;
                 objects.push(word);
                 // Left as lazy as the machine leaves it, a network has the same shape at each frame.
-                if self.graph.virtual_object(word).is_some_and(Object::is_cell) {
-                    continue;
+                let Some(object) = self.graph.virtual_object(word).filter(|it| !it.is_cell()) else { continue };
+                let beginning = if object.header.kind() == Kind::Con { beginning } else { 0..0 };
+                for &word in self.graph.slice(&object.parts) {
+                    if word.as_placeholder().is_some() || word.is_lazy() || heap_cells > 0 {
+                        queue.push(Queued { word, beginning: beginning.clone(), ahead });
+                    }
                 }
-                let beginning = beginning.filter(|_| self.graph.kind(word) == Some(Kind::Con));
-                self.graph.for_each_part(word, |part| pending.push((part, beginning.clone(), ahead)));
             }
         }
+        queue.clear();
+        self.ahead.spare_queue = queue;
         (objects, endless)
     }
 
@@ -455,7 +474,7 @@ impl Evaluator<'_> {
     fn select_fields(&mut self, objects: &[Word]) -> bool {
         let mut has_selected = false;
         for &selector in objects.iter().rev() {
-            if self.graph.resolve(selector) == selector && self.graph.kind(selector) == Some(Kind::Selector) {
+            if self.graph.is_still(selector, Kind::Selector) {
                 let [subject, selection] = [0, 1].map(|index| self.graph.resolve(self.graph.field(selector, index)));
                 let tag = self.graph.header(subject).and_then(Header::tag);
                 let field =

@@ -432,7 +432,7 @@ impl<'a> Walk<'a> {
                     self.found.has_key = true;
                     self.note_same(true, place);
                 }
-                self.descend([old, new], new_header, old_parts.into_iter().zip(parts), place)
+                self.descend([old, new], new_header, old_parts.zip(parts), place)
             }
             _ => {
                 let is_dynamic = |object: &Object| object.learned || object.header.kind() == Kind::Blackhole;
@@ -511,9 +511,10 @@ impl<'a> Walk<'a> {
         let (mut pairs, mut next, mut likeness) =
             (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
         let is_idle_function = !where_decided && Part::of(earlier, old) == Part::Function;
-        let mut room = MANY + earlier.nodes.len();
+        let is_same = |old: Word, new: Word| old.as_placeholder().is_none() && identical(plain(old), plain(new));
+        let (mut room, is_strict) = (MANY + earlier.nodes.len(), where_decided && self.care == Care::UntilOtherKey);
         while let Some(&(old, new, matters)) = pairs.get(next) {
-            if likeness == Likeness::Alike && where_decided && self.care == Care::UntilOtherKey {
+            if likeness == Likeness::Alike && is_strict {
                 return Likeness::Unlike;
             }
             next += 1;
@@ -523,9 +524,7 @@ impl<'a> Walk<'a> {
                     || word.as_nullary().is_some() && old.as_nullary().is_some() == new.as_nullary().is_some()
             };
             let is_top = next == 1;
-            if old.as_placeholder().is_none() && identical(plain(old), plain(new))
-                || !matters && likeness != Likeness::Equal
-            {
+            if is_top && is_same(old, new) || !matters && likeness != Likeness::Equal {
                 continue;
             }
             // A local function captures what the rest of the state holds, and that has been judged there.
@@ -543,12 +542,13 @@ impl<'a> Walk<'a> {
                         return if where_decided { Likeness::Alike } else { Likeness::Unlike };
                     };
                     room = left;
-                    for (old, new) in
-                        before.1.into_iter().map(Word::resolved).zip(now.1.into_iter().map(Word::resolved))
-                    {
-                        if !is_built(earlier, old) || !pairs.iter().any(|it| (it.0, it.1) == (old, new)) {
-                            pairs.push((old, new, matters));
+                    for (old, new) in before.1.zip(now.1).map(|(old, new)| (old.resolved(), new.resolved())) {
+                        // Data of the heap is seldom a cycle, and its room ends one.
+                        let may_recur = !old.has_fields() && is_built(earlier, old);
+                        if is_same(old, new) || may_recur && pairs.iter().any(|it| (it.0, it.1) == (old, new)) {
+                            continue;
                         }
+                        pairs.push((old, new, matters));
                     }
                 }
                 _ if !where_decided && (is_top || plain(old).is_number() && self.is_key(old, new)) => {

@@ -141,7 +141,7 @@ impl Evidence {
     }
 
     /// Says whether it is the first with this constructor.
-    #[inline]
+    #[inline(always)]
     pub fn note_constant(&mut self, tag: Tag, may_be_syntax: impl FnOnce() -> bool) -> bool {
         let seen = self.seen_mut(tag);
         let is_first = !std::mem::replace(&mut seen.has_constant, true);
@@ -201,10 +201,10 @@ impl Evidence {
 
     /// Traces the result of arithmetic. A sum or difference is given its terms, since it and they fix each other.
     pub fn compute(&mut self, result: Word, operands: [Word; 2], is_sum: bool) -> Word {
-        let follows_counter = operands.iter().any(|&operand| self.follows_counter(operand));
         let operands = operands.map(|operand| Traced::of(operand).map_or(Witness::NONE, Traced::witness));
-        let unpinned = operands.iter().filter_map(|it| self.entries.get(it.0 as usize)).filter(|it| !it.decided);
-        let tests = unpinned.filter_map(|entry| entry.tests).max().map(Tests::moved);
+        let entries = || operands.iter().filter_map(|it| self.entries.get(it.0 as usize));
+        let follows_counter = entries().any(|entry| entry.follows_counter);
+        let tests = entries().filter(|it| !it.decided).filter_map(|entry| entry.tests).max().map(Tests::moved);
         let terms = if is_sum { operands } else { [Witness::NONE; 2] };
         let steps = terms[1] == Witness::NONE;
         self.traced(result, Traced::COMPUTED, Entry { terms, steps, follows_counter, tests, ..FRESH })
@@ -220,14 +220,17 @@ impl Evidence {
         witness == Witness::DECIDED || self.entries.get(witness.0 as usize).is_some_and(|entry| entry.decided)
     }
 
-    pub fn decide(&mut self, witness: Witness) {
-        let mut pending = smallvec::SmallVec::<[Witness; 8]>::from_slice(&[witness]);
-        while let Some(witness) = pending.pop() {
-            if witness != Witness::NONE && !self.is_decided(witness) {
-                let entry = &mut self.entries[witness.0 as usize];
+    pub fn decide(&mut self, mut witness: Witness) {
+        let mut pending = Vec::new();
+        loop {
+            let entry = self.entries.get_mut(witness.0 as usize).filter(|it| witness != Witness::NONE && !it.decided);
+            let [first, second] = entry.map_or([Witness::NONE; 2], |entry| {
                 entry.decided = true;
-                pending.extend(entry.terms);
-            }
+                entry.terms
+            });
+            pending.extend((second != Witness::NONE).then_some(second));
+            let Some(next) = (first != Witness::NONE).then_some(first).or_else(|| pending.pop()) else { return };
+            witness = next;
         }
     }
 
@@ -237,17 +240,21 @@ impl Evidence {
         Traced::of(word).into_iter().for_each(|traced| self.decide(traced.witness()));
     }
 
-    /// Notes a test of an integer for equality. A count down by the guest's own step ends by such a test, as a walk
+    /// Notes a test of two integers for equality. A count down by the guest's own step ends by such a test, as a walk
     /// down a list does by the host's. But the count was tested before, and found equal to nothing.
-    #[inline]
-    pub fn test(&mut self, word: Word, is_equal: bool) {
-        let Some(Witness(at)) = Traced::of(word).map(Traced::witness) else { return };
-        let Entry { terms: [Witness(from), _], steps, .. } = self.entries[at as usize];
-        let from = self.entries[from as usize];
-        if !is_equal {
-            self.entries[at as usize].differed = true;
-        } else if steps || !from.differed || from.decided {
-            self.pin(word);
+    #[inline(always)]
+    pub fn test(&mut self, operands: [Word; 2], is_equal: bool) {
+        for operand in operands {
+            let Some(witness) = Traced::of(operand).map(Traced::witness) else { continue };
+            let entry = &mut self.entries[witness.0 as usize];
+            entry.differed |= !is_equal;
+            if is_equal {
+                let Entry { terms: [Witness(from), _], steps, .. } = *entry;
+                let from = &self.entries[from as usize];
+                if steps || !from.differed || from.decided {
+                    self.decide(witness);
+                }
+            }
         }
     }
 

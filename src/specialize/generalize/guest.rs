@@ -72,7 +72,6 @@ impl Guest {
 
 impl Evaluator<'_> {
     /// Notes a resolved word that is about to decide something.
-    #[inline]
     pub fn tally(&mut self, word: Word) {
         let Some(guest) = self.unit.guest.as_ref().filter(|_| !self.in_heap_thunk()) else { return };
         self.learn_link(word);

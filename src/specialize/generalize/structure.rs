@@ -3,19 +3,60 @@
 use super::evidence::{has_decided, plain};
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
+use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Node, Object, Sort, State, Words, is_unique};
 use crate::specialize::unit::original;
+use std::cell::Cell;
+use std::ops::Range;
+
+/// The parts of an object, wherever they are.
+pub enum Parts<'a> {
+    InState(&'a [Cell<Word>]),
+    InHeap(Word, Range<usize>),
+    Original(std::vec::IntoIter<Word>),
+}
+
+impl Iterator for Parts<'_> {
+    type Item = Word;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Word> {
+        match self {
+            Parts::InState(words) => words.split_off_first().map(Cell::get),
+            Parts::InHeap(object, slots) => slots.next().map(|index| object.slot(index)),
+            Parts::Original(words) => words.next(),
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        match self {
+            Parts::InState(words) => words.iter().size_hint(),
+            Parts::InHeap(_, slots) => slots.size_hint(),
+            Parts::Original(words) => words.size_hint(),
+        }
+    }
+}
+
+impl ExactSizeIterator for Parts<'_> {}
 
 /// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
-pub fn open(state: &State, word: Word) -> Option<(Header, Words)> {
-    match (state.node(word), word.kind()) {
-        (Some(Node::Object(object)), _) => Some((object.header, state.words_in(&object.parts).collect())),
-        (_, Some(Kind::Con | Kind::Closure)) if !is_unique(word.header()) => {
-            let before = BlockRef::of(word.header()).and_then(original).map(|(code, parts)| (code.header(), parts));
-            Some(before.unwrap_or_else(|| (word.header().unflagged(), word.parts().collect())))
-        }
-        _ => None,
+#[inline(always)]
+pub fn open(state: &State, word: Word) -> Option<(Header, Parts<'_>)> {
+    if word.has_fields() {
+        return Some((word.header().unflagged(), Parts::InHeap(word, 0..word.header().slots())));
+    }
+    match object(state, word) {
+        Some(object) => Some((object.header, Parts::InState(state.cells_in(&object.parts)))),
+        None => (word.is_closure() && !is_unique(word.header())).then(|| open_closure(word)),
+    }
+}
+
+fn open_closure(closure: Word) -> (Header, Parts<'static>) {
+    match BlockRef::of(closure.header()).and_then(original) {
+        Some((code, captures)) => (code.header(), Parts::Original(captures.into_vec().into_iter())),
+        None => (closure.header().unflagged(), Parts::InHeap(closure, 1..closure.header().slots())),
     }
 }
 
@@ -92,7 +133,7 @@ pub fn go_on_alike(old: &State, new: &State, count: usize) -> bool {
             if lambda(one.0) != lambda(other.0) {
                 return false;
             }
-            pending.extend(one.1.into_iter().zip(other.1).map(|pair| (pair, depth - 1)).filter(|_| depth > 1));
+            pending.extend(one.1.zip(other.1).map(|pair| (pair, depth - 1)).filter(|_| depth > 1));
         }
     }
     true
@@ -155,7 +196,7 @@ pub fn lies_in_table(part: Word, table: Word, work: &mut usize) -> bool {
         return false;
     }
     let sort = |field: Word| field.tag().filter(|_| field.has_fields());
-    let (mut nodes, mut next) = (vec![table], 0);
+    let (mut nodes, mut next) = (Nodes::from_slice(&[table]), 0);
     while let Some(&node) = nodes.get(next).filter(|_| nodes.len() < ROOM) {
         next += 1;
         *work += usize::from(next % FEW == 0);
@@ -164,7 +205,9 @@ pub fn lies_in_table(part: Word, table: Word, work: &mut usize) -> bool {
             {
                 return false;
             }
-            nodes.extend(Some(field).filter(is_node));
+            if is_node(&field) {
+                nodes.push(field);
+            }
         }
     }
     nodes.len() > 2 * FEW && nodes.contains(&part)
@@ -173,6 +216,5 @@ pub fn lies_in_table(part: Word, table: Word, work: &mut usize) -> bool {
 /// Whether a structure is large and forks. Unlike a stack, it has no top whose shape would come again.
 pub fn is_bushy(state: &State, word: Word) -> bool {
     let Some((header, parts)) = open(state, word) else { return false };
-    parts.iter().filter(|part| header_of(state, part.resolved()) == Some(header)).count() > 1
-        && spine(state, word) > 2 * FEW
+    parts.filter(|part| header_of(state, part.resolved()) == Some(header)).count() > 1 && spine(state, word) > 2 * FEW
 }

@@ -208,14 +208,16 @@ impl Syntax {
 
 impl Evaluator<'_> {
     /// Notes an object that is about to decide something.
-    #[inline]
+    #[inline(always)]
     pub fn note_reading(&mut self, word: Word) {
         if let Some(tag) = word.has_fields().then(|| word.tag()).flatten()
             && self.unit.evidence.borrow_mut().note_constant(tag, || self.may_be_syntax(tag))
         {
             self.unit.account.has_guest.update(|has| has || self.is_guests(tag));
         }
-        self.tally(word);
+        if self.unit.guest.is_some() {
+            self.tally(word);
+        }
         if self.search.is_some() {
             self.count_reading(word);
         } else if word.is_pointer() && self.unit.has_large_guest() {
@@ -350,8 +352,10 @@ impl Evaluator<'_> {
         let is_chosen = word.bits() as usize % PAGE_BYTES < size_of::<[Word; 4]>();
         let is_seam = size > budget / FEW || size > budget / ROOM && is_chosen;
         // A speculation takes no step, so the state after it would be taken for the one before, and loop for ever.
-        self.is_at_seam |=
-            is_seam && self.ahead.speculation.is_none() && self.unit.evidence.borrow().syntax.holds(word);
+        if is_seam && self.ahead.speculation.is_none() && self.unit.evidence.borrow().syntax.holds(word) {
+            self.is_at_seam = true;
+            self.meter.look_now();
+        }
     }
 
     pub fn since_seam(&self) -> u32 {

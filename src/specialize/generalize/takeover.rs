@@ -249,6 +249,7 @@ impl Evaluator<'_> {
         if !has_key || self.has_taken_data(taken) {
             return false;
         }
+        self.meter.look_now();
         let Search { updates, stores, readings, .. } = match self.search.take_if(|search| !search.has_skipped_output) {
             Some(search) => search,
             None => {
@@ -324,6 +325,7 @@ impl Evaluator<'_> {
     pub fn abandon_search(&mut self) {
         if let Some(search) = &mut self.search {
             search.end = 0;
+            self.meter.look_now();
             if search.lacks_ownership {
                 self.specializer.schedule.ownership = Ownership::Wanted;
             }

@@ -60,11 +60,20 @@ impl Evaluator<'_> {
     /// Notes a comparison of known numbers. A count among them is forgotten before the next block that may write code.
     #[inline]
     pub fn look_for_count(&mut self, operands: [Word; 2]) {
+        if self.unit.guest.is_none() {
+            return;
+        }
         for operand in operands {
-            if self.unit.guest.is_some() && self.unit.evidence.borrow_mut().shows_count(operand) {
-                self.watch.count = Some(operand);
+            if self.unit.evidence.borrow_mut().shows_count(operand) {
+                self.forget_soon(operand);
             }
         }
+    }
+
+    /// Has a count forgotten before the next block that may be written.
+    pub fn forget_soon(&mut self, count: Word) {
+        self.watch.count = Some(count);
+        self.meter.look_now();
     }
 
     /// Runs a block, whose parameters are loaded, with an unknown for a count.
