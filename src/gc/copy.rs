@@ -14,6 +14,8 @@ pub enum Generations {
 
 /// How deep selectors of selectors are followed in one collection.
 const SELECTOR_DEPTH: u32 = 16;
+/// An object of this size is old after its first collection, which saves a copy.
+const LARGE_WORDS: usize = 1 << 17;
 
 /// Starts to load an object that will be copied when the scan reaches its parent.
 #[inline(always)]
@@ -25,13 +27,142 @@ fn prefetch(_address: u64) {
     }
 }
 
+/// The spaces whose objects die unless they are copied. The old one is empty in a young collection.
+#[derive(Clone, Copy)]
+struct Condemned {
+    /// No space lies above it.
+    eden_start: usize,
+    survivors: Space,
+    old: Space,
+}
+
+impl Condemned {
+    #[inline(always)]
+    fn holds(&self, word: Word) -> bool {
+        let address = word.address();
+        word.is_pointer() && (address >= self.eden_start || self.survivors.holds(address) || self.old.holds(address))
+    }
+
+    /// `select i (C x1 .. xn) = xi`, along a whole chain. Says whether `first` is now something else.
+    #[inline(never)]
+    fn shorten(&self, first: Word, depth: u32, selectors: &mut Vec<Word>) -> bool {
+        let base = selectors.len();
+        let mut word = first;
+        while self.holds(word) && word.header().kind() == Kind::Selector {
+            let (header, subject, selection) = (word.header(), word.slot(0), word.slot(1));
+            // A selector that is met again needs itself, and stays a black hole.
+            word.set_header(Header::new(Kind::Blackhole, 2, 0));
+            let mut subject = follow(subject);
+            if depth > 0 && self.shorten(subject, depth - 1, selectors) {
+                subject = follow(subject);
+            }
+            let Some(field) = subject.select(selection) else {
+                word.set_header(header);
+                break;
+            };
+            selectors.push(word);
+            word = follow(field);
+        }
+        let shortened = selectors.len() > base;
+        for selector in selectors.drain(base..) {
+            if selector == word {
+                selector.set_header(Header::new(Kind::Blackhole, 0, 0));
+            } else {
+                selector.set_header(Header::INDIRECTION);
+                selector.init_slot(0, word);
+            }
+        }
+        shortened
+    }
+}
+
+fn follow(mut word: Word) -> Word {
+    while matches!(word.kind(), Some(Kind::Moved | Kind::Indirection)) {
+        word = word.slot(0);
+    }
+    word
+}
+
+/// Where objects from eden go, and where older ones go. A scan works on a copy of this, which can stay in registers.
+#[derive(Clone, Copy)]
+struct Targets {
+    young: Space,
+    old: Space,
+}
+
+impl Space {
+    #[inline(always)]
+    fn copy(&mut self, word: Word, header: Header) -> Word {
+        let (from, to, size) = (word.address() as *const u64, self.top as *mut u64, header.size());
+        self.top += 8 * size;
+        assert!(self.top <= self.end, "live data outgrew the memory limit between two checks");
+        let copy_slot = |index: usize| {
+            // SAFETY: the source is an object of `size` words, at least two; the target is free, as just checked.
+            let part = unsafe { from.add(index).read() };
+            // SAFETY: as above.
+            unsafe { to.add(index).write_volatile(part) };
+            prefetch(if part & 1 == 0 { part } else { to as u64 });
+        };
+        // SAFETY: as above.
+        unsafe { to.write(header.bits()) };
+        copy_slot(1);
+        (2..size).for_each(copy_slot);
+        leave_for(word, to as usize)
+    }
+
+    /// The same for an object that may be long.
+    #[inline(always)]
+    fn copy_whole(&mut self, word: Word, size: usize) -> Word {
+        let to = self.top;
+        self.top += 8 * size;
+        assert!(self.top <= self.end, "live data outgrew the memory limit between two checks");
+        // SAFETY: as in `copy`, and the two are in different spaces.
+        unsafe { std::ptr::copy_nonoverlapping(word.address() as *const u64, to as *mut u64, size) };
+        leave_for(word, to)
+    }
+}
+
+/// Marks an object as moved to an address, and gives it there.
+#[inline(always)]
+fn leave_for(word: Word, address: usize) -> Word {
+    let copy = Word::from_bits(address as u64 | word.bits() & Word::TAG_MASK);
+    word.set_header(Header::MOVED);
+    word.init_slot(0, copy);
+    copy
+}
+
+impl Targets {
+    /// Keeps an object alive, and gives its new place.
+    #[inline(always)]
+    fn keep(&mut self, mut word: Word, condemned: &Condemned, selectors: &mut Vec<Word>) -> Word {
+        while condemned.holds(word) {
+            let (header, is_new) = (word.header(), word.address() >= condemned.eden_start);
+            let kind = header.kind();
+            if kind == Kind::Indirection {
+                word = word.slot(0);
+            } else if kind == Kind::Moved {
+                return word.slot(0);
+            } else if header.has_any_length() {
+                let size = header.size();
+                return if is_new && size < LARGE_WORDS {
+                    self.young.copy_whole(word, size)
+                } else {
+                    self.old.copy_whole(word, size)
+                };
+            } else if kind != Kind::Selector || !condemned.shorten(word, SELECTOR_DEPTH, selectors) {
+                return if is_new { self.young.copy(word, header) } else { self.old.copy(word, header) };
+            }
+        }
+        word
+    }
+}
+
 /// One collection. Give it every root, let it [`scan`](Self::scan), and [`finish`](Self::finish).
 pub struct Collector<'h> {
     heap: &'h mut Heap,
     generations: Generations,
-    /// Where objects from eden go, and where older ones go.
-    young: Space,
-    old: Space,
+    condemned: Condemned,
+    to: Targets,
     young_scanned: usize,
     old_scanned: usize,
     /// The code of each object copied by a full collection, for the caller to trace.
@@ -45,37 +176,33 @@ pub struct Collector<'h> {
 
 impl<'h> Collector<'h> {
     pub fn new(heap: &'h mut Heap, generations: Generations) -> Self {
-        let young = heap.survivors[1];
-        let old = heap.old[usize::from(generations == Generations::All)];
+        let is_full = generations == Generations::All;
+        let to = Targets { young: heap.survivors[1], old: heap.old[usize::from(is_full)] };
+        let old = heap.old[usize::from(!is_full)];
+        let condemned = Condemned { eden_start: heap.eden.start, survivors: heap.survivors[0], old };
         let remembered = std::mem::take(&mut heap.remembered);
         let mut collector = Collector {
             heap,
             generations,
-            young,
-            old,
-            young_scanned: young.top,
-            old_scanned: old.top,
+            condemned,
+            to,
+            young_scanned: to.young.top,
+            old_scanned: to.old.top,
             reached_code: Vec::new(),
             selectors: Vec::new(),
             softness: None,
             soft: Vec::new(),
         };
-        if generations == Generations::Young {
+        if !is_full {
             // A slot of an array may be there many times. After the first it has been moved, and is not noted again.
             for slot in remembered {
                 // SAFETY: it was remembered in an old object, which has not moved.
-                if collector.is_condemned(unsafe { *slot }) {
-                    collector.scan_slot(slot, true);
+                if condemned.holds(unsafe { *slot }) {
+                    collector.scan_one_slot(slot, true);
                 }
             }
         }
         collector
-    }
-
-    /// Whether this points to an object that dies unless it is copied.
-    #[inline]
-    fn is_condemned(&self, word: Word) -> bool {
-        word.is_pointer() && !self.old.contains(word.address()) && !self.young.contains(word.address())
     }
 
     pub fn is_young(&self, word: Word) -> bool {
@@ -83,7 +210,7 @@ impl<'h> Collector<'h> {
     }
 
     pub fn copied_bytes(&self) -> usize {
-        self.young.used() + self.old.used()
+        self.to.young.used() + self.to.old.used()
     }
 
     #[inline]
@@ -93,96 +220,26 @@ impl<'h> Collector<'h> {
 
     /// Keeps an object alive, and gives its new place.
     #[inline]
-    pub fn keep(&mut self, mut word: Word) -> Word {
-        while self.is_condemned(word) {
-            let header = word.header();
-            match header.kind() {
-                Kind::Moved => return word.slot(0),
-                Kind::Indirection => word = word.slot(0),
-                Kind::Selector if self.shorten(word, SELECTOR_DEPTH) => {}
-                _ => return self.copy(word, header),
-            }
-        }
-        word
+    pub fn keep(&mut self, word: Word) -> Word {
+        self.to.keep(word, &self.condemned, &mut self.selectors)
     }
 
     /// A weak reference: where the object is now, if something else has kept it.
     pub fn survivor(&self, word: Word) -> Option<Word> {
-        Some(self.follow(word)).filter(|&word| !self.is_condemned(word))
+        Some(follow(word)).filter(|&word| !self.condemned.holds(word))
     }
 
     /// The object that `word` stands for, if nothing has kept it so far. Its parts may be read.
     pub fn unclaimed(&self, word: Word) -> Option<Word> {
-        Some(self.follow(word)).filter(|&word| self.is_condemned(word))
+        Some(follow(word)).filter(|&word| self.condemned.holds(word))
     }
 
-    fn follow(&self, mut word: Word) -> Word {
-        while matches!(word.kind(), Some(Kind::Moved | Kind::Indirection)) {
-            word = word.slot(0);
-        }
-        word
-    }
-
-    #[inline]
-    fn copy(&mut self, word: Word, header: Header) -> Word {
-        let space = if word.address() >= self.heap.eden.start { &mut self.young } else { &mut self.old };
-        let (to, size) = (space.top as *mut u64, header.size());
-        space.top += 8 * size;
-        assert!(space.top <= space.end, "live data outgrew the memory limit between two checks");
-        let from = word.address() as *const u64;
-        // SAFETY: the source is an object of `size` words, at least two; the target is free, as just checked.
-        unsafe {
-            to.write(header.bits());
-            for index in 1..size {
-                let part = from.add(index).read();
-                to.add(index).write_volatile(part);
-                prefetch(if part & 1 == 0 { part } else { to as u64 });
-            }
-        }
-        let copy = Word::from_bits(to as u64 | word.bits() & Word::TAG_MASK);
-        word.set_header(Header::MOVED);
-        word.init_slot(0, copy);
-        copy
-    }
-
-    /// `select i (C x1 .. xn) = xi`, along a whole chain. Says whether `first` is now something else.
-    #[inline(never)]
-    fn shorten(&mut self, first: Word, depth: u32) -> bool {
-        let base = self.selectors.len();
-        let mut word = first;
-        while self.is_condemned(word) && word.header().kind() == Kind::Selector {
-            let (header, subject, selection) = (word.header(), word.slot(0), word.slot(1));
-            // A selector that is met again needs itself, and stays a black hole.
-            word.set_header(Header::new(Kind::Blackhole, 2, 0));
-            let mut subject = self.follow(subject);
-            if depth > 0 && self.shorten(subject, depth - 1) {
-                subject = self.follow(subject);
-            }
-            let Some(field) = subject.select(selection) else {
-                word.set_header(header);
-                break;
-            };
-            self.selectors.push(word);
-            word = self.follow(field);
-        }
-        let shortened = self.selectors.len() > base;
-        for selector in self.selectors.drain(base..) {
-            if selector == word {
-                selector.set_header(Header::new(Kind::Blackhole, 0, 0));
-            } else {
-                selector.set_header(Header::INDIRECTION);
-                selector.init_slot(0, word);
-            }
-        }
-        shortened
-    }
-
-    #[inline]
-    fn scan_slot(&mut self, slot: *mut Word, in_old: bool) {
+    #[inline(always)]
+    fn scan_slot(&mut self, to: &mut Targets, slot: *mut Word, in_old: bool) {
         // SAFETY: the slot is in an object just copied, or was remembered in an old one, which has not moved.
         let before = unsafe { *slot };
         if before.is_pointer() {
-            let after = self.keep(before);
+            let after = to.keep(before, &self.condemned, &mut self.selectors);
             // SAFETY: as above.
             unsafe { *slot = after };
             if in_old && self.heap.is_young(after) {
@@ -191,46 +248,60 @@ impl<'h> Collector<'h> {
         }
     }
 
-    /// Scans the object at `address`, and gives the address of the next.
-    #[inline]
-    fn scan_object(&mut self, address: usize, in_old: bool) -> usize {
-        let object = Word::from_bits(address as u64);
-        let header = object.header();
-        let mut slots = header.words();
-        if self.generations == Generations::All {
-            self.reached_code.extend(header.code().filter(|code| self.reached_code.last() != Some(code)));
-            if let Some((_, firm)) = self.softness.filter(|softness| softness.0 == header) {
-                self.soft.push(object);
-                slots = firm;
-            }
-        }
-        for index in 0..slots {
-            self.scan_slot(object.slot_address(index), in_old);
-        }
-        address + 8 * header.size()
+    fn scan_one_slot(&mut self, slot: *mut Word, in_old: bool) {
+        let mut to = self.to;
+        self.scan_slot(&mut to, slot, in_old);
+        self.to = to;
     }
 
     /// Keeps what a soft slot holds.
     pub fn scan_soft(&mut self, object: Word, index: usize) {
-        self.scan_slot(object.slot_address(index), !self.heap.is_young(object));
+        self.scan_one_slot(object.slot_address(index), !self.heap.is_young(object));
+    }
+
+    /// Scans the objects of one target from `address` on, those that it copies there included. Gives their end.
+    #[inline(never)]
+    fn scan_target<const IS_OLD: bool, const IS_FULL: bool>(&mut self, mut address: usize) -> usize {
+        let mut to = self.to;
+        while address < if IS_OLD { to.old.top } else { to.young.top } {
+            let object = Word::from_bits(address as u64);
+            let header = object.header();
+            let mut slots = header.words();
+            if IS_FULL {
+                self.reached_code.extend(header.code().filter(|code| self.reached_code.last() != Some(code)));
+                if let Some((_, firm)) = self.softness.filter(|softness| softness.0 == header) {
+                    self.soft.push(object);
+                    slots = firm;
+                }
+            }
+            address += 8 * header.size();
+            for index in 0..slots {
+                self.scan_slot(&mut to, object.slot_address(index), IS_OLD);
+            }
+        }
+        self.to = to;
+        address
     }
 
     /// Keeps everything that the objects kept so far can reach.
     pub fn scan(&mut self) {
-        while self.young_scanned < self.young.top || self.old_scanned < self.old.top {
-            while self.old_scanned < self.old.top {
-                self.old_scanned = self.scan_object(self.old_scanned, true);
-            }
-            while self.young_scanned < self.young.top {
-                self.young_scanned = self.scan_object(self.young_scanned, false);
-            }
+        match self.generations {
+            Generations::Young => self.scan_targets::<false>(),
+            Generations::All => self.scan_targets::<true>(),
+        }
+    }
+
+    fn scan_targets<const IS_FULL: bool>(&mut self) {
+        while self.young_scanned < self.to.young.top || self.old_scanned < self.to.old.top {
+            self.old_scanned = self.scan_target::<true, IS_FULL>(self.old_scanned);
+            self.young_scanned = self.scan_target::<false, IS_FULL>(self.young_scanned);
         }
     }
 
     /// `stack_bytes` is the part of the caller's stack that it had to trace, and `cache_bytes` the live data that the
     /// caller could drop. Gives the bytes of young data copied.
     pub fn finish(self, stack_bytes: usize, cache_bytes: usize) -> usize {
-        let Collector { heap, young, old, generations, .. } = self;
+        let Collector { heap, to: Targets { young, old }, generations, .. } = self;
         let promoted = if generations == Generations::Young { old.top - heap.old[0].top } else { 0 };
         if generations == Generations::All {
             heap.old = [old, heap.old[0]];
@@ -267,7 +338,7 @@ impl Heap {
     pub fn verify_word(&self, word: Word) {
         assert!(word.as_placeholder().is_none(), "a placeholder escaped into the heap");
         if word.is_pointer() {
-            let inside = |space: Space| (space.start..space.top).contains(&word.address());
+            let inside = |space: Space| space.holds(word.address());
             assert!(inside(self.survivors[0]) || inside(self.old[0]), "a pointer dangles");
             assert_ne!(word.header().kind(), Kind::Moved);
             assert_eq!(word.header().pointer_tag(), word.bits() & Word::TAG_MASK, "a pointer has the wrong tag");

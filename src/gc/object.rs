@@ -113,11 +113,17 @@ impl Header {
     #[inline]
     pub fn size(self) -> usize {
         1 + match self.kind() {
-            kind if (kind as u8) < Kind::BigInt as u8 => self.slots().max(1),
+            _ if !self.has_any_length() => self.slots().max(1),
             Kind::BigInt => self.payload() as usize >> 1,
             Kind::Bits => (self.payload() as usize).div_ceil(u64::BITS as usize).max(1),
             _ => (self.payload() as usize).max(1),
         }
+    }
+
+    /// Whether its payload gives its size.
+    #[inline]
+    pub fn has_any_length(self) -> bool {
+        self.kind() as u8 >= Kind::BigInt as u8
     }
 
     #[inline]

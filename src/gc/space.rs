@@ -14,9 +14,9 @@ pub struct Space {
 }
 
 impl Space {
-    #[inline]
-    pub fn contains(&self, address: usize) -> bool {
-        address.wrapping_sub(self.start) < self.end - self.start
+    #[inline(always)]
+    pub fn holds(&self, address: usize) -> bool {
+        (self.start..self.top).contains(&address)
     }
 
     pub fn used(&self) -> usize {

@@ -37,9 +37,11 @@ impl Machine {
 
     pub(super) fn full_collection_is_due(&self) -> bool {
         let (live, limit) = (self.schedule.live, self.runtime.options.max_memory);
+        // What has overrun eden is a large array, which a young collection would only copy once more.
         // Near the limit the heap grows by less, so that both copies of it together stay within twice the limit.
         let growth = (2 * live.saturating_sub(self.schedule.hoisted)).max(MIN_GROWTH);
-        self.live_bytes() > (live + growth).min(limit.max(live + live / 8)) || self.native.is_overgrown()
+        self.live_bytes() + self.runtime.heap.overrun() > (live + growth).min(limit.max(live + live / 8))
+            || self.native.is_overgrown()
     }
 
     /// Collects, keeping the parameters of the block that is about to run.

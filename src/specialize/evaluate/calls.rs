@@ -282,7 +282,9 @@ impl Evaluator<'_> {
         if is_own && unit.is_guest_function {
             return true;
         }
-        self.prepare(args, Purpose::Escape);
+        // To miss the syntax in an argument would leave a whole interpreter in the code.
+        let fuel = self.runtime.options.tuning.fuel * if is_guest { FEW as u32 / 2 } else { 1 };
+        self.prepare_on(args, Purpose::Escape, fuel, 0);
         let mut tells = |&arg: &Word| if is_guest { self.holds_known_data(arg) } else { self.has_known_shape(arg) };
         !args.iter().any(&mut tells)
     }

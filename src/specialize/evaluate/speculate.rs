@@ -368,7 +368,7 @@ impl Evaluator<'_> {
     }
 
     /// Each thunk gets `fuel`. It looks into this many constructors of the heap too.
-    fn prepare_on(&mut self, roots: &[Word], purpose: Purpose, fuel: u32, heap_cells: usize) {
+    pub(super) fn prepare_on(&mut self, roots: &[Word], purpose: Purpose, fuel: u32, heap_cells: usize) {
         if self.is_spent() || roots.iter().all(|&root| self.graph.is_unknown(self.graph.resolve(root))) {
             return;
         }

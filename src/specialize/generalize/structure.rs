@@ -161,18 +161,19 @@ fn nearby(state: &State, word: Word) -> impl Iterator<Item = Option<&Node>> {
 
 /// On how many ways, up to a limit, it leads to an object with its own header, through others with that header.
 pub fn spine(state: &State, word: Word) -> usize {
-    let (header, mut pending, mut count) = (header_of(state, word), Words::from_slice(&[word]), 0);
+    let (header, mut pending, mut count) = (header_of(state, word), Nodes::from_slice(&[word]), 0);
     while let Some(word) = pending.pop().filter(|_| count < ROOM) {
         count += 1;
-        let follow = |part: Word| {
-            if header_of(state, part.resolved()) == header {
-                pending.push(part.resolved());
-            }
+        let parts = match object(state, word) {
+            Some(object) => Parts::InState(state.cells_in(&object.parts)),
+            None if word.has_fields() => Parts::InHeap(word, 0..word.header().slots()),
+            None if word.is_closure() => Parts::InHeap(word, 1..word.header().slots()),
+            None => continue,
         };
-        match object(state, word) {
-            Some(object) => state.words_in(&object.parts).for_each(follow),
-            None if matches!(word.kind(), Some(Kind::Con | Kind::Closure)) => word.parts().for_each(follow),
-            None => {}
+        for part in parts.map(Word::resolved) {
+            if header_of(state, part) == header {
+                pending.push(part);
+            }
         }
     }
     count

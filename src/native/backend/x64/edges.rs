@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 /// Where a block finds each value that it needs: first those that it shares with the blocks before it, then its
 /// parameters.
-pub type Layout = SmallVec<[(Value, Place); 12]>;
+pub type Layout = Vec<(Value, Place)>;
 
 /// An edge that has moves of its own, which are written after all the blocks.
 pub struct Detour {
@@ -46,7 +46,8 @@ impl<'w> Writer<'w> {
     }
 
     fn lay_out(&mut self, edge: Edge<'w>) -> Layout {
-        let mut layout = Layout::from_iter(self.liveness.live_in[edge.0].iter().map(|&it| (it, self.places.get(it))));
+        let mut layout = Layout::with_capacity(self.liveness.live_in[edge.0].len() + edge.1.len());
+        layout.extend(self.liveness.live_in[edge.0].iter().map(|&it| (it, self.places.get(it))));
         let (shared, mut taken) = (layout.len(), Taken::default());
         if edge.1.is_empty() {
             return layout;
@@ -77,17 +78,23 @@ impl<'w> Writer<'w> {
     }
 
     fn moves(&mut self, edge: Edge<'w>) -> Moves {
+        let is_first = self.layouts[edge.0].is_none();
         let layout = self.layouts[edge.0].take().unwrap_or_else(|| self.lay_out(edge));
-        let shared = self.liveness.live_in[edge.0].iter().copied().map(Input::Value);
+        let (shared, params) = layout.split_at(self.liveness.live_in[edge.0].len());
         let mut moves = Moves::new();
-        for (&(_, wanted), input) in layout.iter().zip(shared.chain(self.bindings(edge).map(|binding| binding.1))) {
+        let mut bring = |input: Input, wanted: Place| {
             let held = input.value().map(|value| self.places.get(value)).unwrap_or_default();
-            let lacking = Place {
-                register: wanted.register.filter(|_| wanted.register != held.register),
-                slot: wanted.slot.filter(|_| wanted.slot != held.slot),
-            };
-            lacking.locations().for_each(|to| moves.push((to, self.places.source(input))));
+            if let Some(register) = wanted.register.filter(|_| wanted.register != held.register) {
+                moves.push((Location::Register(register), self.places.source(input)));
+            }
+            if let Some(slot) = wanted.slot.filter(|_| wanted.slot != held.slot) {
+                moves.push((Location::Slot(slot), self.places.source(input)));
+            }
+        };
+        if !is_first {
+            shared.iter().for_each(|&(value, wanted)| bring(Input::Value(value), wanted));
         }
+        params.iter().zip(self.bindings(edge)).for_each(|(&(_, wanted), (_, arg))| bring(arg, wanted));
         self.layouts[edge.0] = Some(layout);
         moves
     }

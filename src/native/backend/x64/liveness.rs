@@ -1,13 +1,15 @@
 //! Which values each block needs, and where each is used next and last.
 
 use super::steps::Steps;
-use cranelift_codegen::entity::{EntityRef, SecondaryMap};
+use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{Function, Value};
 use smallvec::SmallVec;
 
+const USUALLY_LIVE: usize = 16;
+
 pub struct Liveness {
     /// For each stretch, what it needs beside its parameters.
-    pub live_in: Vec<SmallVec<[Value; 12]>>,
+    pub live_in: Vec<Vec<Value>>,
     /// For each input, whether no later step needs its value.
     pub is_last: Vec<bool>,
     /// Whether a stretch is jumped to from itself or a later one, by a path that starts at it.
@@ -36,7 +38,7 @@ fn loop_starts(steps: &Steps) -> Vec<bool> {
 impl Liveness {
     pub fn of(steps: &Steps, function: &Function) -> Liveness {
         let mut liveness = Liveness {
-            live_in: vec![SmallVec::new(); steps.stretches.len()],
+            live_in: steps.stretches.iter().map(|_| Vec::with_capacity(USUALLY_LIVE)).collect(),
             is_last: vec![false; steps.inputs.len()],
             starts_loop: loop_starts(steps),
             uses: Vec::new(),
@@ -76,11 +78,13 @@ impl Liveness {
         for (home, stretch) in steps.stretches.iter().enumerate() {
             let results = steps.steps[stretch.steps.clone()].iter().flat_map(|step| step.results).flatten();
             for value in function.dfg.block_params(stretch.block).iter().copied().chain(results) {
-                pending.extend(self.uses_of(value).iter().map(|&(_, user)| user as usize));
-                while let Some(user) = pending.pop() {
-                    if user != home && self.live_in[user].last() != Some(&value) {
+                pending.extend(self.uses_of(value).iter().map(|&(_, user)| user as usize).filter(|&user| user != home));
+                while let Some(mut user) = pending.pop() {
+                    while user != home && self.live_in[user].last() != Some(&value) {
                         self.live_in[user].push(value);
-                        pending.extend_from_slice(&predecessors[user]);
+                        let Some((&first, others)) = predecessors[user].split_first() else { break };
+                        others.iter().for_each(|&other| pending.push(other));
+                        user = first;
                     }
                 }
             }
@@ -88,14 +92,17 @@ impl Liveness {
     }
 
     fn find_last_uses(&mut self, steps: &Steps) {
-        let mut live_at = SecondaryMap::with_default(usize::MAX);
-        live_at.resize(self.starts.len());
+        let mut live_at = vec![usize::MAX; self.starts.len()];
         for (number, stretch) in steps.stretches.iter().enumerate() {
-            stretch.successors.iter().flat_map(|&next| &self.live_in[next]).for_each(|&value| live_at[value] = number);
+            stretch
+                .successors
+                .iter()
+                .flat_map(|&next| &self.live_in[next])
+                .for_each(|&value| live_at[value.index()] = number);
             for step in &steps.steps[stretch.steps.clone()] {
                 let values = || step.inputs.clone().filter_map(|index| Some((index, steps.inputs[index].value()?)));
-                values().for_each(|(index, value)| self.is_last[index] = live_at[value] != number);
-                values().for_each(|(_, value)| live_at[value] = number);
+                values().for_each(|(index, value)| self.is_last[index] = live_at[value.index()] != number);
+                values().for_each(|(_, value)| live_at[value.index()] = number);
             }
         }
     }
