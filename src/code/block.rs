@@ -98,7 +98,7 @@ impl Body {
     }
 }
 
-#[repr(C, align(16))]
+#[repr(align(16))]
 pub struct Block {
     /// A closure of this code is offered to the specializer once its count of calls reaches this.
     pub patience: Cell<i64>,

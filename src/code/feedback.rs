@@ -86,7 +86,6 @@ pub struct Tally {
 
 /// Machine code reads `code`, `arity` and `shortcut`.
 #[derive(Default)]
-#[repr(C)]
 pub struct Feedback {
     /// The machine code that takes a closure or thunk of this block, or zero.
     pub code: Cell<usize>,

@@ -137,7 +137,7 @@ impl Evaluator<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn obstacle(&self, code: BlockRef, args: &[Word]) -> Option<Reason> {
         match () {
             () if !self.may_copy(code) => Some(Reason::Acyclic),
@@ -158,7 +158,7 @@ impl Evaluator<'_> {
             && !(self.unit.subject == Subject::Takeover && words.iter().any(|&it| is_key_data(self.graph.resolve(it))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn unfold(&mut self, code: BlockRef, words: &[Word]) -> Step {
         if self.ahead.speculation.is_none() && !self.is_complete() && self.may_be_loop(code) {
             self.push(code, words.iter().copied());
@@ -191,6 +191,10 @@ impl Evaluator<'_> {
     /// `called` is the closure and the place of its call, unless specialized code names the root itself.
     fn invoke_root(&mut self, block: BlockRef, mut args: Words, called: Option<(Word, Span)>) -> Step {
         let unit = block.unit().expect("a root has a unit");
+        if self.ahead.speculation.is_some() && !self.in_heap_thunk() && self.is_guests_recursion(unit) {
+            let reached = self.graph.reach(&args, |_| true).0;
+            return self.blocked_by(&reached);
+        }
         if self.may_emit() && self.repeats(block, &args) {
             if only_curries(block) {
                 return self.load(block, &args);
@@ -279,7 +283,7 @@ impl Evaluator<'_> {
         if self.is_complete() || !(recurs && is_guest || crowds || is_own && !self.stack_is_dead()) {
             return false;
         }
-        if is_own && unit.is_guest_function {
+        if self.is_guests_recursion(unit) {
             return true;
         }
         // To miss the syntax in an argument would leave a whole interpreter in the code.
@@ -287,6 +291,11 @@ impl Evaluator<'_> {
         self.prepare_on(args, Purpose::Escape, fuel, 0);
         let mut tells = |&arg: &Word| if is_guest { self.holds_known_data(arg) } else { self.has_known_shape(arg) };
         !args.iter().any(&mut tells)
+    }
+
+    /// Whether a call of this unit is one of a guest's function by itself. That always stays, so it ends a speculation too.
+    fn is_guests_recursion(&self, unit: &Unit) -> bool {
+        unit.is_guest_function && unit.serial == self.unit.serial && !self.is_complete()
     }
 
     fn has_known_shape(&self, word: Word) -> bool {

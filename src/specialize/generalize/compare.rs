@@ -17,8 +17,8 @@ use super::difference::{Cause, Distance, Loss, Part, Surface};
 use super::evidence::{Evidence, Witness, has_decided, is_computed, plain};
 use super::shapes::holds_key;
 use super::structure::{
-    are_long_and_unlike, header_of, holds_cell, is_box, is_built, is_bushy, is_key_data, is_key_object, is_value,
-    lies_in_table, object, open, sort_of, spine, wraps,
+    are_long_and_unlike, differ_plainly, header_of, holds_cell, is_box, is_built, is_bushy, is_key_data, is_key_object,
+    is_value, lies_in_table, object, open, sort_of, spine, wraps,
 };
 use crate::code::{Reg, Role};
 use crate::gc::{Header, Kind, Word};
@@ -507,12 +507,16 @@ impl<'a> Walk<'a> {
     /// Compares two small structures. With `where_decided`, only the parts of the old one that have, and large ones
     /// are alike if they start so.
     fn likeness(&mut self, old: Word, new: Word, where_decided: bool) -> Likeness {
+        let is_strict = where_decided && self.care == Care::UntilOtherKey;
+        if is_strict && differ_plainly(old, new) {
+            return Likeness::Unlike;
+        }
         let Question { old: earlier, new: later, .. } = self.question;
         let (mut pairs, mut next, mut likeness) =
             (smallvec::SmallVec::<[_; 16]>::from_slice(&[(old, new, true)]), 0, Likeness::Equal);
         let is_idle_function = !where_decided && Part::of(earlier, old) == Part::Function;
         let is_same = |old: Word, new: Word| old.as_placeholder().is_none() && identical(plain(old), plain(new));
-        let (mut room, is_strict) = (MANY + earlier.nodes.len(), where_decided && self.care == Care::UntilOtherKey);
+        let mut room = MANY + earlier.nodes.len();
         while let Some(&(old, new, matters)) = pairs.get(next) {
             if likeness == Likeness::Alike && is_strict {
                 return Likeness::Unlike;

@@ -184,6 +184,25 @@ pub fn are_long_and_unlike(spine: usize, other: usize) -> bool {
     spine != other && spine.min(other) > 2 * FEW
 }
 
+/// Whether two constants have other constructors or immediates in more than one place, as far as a glance tells.
+pub fn differ_plainly(one: Word, other: Word) -> bool {
+    /// The room bounds its depth too.
+    fn differences(one: Word, other: Word, room: &mut usize) -> usize {
+        if !one.has_fields() || !other.has_fields() || one.header().unflagged() != other.header().unflagged() {
+            return usize::from([one, other].iter().all(|it| it.has_fields() || !it.is_pointer()));
+        }
+        let mut found = 0;
+        for (one, other) in one.parts().map(Word::resolved).zip(other.parts().map(Word::resolved)) {
+            if one != other && found < 2 && *room > 0 {
+                *room -= 1;
+                found += differences(one, other, room);
+            }
+        }
+        found
+    }
+    one.has_fields() && other.has_fields() && differences(one, other, &mut { MANY }) >= 2
+}
+
 /// Whether a constructor of the heap has more than one field with that same constructor.
 pub fn forks(word: Word) -> bool {
     word.parts().filter(|field| field.resolved().tag() == word.tag()).count() > 1

@@ -203,6 +203,9 @@ impl Evaluator<'_> {
         if count < self.stack.len() || self.search.as_ref().is_some_and(|search| !search.stores.is_empty()) {
             return;
         }
+        if self.stack.iter().all(|frame| frame.block != self.runtime.stubs.update) {
+            return;
+        }
         let (_, reached) = self.graph.reach(&roots, |_| true);
         let mut stack = std::mem::take(&mut self.stack);
         stack.retain(|frame| {
