@@ -508,7 +508,7 @@ impl<'a> Walk<'a> {
     /// are alike if they start so.
     fn likeness(&mut self, old: Word, new: Word, where_decided: bool) -> Likeness {
         let is_strict = where_decided && self.care == Care::UntilOtherKey;
-        if is_strict && differ_plainly(old, new) {
+        if is_strict && differ_plainly(old, new, &mut self.found.work) {
             return Likeness::Unlike;
         }
         let Question { old: earlier, new: later, .. } = self.question;

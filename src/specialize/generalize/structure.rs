@@ -185,7 +185,7 @@ pub fn are_long_and_unlike(spine: usize, other: usize) -> bool {
 }
 
 /// Whether two constants have other constructors or immediates in more than one place, as far as a glance tells.
-pub fn differ_plainly(one: Word, other: Word) -> bool {
+pub fn differ_plainly(one: Word, other: Word, work: &mut usize) -> bool {
     /// The room bounds its depth too.
     fn differences(one: Word, other: Word, room: &mut usize) -> usize {
         if !one.has_fields() || !other.has_fields() || one.header().unflagged() != other.header().unflagged() {
@@ -200,7 +200,10 @@ pub fn differ_plainly(one: Word, other: Word) -> bool {
         }
         found
     }
-    one.has_fields() && other.has_fields() && differences(one, other, &mut { MANY }) >= 2
+    let mut room = MANY;
+    let differ = one.has_fields() && other.has_fields() && differences(one, other, &mut room) >= 2;
+    *work += if differ { MANY - room } else { 0 };
+    differ
 }
 
 /// Whether a constructor of the heap has more than one field with that same constructor.
