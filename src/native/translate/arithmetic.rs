@@ -2,6 +2,7 @@
 //! longer fits.
 
 use super::Translator;
+use super::facts::Range;
 use super::plans::{Plan, choose};
 use super::state::{State, Val};
 use crate::code::Sorts;
@@ -11,33 +12,7 @@ use crate::native::abi::{Cause, Service, Type};
 use crate::runtime::primitives::kind;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Value};
-
-/// The least and the most that an integer can be.
-#[derive(Clone, Copy)]
-pub struct Range(i128, i128);
-
-impl Range {
-    const ANY: Range = Range(Word::MIN_INT as i128, Word::MAX_INT as i128);
-
-    /// Bounds the exact result of a primitive, if that is easy.
-    fn of(prim: Prim, Range(a, b): Range, Range(c, d): Range) -> Option<Range> {
-        Some(match prim {
-            Prim::Add => Range(a + c, b + d),
-            Prim::Sub => Range(a - d, b - c),
-            Prim::Mul => Range((a * c).min(a * d).min(b * c).min(b * d), (a * c).max(a * d).max(b * c).max(b * d)),
-            Prim::Mod if c > 0 => Range(0, d - 1),
-            Prim::Rem if c > 0 => Range(if a < 0 { 1 - d } else { 0 }, d - 1),
-            Prim::Div | Prim::Quot if c > 0 => Range((a / c - 1).min(0).max(a.min(0)), (b / c).max(0)),
-            Prim::BitAnd if c >= 0 => Range(0, d),
-            _ => return None,
-        })
-    }
-
-    fn fits(self) -> bool {
-        Range::ANY.0 <= self.0 && self.1 <= Range::ANY.1
-    }
-}
+use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value};
 
 impl Translator<'_, '_> {
     /// See [`Prim::Kind`].
@@ -71,13 +46,6 @@ impl Translator<'_, '_> {
         }
         answer(self, integer, None);
         Val::Word(self.add_param(done, I64), Type::Int)
-    }
-
-    fn range(&self, value: Val, tagged: Value) -> Range {
-        match value.constant().and_then(Word::as_int) {
-            Some(constant) => Range(constant.into(), constant.into()),
-            None => self.ranges.get(&tagged).copied().unwrap_or(Range::ANY),
-        }
     }
 
     pub(super) fn untag(&mut self, tagged: Value) -> Value {
@@ -177,21 +145,9 @@ impl Translator<'_, '_> {
             }
             Plan::Ints if prim == Prim::Wrap => Val::Word(a, Type::Int),
             Plan::Ints => {
-                let prim = prim.unwrapped();
-                let constants = args.map(|arg| arg.constant().and_then(Word::as_int));
-                let ranges = [self.range(args[0], a), self.range(args[1], b)];
-                let range = Range::of(prim, ranges[0], ranges[1]).filter(|range| range.fits());
-                let result = match (prim, constants[1]) {
-                    (Prim::Add | Prim::Sub | Prim::Mul, _) if range.is_some() => {
-                        self.unchecked(prim, a, b, constants[1])
-                    }
-                    (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, Some(divisor @ 1..)) => {
-                        self.divide_by_constant(prim, a, divisor, ranges[0].0 >= 0)
-                    }
-                    _ => self.on_ints(state, prim, [a, b], constants),
-                };
-                self.ranges.extend(range.map(|range| (result, range)));
-                Val::Word(result, Type::Int)
+                let (prim, constants) = (prim.unwrapped(), args.map(|arg| arg.constant().and_then(Word::as_int)));
+                let compute = |this: &mut Self, state: &State| this.on_ints_in_range(state, prim, [a, b], constants);
+                Val::Word(self.once(state, prim, [a, b], compute), Type::Int)
             }
             Plan::Chars => {
                 let code = self.at.ins().ushr_imm_s(a, Word::PAYLOAD_SHIFT as i64);
@@ -202,32 +158,66 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Leaves out the tests that the ranges of the operands make needless, and notes that of the result.
+    fn on_ints_in_range(
+        &mut self,
+        state: &State,
+        prim: Prim,
+        [a, b]: [Value; 2],
+        constants: [Option<i64>; 2],
+    ) -> Value {
+        let ranges = [a, b].map(|it| self.range(state, it));
+        let range = Range::of(prim, ranges[0], ranges[1]);
+        let result = match (prim, constants) {
+            (Prim::Add | Prim::Mul, [Some(constant), None]) => {
+                return self.on_ints_in_range(state, prim, [b, a], [None, Some(constant)]);
+            }
+            (Prim::Add | Prim::Sub | Prim::Mul, _) if range.is_some_and(Range::fits) => {
+                self.unchecked(prim, a, b, constants[1])
+            }
+            (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, [_, Some(divisor @ 1..)]) => {
+                self.divide_by_constant(prim, a, divisor, ranges[0].0 >= 0)
+            }
+            _ => self.on_ints(state, prim, [a, b], constants),
+        };
+        self.ranges.extend(range.map(|range| (result, range.clamped())));
+        result
+    }
+
     /// A tagged integer less its tag.
     fn twice(&mut self, tagged: Value, constant: Option<i64>) -> Value {
-        match constant {
-            Some(constant) => self.int(2 * constant),
-            None => self.at.ins().iadd_imm_s(tagged, -1),
+        match (constant, self.definition(tagged)) {
+            (Some(constant), _) => self.int(2 * constant),
+            (_, Some(InstructionData::Binary { opcode: Opcode::Iadd, args: [twice, tag] }))
+                if self.constant_bits(tag) == Some(1) =>
+            {
+                twice
+            }
+            _ => self.at.ins().iadd_imm_s(tagged, -1),
         }
     }
 
     /// A sum, difference or product that is known to fit.
     fn unchecked(&mut self, prim: Prim, a: Value, b: Value, constant: Option<i64>) -> Value {
-        let twice = self.twice(b, constant);
-        match prim {
-            Prim::Add => self.at.ins().iadd(a, twice),
-            Prim::Sub => self.at.ins().isub(a, twice),
-            _ => {
-                let factor = self.untag(a);
-                let product = self.at.ins().imul(factor, twice);
-                self.at.ins().iadd_imm_s(product, 1)
-            }
+        if prim == Prim::Mul {
+            let (twice, factor) = self.factors(a, b, constant);
+            let product = self.at.ins().imul(twice, factor);
+            return self.at.ins().iadd_imm_s(product, 1);
         }
+        let twice = self.twice(b, constant);
+        if prim == Prim::Add { self.at.ins().iadd(a, twice) } else { self.at.ins().isub(a, twice) }
+    }
+
+    /// Two words whose product is twice that of two tagged integers.
+    fn factors(&mut self, a: Value, b: Value, constant: Option<i64>) -> (Value, Value) {
+        let factor = match constant {
+            Some(constant) => self.int(constant),
+            None => self.untag(b),
+        };
+        (self.twice(a, None), factor)
     }
 
     fn on_ints(&mut self, state: &State, prim: Prim, [a, b]: [Value; 2], constants: [Option<i64>; 2]) -> Value {
-        if let (Prim::Add | Prim::Mul, [Some(constant), None]) = (prim, constants) {
-            return self.on_ints(state, prim, [b, a], [None, Some(constant)]);
-        }
         match prim {
             Prim::Add | Prim::Sub => {
                 let twice = self.twice(b, constants[1]);
@@ -236,11 +226,7 @@ impl Translator<'_, '_> {
                 self.checked(state, result)
             }
             Prim::Mul => {
-                let twice = self.at.ins().iadd_imm_s(a, -1);
-                let factor = match constants[1] {
-                    Some(constant) => self.int(constant),
-                    None => self.untag(b),
-                };
+                let (twice, factor) = self.factors(a, b, constants[1]);
                 let product = self.at.ins().smul_overflow(twice, factor);
                 let product = self.checked(state, product);
                 self.at.ins().iadd_imm_s(product, 1)

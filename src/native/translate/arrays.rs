@@ -1,6 +1,7 @@
 //! Loads and stores. An access that would fail is left to the interpreter.
 
 use super::Translator;
+use super::facts::Range;
 use super::state::{State, Val};
 use crate::code::{Access, Sorts};
 use crate::gc::{Header, Storage, Tag, Word};
@@ -96,27 +97,42 @@ impl Translator<'_, '_> {
         {
             return (array, tagged, array, offset);
         }
-        // A tagged index is less than twice the length if the index is less than the length, and not negative.
-        let fits = match known {
-            Some(known) => self.compare_with(IntCC::UnsignedLessThan, tagged, 2 * known.length() as i64),
-            None => {
-                let differs = self.tag_differs(array, Word::BOX_TAG);
-                self.guard_not(state, differs);
-                let header = self.header(array, Word::BOX_TAG);
-                let kind = self.at.ins().band_imm_s(header, Header::KIND_MASK as i64);
-                let is_right = self.compare_with(IntCC::Equal, kind, storage.kind() as i64);
-                self.guard(state, is_right);
-                let (length, position) =
-                    (self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64), self.untag(tagged));
-                self.at.ins().icmp(IntCC::UnsignedLessThan, position, length)
-            }
-        };
-        self.guard(state, fits);
+        match known {
+            Some(known) => self.check_index(state, tagged, known.length()),
+            None => self.check_array(state, storage, array, tagged),
+        }
         let (distance, offset) = match storage {
             Storage::Bits => (self.at.ins().ushr_imm_s(tagged, 4), FIRST),
             _ => (self.at.ins().ishl_imm_s(tagged, 2), FIRST - 4),
         };
         (array, tagged, self.at.ins().iadd(array, distance), offset)
+    }
+
+    fn check_index(&mut self, state: &State, tagged: Value, length: usize) {
+        let Range(least, most) = self.range(state, tagged);
+        if least < 0 || most >= length as i128 {
+            // A tagged index is less than twice the length if the index is less than the length, and not negative.
+            let fits = self.compare_with(IntCC::UnsignedLessThan, tagged, 2 * length as i64);
+            self.guard(state, fits);
+        }
+    }
+
+    /// Checks that a word is an array with this storage and such an index.
+    fn check_array(&mut self, state: &mut State, storage: Storage, array: Value, tagged: Value) {
+        let is_tested = state.facts.has_tested_array(array, storage);
+        if !is_tested {
+            let differs = self.tag_differs(array, Word::BOX_TAG);
+            self.guard_not(state, differs);
+        }
+        let header = self.header(array, Word::BOX_TAG);
+        if !is_tested {
+            let kind = self.at.ins().band_imm_s(header, Header::KIND_MASK as i64);
+            let is_right = self.compare_with(IntCC::Equal, kind, storage.kind() as i64);
+            self.guard(state, is_right);
+        }
+        let (length, position) = (self.at.ins().ushr_imm_s(header, Header::PAYLOAD_SHIFT as i64), self.untag(tagged));
+        let fits = self.at.ins().icmp(IntCC::UnsignedLessThan, position, length);
+        self.guard(state, fits);
     }
 
     /// Goes to `otherwise` unless a word points to a young object.

@@ -3,7 +3,7 @@
 use super::Translator;
 use super::flow::is_translatable;
 use super::state::{Frame, FrameKind, State, Val};
-use crate::code::{Block, BlockRef, Exit, Feedback, Laziness, Role};
+use crate::code::{Block, BlockRef, Body, Exit, Feedback, Laziness, Op, Role, Sorts};
 use crate::gc::{Header, Kind, Word};
 use crate::native::abi::{Cause, Entry, Service, Shape, Type};
 use crate::native::backend::TRUSTED;
@@ -27,6 +27,23 @@ const INLINED_RARITY: u32 = 8;
 const EVIDENCE: u32 = 16;
 
 pub const CODE: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, code)) as i32;
+
+/// Whether the result that a block waits for goes straight to a primitive that has met only small integers there. One
+/// test then shows it to be both a value and such an integer.
+fn takes_only_integers(then: BlockRef) -> bool {
+    let result = then.params()[0];
+    let next = |block: &BlockRef| match block.body()? {
+        Body { ops, exit: Exit::Eval { then, .. }, .. } if ops.is_empty() => then.filter(|it| it.params()[0] != result),
+        _ => None,
+    };
+    let user = std::iter::successors(Some(then), next).take(2).last().expect("there is a first");
+    let (args, seen) = match user.body().map(|body| (body.ops.first(), &body.exit)) {
+        Some((Some(Op::Prim { args, seen, .. }), _)) => (args, seen),
+        Some((None, Exit::Compare { args, .. })) => (args, &user.feedback.compared),
+        _ => return false,
+    };
+    args.iter().zip(seen.sorts()).any(|(arg, sorts)| arg.reg() == Some(result) && sorts == Sorts::INT)
+}
 
 pub enum Target {
     Itself,
@@ -131,13 +148,16 @@ impl Translator<'_, '_> {
         if laziness < Laziness::Thunk && site.runs.get() >= EVIDENCE && !self.job.thorough {
             let unseen = self.restart(&state, Cause::Cold);
             let ready = if laziness == Laziness::Indirection {
-                self.peek(word, unseen)
+                Val::Word(self.peek(word, unseen), Type::Evaluated)
+            } else if !state.wary && then.is_some_and(takes_only_integers) {
+                let tag = self.at.ins().band_imm_s(word, 1);
+                self.require(tag, unseen);
+                Val::Word(word, Type::Int)
             } else {
                 let tag = self.tag_differs(word, Word::THUNK_TAG);
                 self.require(tag, unseen);
-                word
+                Val::Word(word, Type::Evaluated)
             };
-            let ready = Val::Word(ready, Type::Evaluated);
             state.learn(value, ready);
             return self.deliver(state, ready, then, false);
         }

@@ -39,7 +39,11 @@ impl Translator<'_, '_> {
                 self.at.func.layout.set_cold(code);
             }
             self.switch_to(code);
-            self.deliver(state.clone(), Val::Immediate(truth(holds)), then, if_true == if_false);
+            let mut state = state.clone();
+            if plan == Plan::Ints {
+                self.assume(&mut state, operands, |order| verdict(prim, Some(order)) == truth(holds));
+            }
+            self.deliver(state, Val::Immediate(truth(holds)), then, if_true == if_false);
         }
     }
 
@@ -108,6 +112,10 @@ impl Translator<'_, '_> {
             state.catch = if exact { outer } else { Some(self.abandonment_catch(&state)) };
             let operands = self.operands(&mut state, quick[0], args);
             state.catch = outer;
+            if let Some(known) = (quick[0] == Plan::Ints).then(|| self.known_verdict(&state, prim, operands)).flatten()
+            {
+                return self.deliver(state, Val::Immediate(known), then, false);
+            }
             if prim == Prim::Compare {
                 let result = self.verdict(prim, quick[0], operands);
                 return self.deliver(state, result, then, false);
@@ -140,6 +148,12 @@ impl Translator<'_, '_> {
             state.restart = state.restart.filter(|_| !is_open);
             self.deliver(state, result, then, others && is_open);
         }
+    }
+
+    /// The result of comparing two tagged integers, if their ranges settle it.
+    fn known_verdict(&self, state: &State, prim: Prim, [a, b]: [Value; 2]) -> Option<Word> {
+        let mut verdicts = self.range(state, a).orders(self.range(state, b)).map(|order| verdict(prim, Some(order)));
+        verdicts.next().filter(|&first| verdicts.all(|other| other == first))
     }
 
     /// Every small integer stands in the same order to a big one, such as the `minBound` that ranges look out for.

@@ -59,7 +59,7 @@ impl Translator<'_, '_> {
     }
 
     fn term(&self, value: Value) -> Term {
-        match self.at.func.dfg.value_def(value).inst().map(|inst| self.at.func.dfg.insts[inst]) {
+        match self.definition(value) {
             Some(InstructionData::UnaryIeee64 { imm, .. }) => Term::Constant(imm.bits()),
             _ => Term::Value(value),
         }
@@ -67,7 +67,7 @@ impl Translator<'_, '_> {
 
     /// Whether it cannot be `-0.0`. A sum is that only if both its terms are.
     fn is_never_minus_zero(&self, value: Value, depth: u32) -> bool {
-        match self.at.func.dfg.value_def(value).inst().map(|inst| self.at.func.dfg.insts[inst]) {
+        match self.definition(value) {
             Some(InstructionData::UnaryIeee64 { imm, .. }) => imm.bits() != (-0f64).to_bits(),
             Some(InstructionData::Unary { opcode, .. }) => opcode == Opcode::FcvtFromSint,
             Some(InstructionData::Binary { opcode: Opcode::Fadd, args }) => {

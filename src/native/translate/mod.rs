@@ -13,6 +13,7 @@ mod compare;
 mod doubles;
 mod eager;
 mod exits;
+mod facts;
 mod flow;
 mod guards;
 mod heap;
@@ -64,8 +65,8 @@ struct Translator<'j, 'f> {
     exits: exits::Exits,
     thunks: eager::Thunks,
     virtuals: results::Virtuals,
-    /// The bounds of the integers that have any.
-    ranges: HashMap<Value, arithmetic::Range>,
+    /// The bounds that integers have from how they were computed.
+    ranges: HashMap<Value, facts::Range>,
     /// The blocks and operations translated so far.
     size: u32,
     makes_calls: bool,

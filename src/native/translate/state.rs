@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::doubles::Formula;
+use super::facts::Facts;
 use super::results::VirtualId;
 use crate::code::{BlockRef, Op, Operand, Reg};
 use crate::gc::{Header, Word};
@@ -72,6 +73,7 @@ pub struct State {
     pub registers: Vec<(Reg, Val)>,
     /// The latest arithmetic on doubles.
     pub computed: Vec<(Formula, Value)>,
+    pub facts: Facts,
     /// The virtual objects that have been allocated after all.
     pub made: Vec<(Val, Val)>,
     /// Outermost first.
@@ -106,6 +108,7 @@ impl State {
         State {
             registers: Vec::new(),
             computed: Vec::new(),
+            facts: Facts::default(),
             made: Vec::new(),
             frames: Vec::new(),
             fuel,
