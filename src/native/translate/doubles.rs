@@ -1,6 +1,7 @@
 //! Arithmetic on doubles. What a path has computed is not computed again, and no rewriting changes a bit of a result.
 
 use super::Translator;
+use super::facts::Term;
 use super::state::{State, Val};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
@@ -10,19 +11,8 @@ use cranelift_codegen::ir::condcodes::FloatCC;
 use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, InstructionData, Opcode, Signature, Value};
 
-/// These bound the time for each operation.
-const REMEMBERED: usize = 128;
+/// This bounds the time for each operation.
 const SUM_DEPTH: u32 = 3;
-
-/// A constant comes after any other.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Term {
-    Value(Value),
-    Constant(u64),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Formula(Prim, Term, Term);
 
 extern "C" fn transcendental(prim: usize, x: f64, y: f64) -> f64 {
     number::floating(Prim::ALL[prim], x, y)
@@ -58,13 +48,6 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn term(&self, value: Value) -> Term {
-        match self.definition(value) {
-            Some(InstructionData::UnaryIeee64 { imm, .. }) => Term::Constant(imm.bits()),
-            _ => Term::Value(value),
-        }
-    }
-
     /// Whether it cannot be `-0.0`. A sum is that only if both its terms are.
     fn is_never_minus_zero(&self, value: Value, depth: u32) -> bool {
         match self.definition(value) {
@@ -79,7 +62,7 @@ impl Translator<'_, '_> {
 
     /// `x * 1 = x / 1 = x - 0 = x + (-0) = x`, and `x + 0 = x` unless `x` is `-0`.
     fn is_identity(&self, prim: Prim, x: Value, y: Value) -> bool {
-        let is = |constant: f64| self.term(y) == Term::Constant(constant.to_bits());
+        let is = |constant: f64| self.term(y) == Term::Double(constant.to_bits());
         match prim {
             Prim::Mul | Prim::Divide => is(1.0),
             Prim::Sub => is(0.0),
@@ -94,13 +77,7 @@ impl Translator<'_, '_> {
         if self.is_identity(prim, x, y) {
             return x;
         }
-        let formula = Formula(prim, self.term(x), self.term(y));
-        state.computed.iter().find(|it| it.0 == formula).map(|it| it.1).unwrap_or_else(|| {
-            let result = self.calculate(prim, x, y);
-            state.computed.truncate(REMEMBERED - 1);
-            state.computed.insert(0, (formula, result));
-            result
-        })
+        self.once(state, prim, [x, y], |this, _| this.calculate(prim, x, y))
     }
 
     pub(super) fn on_doubles(&mut self, state: &mut State, prim: Prim, x: Value, y: Value) -> Val {

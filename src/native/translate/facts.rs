@@ -1,14 +1,15 @@
-//! What a path has found out about its integers and arrays, so that it neither computes nor tests anything twice.
+//! What a path has found out about its values, so that it computes, loads and tests nothing twice. No fact ever ceases to hold.
 
 use super::Translator;
-use super::state::State;
-use crate::gc::{Storage, Word};
+use super::state::{State, Val};
+use crate::gc::{Storage, Tag, Word};
 use crate::lang::prim::Prim;
+use crate::native::abi::Type;
 use cranelift_codegen::ir::{InstructionData, Value};
 use std::cmp::Ordering;
 
-/// How many facts of each kind a path keeps. They are copied at each branch.
-const REMEMBERED: usize = 16;
+/// How many facts a path keeps. They are copied at each branch.
+const REMEMBERED: usize = 128;
 
 /// The least and the most that an integer can be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,37 +59,81 @@ impl Range {
     }
 }
 
-/// An operand. Each mention of a constant is another value.
-#[derive(Clone, Copy, PartialEq)]
-enum Term {
+/// An operand. Each mention of a constant is another value. A constant comes after any other.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Term {
     Value(Value),
-    Constant(i64),
+    Word(i64),
+    Double(u64),
 }
 
-/// Each list has the newest last.
+/// Each is about some values of the machine code.
+#[derive(Clone, Copy)]
+enum Fact {
+    /// What comparisons have shown of a tagged integer.
+    Bounds(Value, i64, i64),
+    Result(Prim, [Term; 2], Value),
+    Array(Value, Storage),
+    Constructor(Value, Tag),
+    Field(Value, usize, Val),
+}
+
+/// The newest is last.
 #[derive(Clone, Default)]
-pub struct Facts {
-    /// What comparisons have shown of tagged integers.
-    bounds: Vec<(Value, Range)>,
-    results: Vec<(Prim, [Term; 2], Value)>,
-    arrays: Vec<(Value, Storage)>,
-}
-
-fn remember<T>(facts: &mut Vec<T>, fact: T) {
-    if facts.len() == REMEMBERED {
-        facts.remove(0);
-    }
-    facts.push(fact);
-}
+pub struct Facts(Vec<Fact>);
 
 impl Facts {
+    fn add(&mut self, fact: Fact) {
+        if self.0.len() == REMEMBERED {
+            self.0.drain(..REMEMBERED / 4);
+        }
+        self.0.push(fact);
+    }
+
+    fn find<T>(&self, pick: impl FnMut(&Fact) -> Option<T>) -> Option<T> {
+        self.0.iter().rev().find_map(pick)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Those that follow from these values alone.
+    pub fn about(&self, values: impl Iterator<Item = Value>) -> Facts {
+        let mut known = Vec::from_iter(values);
+        let follows = |fact: &Fact| {
+            let (terms, result) = match *fact {
+                Fact::Bounds(of, ..) | Fact::Array(of, _) | Fact::Constructor(of, _) => ([Term::Value(of); 2], None),
+                Fact::Result(_, terms, result) => (terms, Some(result)),
+                Fact::Field(of, _, field) => ([Term::Value(of); 2], field.register()),
+            };
+            let follows = terms.iter().all(|term| !matches!(term, Term::Value(value) if !known.contains(value)));
+            known.extend(result.filter(|_| follows));
+            follows
+        };
+        Facts(self.0.iter().copied().filter(follows).collect())
+    }
+
     /// Notes that a word is about to be tested for an array of this storage, and says whether it has been before.
     pub fn has_tested_array(&mut self, word: Value, storage: Storage) -> bool {
-        let is_known = self.arrays.contains(&(word, storage));
+        let is_known =
+            self.0.iter().any(|fact| matches!(*fact, Fact::Array(of, held) if (of, held) == (word, storage)));
         if !is_known {
-            remember(&mut self.arrays, (word, storage));
+            self.add(Fact::Array(word, storage));
         }
         is_known
+    }
+
+    pub fn constructor_of(&self, word: Value) -> Option<Tag> {
+        self.find(|fact| if let Fact::Constructor(of, tag) = *fact { (of == word).then_some(tag) } else { None })
+    }
+
+    pub fn note_constructor(&mut self, word: Value, tag: Tag) {
+        self.add(Fact::Constructor(word, tag));
+    }
+
+    pub fn fields_mut(&mut self) -> impl Iterator<Item = &mut Val> {
+        self.0.iter_mut().filter_map(|fact| if let Fact::Field(.., field) = fact { Some(field) } else { None })
     }
 }
 
@@ -101,10 +146,23 @@ impl Translator<'_, '_> {
         if let InstructionData::UnaryImm { imm, .. } = self.definition(value)? { Some(imm.bits()) } else { None }
     }
 
+    pub(super) fn term(&self, value: Value) -> Term {
+        match self.definition(value) {
+            Some(InstructionData::UnaryImm { imm, .. }) => Term::Word(imm.bits()),
+            Some(InstructionData::UnaryIeee64 { imm, .. }) => Term::Double(imm.bits()),
+            _ => Term::Value(value),
+        }
+    }
+
     /// That of a tagged integer.
     pub(super) fn range(&self, state: &State, tagged: Value) -> Range {
         let constant = self.constant_bits(tagged).map(|bits| Range((bits >> 1).into(), (bits >> 1).into()));
-        let shown = || state.facts.bounds.iter().rfind(|fact| fact.0 == tagged).map(|fact| fact.1);
+        let shown = || {
+            state.facts.find(|fact| match *fact {
+                Fact::Bounds(of, least, most) if of == tagged => Some(Range(least.into(), most.into())),
+                _ => None,
+            })
+        };
         constant.or_else(shown).or_else(|| self.ranges.get(&tagged).copied()).unwrap_or(Range::ANY)
     }
 
@@ -114,13 +172,13 @@ impl Translator<'_, '_> {
         let narrowed = [first.against(second, &allows), second.against(first, |order| allows(order.reverse()))];
         for (value, before, after) in [(a, first, narrowed[0]), (b, second, narrowed[1])] {
             if after != before {
-                state.facts.bounds.retain(|fact| fact.0 != value);
-                remember(&mut state.facts.bounds, (value, after));
+                state.facts.0.retain(|fact| !matches!(*fact, Fact::Bounds(of, ..) if of == value));
+                state.facts.add(Fact::Bounds(value, after.0 as i64, after.1 as i64));
             }
         }
     }
 
-    /// The result of a primitive on tagged integers, which `compute` gives unless the path has it already.
+    /// The result of a primitive on tagged integers or on doubles, which `compute` gives unless the path has it already.
     pub(super) fn once(
         &mut self,
         state: &mut State,
@@ -128,12 +186,28 @@ impl Translator<'_, '_> {
         operands: [Value; 2],
         compute: impl FnOnce(&mut Self, &State) -> Value,
     ) -> Value {
-        let terms = operands.map(|it| self.constant_bits(it).map_or(Term::Value(it), Term::Constant));
-        let known = state.facts.results.iter().find(|fact| (fact.0, fact.1) == (prim, terms)).map(|fact| fact.2);
+        let terms = operands.map(|it| self.term(it));
+        let known = state.facts.find(|fact| match *fact {
+            Fact::Result(known, of, result) if (known, of) == (prim, terms) => Some(result),
+            _ => None,
+        });
         known.unwrap_or_else(|| {
             let result = compute(self, state);
-            remember(&mut state.facts.results, (prim, terms, result));
+            state.facts.add(Fact::Result(prim, terms, result));
             result
+        })
+    }
+
+    /// A field of a constructor, with all that the path knows of it.
+    pub(super) fn field(&mut self, state: &mut State, word: Value, index: usize) -> Val {
+        let known = state.facts.find(|fact| match *fact {
+            Fact::Field(of, at, field) if (of, at) == (word, index) => Some(field),
+            _ => None,
+        });
+        known.unwrap_or_else(|| {
+            let field = Val::Word(self.slot(word, Word::CON_TAG, index), Type::Any);
+            state.facts.add(Fact::Field(word, index, field));
+            field
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Blocks, branches, and the labels at which paths meet.
 
 use super::Translator;
+use super::laps::Lap;
 use super::state::{FrameKind, State, Val};
 use crate::code::{Arm, BlockRef, Body, Exit, Op, Reg};
 use crate::gc::Word;
@@ -48,6 +49,8 @@ struct Label {
 #[derive(Default)]
 pub struct Graph {
     labels: Vec<Label>,
+    /// Those whose loops have a [steady](super::laps) form.
+    pub steadied: Vec<usize>,
     /// The blocks whose successors have been counted, and how many ways lead to each block.
     surveyed: HashSet<BlockRef>,
     ways_in: HashMap<BlockRef, u32>,
@@ -194,7 +197,9 @@ impl Translator<'_, '_> {
                 let poll = self.side_exit(&state, Some((block, Cause::Poll)));
                 self.require(fueled, poll);
                 self.mark_restart(&mut state, block);
-                self.arrive(state, code, &types, owed);
+                if let Some(state) = self.go_on_steadily(state, block, best.expect("it was matched"), &types) {
+                    self.arrive(state, code, &types, owed);
+                }
             }
             Some(label) => {
                 label.types.iter_mut().zip(types).for_each(|(held, given)| *held = held.join(given));
@@ -227,7 +232,7 @@ impl Translator<'_, '_> {
         self.jump_with(code, &args);
     }
 
-    fn parameter(&mut self, code: ir::Block, held: Type) -> Val {
+    pub(super) fn parameter(&mut self, code: ir::Block, held: Type) -> Val {
         match held {
             Type::Double => Val::Double(self.add_param(code, F64), None),
             _ => Val::Word(self.add_param(code, I64), held),
@@ -257,6 +262,7 @@ impl Translator<'_, '_> {
                 self.switch_to(from);
                 self.arrive(arrival, code, &types, owed);
             }
+            state.lap = Some(Lap::first(index, &state));
             self.switch_to(code);
             self.survey(block);
             self.block(state, block);

@@ -17,6 +17,7 @@ mod facts;
 mod flow;
 mod guards;
 mod heap;
+mod laps;
 mod plans;
 mod probes;
 mod results;

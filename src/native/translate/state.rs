@@ -1,14 +1,15 @@
 //! What is known at one point of one path.
 
 use super::Translator;
-use super::doubles::Formula;
 use super::facts::Facts;
+use super::laps::Lap;
 use super::results::VirtualId;
 use crate::code::{BlockRef, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::native::abi::{Sign, Type};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Val {
@@ -38,6 +39,11 @@ impl Val {
             Val::Wide(..) | Val::Virtual(_) => Type::Evaluated,
             Val::Postponed(_) => Type::Any,
         }
+    }
+
+    /// The value of the machine code that a word or a double is in.
+    pub fn register(self) -> Option<Value> {
+        if let Val::Word(value, _) | Val::Double(value, _) = self { Some(value) } else { None }
     }
 
     pub fn is_evaluated(self) -> bool {
@@ -71,9 +77,8 @@ pub struct Frame {
 pub struct State {
     /// A later binding of a register hides an earlier one.
     pub registers: Vec<(Reg, Val)>,
-    /// The latest arithmetic on doubles.
-    pub computed: Vec<(Formula, Value)>,
     pub facts: Facts,
+    pub lap: Option<Rc<Lap>>,
     /// The virtual objects that have been allocated after all.
     pub made: Vec<(Val, Val)>,
     /// Outermost first.
@@ -107,7 +112,7 @@ impl State {
     pub fn new(fuel: Value) -> State {
         State {
             registers: Vec::new(),
-            computed: Vec::new(),
+            lap: None,
             facts: Facts::default(),
             made: Vec::new(),
             frames: Vec::new(),
@@ -176,7 +181,7 @@ impl State {
         let updated = self.frames.iter_mut().filter(|frame| frame.kind != FrameKind::Update);
         let values =
             self.registers.iter_mut().map(|binding| &mut binding.1).chain(updated.flat_map(|it| &mut it.saved));
-        values.filter(|value| is_same(**value)).for_each(|value| *value = new);
+        values.chain(self.facts.fields_mut()).filter(|value| is_same(**value)).for_each(|value| *value = new);
     }
 }
 

@@ -4,7 +4,7 @@ use super::Translator;
 use super::state::{State, Val};
 use crate::code::{Arm, BlockRef};
 use crate::gc::{Header, Word};
-use crate::native::abi::{Cause, Type};
+use crate::native::abi::Cause;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, JumpTableData};
@@ -18,19 +18,21 @@ type Taken<'a> = Vec<(&'a Arm, ir::Block)>;
 
 impl Translator<'_, '_> {
     pub(super) fn switch(&mut self, mut state: State, subject: Val, arms: &[Arm], default: Option<BlockRef>) {
+        let word = self.word(&mut state, subject);
+        if let Some(arm) = Arm::find(arms, state.facts.constructor_of(word)) {
+            return self.take_arm(state, word, arm);
+        }
         // An arm that has never run needs a test only to keep its values from the default.
         let default = default.filter(|&block| self.is_warm(block));
         let mut arms: Vec<_> = arms.iter().filter(|arm| default.is_some() || self.is_warm(arm.block)).collect();
         arms.sort_by_key(|arm| Reverse(arm.block.runs.get()));
-        let (word, unmatched) = (self.word(&mut state, subject), self.new_block());
+        let unmatched = self.new_block();
         let taken = self.look_up(word, &arms, unmatched).unwrap_or_else(|| self.test_each(word, &arms, unmatched));
         for (arm, code) in taken {
             self.switch_to(code);
             let mut state = state.clone();
-            for &(index, reg) in &arm.fields {
-                state.set(reg, Val::Word(self.slot(word, Word::CON_TAG, index), Type::Any));
-            }
-            self.go_to(state, arm.block, false);
+            state.facts.note_constructor(word, arm.tag);
+            self.take_arm(state, word, arm);
         }
         self.switch_to(unmatched);
         if let Some(default) = default {
@@ -39,6 +41,14 @@ impl Translator<'_, '_> {
         self.at.func.layout.set_cold(unmatched);
         let exit = if state.trial.is_some() { self.misguess(&state) } else { self.restart(&state, Cause::Cold) };
         self.at.ins().jump(exit, &[]);
+    }
+
+    fn take_arm(&mut self, mut state: State, word: ir::Value, arm: &Arm) {
+        for &(index, reg) in &arm.fields {
+            let field = self.field(&mut state, word, index);
+            state.set(reg, field);
+        }
+        self.go_to(state, arm.block, false);
     }
 
     fn look_up<'a>(&mut self, word: ir::Value, arms: &[&'a Arm], unmatched: ir::Block) -> Option<Taken<'a>> {
