@@ -157,6 +157,47 @@ fn primitives_agree_at_the_edges() {
 }
 
 #[test]
+fn what_a_test_has_shown_holds_only_on_its_own_path() {
+    let tests = ["<", "<=", "==", "/=", ">=", ">"];
+    for (outer, inner) in tests.into_iter().zip(tests.into_iter().cycle().skip(2)) {
+        let leaf = "[a + 1, b - 1, a * b, a - b, div a 8, rem a 8, mod b 7]";
+        let nested = format!("if a {inner} 0 then {leaf} else if b {outer} a then {leaf} else [a + 1, quot b 2]");
+        let body = format!("if a {outer} b then if b {inner} 8 then {nested} else {leaf} else {nested}");
+        assert!(agreed(OPERANDS, &format!("pairs (\\a b -> {body}) integers")).starts_with("[["));
+    }
+}
+
+#[test]
+fn an_index_is_checked_unless_its_tests_have_put_it_in_range() {
+    let source = |most: u32| {
+        format!(
+            "import Data.Array
+table = listArray (0, 9) [3, 1, 4, 1, 5, 9, 2, 6, 5, 3]
+at i = if i < 0 then 0 else if i > {most} then 0 else table ! i"
+        )
+    };
+    let total = "sum [at (mod i 12 - 2) | i <- [0 .. 1199]] + at 10";
+    assert_eq!(agreed(&source(9), total), "3900");
+    assert!(agreed(&source(10), total).contains("index"));
+}
+
+#[test]
+fn a_loop_may_change_what_its_first_laps_left_alone() {
+    let source = "
+walk p@(a, b) k i !total
+  | i == 3000 = total
+  | mod i 700 == 699 = walk (b, a + 1) k (i + 1) total
+  | mod i 1100 == 1099 = walk (a, b) (k + 1) (i + 1) total
+  | otherwise = walk p k (i + 1) (total + a * k + b * b + i)";
+    let lap = |(a, b, k, total): (i64, i64, i64, i64), i: i64| match () {
+        () if i % 700 == 699 => (b, a + 1, k, total),
+        () if i % 1100 == 1099 => (a, b, k + 1, total),
+        () => (a, b, k, total + a * k + b * b + i),
+    };
+    assert_eq!(agreed(source, "walk (2, 3) 5 0 0"), (0..3000).fold((2, 3, 5, 0), lap).3.to_string());
+}
+
+#[test]
 fn one_operation_may_meet_every_sort_of_operand() {
     let source = "
 import Data.Ord (Down (..))

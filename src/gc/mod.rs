@@ -2,6 +2,7 @@
 //!
 //! Objects are born in *eden*, move to a *survivor* space at their first collection and to the *old* space at
 //! their second. Without that aging, the tail of every lazy list would be promoted and drag the rest after it.
+//! A large array is old after its first.
 //!
 //! Two invariants make the accessors of [`Word`] safe to offer to the rest of the crate:
 //!
