@@ -106,6 +106,15 @@ fn numbers_in_loops_are_not_allocated() {
 }
 
 #[test]
+fn a_hash_of_64_bits_is_not_allocated() {
+    let source = "import Lsm.Primitive\nmix !h n = if n == 0 then h else mix (h *# 31 +# n) (n - 1)";
+    let hash = (1..=1_000_000).rfold(7i64, |hash, n| hash.wrapping_mul(31).wrapping_add(n));
+    let mut session = load(source, options(Sharing::Lazy, 500));
+    assert_eq!(show(&mut session, "mix 7 1000000").unwrap(), hash.to_string());
+    assert!(session.stats().allocated_bytes < 1 << 20, "{:?}", session.stats());
+}
+
+#[test]
 fn results_that_are_taken_apart_at_once_are_not_allocated() {
     let source = "
 calls n = if n < 2 then Right (n, 1) else if n > 99 then Left n else case calls (n - 1) of

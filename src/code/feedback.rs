@@ -65,6 +65,11 @@ impl Seen {
     pub fn sorts(&self) -> [Sorts; 2] {
         self.0.get().map(Sorts)
     }
+
+    /// How many there are for both together. It only grows.
+    pub fn count(&self) -> u32 {
+        u16::from_ne_bytes(self.0.get()).count_ones()
+    }
 }
 
 /// The most that an evaluation has had to do.

@@ -14,5 +14,5 @@ mod op;
 
 pub use block::{Block, BlockRef, Body, Derived, Lambda, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
-pub use feedback::{Feedback, Laziness, STREAK, Sorts};
+pub use feedback::{Feedback, Laziness, STREAK, Seen, Sorts};
 pub use op::{Access, Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};

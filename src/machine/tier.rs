@@ -207,9 +207,8 @@ impl Machine {
             return self.run_code(code, std::ptr::from_ref(entry) as u64);
         }
         for (index, (reg, &held)) in entry.block.params().iter().zip(entry.types()).enumerate() {
-            let word = self.native.context.word(index);
-            self.runtime.registers[reg.index()] =
-                if held == Type::Double { self.runtime.heap.double(f64::from_bits(word.bits())) } else { word };
+            let bits = self.native.context.words[index].get();
+            self.runtime.registers[reg.index()] = held.word(bits, &mut self.runtime.heap);
         }
         self.unwind_to(entry.block)
     }

@@ -5,8 +5,8 @@ use super::Machine;
 use super::interpret::Next;
 use crate::code::{BlockRef, Role};
 use crate::gc::Word;
-use crate::native::abi::{Cause, SideExit, Sign, Slot, UNWINDING};
-use crate::runtime::{Fault, Outcome, words};
+use crate::native::abi::{Cause, SideExit, Slot, UNWINDING};
+use crate::runtime::{Fault, Outcome};
 use crate::specialize::WarmUp;
 
 /// After an exit, the arguments of this many calls are caught up with.
@@ -145,10 +145,7 @@ impl Machine {
         let (heap, mut arguments) = (&mut self.runtime.heap, self.native.context.words.iter());
         let mut argument = || arguments.next().map_or(0, |word| word.get());
         let mut value = |slot: &Slot| match *slot {
-            Slot::Word => Word::from_bits(argument()),
-            Slot::Double => heap.double(f64::from_bits(argument())),
-            Slot::Wide(Sign::Signed) => words::integer(heap, argument().cast_signed().into()),
-            Slot::Wide(Sign::Unsigned) => words::integer(heap, argument().into()),
+            Slot::Held(held) => held.word(argument(), heap),
             Slot::Immediate(word) => word,
             // SAFETY: the operand is in a body that the running code was made from, and so keeps in place.
             Slot::Constant(address) => unsafe { *(address as *const Word) },

@@ -1,12 +1,13 @@
 //! What machine code and the machine agree on.
 //!
 //! All machine code is called as `(fuel, subject, a0, .. a3) -> (result, fuel)`, with the heap pointer in the pinned
-//! register and any further arguments in [`Context::words`]. An integer is its tagged word, and a double its bits.
+//! register and any further arguments in [`Context::words`]. An argument is a word, unless its [`Type`] is raw.
 //! A result of [`UNWINDING`] tells the caller to write itself as a frame of the interpreter, and to return the same.
 //! An entry that has [`Shapes`] may return the marker of one in place of an object, with its leaves in the context.
 
-use crate::code::BlockRef;
-use crate::gc::{Header, Word};
+use crate::code::{BlockRef, Op, Seen};
+use crate::gc::{Header, Heap, Word};
+use crate::runtime::words;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -105,6 +106,8 @@ pub type Server = unsafe extern "C" fn(*const Context, Service, u64) -> u64;
 pub enum Type {
     Int,
     Double,
+    /// An integer of 64 bits. Only machine code knows that of a value.
+    Wide(Sign),
     Evaluated,
     Any,
 }
@@ -121,7 +124,22 @@ impl Type {
     }
 
     pub fn is_number(self) -> bool {
-        matches!(self, Type::Int | Type::Double)
+        self == Type::Int || self.is_raw()
+    }
+
+    /// Whether it is held as plain bits, so that making a word of it allocates.
+    pub fn is_raw(self) -> bool {
+        matches!(self, Type::Double | Type::Wide(_))
+    }
+
+    /// The word for a value that is held so.
+    pub fn word(self, bits: u64, heap: &mut Heap) -> Word {
+        match self {
+            Type::Double => heap.double(f64::from_bits(bits)),
+            Type::Wide(Sign::Signed) => words::integer(heap, bits.cast_signed().into()),
+            Type::Wide(Sign::Unsigned) => words::integer(heap, bits.into()),
+            _ => Word::from_bits(bits),
+        }
     }
 
     /// The least type that includes both.
@@ -129,6 +147,7 @@ impl Type {
         match (self, other) {
             _ if self == other => self,
             (Type::Any, _) | (_, Type::Any) => Type::Any,
+            (Type::Int, wide @ Type::Wide(Sign::Signed)) | (wide @ Type::Wide(Sign::Signed), Type::Int) => wide,
             _ => Type::Evaluated,
         }
     }
@@ -171,6 +190,17 @@ pub struct Code {
     pub mentions: Vec<BlockRef>,
     #[expect(clippy::vec_box, reason = "machine code holds their addresses")]
     pub exits: Vec<Box<SideExit>>,
+    /// What [`Code::sorts_seen`] was when it was made.
+    pub sorts_known: u32,
+}
+
+impl Code {
+    /// Counts the sorts of operand that the interpreter has met in the sources.
+    pub fn sorts_seen(&self) -> u32 {
+        let ops = self.sources.iter().filter_map(|block| block.body()).flat_map(|body| &body.ops);
+        let computed = ops.filter_map(|op| if let Op::Prim { seen, .. } = op { Some(seen) } else { None });
+        computed.chain(self.sources.iter().map(|block| &block.feedback.compared)).map(Seen::count).sum()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -196,9 +226,7 @@ pub enum Sign {
 #[derive(Clone, Copy)]
 pub enum Slot {
     /// In the next argument.
-    Word,
-    Double,
-    Wide(Sign),
+    Held(Type),
     Immediate(Word),
     /// In the operand at this address.
     Constant(usize),

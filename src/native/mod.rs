@@ -90,7 +90,7 @@ impl Table {
         let is_full =
             entries.clone().filter(|entry| entry.convention != Convention::Object).count() + 1 >= MAX_VERSIONS;
         // A large function is not compiled again only to save some tests of integers.
-        let unboxes = |(&held, &given): (&Type, &Type)| held == given || given != Type::Double;
+        let unboxes = |(&held, &given): (&Type, &Type)| held == given || !given.is_raw();
         let will_do = |entry: &&Rc<Entry>| {
             entry.admits(types)
                 && (is_full
@@ -355,7 +355,10 @@ impl Native {
             && entry.code.borrow().as_ref().is_some_and(is_current)
         {
             tracing::debug!(entry = entry.name(), ?block, ?cause, "left too often");
-            block.feedback.misguesses.update(|count| count.saturating_add(u8::from(cause == Cause::Guess)));
+            // Where the interpreter has met new sorts of operand, the next guess will be another.
+            let has_learnt = |code: &abi::Code| code.sorts_seen() > code.sorts_known;
+            let is_misguess = cause == Cause::Guess && !entry.code.borrow().as_ref().is_some_and(has_learnt);
+            block.feedback.misguesses.update(|count| count.saturating_add(u8::from(is_misguess)));
             self.table.retire(entry);
             entry.misses.set(u32::MAX);
         }

@@ -1,5 +1,6 @@
 module Data.Bits (Bits (..), FiniteBits (..), toIntegralSized, bitDefault, testBitDefault, popCountDefault) where
 
+import Lsm.Base (retype)
 import Lsm.Sized
 import qualified Untyped.Data.Bits as Untyped
 
@@ -76,7 +77,7 @@ instance Bits Integer where
   shiftR = Untyped.shiftR
   rotate = shift
   bit = Untyped.bit
-  testBit a n = odd (shiftR a n)
+  testBit = Untyped.testBit
   bitSizeMaybe _ = Nothing
   isSigned _ = True
   popCount = Untyped.popCount
@@ -86,7 +87,10 @@ instance Width a => Bits (Sized a) where
   (.|.) = (Untyped..|.)
   xor = Untyped.xor
   complement a = sized (prim'WrapSub (-1 :: Int) a)
-  shiftL a n = sized (prim'WrapMul a (bit (min n 64) :: Integer))
+  -- Each factor is a small integer.
+  shiftL a n
+    | n < 62 = sized (prim'WrapMul a (bit n :: Integer))
+    | otherwise = sized (prim'WrapMul (prim'WrapMul a (bit 32 :: Integer)) (bit (min n 64 - 32) :: Integer))
   shiftR = Untyped.shiftR
   rotate a@(Sized x) n = let turn = n `mod` width x in shiftL a turn .|. sized (shiftR (unsigned a) (width x - turn))
   bit n = shiftL 1 n
@@ -96,10 +100,12 @@ instance Width a => Bits (Sized a) where
   popCount a = popCount (unsigned a)
 
 unsigned :: Width a => Sized a -> Integer
-unsigned a@(Sized x) = prim'Unsigned a .&. (bit (width x) - 1)
+unsigned a@(Sized x) = prim'Unsigned a .&. shiftR 0xffffffffffffffff (64 - width x)
 
 instance Width a => FiniteBits (Sized a) where
   finiteBitSize (Sized x) = width x
+  countLeadingZeros a@(Sized x) = Untyped.countLeadingZeros (retype (unsigned a)) - (64 - width x)
+  countTrailingZeros a = popCount (complement a .&. (a - 1))
 
 deriving via (Sized Int) instance Bits Int
 deriving via (Sized Int) instance FiniteBits Int

@@ -20,7 +20,7 @@ impl Translator<'_, '_> {
         let [integer, double, character, constructor, function] =
             [kind::INTEGER, kind::DOUBLE, kind::CHARACTER, kind::CONSTRUCTOR, kind::FUNCTION].map(Word::small);
         match value.known_type() {
-            Type::Int => return Val::Immediate(integer),
+            Type::Int | Type::Wide(_) => return Val::Immediate(integer),
             Type::Double => return Val::Immediate(double),
             _ => {}
         }
@@ -49,7 +49,18 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn untag(&mut self, tagged: Value) -> Value {
-        self.at.ins().sshr_imm_s(tagged, 1)
+        match self.constant_bits(tagged) {
+            Some(bits) => self.int(bits >> 1),
+            None => self.at.ins().sshr_imm_s(tagged, 1),
+        }
+    }
+
+    /// Guesses that an untagged distance is one that the processor can shift by.
+    pub(super) fn guard_distance(&mut self, state: &State, distance: Value) {
+        if !matches!(self.constant_bits(distance), Some(0..64)) {
+            let is_short = self.compare_with(IntCC::UnsignedLessThan, distance, 64);
+            self.guard(state, is_short);
+        }
     }
 
     pub(super) fn tag(&mut self, int: Value) -> Value {
@@ -131,8 +142,10 @@ impl Translator<'_, '_> {
         let [a, b] = self.operands(state, plan, args);
         match plan {
             Plan::Ints if prim == Prim::Unsigned => {
-                let is_natural = self.compare_with(IntCC::SignedGreaterThan, a, 0);
-                self.guard(state, is_natural);
+                if self.range(state, a).0 < 0 {
+                    let is_natural = self.compare_with(IntCC::SignedGreaterThan, a, 0);
+                    self.guard(state, is_natural);
+                }
                 Val::Word(a, Type::Int)
             }
             Plan::Ints if prim == Prim::Chr => {
@@ -200,7 +213,7 @@ impl Translator<'_, '_> {
     /// A sum, difference or product that is known to fit.
     fn unchecked(&mut self, prim: Prim, a: Value, b: Value, constant: Option<i64>) -> Value {
         if prim == Prim::Mul {
-            let (twice, factor) = self.factors(a, b, constant);
+            let (twice, factor) = self.factors(a, b);
             let product = self.at.ins().imul(twice, factor);
             return self.at.ins().iadd_imm_s(product, 1);
         }
@@ -209,12 +222,8 @@ impl Translator<'_, '_> {
     }
 
     /// Two words whose product is twice that of two tagged integers.
-    fn factors(&mut self, a: Value, b: Value, constant: Option<i64>) -> (Value, Value) {
-        let factor = match constant {
-            Some(constant) => self.int(constant),
-            None => self.untag(b),
-        };
-        (self.twice(a, None), factor)
+    fn factors(&mut self, a: Value, b: Value) -> (Value, Value) {
+        (self.twice(a, None), self.untag(b))
     }
 
     fn on_ints(&mut self, state: &State, prim: Prim, [a, b]: [Value; 2], constants: [Option<i64>; 2]) -> Value {
@@ -226,7 +235,7 @@ impl Translator<'_, '_> {
                 self.checked(state, result)
             }
             Prim::Mul => {
-                let (twice, factor) = self.factors(a, b, constants[1]);
+                let (twice, factor) = self.factors(a, b);
                 let product = self.at.ins().smul_overflow(twice, factor);
                 let product = self.checked(state, product);
                 self.at.ins().iadd_imm_s(product, 1)
@@ -249,13 +258,12 @@ impl Translator<'_, '_> {
             }
             Prim::ShiftLeft | Prim::ShiftRight => {
                 let distance = self.untag(b);
-                let is_short = self.compare_with(IntCC::UnsignedLessThan, distance, 64);
-                self.guard(state, is_short);
-                let twice = self.at.ins().iadd_imm_s(a, -1);
+                self.guard_distance(state, distance);
                 if prim == Prim::ShiftRight {
-                    let shifted = self.at.ins().sshr(twice, distance);
+                    let shifted = self.at.ins().sshr(a, distance);
                     return self.at.ins().bor_imm_s(shifted, 1);
                 }
+                let twice = self.twice(a, constants[0]);
                 let shifted = self.at.ins().ishl(twice, distance);
                 let restored = self.at.ins().sshr(shifted, distance);
                 let fits = self.at.ins().icmp(IntCC::Equal, restored, twice);

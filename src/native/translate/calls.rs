@@ -193,7 +193,7 @@ impl Translator<'_, '_> {
             state.frames.extend([rest, Frame { block: code, saved: Vec::new(), kind: FrameKind::Phantom }]);
             return self.invoke(state, code, captures);
         }
-        self.settle_doubles(&mut state, block, &mut args);
+        self.settle_raw(&mut state, block, &mut args);
         self.settle_all(&mut state, &mut args);
         self.enter(state, block, args);
     }

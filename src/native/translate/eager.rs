@@ -178,13 +178,13 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// Settles the arguments of a loop. One that is a double unless its trial is abandoned would have to be boxed where
+    /// Settles the arguments of a loop. One that is raw unless its trial is abandoned would have to be boxed where
     /// the two paths meet, so each path makes the call by itself.
-    pub(super) fn settle_doubles(&mut self, state: &mut State, block: BlockRef, args: &mut [Val]) {
+    pub(super) fn settle_raw(&mut self, state: &mut State, block: BlockRef, args: &mut [Val]) {
         if state.trial.is_some() || !self.has_label(state, block) {
             return;
         }
-        // Abandoning one double abandons them all, so that the loop has two forms and not one for each mixture.
+        // Abandoning one abandons them all, so that the loop has two forms and not one for each mixture.
         let mut fallback = args.to_vec();
         for index in 0..args.len() {
             let Val::Postponed(thunk) = args[index] else { continue };
@@ -192,7 +192,7 @@ impl Translator<'_, '_> {
                 continue;
             }
             let (paths, abandoned) = self.try_thunk(state, thunk);
-            if paths.is_empty() || paths.iter().any(|path| path.2.known_type() != Type::Double) {
+            if !paths.iter().map(|path| path.2.known_type()).reduce(Type::join).is_some_and(Type::is_raw) {
                 args[index] = self.finish_settling(state, thunk, paths, abandoned);
                 fallback[index] = args[index];
                 continue;

@@ -126,9 +126,7 @@ impl Translator<'_, '_> {
         let slots = handed_over(state, resume.is_some()).map(|value| match value {
             Val::Immediate(word) => Slot::Immediate(word),
             Val::Constant(_, address) => Slot::Constant(address),
-            Val::Word(..) => Slot::Word,
-            Val::Double(..) => Slot::Double,
-            Val::Wide(_, sign, _) => Slot::Wide(sign),
+            Val::Word(..) | Val::Double(..) | Val::Wide(..) => Slot::Held(value.known_type()),
             Val::Postponed(_) => unreachable!("a postponed thunk is settled before its call"),
             Val::Virtual(_) => unreachable!("a virtual object passes no exit"),
         });

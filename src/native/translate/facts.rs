@@ -27,7 +27,20 @@ impl Range {
             Prim::Mod if c > 0 => Range(0, d - 1),
             Prim::Rem if c > 0 => Range(if a < 0 { 1 - d } else { 0 }, d - 1),
             Prim::Div | Prim::Quot if c > 0 => Range((a / c - 1).min(0).max(a.min(0)), (b / c).max(0)),
-            Prim::BitAnd if c >= 0 => Range(0, d),
+            Prim::BitAnd if a >= 0 || c >= 0 => Range(
+                0,
+                if a < 0 {
+                    d
+                } else if c < 0 {
+                    b
+                } else {
+                    b.min(d)
+                },
+            ),
+            Prim::BitOr | Prim::BitXor if a >= 0 && c >= 0 => {
+                Range(0, (b.max(d).cast_unsigned() + 1).next_power_of_two().cast_signed() - 1)
+            }
+            Prim::ShiftRight if c >= 0 => Range((a >> c.min(64)).min(0), (b >> c.min(64)).max(0)),
             _ => return None,
         })
     }
@@ -215,6 +228,34 @@ impl Translator<'_, '_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_range_holds_every_result() {
+        let ranges = || (-5..7).flat_map(|least| (least..7).map(move |most| Range(least, most)));
+        let results = |a: i128, b: i128| {
+            [
+                (Prim::Add, Some(a + b)),
+                (Prim::Sub, Some(a - b)),
+                (Prim::Mul, Some(a * b)),
+                (Prim::Div, a.checked_div_euclid(b)),
+                (Prim::Mod, a.checked_rem_euclid(b)),
+                (Prim::Quot, a.checked_div(b)),
+                (Prim::Rem, a.checked_rem(b)),
+                (Prim::BitAnd, Some(a & b)),
+                (Prim::BitOr, Some(a | b)),
+                (Prim::BitXor, Some(a ^ b)),
+                (Prim::ShiftRight, (b >= 0).then(|| a >> b)),
+            ]
+        };
+        for (first, second) in ranges().flat_map(|first| ranges().map(move |second| (first, second))) {
+            for (a, b) in (first.0..=first.1).flat_map(|a| (second.0..=second.1).map(move |b| (a, b))) {
+                for (prim, result) in results(a, b) {
+                    let holds = |Range(least, most)| result.is_some_and(|result| (least..=most).contains(&result));
+                    assert!(Range::of(prim, first, second).is_none_or(holds), "{prim:?} of {first:?} and {second:?}");
+                }
+            }
+        }
+    }
 
     #[test]
     fn a_comparison_keeps_every_pair_that_passes_it() {

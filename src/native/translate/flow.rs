@@ -175,11 +175,11 @@ impl Translator<'_, '_> {
             (0..self.graph.labels.len()).filter(|&it| self.graph.labels[it].place == place).collect();
         let crowded = siblings.len() >= MAX_LABELS;
         let is_small = self.size < COPYING_SIZE && !self.job.frugal;
-        let deserves_copy = |given: Type| !crowded && (given == Type::Double || given == Type::Int && is_small);
+        let deserves_copy = |given: Type| !crowded && (given.is_raw() || given == Type::Int && is_small);
         let fits = |label: &Label| {
             label.types.iter().zip(&types).all(|(&held, &given)| match label.code {
                 Some(_) => held.join(given) == held && (held == given || !deserves_copy(given)),
-                None => crowded || (held == Type::Double) == (given == Type::Double),
+                None => crowded || held.join(given).is_raw() == (held.is_raw() || given.is_raw()),
             })
         };
         let precision = |label: &Label| (label.code.is_some(), label.types.iter().filter(|it| it.is_number()).count());
@@ -233,10 +233,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn parameter(&mut self, code: ir::Block, held: Type) -> Val {
-        match held {
-            Type::Double => Val::Double(self.add_param(code, F64), None),
-            _ => Val::Word(self.add_param(code, I64), held),
-        }
+        Val::held_in(self.add_param(code, if held == Type::Double { F64 } else { I64 }), held)
     }
 
     pub(super) fn translate_labels(&mut self) {

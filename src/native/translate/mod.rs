@@ -101,6 +101,7 @@ impl Job<'_> {
             overflowed: false,
         };
         translator.function(&params);
+        translator.code.sorts_known = translator.code.sorts_seen();
         (!translator.overflowed).then_some((translator.code, translator.size))
     }
 }
@@ -170,7 +171,7 @@ impl Translator<'_, '_> {
             let bits = bits.unwrap_or_else(|| self.context(backend::word_offset(index) as usize));
             match held {
                 Type::Double => Val::Double(self.at.ins().bitcast(F64, MemFlagsData::new(), bits), None),
-                _ => Val::Word(bits, held),
+                _ => Val::held_in(bits, held),
             }
         };
         types.iter().enumerate().map(|(index, &held)| argument(index, held)).collect()

@@ -28,6 +28,15 @@ pub enum Val {
 }
 
 impl Val {
+    /// The value in a register that holds this type.
+    pub fn held_in(register: Value, held: Type) -> Val {
+        match held {
+            Type::Double => Val::Double(register, None),
+            Type::Wide(sign) => Val::Wide(register, sign, None),
+            _ => Val::Word(register, held),
+        }
+    }
+
     pub fn known_type(self) -> Type {
         match self {
             Val::Immediate(word) | Val::Constant(word, _) if word.is_lazy() => Type::Any,
@@ -36,14 +45,15 @@ impl Val {
             }
             Val::Word(_, known) => known,
             Val::Double(..) => Type::Double,
-            Val::Wide(..) | Val::Virtual(_) => Type::Evaluated,
+            Val::Wide(_, sign, _) => Type::Wide(sign),
+            Val::Virtual(_) => Type::Evaluated,
             Val::Postponed(_) => Type::Any,
         }
     }
 
-    /// The value of the machine code that a word or a double is in.
+    /// The value of the machine code that a word or a number is in.
     pub fn register(self) -> Option<Value> {
-        if let Val::Word(value, _) | Val::Double(value, _) = self { Some(value) } else { None }
+        if let Val::Word(value, _) | Val::Double(value, _) | Val::Wide(value, ..) = self { Some(value) } else { None }
     }
 
     pub fn is_evaluated(self) -> bool {
@@ -255,7 +265,11 @@ impl Translator<'_, '_> {
 
     /// A value as a label of this type takes it.
     pub(super) fn held_as(&mut self, state: &mut State, value: Val, held: Type) -> Value {
-        if held == Type::Double { self.double(value) } else { self.word(state, value) }
+        match held {
+            Type::Double => self.double(value),
+            Type::Wide(sign) => self.expect_wide(state, value, Some(sign)),
+            _ => self.word(state, value),
+        }
     }
 
     pub(super) fn double_bits(&mut self, double: Value) -> Value {

@@ -2,6 +2,7 @@
 //! with no pattern to it, so nothing here branches on which.
 
 use super::Translator;
+use super::facts::Range;
 use super::state::{State, Val};
 use crate::gc::{Header, Word};
 use crate::lang::prim::Prim;
@@ -77,11 +78,14 @@ impl Translator<'_, '_> {
         }
         let (bits, own) = match value {
             Val::Wide(bits, own, _) => (bits, own),
+            Val::Word(tagged, Type::Int) if self.range(state, tagged).0 >= 0 => return self.untag(tagged),
             Val::Word(tagged, Type::Int) => (self.untag(tagged), Sign::Signed),
             _ => {
                 let word = self.word(state, value);
+                let Some(sign) = sign else {
+                    return self.once(state, Prim::Wrap, [word; 2], |this, state| this.low_bits(state, word).0);
+                };
                 let (bits, true_sign) = self.low_bits(state, word);
-                let Some(sign) = sign else { return bits };
                 let disagrees = if sign == Sign::Signed { self.at.ins().bxor(bits, true_sign) } else { true_sign };
                 self.guard_natural(state, disagrees);
                 state.learn(value, Val::Wide(bits, sign, Some(word)));
@@ -97,7 +101,8 @@ impl Translator<'_, '_> {
     pub(super) fn on_wide(&mut self, state: &mut State, prim: Prim, sign: Sign, args: [Val; 2]) -> Val {
         let constants = args.map(|arg| arg.constant().and_then(Word::as_int));
         // Under a mask, the sign no longer matters.
-        let is_masked = prim == Prim::BitAnd && constants.iter().flatten().any(|&mask| mask >= 0);
+        let mask = constants.into_iter().flatten().find(|&mask| prim == Prim::BitAnd && mask >= 0);
+        let is_masked = mask.is_some();
         let wanted = (!prim.wraps() && !is_masked).then_some(sign);
         let x = self.expect_wide(state, args[0], wanted);
         let y = if args[0] == args[1] { x } else { self.expect_wide(state, args[1], wanted) };
@@ -112,8 +117,7 @@ impl Translator<'_, '_> {
             Prim::ToDouble if sign == Sign::Signed => return Val::Double(self.at.ins().fcvt_from_sint(F64, x), None),
             Prim::ToDouble => return Val::Double(self.unsigned_to_double(x), None),
             Prim::ShiftRight => {
-                let is_short = self.compare_with(IntCC::UnsignedLessThan, y, 64);
-                self.guard(state, is_short);
+                self.guard_distance(state, y);
                 if sign == Sign::Signed { self.at.ins().sshr(x, y) } else { self.at.ins().ushr(x, y) }
             }
             Prim::Mod if let Some(power) = constants[1].filter(|&it| it > 0 && it.count_ones() == 1) => {
@@ -128,7 +132,12 @@ impl Translator<'_, '_> {
             _ => is_masked,
         };
         match prim {
-            _ if is_small => Val::Word(self.tag(bits), Type::Int),
+            _ if is_small => {
+                let tagged = self.tag(bits);
+                let most = if is_masked { mask } else { (sign == Sign::Unsigned).then_some(Word::MAX_INT) };
+                self.ranges.extend(most.map(|most| (tagged, Range(0, most.into()))));
+                Val::Word(tagged, Type::Int)
+            }
             Prim::Unsigned => Val::Wide(bits, Sign::Unsigned, None),
             _ => Val::Wide(bits, wanted.unwrap_or(Sign::Signed), None),
         }
