@@ -267,6 +267,9 @@ impl<'h> Collector<'h> {
             let object = Word::from_bits(address as u64);
             let header = object.header();
             let mut slots = header.words();
+            if header.unflagged() == Header::WEAK {
+                object.init_slot(0, Word::LOST);
+            }
             if IS_FULL {
                 self.reached_code.extend(header.code().filter(|code| self.reached_code.last() != Some(code)));
                 if let Some((_, firm)) = self.softness.filter(|softness| softness.0 == header) {

@@ -55,6 +55,8 @@ impl Header {
     /// That of a positive integer of one digit. A negative one's has the lowest bit of the payload too.
     pub const ONE_DIGIT: Header = Header::new(Kind::BigInt, 0, 2);
     pub const DOUBLE: Header = Header::new(Kind::Double, 0, 0);
+    /// That of a constructor whose field every collection replaces by [`Word::LOST`].
+    pub const WEAK: Header = Header::con(Tag::WEAK, 1);
     pub(super) const MOVED: Header = Header::new(Kind::Moved, 0, 0);
 
     pub const fn new(kind: Kind, slots: usize, payload: u64) -> Header {

@@ -14,6 +14,11 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tag(pub u32);
 
+impl Tag {
+    pub const WEAK: Tag = Tag(12);
+    pub const LOST: Tag = Tag(13);
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Word(u64);
@@ -31,6 +36,8 @@ impl Word {
     pub const MAX_INT: i64 = i64::MAX >> 1;
     pub const MIN_INT: i64 = i64::MIN >> 1;
     pub const ZERO: Word = Word::small(0);
+    /// What a collection leaves in a [weak](super::Header::WEAK) box.
+    pub const LOST: Word = Word::nullary(Tag::LOST);
 
     pub const fn bits(self) -> u64 {
         self.0

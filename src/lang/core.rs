@@ -47,6 +47,9 @@ impl ConId {
     pub const STUCK: ConId = ConId(10);
     /// The tuple of [`PACK_SIZE`] components.
     pub const PACK: ConId = ConId(11);
+    /// A box whose one field may at any time become `LOST`. Only [fusion](super::fusion) writes them.
+    pub const WEAK: ConId = ConId(12);
+    pub const LOST: ConId = ConId(13);
 }
 
 /// How many variables a closure can capture as one.

@@ -248,6 +248,9 @@ impl<'m> Lowering<'m> {
     fn layout(&mut self, expr: ExprId, name: Option<LocalId>) -> (Header, Vec<Word>) {
         let span = self.core.span(expr);
         with_stack(|| match self.core.expr(expr) {
+            Expr::Con(ConId::WEAK, _) if self.runtime.options.sharing == Sharing::Lazy => {
+                (Header::WEAK, vec![Word::LOST.into()])
+            }
             Expr::Con(con, fields) if !fields.is_empty() => {
                 (Header::con(tag(*con), fields.len()), self.delay_all(fields))
             }

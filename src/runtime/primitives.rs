@@ -35,6 +35,8 @@ pub const fn tag(con: ConId) -> Tag {
     Tag(con.0)
 }
 
+const _: () = assert!(tag(ConId::WEAK).0 == Tag::WEAK.0 && tag(ConId::LOST).0 == Tag::LOST.0);
+
 /// What each character of a string takes.
 pub const CELL_BYTES: usize = 24;
 pub const NIL: Word = Word::nullary(tag(ConId::NIL));

@@ -37,6 +37,18 @@ fn a_fold_pipeline_allocates_nothing_for_an_element() {
 }
 
 #[test]
+fn a_short_list_is_made_once_for_the_generator_around_it() {
+    let source = "
+divisors n k = if k > n then [] else if n `mod` k == 0 then k : divisors n (k + 1) else divisors n (k + 1)
+weigh n = sum [x * y | x <- [1 .. 50], y <- divisors n 1]
+";
+    let [lazy, default] =
+        [Sharing::Lazy, Sharing::Bounded].map(|sharing| evaluate(source, "sum (map weigh [400 .. 600])", sharing));
+    assert_eq!(lazy.0, default.0);
+    assert!(10 * default.1.reductions < lazy.1.reductions, "{:?} against {:?}", default.1, lazy.1);
+}
+
+#[test]
 fn dynamic_hides_a_value() {
     let source = "
 import Lsm (dynamic, specialize)

@@ -58,6 +58,13 @@ impl<'a> Copier<'a> {
                 Expr::Case { subject, binder, alts, default } if self.is_whole_time(*subject) => {
                     return self.choose(*binder, alts, *default, span);
                 }
+                // The list in a weak box is also written where the box is read, and must not be aged twice.
+                Expr::Let(_, value, body) if matches!(self.core.expr(*value), Expr::Con(ConId::WEAK, _)) => {
+                    return self.copy(*body);
+                }
+                Expr::Case { alts, .. } if let [Alt { con: ConId::WEAK | ConId::LOST, body, .. }] = alts[..] => {
+                    return self.copy(body);
+                }
                 _ if let Some((params, args, call)) = self.shift_made_by(id) => return self.open(&params, &args, call),
                 _ => {}
             }

@@ -23,12 +23,13 @@
 
 mod copy;
 mod lift;
-mod tree;
+pub mod tree;
 
 use super::core::{Alt, ConId, Core, Expr, ExprId, Global, GlobalId, LabelId, LocalId, Span};
 use super::prim::Prim;
 use super::with_stack;
-use copy::{Copier, Known};
+pub use copy::Copier;
+use copy::Known;
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 

@@ -104,7 +104,9 @@ impl Writer<'_> {
     }
 
     fn generate(&mut self, generator: Generator, sink: &Sink, after: Place) -> ExprId {
-        self.each(generator.source, &Sink::Qualifiers(generator, sink), after)
+        let shared = self.box_invariant_list(generator);
+        let loops = self.each(generator.source, &Sink::Qualifiers(generator, sink), after);
+        self.within(shared, loops)
     }
 
     /// `let go cursor total = step in go start total`

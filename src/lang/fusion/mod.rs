@@ -4,6 +4,7 @@
 //!
 //! Only lists that have no name go, so nothing that was shared is lost. All is evaluated in the order that it was.
 
+mod invariants;
 mod loops;
 mod stages;
 mod writer;

@@ -36,7 +36,8 @@ impl Constructor {
 impl DataType {
     /// Whether the Prelude exports its constructors.
     pub fn is_standard(&self) -> bool {
-        self.span == Span::default() || &*self.module == library::BASE && ["Maybe", "Either"].contains(&&*self.name)
+        self.span == Span::default() && !self.constructors.contains(&ConId::WEAK)
+            || &*self.module == library::BASE && ["Maybe", "Either"].contains(&&*self.name)
     }
 
     /// Whether it is the library's `Down`, which compares backwards, and so shares its constructor with no other type.
@@ -117,7 +118,11 @@ impl Constructors {
         let [free, stuck] =
             [("<free>", 1), ("<stuck>", 2)].map(|(name, arity)| self.add(core, Constructor::plain(name, arity)));
         let pack = self.tuple(core, PACK_SIZE);
-        debug_assert_eq!([pair, free, stuck, pack], [ConId::PAIR, ConId::FREE, ConId::STUCK, ConId::PACK]);
+        let [weak, lost] =
+            [("Weak'Box", 1), ("Weak'Lost", 0)].map(|(name, arity)| self.add(core, Constructor::plain(name, arity)));
+        add_builtin_type(core, "Weak'", vec![weak, lost]);
+        let expected = [ConId::PAIR, ConId::FREE, ConId::STUCK, ConId::PACK, ConId::WEAK, ConId::LOST];
+        debug_assert_eq!([pair, free, stuck, pack, weak, lost], expected);
         names
     }
 

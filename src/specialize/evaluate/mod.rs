@@ -29,6 +29,7 @@ mod registers;
 mod rescue;
 mod rules;
 pub mod speculate;
+mod weak;
 
 use super::Specializer;
 use super::generalize::promote::Arrival;

@@ -241,6 +241,10 @@ impl Evaluator<'_> {
                 let Some(result) = self.access(*access, *storage, args, *span) else { return Some(Step::Stuck) };
                 self.write(*dst, result);
             }
+            Op::Alloc(alloc) if alloc.header == Header::WEAK => {
+                let object = self.make_weak(self.read(&alloc.parts[0]));
+                self.write(alloc.dst, object);
+            }
             Op::Alloc(alloc) => {
                 let parts = self.store_all(&alloc.parts);
                 let object = self.make_from_stored(alloc.header, parts);
@@ -460,6 +464,11 @@ impl Evaluator<'_> {
     /// `case C xs of { .. C ys -> e .. } = e[xs/ys]`
     #[inline(never)]
     fn switch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: Span) -> Step {
+        if let [Arm { tag: Tag::WEAK, fields, block: arm }] = arms
+            && let [(_, field)] = fields[..]
+        {
+            return self.read_weak(subject, field, *arm, span);
+        }
         let (tag, stored, is_closed) = match self.graph.node(subject) {
             None => (subject.tag(), None, true),
             Some(Node::Object(object)) => (object.header.tag(), Some(object.parts.start as usize), object.closed),

@@ -3,7 +3,7 @@
 
 use super::evidence::has_decided;
 use crate::code::BlockRef;
-use crate::gc::{Collector, Kind, Word};
+use crate::gc::{Collector, Kind, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{MANY, MAX_NODES, ROOM};
 use crate::specialize::state::{Node, Object, Words, is_unique};
@@ -24,7 +24,7 @@ pub struct Scene {
 fn may_be_taken(word: Word) -> bool {
     let code = word.is_pointer().then(|| BlockRef::of(word.header())).flatten();
     match word.kind() {
-        Some(Kind::Con) => !has_decided(word),
+        Some(Kind::Con) => !has_decided(word) && word.tag() != Some(Tag::WEAK),
         Some(Kind::Thunk | Kind::Closure) => code.is_some_and(|code| !is_root(code)),
         Some(Kind::Blackhole) => true,
         _ => false,

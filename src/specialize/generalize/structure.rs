@@ -45,7 +45,8 @@ impl ExactSizeIterator for Parts<'_> {}
 #[inline(always)]
 pub fn open(state: &State, word: Word) -> Option<(Header, Parts<'_>)> {
     if word.has_fields() {
-        return Some((word.header().unflagged(), Parts::InHeap(word, 0..word.header().slots())));
+        let header = word.header().unflagged();
+        return (header != Header::WEAK).then(|| (header, Parts::InHeap(word, 0..header.slots())));
     }
     match object(state, word) {
         Some(object) => Some((object.header, Parts::InState(state.cells_in(&object.parts)))),
