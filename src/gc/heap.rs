@@ -7,8 +7,11 @@ use num_bigint::{BigInt, Sign};
 
 use std::io;
 
-/// Eden's usual size: small enough to stay in the cache.
 const MIN_EDEN: usize = 1 << 20;
+/// Up to this size eden stays in the processor's last cache, so it grows as soon as copying takes any time.
+const CACHED_EDEN: usize = 8 << 20;
+/// New pages cost too, so it grows for that reason only to this part of all that has been allocated.
+const FILLS_BEFORE_GROWTH: u64 = 16;
 const MAX_EDEN: usize = 64 << 20;
 /// Eden and its survivors come on top of the live data, so they get only this part of the memory limit.
 const EDENS_IN_CAPACITY: usize = 8;
@@ -230,20 +233,22 @@ impl Heap {
     }
 
     /// Starts on an empty eden. It doubles while much survives, which gives objects more time to die. A cache
-    /// earns it no room.
+    /// earns it no room past [`CACHED_EDEN`].
     pub(super) fn reset_eden(&mut self, survived: usize, stack_bytes: usize, cache_bytes: usize, was_full: bool) {
         let size = self.limit - self.eden.start;
-        let wanted = match survived {
-            bytes if bytes > size / 8 => size * 2,
-            bytes if bytes < size / 64 => size / 2,
+        let resized = |grows_at: usize| match survived {
+            bytes if bytes > size / grows_at => size * 2,
+            bytes if bytes < size / grows_at / 8 => size / 2,
             _ => size,
         };
+        let earned = (self.allocated_bytes() / FILLS_BEFORE_GROWTH).min(CACHED_EDEN as u64) as usize;
+        let (wanted, in_cache) = (resized(8), resized(128).min(earned));
         // A deep stack is unwound and traced at each collection, so those should be rarer.
         let for_stack = (EDEN_PER_STACK_BYTE * stack_bytes).min(MAX_EDEN_FOR_STACK);
         // After a young collection, what survived may be garbage that grows with eden.
         let [young, all] = [survived, self.retained_bytes()].map(|bytes| bytes.saturating_sub(cache_bytes));
         let most = if was_full { 8 * young } else { 0 }.max(2 * all);
-        let size = wanted.min(most).max(for_stack).clamp(MIN_EDEN, self.max_eden);
+        let size = wanted.min(most).max(in_cache).max(for_stack).clamp(MIN_EDEN, self.max_eden);
         self.allocated_before = self.allocated_bytes();
         self.eden.top = self.next;
         self.reservation.clear(&mut self.eden, 2 * size);
