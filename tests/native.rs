@@ -410,7 +410,7 @@ fn code_is_dropped_with_its_blocks_and_its_memory_is_reused() {
     let mut session = load("", options(Sharing::Lazy, 0));
     // Together these take more pages than one generation of machine code has.
     for round in 0..1200 {
-        let expression = format!("sum (map (\\x -> x * {round}) (filter (\\x -> x > {round}) [{round}, {round} + 1]))");
+        let expression = format!("sum (map (\\x -> x * {round}) (filter (\\x -> x > {round}) (take 2 [{round} ..])))");
         assert_eq!(show(&mut session, &expression).unwrap(), (round * (round + 1)).to_string());
     }
     assert!(session.stats().compiled_versions > 3000, "{:?}", session.stats());

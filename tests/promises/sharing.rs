@@ -49,6 +49,13 @@ weigh n = sum [x * y | x <- [1 .. 50], y <- divisors n 1]
 }
 
 #[test]
+fn numbering_a_list_makes_no_list_of_numbers() {
+    let source = "weigh xs = sum [i * x | (i, x) <- zip [0 ..] xs]";
+    let residual = session(source, Sharing::Bounded).residual("weigh", &Default::default()).unwrap();
+    assert!(!residual.contains("From") && residual.lines().count() < 20, "{residual}");
+}
+
+#[test]
 fn dynamic_hides_a_value() {
     let source = "
 import Lsm (dynamic, specialize)

@@ -1,6 +1,6 @@
 //! Writes the loops of a pipeline. Each stage's code is placed once, so nothing is copied.
 
-use super::stages::{Consumer, Generator, Producer, Step};
+use super::stages::{Consumer, Generator, Numbered, Producer, Step};
 use super::writer::Writer;
 use crate::lang::aging::keep_unfused;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, Literal, LocalId};
@@ -23,6 +23,8 @@ enum Next {
     End(ConId),
     /// `go rest`
     Walk { go: LocalId, rest: LocalId },
+    /// `go (counter + 1) rest`
+    Number { go: LocalId, counter: LocalId, rest: LocalId },
     /// `go (counter + step)`
     Count { go: LocalId, counter: LocalId, step: Option<LocalId> },
 }
@@ -50,7 +52,9 @@ impl Writer<'_> {
         let loops = if let Some((consumer, list)) = self.stages().consumer(id) {
             keep_unfused(self.core, id);
             self.consume(consumer, list)
-        } else if let Some(Producer::Generator(_) | Producer::Through(..)) = self.stages().producer(id) {
+        } else if let Some(Producer::Generator(_) | Producer::Numbered(_) | Producer::Through(..)) =
+            self.stages().producer(id)
+        {
             self.each(id, &Sink::List, Place { next: Next::End(ConId::NIL), total: None })
         } else {
             return;
@@ -80,6 +84,7 @@ impl Writer<'_> {
             Some(Producer::Integers { from, second, to }) => self.integers(from, second, to, sink, after),
             Some(Producer::Numbers { from, to }) => self.numbers(from, to, sink, after),
             Some(Producer::Generator(generator)) => self.generate(generator, sink, after),
+            Some(Producer::Numbered(numbered)) => self.number(numbered, sink, after),
             Some(Producer::Through(mut step, list)) => {
                 let shared = match &mut step {
                     Step::Map(function) | Step::Filter(function) | Step::Flatten(Some(function)) => {
@@ -109,39 +114,70 @@ impl Writer<'_> {
         self.within(shared, loops)
     }
 
-    /// `let go cursor total = step in go start total`
-    fn repeat(
+    /// `let go cursors total = step in go starts total`
+    fn repeat<const N: usize>(
         &mut self,
-        start: ExprId,
+        starts: [ExprId; N],
         after: Place,
-        step: impl FnOnce(&mut Self, [LocalId; 2], Place) -> ExprId,
+        step: impl FnOnce(&mut Self, LocalId, [LocalId; N], Place) -> ExprId,
     ) -> ExprId {
-        let (go, cursor, total) = (self.fresh("go"), self.fresh("i"), after.total.map(|_| self.fresh("total")));
-        let body = step(self, [go, cursor], Place { total, ..after });
-        let params = [cursor].into_iter().chain(total).collect();
+        let (go, total) = (self.fresh("go"), after.total.map(|_| self.fresh("total")));
+        let cursors = starts.map(|_| self.fresh("i"));
+        let body = step(self, go, cursors, Place { total, ..after });
+        let params = cursors.into_iter().chain(total).collect();
         let lambda = self.add(Expr::Lam { name: self.name.clone(), params, body });
-        let first = self.lap(go, start, after.total);
+        let first = self.lap(go, starts, after.total);
         self.add(Expr::LetRec(vec![(go, lambda)], first))
+    }
+
+    /// `case list of { [] -> after; x : rest -> step x rest }`
+    fn uncons(
+        &mut self,
+        list: LocalId,
+        after: Place,
+        step: impl FnOnce(&mut Self, ExprId, LocalId) -> ExprId,
+    ) -> ExprId {
+        let [head, rest, binder] = ["x", "rest", "v"].map(|name| self.fresh(name));
+        let (subject, element) = (self.local(list), self.local(head));
+        let body = step(self, element, rest);
+        let alts =
+            vec![Alt::new(ConId::NIL, Vec::new(), self.go_on(after)), Alt::new(ConId::CONS, vec![head, rest], body)];
+        self.add(Expr::Case { subject, binder, alts, default: None })
     }
 
     /// `go list = case list of { [] -> after; x : rest -> sink x (go rest) }`
     fn walk(&mut self, list: ExprId, sink: &Sink, after: Place) -> ExprId {
-        self.repeat(list, after, |this, [go, cursor], after| {
-            let [head, rest, binder] = ["x", "rest", "v"].map(|name| this.fresh(name));
-            let (subject, element) = (this.local(cursor), this.local(head));
-            let body = this.give(element, sink, Place { next: Next::Walk { go, rest }, ..after });
-            let alts = vec![
-                Alt::new(ConId::NIL, Vec::new(), this.go_on(after)),
-                Alt::new(ConId::CONS, vec![head, rest], body),
-            ];
-            this.add(Expr::Case { subject, binder, alts, default: None })
+        self.repeat([list], after, |this, go, [cursor], after| {
+            this.uncons(cursor, after, |this, element, rest| {
+                this.give(element, sink, Place { next: Next::Walk { go, rest }, ..after })
+            })
         })
+    }
+
+    /// `go !i list = case list of { [] -> after; x : rest -> sink (function i x) (go (i + 1) rest) }`
+    fn number(&mut self, numbered: Numbered, sink: &Sink, after: Place) -> ExprId {
+        let Numbered { mut function, first, list, is_number_last } = numbered;
+        let (shared, first) = (function.as_mut().and_then(|function| self.share(function)), self.integer(first));
+        let loops = self.repeat([first, list], after, |this, go, [index, cursor], after| {
+            let (counter, index) = (this.fresh("i"), this.local(index));
+            let lap = this.uncons(cursor, after, |this, element, rest| {
+                let number = this.local(counter);
+                let parts = if is_number_last { vec![element, number] } else { vec![number, element] };
+                let item = match function {
+                    Some(function) => this.apply(function, parts),
+                    None => this.add(Expr::Con(ConId::PAIR, parts)),
+                };
+                this.give(item, sink, Place { next: Next::Number { go, counter, rest }, ..after })
+            });
+            this.force(counter, index, lap)
+        });
+        self.within(shared, loops)
     }
 
     /// `go i = let x = base + i in if x <= limit then sink x (go (i + step)) else after`, with `>=` for a negative step.
     fn count(&mut self, Counter { first, step, base, limit }: Counter, sink: &Sink, after: Place) -> ExprId {
         let start = self.local(first);
-        self.repeat(start, after, |this, [go, counter], after| {
+        self.repeat([start], after, |this, go, [counter], after| {
             let name = if base.is_some() { this.fresh("x") } else { counter };
             this.numbers.insert(name);
             let mut is_within = this.on_locals(Prim::Le, [name, limit]);
@@ -173,10 +209,7 @@ impl Writer<'_> {
     /// `[a .. c]` counts to `c` if both are integers, and else in doubles to `c + 0.5`. Each is computed from `a`, so that
     /// rounding errors do not add up. A small literal has none, and is counted from directly.
     fn numbers(&mut self, from: ExprId, to: ExprId, sink: &Sink, after: Place) -> ExprId {
-        let small = match self.core.expr(from) {
-            Expr::Literal(Literal::Integer(value)) => i32::try_from(value).ok(),
-            _ => None,
-        };
+        let small: Option<i32> = self.stages().literal(from);
         let [start, end, is_whole, first, limit] = ["start", "end", "isWhole", "i", "limit"].map(|it| self.fresh(it));
         let base = small.is_none().then_some(start);
         let mut loops = self.count(Counter { first, step: None, base, limit }, sink, after);
@@ -279,19 +312,27 @@ impl Writer<'_> {
             Next::End(con) => self.add(total.map_or(Expr::Con(con, Vec::new()), Expr::Local)),
             Next::Walk { go, rest } => {
                 let rest = self.local(rest);
-                self.lap(go, rest, total)
+                self.lap(go, [rest], total)
+            }
+            Next::Number { go, counter, rest } => {
+                let cursors = [self.advance(counter, None), self.local(rest)];
+                self.lap(go, cursors, total)
             }
             Next::Count { go, counter, step } => {
-                let step = self.add(step.map_or(Expr::Literal(Literal::Integer(1.into())), Expr::Local));
-                let operands = vec![self.local(counter), step];
-                let later = self.add(Expr::Prim(Prim::Add, operands));
-                self.lap(go, later, total)
+                let later = self.advance(counter, step);
+                self.lap(go, [later], total)
             }
         }
     }
 
-    fn lap(&mut self, go: LocalId, cursor: ExprId, total: Option<LocalId>) -> ExprId {
+    fn advance(&mut self, counter: LocalId, step: Option<LocalId>) -> ExprId {
+        let step = self.add(step.map_or(Expr::Literal(Literal::Integer(1.into())), Expr::Local));
+        let operands = vec![self.local(counter), step];
+        self.add(Expr::Prim(Prim::Add, operands))
+    }
+
+    fn lap<const N: usize>(&mut self, go: LocalId, cursors: [ExprId; N], total: Option<LocalId>) -> ExprId {
         let (callee, total) = (self.local(go), total.map(|total| self.local(total)));
-        self.add(Expr::App(callee, [cursor].into_iter().chain(total).collect()))
+        self.add(Expr::App(callee, cursors.into_iter().chain(total).collect()))
     }
 }

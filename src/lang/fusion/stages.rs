@@ -6,6 +6,7 @@ use crate::lang::library;
 use crate::lang::prim::Prim;
 use crate::lang::source::Sources;
 use hashbrown::HashSet;
+use num_bigint::BigInt;
 
 /// How many stages back the start of a pipeline is looked for, which keeps the pass linear.
 const MAX_STAGES: usize = 16;
@@ -25,7 +26,17 @@ pub enum Producer {
         to: ExprId,
     },
     Generator(Generator),
+    Numbered(Numbered),
     Through(Step, ExprId),
+}
+
+/// `zipWith function [first ..] list`, or with the lists the other way round. With no function it is `zip`.
+#[derive(Clone, Copy)]
+pub struct Numbered {
+    pub function: Option<ExprId>,
+    pub first: i32,
+    pub list: ExprId,
+    pub is_number_last: bool,
 }
 
 /// `[.. | head <- source, ..]`, where `body` has the later qualifiers and the item.
@@ -97,12 +108,12 @@ impl<'a> Stages<'a> {
         self.producer(found.1).map(|_| found)
     }
 
-    /// Only a pipeline that starts at a range or a comprehension. The specializer fuses the others.
+    /// Only a pipeline that starts at a range, a comprehension or a list that is written out. The specializer fuses the others.
     pub fn producer(self, id: ExprId) -> Option<Producer> {
         let earlier = |stage: &Producer| if let Producer::Through(_, list) = stage { self.stage(*list) } else { None };
         let last = self.stage(id)?;
         match std::iter::successors(Some(last), earlier).take(MAX_STAGES).last()? {
-            Producer::Through(..) => None,
+            Producer::Through(_, list) if !matches!(self.core.expr(list), Expr::List(_)) => None,
             Producer::Generator(generator) if !self.is_whole(generator) => None,
             _ => Some(last),
         }
@@ -114,12 +125,34 @@ impl<'a> Stages<'a> {
             ("integersFromTo", &[from, to]) => Producer::Integers { from, second: None, to },
             ("integersFromThenTo", &[from, second, to]) => Producer::Integers { from, second: Some(second), to },
             ("enumFromTo", &[from, to]) if self.is_number(from) => Producer::Numbers { from, to },
+            ("zip", &[left, right]) => Producer::Numbered(self.numbered(None, left, right)?),
+            ("zipWith", &[function, left, right]) => Producer::Numbered(self.numbered(Some(function), left, right)?),
             ("map", &[function, list]) => Producer::Through(Step::Map(function), list),
             ("filter", &[test, list]) => Producer::Through(Step::Filter(test), list),
             ("concatMap", &[function, list]) => Producer::Through(Step::Flatten(Some(function)), list),
             ("concat", &[lists]) => Producer::Through(Step::Flatten(None), lists),
             _ => return None,
         })
+    }
+
+    fn numbered(self, function: Option<ExprId>, left: ExprId, right: ExprId) -> Option<Numbered> {
+        [(left, right, false), (right, left, true)].into_iter().find_map(|(range, list, is_number_last)| {
+            Some(Numbered { function, first: self.counts_from(range)?, list, is_number_last })
+        })
+    }
+
+    /// The start of `[first ..]`, if that is a small literal. No run counts from there to the last `Int`.
+    fn counts_from(self, range: ExprId) -> Option<i32> {
+        match self.library_call(range)? {
+            ("enumFrom", &[first]) => self.literal(first),
+            ("integersFrom", &[first, step]) if self.literal(step) == Some(1) => self.literal(first),
+            ("integersFromTo", &[first, last]) if self.literal(last) == Some(i64::MAX) => self.literal(first),
+            _ => None,
+        }
+    }
+
+    pub fn literal<T: for<'b> TryFrom<&'b BigInt>>(self, id: ExprId) -> Option<T> {
+        if let Expr::Literal(Literal::Integer(value)) = self.core.expr(id) { value.try_into().ok() } else { None }
     }
 
     pub fn is_number(self, id: ExprId) -> bool {
