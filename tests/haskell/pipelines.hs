@@ -27,3 +27,5 @@ main = do
   print (zip [maxBound - 1 :: Int ..] "abc", zip [9223372036854775807 :: Int ..] "ab", last (zip [0 :: Int ..] [1 .. 100 * n]))
   print (length (filter id [n > 1, False, even n]), any (> 1) (map (+ 1) [n, undefined]), sum (concatMap (\k -> [k, k]) [n, 1]))
   attempt (length (zip [0 :: Int ..] ('a' : error "a numbered list")))
+  print (take 4 [(a, b) | a <- [1 :: Integer ..], b <- [1 .. a], odd (a + b)], map (* 2) [-3 :: Int ..] !! 1000, all (< n) [0 ..])
+  print (take 3 [(c, k) | c <- "ab", k <- [7 :: Int ..]], takeWhile (< 20) (concatMap (\k -> [k, k * k]) [2 :: Integer ..]))

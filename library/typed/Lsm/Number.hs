@@ -185,7 +185,7 @@ instance Enum Int where
   pred n = if n == minBound then pastEnd "Int.pred" else n - 1
   toEnum n = n
   fromEnum n = n
-  enumFrom n = Untyped.integersFromTo n (maxBound :: Int)
+  enumFrom = boundedFrom
   enumFromThen = boundedFromThen
   enumFromTo = Untyped.integersFromTo
   enumFromThenTo = Untyped.integersFromThenTo

@@ -37,13 +37,13 @@ struct Place {
     total: Option<LocalId>,
 }
 
-/// The variables of a range. A step that is absent is 1, and a base 0.
+/// The variables of a range. A step that is absent is 1, a base 0, and a limit is never passed.
 #[derive(Clone, Copy)]
 struct Counter {
     first: LocalId,
     step: Option<LocalId>,
     base: Option<LocalId>,
-    limit: LocalId,
+    limit: Option<LocalId>,
 }
 
 impl Writer<'_> {
@@ -82,6 +82,11 @@ impl Writer<'_> {
         let outer = std::mem::replace(&mut self.span, self.core.span(list));
         let loops = with_stack(|| match self.stages().producer(list) {
             Some(Producer::Integers { from, second, to }) => self.integers(from, second, to, sink, after),
+            Some(Producer::Endless(from)) => {
+                let (first, from) = (self.fresh("first"), self.integer(from));
+                let loops = self.count(Counter { first, step: None, base: None, limit: None }, sink, after);
+                self.force(first, from, loops)
+            }
             Some(Producer::Numbers { from, to }) => self.numbers(from, to, sink, after),
             Some(Producer::Generator(generator)) => self.generate(generator, sink, after),
             Some(Producer::Numbered(numbered)) => self.number(numbered, sink, after),
@@ -178,15 +183,19 @@ impl Writer<'_> {
     fn count(&mut self, Counter { first, step, base, limit }: Counter, sink: &Sink, after: Place) -> ExprId {
         let start = self.local(first);
         self.repeat([start], after, |this, go, [counter], after| {
-            let name = if base.is_some() { this.fresh("x") } else { counter };
+            let name = if base.is_some() || limit.is_none() { this.fresh("x") } else { counter };
             this.numbers.insert(name);
+            let element = this.local(name);
+            let body = this.give(element, sink, Place { next: Next::Count { go, counter, step }, ..after });
+            let Some(limit) = limit else {
+                let counter = this.local(counter);
+                return this.force(name, counter, body);
+            };
             let mut is_within = this.on_locals(Prim::Le, [name, limit]);
             if let Some(step) = step {
                 let (rises, is_above) = (this.against_zero(Prim::Ge, step), this.on_locals(Prim::Ge, [name, limit]));
                 is_within = this.branch(rises, is_within, is_above);
             }
-            let element = this.local(name);
-            let body = this.give(element, sink, Place { next: Next::Count { go, counter, step }, ..after });
             let end = this.go_on(after);
             let lap = this.branch(is_within, body, end);
             let value = base.map(|base| this.on_locals(Prim::Add, [base, counter]));
@@ -196,7 +205,7 @@ impl Writer<'_> {
 
     fn integers(&mut self, from: ExprId, second: Option<ExprId>, to: ExprId, sink: &Sink, after: Place) -> ExprId {
         let (first, step, limit) = (self.fresh("first"), second.map(|_| self.fresh("step")), self.fresh("limit"));
-        let loops = self.count(Counter { first, step, base: None, limit }, sink, after);
+        let loops = self.count(Counter { first, step, base: None, limit: Some(limit) }, sink, after);
         let mut loops = self.force(limit, to, loops);
         if let Some((step, second)) = step.zip(second) {
             let operands = vec![second, self.local(first)];
@@ -212,7 +221,7 @@ impl Writer<'_> {
         let small: Option<i32> = self.stages().literal(from);
         let [start, end, is_whole, first, limit] = ["start", "end", "isWhole", "i", "limit"].map(|it| self.fresh(it));
         let base = small.is_none().then_some(start);
-        let mut loops = self.count(Counter { first, step: None, base, limit }, sink, after);
+        let mut loops = self.count(Counter { first, step: None, base, limit: Some(limit) }, sink, after);
         let operands = vec![self.local(end), self.double(0.5)];
         let limits = [self.local(end), self.add(Expr::Prim(Prim::Add, operands))];
         let firsts = [self.integer(small.unwrap_or(0)), self.double(small.unwrap_or(0).into())];

@@ -20,6 +20,8 @@ pub enum Producer {
         second: Option<ExprId>,
         to: ExprId,
     },
+    /// `[first ..]`
+    Endless(i32),
     /// An untyped `[from .. to]` that plainly starts at a number. It has doubles if either bound is one.
     Numbers {
         from: ExprId,
@@ -122,6 +124,7 @@ impl<'a> Stages<'a> {
     fn stage(self, id: ExprId) -> Option<Producer> {
         let Some(call) = self.library_call(id) else { return self.generator(id).map(Producer::Generator) };
         Some(match call {
+            _ if let Some(first) = self.counts_from(id) => Producer::Endless(first),
             ("integersFromTo", &[from, to]) => Producer::Integers { from, second: None, to },
             ("integersFromThenTo", &[from, second, to]) => Producer::Integers { from, second: Some(second), to },
             ("enumFromTo", &[from, to]) if self.is_number(from) => Producer::Numbers { from, to },
