@@ -29,10 +29,10 @@ impl Writer<'_> {
         let [weak, list] = ["box", "list"].map(|name| self.fresh(name));
         let remembered = self.local(list);
         let recalled = self.open(list, Alt::new(ConId::LOST, Vec::new(), again), Some(remembered));
-        let read = self.open(weak, Alt::new(ConId::WEAK, vec![list], recalled), None);
-        self.core.exprs.swap(source.index(), read.index());
-        let first = read;
-        Some((weak, self.add(Expr::Con(ConId::WEAK, vec![first]))))
+        let spare = self.open(weak, Alt::new(ConId::WEAK, vec![list], recalled), None);
+        // The generator now reads the box, and the spare node has its list.
+        self.core.exprs.swap(source.index(), spare.index());
+        Some((weak, self.add(Expr::Con(ConId::WEAK, vec![spare]))))
     }
 
     fn is_unfused_call(&self, mut list: ExprId) -> bool {

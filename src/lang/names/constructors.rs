@@ -118,8 +118,11 @@ impl Constructors {
         let [free, stuck] =
             [("<free>", 1), ("<stuck>", 2)].map(|(name, arity)| self.add(core, Constructor::plain(name, arity)));
         let pack = self.tuple(core, PACK_SIZE);
-        let [weak, lost] =
-            [("Weak'Box", 1), ("Weak'Lost", 0)].map(|(name, arity)| self.add(core, Constructor::plain(name, arity)));
+        // No declaration may share these, or its field would be lost too.
+        let [weak, lost] = [("Weak'Box", 1), ("Weak'Lost", 0)].map(|(name, arity)| {
+            core.constructors.push(Constructor::plain(name, arity));
+            ConId(core.constructors.len() as u32 - 1)
+        });
         add_builtin_type(core, "Weak'", vec![weak, lost]);
         let expected = [ConId::PAIR, ConId::FREE, ConId::STUCK, ConId::PACK, ConId::WEAK, ConId::LOST];
         debug_assert_eq!([pair, free, stuck, pack, weak, lost], expected);
