@@ -113,6 +113,8 @@ pub struct Feedback {
     pub adapter: Cell<Option<(u32, BlockRef)>>,
     /// How often machine code was dropped because a guess about this block kept failing.
     pub misguesses: Cell<u8>,
+    /// How many blocks have machine code with a copy of it, if paths meet there.
+    pub rejoined: Cell<u8>,
     /// How many pieces of machine code it has been inlined into.
     pub copies: Cell<u8>,
     /// The operands of the comparison that it ends with.

@@ -18,6 +18,8 @@ const MAX_SIZE: u32 = 600;
 /// From each size on, a path is left out if it ran less than once in so many runs of the entry, unless it is small.
 const SIDE_ROADS: [(u32, u32); 2] = [(40, 64), (160, 8)];
 const SMALL_SIDE_ROAD: u32 = 12;
+/// The functions that may have a copy of the same long stretch of code.
+const MAX_COPIES: u8 = 8;
 const MAX_OPERATIONS: usize = 25_000;
 /// The labels of one block, past which they only get more general.
 const MAX_LABELS: usize = 4;
@@ -54,6 +56,8 @@ pub struct Graph {
     /// The blocks whose successors have been counted, and how many ways lead to each block.
     surveyed: HashSet<BlockRef>,
     ways_in: HashMap<BlockRef, u32>,
+    /// The blocks that it has counted a copy of.
+    copied: HashSet<BlockRef>,
 }
 
 /// Whether machine code can run it. What fails for certain or waits for input is left to the interpreter.
@@ -99,7 +103,22 @@ impl Translator<'_, '_> {
     fn ends_before(&self, block: BlockRef) -> bool {
         let is_due = self.size > MAX_SIZE / 2 || self.size > 0 && block.feedback.compiled.get().is_some();
         let limit = if self.has_met_seam { 4 * MAX_SIZE } else { MAX_SIZE };
-        block.is_seam.get() && is_due || self.size > limit && !only_returns(block)
+        block.is_seam.get() && is_due || self.size > limit && !only_returns(block) || self.rejoins(block)
+    }
+
+    /// Whether a side road comes back to much code that others have copied. That then becomes one function for them all.
+    fn rejoins(&self, block: BlockRef) -> bool {
+        let is_copied = |block: BlockRef| block.feedback.rejoined.get() >= MAX_COPIES;
+        is_copied(block) && !is_copied(self.job.entry.block) && !self.leads_to_at_most(block, MAX_SIZE / 4, true)
+    }
+
+    /// Counts a block where paths meet as copied, if this is the first code for the entry's block.
+    fn note_copy(&mut self, block: BlockRef) {
+        let entries = self.job.table.entries(self.job.entry.block);
+        let is_first = entries.iter().map(|entry| u32::from(entry.compilations.get())).sum::<u32>() == 1;
+        if is_first && self.graph.copied.insert(block) {
+            block.feedback.rejoined.update(|copies| copies.saturating_add(1));
+        }
     }
 
     /// Whether a block runs so seldom, and leads to so much, that it is better compiled apart once it is hot itself.
@@ -111,11 +130,19 @@ impl Translator<'_, '_> {
 
     /// Whether the warm blocks from this one to the end of its function have at most `room` operations.
     pub(super) fn fits_in(&self, block: BlockRef, room: u32) -> bool {
+        self.leads_to_at_most(block, room, false)
+    }
+
+    /// The same, and maybe with the loops that they end by going to.
+    fn leads_to_at_most(&self, block: BlockRef, room: u32, are_loops_counted: bool) -> bool {
         let (mut size, mut seen, mut work) = (0, HashSet::new(), vec![block]);
         while let Some(block) = work.pop().filter(|_| size <= room) {
             if let Some(body) = block.body().filter(|_| self.is_warm(block) && seen.insert(block)) {
                 size += 1 + body.ops.len() as u32;
                 successors(body, |next| work.push(next));
+                if let (Exit::Invoke { block: target, then: None, .. }, true) = (&body.exit, are_loops_counted) {
+                    work.push(*target);
+                }
             }
         }
         size <= room
@@ -251,6 +278,7 @@ impl Translator<'_, '_> {
             label.code = Some(code);
             let (block, types, arrivals) = (label.place.0, label.types.clone(), std::mem::take(&mut label.arrivals));
             let owed = label.owed;
+            self.note_copy(block);
             let State { registers, frames, .. } = arrivals[0].1.clone();
             let mut state =
                 State { registers, frames, owed, owed_before: owed, ..State::new(self.add_param(code, I64)) };
