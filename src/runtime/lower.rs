@@ -249,7 +249,7 @@ impl<'m> Lowering<'m> {
         let span = self.core.span(expr);
         with_stack(|| match self.core.expr(expr) {
             Expr::Con(ConId::WEAK, _) if self.runtime.options.sharing == Sharing::Lazy => {
-                (Header::WEAK, vec![Word::LOST.into()])
+                (Header::WEAK, vec![Word::LOST])
             }
             Expr::Con(con, fields) if !fields.is_empty() => {
                 (Header::con(tag(*con), fields.len()), self.delay_all(fields))

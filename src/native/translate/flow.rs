@@ -115,7 +115,7 @@ impl Translator<'_, '_> {
     /// Counts a block where paths meet as copied, if this is the first code for the entry's block.
     fn note_copy(&mut self, block: BlockRef) {
         let entries = self.job.table.entries(self.job.entry.block);
-        let is_first = entries.iter().map(|entry| u32::from(entry.compilations.get())).sum::<u32>() == 1;
+        let is_first = entries.iter().map(|entry| entry.compilations.get()).sum::<u32>() == 1;
         if is_first && self.graph.copied.insert(block) {
             block.feedback.rejoined.update(|copies| copies.saturating_add(1));
         }
