@@ -1,4 +1,5 @@
-//! A pipeline that starts at a range or a comprehension becomes loops, with no list between its stages:
+//! A pipeline that starts at a range, a comprehension or a list that is written out becomes loops, with no list between
+//! its stages:
 //!
 //! `sum [f i | i <- [a .. c], p i] = let go i s = if i <= c then go (i + 1) (if p i then s + f i else s) else s in go a 0`
 //!
