@@ -10,9 +10,11 @@ mod builder;
 mod feedback;
 mod idempotence;
 mod listing;
+mod lookup;
 mod op;
 
 pub use block::{Block, BlockRef, Body, Derived, Lambda, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
 pub use feedback::{Feedback, Laziness, STREAK, Seen, Sorts};
+pub use lookup::{Lookup, Outcome};
 pub use op::{Access, Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};

@@ -190,6 +190,10 @@ pub struct Code {
     pub mentions: Vec<BlockRef>,
     #[expect(clippy::vec_box, reason = "machine code holds their addresses")]
     pub exits: Vec<Box<SideExit>>,
+    /// The rows of its tables of literals.
+    pub tables: Vec<Box<[[u64; 3]]>>,
+    /// How many arms its jump tables have.
+    pub arms: u32,
     /// What [`Code::sorts_seen`] was when it was made.
     pub sorts_known: u32,
 }

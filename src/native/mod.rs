@@ -348,7 +348,9 @@ impl Native {
         let Some((block, cause @ (Cause::Cold | Cause::Guess))) = exit.resume else { return };
         exit.taken.update(|taken| taken.saturating_add(1));
         let compilations = entry.compilations.get();
-        let patience = (1 + self.threshold / 16) << compilations.min(10);
+        // The arms of a table get warm one by one, and each time all are compiled again.
+        let arms = entry.code.borrow().as_ref().map_or(0, |code| code.arms);
+        let patience = ((1 + self.threshold / 16) << compilations.min(10)) + 2 * arms;
         let is_current = |code: &abi::Code| code.exits.iter().any(|own| std::ptr::eq(&**own, exit));
         if exit.taken.get() == patience
             && compilations < MAX_COMPILATIONS

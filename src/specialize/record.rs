@@ -24,6 +24,8 @@ pub enum Reason {
     Plain,
     /// The function is a behavior that others may share.
     Aged,
+    /// It is a `case` of an unknown on very many literals.
+    Lookup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

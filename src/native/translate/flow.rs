@@ -20,6 +20,9 @@ const SIDE_ROADS: [(u32, u32); 2] = [(40, 64), (160, 8)];
 const SMALL_SIDE_ROAD: u32 = 12;
 /// The functions that may have a copy of the same long stretch of code.
 const MAX_COPIES: u8 = 8;
+/// All arms of a table are in one function, as far as each has this many operations, and all together the second.
+const ARM_SIZE: u32 = 12;
+const MAX_TABLED: u32 = 50_000;
 const MAX_OPERATIONS: usize = 25_000;
 /// The labels of one block, past which they only get more general.
 const MAX_LABELS: usize = 4;
@@ -148,17 +151,17 @@ impl Translator<'_, '_> {
         size <= room
     }
 
-    /// Counts the ways into each block that follows this one.
-    fn survey(&mut self, start: BlockRef) {
-        let mut work = vec![start];
+    /// Counts the ways into each block that follows this one. It is `entered` if it starts a label.
+    fn survey(&mut self, start: BlockRef, entered: bool) {
+        let (mut work, horizon) = (vec![start], (16 * MAX_SIZE + ARM_SIZE * self.code.arms) as usize);
         while let Some(block) = work.pop() {
             let Some(body) = block.body().filter(|_| self.is_warm(block)) else { continue };
-            let is_far = self.graph.surveyed.len() > 16 * MAX_SIZE as usize || block.is_seam.get() && block != start;
+            let is_far = self.graph.surveyed.len() > horizon || block.is_seam.get() && block != start;
             if is_far || !self.graph.surveyed.insert(block) {
                 continue;
             }
             // A callee may be entered past an evaluation at its start.
-            let skipped = block == start && body.ops.is_empty() && matches!(body.exit, Exit::Eval { .. });
+            let skipped = entered && block == start && body.ops.is_empty() && matches!(body.exit, Exit::Eval { .. });
             successors(body, |next| {
                 *self.graph.ways_in.entry(next).or_default() += 1 + u32::from(skipped);
                 work.push(next);
@@ -167,6 +170,16 @@ impl Translator<'_, '_> {
                 *self.graph.ways_in.entry(target).or_default() += 1;
             }
         }
+    }
+
+    /// Runs `translate`, which goes to an arm of a table. A function for each short arm would cost far more than the arm.
+    pub(super) fn as_arm_of_table(&mut self, arm: BlockRef, translate: impl FnOnce(&mut Self)) {
+        self.code.arms += 1;
+        self.graph.ways_in.entry(arm).or_insert(1);
+        self.survey(arm, false);
+        self.arm_room = if self.tabled < MAX_TABLED { ARM_SIZE } else { 0 };
+        translate(self);
+        self.arm_room = 0;
     }
 
     fn is_join(&self, block: BlockRef) -> bool {
@@ -289,7 +302,7 @@ impl Translator<'_, '_> {
             }
             state.lap = Some(Lap::first(index, &state));
             self.switch_to(code);
-            self.survey(block);
+            self.survey(block, true);
             self.block(state, block);
         }
     }
@@ -319,6 +332,8 @@ impl Translator<'_, '_> {
 
     /// Translates a block whose parameters are the registers, and all that only it leads to.
     pub(super) fn block(&mut self, mut state: State, block: BlockRef) {
+        let size = block.body().map_or(0, |body| 1 + body.ops.len() as u32);
+        let is_tabled = size <= self.arm_room;
         if state.trial.is_some() {
             if !self.trial_admits(&state, block) {
                 return;
@@ -327,7 +342,7 @@ impl Translator<'_, '_> {
             return self.leave(&state, block, Cause::Cold);
         } else if !is_translatable(block) {
             return self.leave(&state, block, Cause::Routine);
-        } else if self.ends_before(block) || self.is_side_road(block) {
+        } else if !is_tabled && (self.ends_before(block) || self.is_side_road(block)) {
             let args = state.registers.iter().map(|binding| binding.1).collect();
             state.restart = None;
             return self.call_version(state, block, args);
@@ -346,7 +361,8 @@ impl Translator<'_, '_> {
         self.has_met_seam |= block.is_seam.get();
         let body = block.body().expect("a warm block has a body");
         tracing::trace!(?block, params = ?block.params(), runs = block.runs.get(), trial = state.trial, ?body);
-        self.size += 1 + body.ops.len() as u32;
+        *(if is_tabled { &mut self.tabled } else { &mut self.size }) += size;
+        self.arm_room = self.arm_room.saturating_sub(size);
         state.repeated += body.ops.len();
         for op in &body.ops {
             self.operation(&mut state, block, op);
@@ -392,7 +408,11 @@ impl Translator<'_, '_> {
             Exit::Switch { ref arms, default, .. } => self.switch(state, operands[0], arms, default),
             Exit::Eval { then, .. } => self.evaluate(state, block, operands[0], then),
             Exit::Compare { prim, then, span, .. } => {
-                self.comparison(state, prim, [operands[0], operands[1]], block.feedback.compared.sorts(), then, span)
+                let args = [operands[0], operands[1]];
+                match self.lookup_ending(&state, block, args) {
+                    Some((lookup, plan)) => self.look_up_literal(state, lookup, plan, args),
+                    None => self.comparison(state, prim, args, block.feedback.compared.sorts(), then, span),
+                }
             }
             Exit::Call { then, span, .. } => {
                 state.push(then, FrameKind::Then);

@@ -18,6 +18,8 @@ mod flow;
 mod guards;
 mod heap;
 mod laps;
+mod lookup;
+mod perfect_hash;
 mod plans;
 mod probes;
 mod results;
@@ -70,6 +72,9 @@ struct Translator<'j, 'f> {
     ranges: HashMap<Value, facts::Range>,
     /// The blocks and operations translated so far.
     size: u32,
+    /// Those at the starts of the arms of tables, which are counted apart, and how many more the present arm may have.
+    tabled: u32,
+    arm_room: u32,
     makes_calls: bool,
     has_met_seam: bool,
     /// Set when something has more values than a call can pass.
@@ -96,13 +101,15 @@ impl Job<'_> {
             virtuals: results::Virtuals::default(),
             ranges: HashMap::new(),
             size: 0,
+            tabled: 0,
+            arm_room: 0,
             makes_calls: false,
             has_met_seam: false,
             overflowed: false,
         };
         translator.function(&params);
         translator.code.sorts_known = translator.code.sorts_seen();
-        (!translator.overflowed).then_some((translator.code, translator.size))
+        (!translator.overflowed).then_some((translator.code, translator.size + translator.tabled))
     }
 }
 

@@ -11,7 +11,11 @@ use cranelift_codegen::ir::{self, InstBuilder, JumpTableData};
 use std::cmp::Reverse;
 
 /// A table has at most this many entries for each arm.
-const SPARSENESS: usize = 16;
+pub const SPARSENESS: usize = 16;
+
+/// A function cannot hold more arms than this in the usual way. Among literals, up to so many are found by halves, since
+/// processors predict those branches better than a computed jump.
+pub const MANY_ARMS: usize = 256;
 
 /// Each arm, with the code that it starts in.
 type Taken<'a> = Vec<(&'a Arm, ir::Block)>;
@@ -28,11 +32,13 @@ impl Translator<'_, '_> {
         arms.sort_by_key(|arm| Reverse(arm.block.runs.get()));
         let unmatched = self.new_block();
         let taken = self.look_up(word, &arms, unmatched).unwrap_or_else(|| self.test_each(word, &arms, unmatched));
+        let is_table = taken.len() > MANY_ARMS;
         for (arm, code) in taken {
             self.switch_to(code);
             let mut state = state.clone();
             state.facts.note_constructor(word, arm.tag);
-            self.take_arm(state, word, arm);
+            let take = |this: &mut Self| this.take_arm(state, word, arm);
+            if is_table { self.as_arm_of_table(arm.block, take) } else { take(self) }
         }
         self.switch_to(unmatched);
         if let Some(default) = default {
@@ -68,15 +74,20 @@ impl Translator<'_, '_> {
         self.switch_to(found);
         let tag = self.add_param(found, I64);
         let offset = self.at.ins().iadd_imm_s(tag, -i64::from(least));
-        let index = self.at.ins().ireduce(I32, offset);
         let taken = Vec::from_iter(arms.iter().map(|&arm| (arm, self.new_block())));
         let mut targets = vec![unmatched; size];
         taken.iter().for_each(|(arm, code)| targets[(arm.tag.0 - least) as usize] = *code);
-        let mut call = |target| self.at.func.dfg.block_call(target, &[]);
-        let table = JumpTableData::new(call(unmatched), &Vec::from_iter(targets.into_iter().map(call)));
+        self.jump_through_table(offset, &targets, unmatched);
+        Some(taken)
+    }
+
+    /// Goes to the target at the low half of `index`, if there is one.
+    pub(super) fn jump_through_table(&mut self, index: ir::Value, targets: &[ir::Block], otherwise: ir::Block) {
+        let index = self.at.ins().ireduce(I32, index);
+        let mut call = |&target: &ir::Block| self.at.func.dfg.block_call(target, &[]);
+        let table = JumpTableData::new(call(&otherwise), &Vec::from_iter(targets.iter().map(call)));
         let table = self.at.func.create_jump_table(table);
         self.at.ins().br_table(index, table);
-        Some(taken)
     }
 
     /// The hottest arm comes first.

@@ -2,7 +2,7 @@
 
 use super::emit::Escape;
 use super::{Evaluator, Step};
-use crate::code::{Access, Arm, BlockRef, Body, Exit, Op, Operand, Reg};
+use crate::code::{Access, Arm, BlockRef, Body, Exit, Lookup, Op, Operand, Reg};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
@@ -10,7 +10,7 @@ use crate::runtime::primitives::{NIL, UNIT, kind, tag, verdict};
 use crate::runtime::{Failure, number};
 use crate::specialize::generalize::evidence::plain;
 use crate::specialize::policy::ledger::Ticks;
-use crate::specialize::policy::{FEW, MANY, MAX_NODES, SEARCH_STEPS};
+use crate::specialize::policy::{FEW, MANY, MAX_NODES, ROOM, SEARCH_STEPS};
 use crate::specialize::record::Reason;
 use crate::specialize::state::{Frame, Node, Sort, Words};
 use crate::specialize::unit::Specialized;
@@ -437,10 +437,14 @@ impl Evaluator<'_> {
             return self.deliver(value, then);
         }
         if self.may_emit() {
-            if block.body().is_some_and(|body| body.ops.is_empty())
-                && let Some(step) = self.promote_name(block, [a, b])
-            {
-                return step;
+            if let Some(body) = block.body().filter(|body| body.ops.is_empty()) {
+                // lookup: a copy would end with the funds, in the middle of the tests.
+                if !self.is_complete() && self.specializer.reading.is_none() && Lookup::is_larger(body, ROOM) {
+                    return self.leave(block, Reason::Lookup);
+                }
+                if let Some(step) = self.promote_name(block, [a, b]) {
+                    return step;
+                }
             }
             operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().bound(word));
         }
