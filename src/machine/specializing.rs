@@ -73,7 +73,9 @@ impl Machine {
         }
         self.tell_time();
         let frames = self.stack.frames().map(|frame| frame.0);
-        let Some(wish) = self.specializer.wish_to_search(block, frames, reductions, live_bytes) else { return block };
+        let Some(wish) = self.specializer.wish_to_search(&self.runtime, block, frames, reductions, live_bytes) else {
+            return block;
+        };
         let params = block.params().iter().map(|reg| self.runtime.registers[reg.index()]).collect();
         let frames = self.stack.frames().take(wish.frames).map(|(then, saved)| (then, saved.into())).collect();
         let mut scene = Scene { block, params, frames, owned: Vec::new() };

@@ -63,6 +63,7 @@ impl Specializer {
         evaluator.retire();
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
         tracing::debug!(function = %scene.block.origin.name, taken, ?finding, "scouted");
+        self.schedule.has_lead |= taken > search.end && finding >= Finding::Syntax;
         (taken > search.end).then_some(Report { finding, keys, constants: search.readings.constants_met() })
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{
     ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, MANY, NATIVE_SPEEDUP, OVERDRAFT,
-    PEAK_SPEEDUP, SHARE, SYNTAX,
+    PEAK_SPEEDUP, SHARE, STEP, SYNTAX, UNROLLED_STEPS,
 };
 use crate::code::Origin;
 use crate::specialize::unit::{Hoisting, Maker, Unit};
@@ -176,6 +176,13 @@ impl Ledger {
 
     pub fn affords_search(&self) -> bool {
         self.searches.standing() + self.searches.overdraft(ALLOWANCE * 2) + self.share() >= Ticks::ZERO
+    }
+
+    /// Whether the run has been long enough for one more search in vain. Until a guest is met they all take less than it
+    /// has, so a short run loses little, and a guest waits no longer than they have taken.
+    pub fn has_rented_search(&self) -> bool {
+        let shortest = STEP * UNROLLED_STEPS as i64;
+        self.searches.has_guest.get() || self.searches.standing() + self.now / 2 >= shortest
     }
 
     /// Whether the loops taken over so far have lost so little that another may be.

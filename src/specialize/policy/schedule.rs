@@ -32,6 +32,8 @@ pub struct Schedule {
     /// The time up to which the run has been scouted.
     scouted: Ticks,
     pub ownership: Ownership,
+    /// Whether there is a sign of a guest that no search has followed up.
+    pub has_lead: bool,
     /// Whether the last search found that the running loop has effects which no search can do.
     pub has_met_effect: bool,
     /// Whether the last search has met a large guest, but has yet to see most of it.
@@ -56,11 +58,13 @@ impl Schedule {
         let is_afforded = ledger.affords_takeover(may_be_large) && (is_prepaid || ledger.affords_search());
         if waited < std::mem::take(&mut self.patience)
             || !is_afforded
+            || !(self.has_lead || self.ownership == Ownership::Wanted || ledger.has_rented_search())
             || has_taken_over && !self.has_rested_long(reductions)
         {
             self.due = Some(reductions + self.rest.max(waited / SHARE as u64));
             return None;
         }
+        self.has_lead = false;
         Some((earned as u64).max(if has_taken_over { 0 } else { least }))
     }
 
