@@ -42,7 +42,7 @@ impl Specializer {
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
         (matches!(finding, Finding::Rules | Finding::Syntax) && known.contains(&None) && is_intact()).then_some(())?;
         let account = Account::for_one_run(finding == Finding::Syntax);
-        self.ledger.add_takeover(&account);
+        self.ledger.add_opening(&account);
         let guest = Rc::new(Guest::new(constants));
         self.inventory.guests.push(Rc::downgrade(&guest));
         let root = self.start_unit(runtime, closure, &known, account, Some(guest));

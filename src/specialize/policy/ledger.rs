@@ -128,17 +128,50 @@ impl Account {
     }
 }
 
+/// Accounts that each serve one run of some code.
+#[derive(Default)]
+struct Book {
+    open: Vec<Rc<Account>>,
+    /// The standing of those that are closed.
+    past: Ticks,
+}
+
+impl Book {
+    fn has(&self, account: &Account) -> bool {
+        self.open.iter().any(|known| std::ptr::eq(&**known, account))
+    }
+
+    fn add(&mut self, account: &Rc<Account>) {
+        if !self.has(account) {
+            self.open.push(account.clone());
+        }
+    }
+
+    fn standing(&self) -> Ticks {
+        self.open.iter().fold(self.past, |sum, account| sum + account.standing())
+    }
+
+    /// Closes those that no unit has any more.
+    fn sweep(&mut self) {
+        for closed in self.open.extract_if(.., |account| Rc::strong_count(account) == 1) {
+            self.past = (self.past + closed.standing()).min(GUEST_OVERDRAFT);
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Ledger {
     /// The time that the run has taken, as the machine last told it.
     pub now: Ticks,
     /// The sum of the lambdas' accounts.
     overall: Account,
-    /// The accounts of running loops that were taken over, and the standing of those that are closed.
-    takeovers: Vec<Rc<Account>>,
-    past_takeovers: Ticks,
-    /// That of scouting and of searches.
+    /// What openings have cleared of its debt.
+    cleared: Ticks,
+    takeovers: Book,
     searches: Account,
+    /// A call is scouted and opened at its start or never, so neither depends on what loops have lost before it.
+    openings: Book,
+    scouting: Account,
     /// By lambda. The weak reference keeps its address from being used again.
     accounts: HashMap<*const Origin, (Weak<Origin>, Rc<Account>)>,
 }
@@ -156,13 +189,30 @@ impl Ledger {
     }
 
     pub fn add_takeover(&mut self, account: &Rc<Account>) {
-        if !self.takeovers.iter().any(|known| Rc::ptr_eq(known, account)) {
-            self.takeovers.push(account.clone());
-        }
+        self.takeovers.add(account);
     }
 
+    /// The closures that set up a guest must not wait for the debts of earlier code: a tower whose lower levels were
+    /// refused never recovers. So those debts are cleared, up to a limit for the whole run.
+    pub fn add_opening(&mut self, account: &Rc<Account>) {
+        self.openings.add(account);
+        let debt = (-self.overall.standing()).clamp(Ticks::ZERO, GUEST_OVERDRAFT - self.cleared);
+        self.overall.charge(-debt);
+        self.cleared += debt;
+    }
+
+    /// Of openings and takeovers together.
     fn standing_of_takeovers(&self) -> Ticks {
-        self.takeovers.iter().fold(self.past_takeovers, |sum, account| sum + account.standing())
+        self.takeovers.standing() + self.openings.standing()
+    }
+
+    pub fn charge_scouting(&mut self, cost: Ticks) {
+        self.scouting.charge(cost);
+    }
+
+    pub fn affords_opening(&self) -> bool {
+        let overdraft = (ALLOWANCE * 2 + self.now / 2).min(GUEST_OVERDRAFT);
+        (self.scouting.standing() + overdraft).min(self.openings.standing() + GUEST_OVERDRAFT) + self.share() >= Ticks::ZERO
     }
 
     pub fn charge_search(&mut self, cost: Ticks) {
@@ -182,14 +232,15 @@ impl Ledger {
     /// has, so a short run loses little, and a guest waits no longer than they have taken.
     pub fn has_rented_search(&self) -> bool {
         let shortest = STEP * UNROLLED_STEPS as i64;
-        self.searches.has_guest.get() || self.searches.standing() + self.now / 2 >= shortest
+        self.searches.has_guest.get() || self.searches.standing() + self.scouting.standing() + self.now / 2 >= shortest
     }
 
     /// Whether the loops taken over so far have lost so little that another may be.
     pub fn affords_takeover(&self, may_be_large: bool) -> bool {
         let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
         // A guest is worth a second try at once, from another place.
-        let has_guest = self.takeovers.last().is_some_and(|last| last.has_guest.get() && last.collapses.get());
+        let lasts = [&self.takeovers, &self.openings].map(|book| book.open.last());
+        let has_guest = lasts.into_iter().flatten().any(|last| last.has_guest.get() && last.collapses.get());
         self.standing_of_takeovers() + OVERDRAFT + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
             > Ticks::ZERO
     }
@@ -200,9 +251,8 @@ impl Ledger {
     }
 
     pub fn sweep(&mut self) {
-        for closed in self.takeovers.extract_if(.., |account| Rc::strong_count(account) == 1) {
-            self.past_takeovers = (self.past_takeovers + closed.standing()).min(GUEST_OVERDRAFT);
-        }
+        self.takeovers.sweep();
+        self.openings.sweep();
         self.accounts.retain(|_, (origin, _)| origin.strong_count() > 0);
     }
 
@@ -251,7 +301,7 @@ impl Ledger {
         match () {
             // Each such unit starts afresh, but for the share, which is one for them all.
             () if account.runs_once => {
-                let is_counted = self.takeovers.iter().any(|it| std::ptr::eq(&**it, account));
+                let is_counted = self.takeovers.has(account) || self.openings.has(account);
                 let others = self.standing_of_takeovers() - if is_counted { account.standing() } else { Ticks::ZERO };
                 own + overdraft + (self.share() + others).clamp(Ticks::ZERO, self.share())
             }

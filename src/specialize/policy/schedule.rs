@@ -76,7 +76,7 @@ impl Schedule {
 
     /// The calls within one that was scouted have been seen with it.
     pub fn may_scout(&self, ledger: &Ledger) -> bool {
-        ledger.now >= self.scouted && ledger.affords_search() && ledger.affords_takeover(false)
+        ledger.now >= self.scouted && ledger.affords_opening()
     }
 
     /// The reductions of scouting are no sign of a running loop, so the next search is `due` that much later.
