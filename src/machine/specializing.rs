@@ -8,15 +8,20 @@ use crate::specialize::{Reader, Scene, Specializer, Work};
 use smallvec::SmallVec;
 
 impl Machine {
-    fn tell_time(&mut self) {
-        let (reductions, native) = (self.reductions(), self.native.counts.reductions);
+    /// `stretch` is the reductions of machine code that has yet to be left.
+    fn tell_time(&mut self, stretch: u64) {
+        let (reductions, native) = (self.reductions(), self.native.counts.reductions + stretch);
         let allocated_words = self.runtime.heap.allocated_bytes() / size_of::<Word>() as u64;
         self.specializer.set_clock(Work { reductions, native, allocated_words });
     }
 
-    /// Tells the specializer the time, lets it work, and counts its reductions as the machine's.
     fn consult<T>(&mut self, work: impl FnOnce(&mut Specializer, &mut Runtime) -> T) -> T {
-        self.tell_time();
+        self.tell_time(0);
+        self.let_work(work)
+    }
+
+    /// Counts the specializer's reductions as the machine's.
+    fn let_work<T>(&mut self, work: impl FnOnce(&mut Specializer, &mut Runtime) -> T) -> T {
         let result = work(&mut self.specializer, &mut self.runtime);
         self.fuel -= self.specializer.take_reductions() as i64;
         result
@@ -32,16 +37,13 @@ impl Machine {
         }
     }
 
-    /// Counts a call of a closure, which may specialize it, and gives the code to run.
+    /// Counts a call of a closure by machine code, which may specialize it. Gives the code for these arguments.
     #[inline(always)]
-    pub(super) fn count_call(&mut self, closure: Word, argument: Word) -> BlockRef {
-        if Specializer::is_due(closure) {
-            self.review(closure, argument);
-        }
-        code_of(closure)
+    pub(super) fn count_native_call(&mut self, closure: Word, args: &[Word]) -> BlockRef {
+        if Specializer::is_due(closure) { self.review(closure, args, self.native_stretch()) } else { code_of(closure) }
     }
 
-    /// The same for a call on `self.arguments`. The code may be right for those alone.
+    /// The same for a call by the interpreter, on `self.arguments`.
     #[inline(always)]
     pub(super) fn count_own_call(&mut self, closure: Word) -> BlockRef {
         if Specializer::is_due(closure) { self.review_own_call(closure) } else { code_of(closure) }
@@ -50,14 +52,14 @@ impl Machine {
     #[cold]
     #[inline(never)]
     fn review_own_call(&mut self, closure: Word) -> BlockRef {
-        let args = SmallVec::<[Word; 8]>::from_slice(&self.arguments);
-        self.consult(|specializer, runtime| specializer.review_call(runtime, closure, &args))
+        self.review(closure, &SmallVec::<[Word; 8]>::from_slice(&self.arguments), 0)
     }
 
     #[cold]
     #[inline(never)]
-    fn review(&mut self, closure: Word, argument: Word) {
-        self.consult(|specializer, runtime| specializer.review(runtime, closure, Some(argument)));
+    fn review(&mut self, closure: Word, args: &[Word], stretch: u64) -> BlockRef {
+        self.tell_time(stretch);
+        self.let_work(|specializer, runtime| specializer.review_call(runtime, closure, args))
     }
 
     /// Specializes for people to read. Nothing is collected meanwhile.
@@ -71,7 +73,7 @@ impl Machine {
         if reductions < self.specializer.next_search(&self.runtime) {
             return block;
         }
-        self.tell_time();
+        self.tell_time(0);
         let frames = self.stack.frames().map(|frame| frame.0);
         let Some(wish) = self.specializer.wish_to_search(&self.runtime, block, frames, reductions, live_bytes) else {
             return block;

@@ -255,7 +255,7 @@ impl Machine {
     }
 
     fn call_exactly(&mut self, closure: Word, args: &[Word]) -> Word {
-        let block = self.count_call(closure, args[0]);
+        let block = self.count_native_call(closure, args);
         // The code counts the call again, and would come back here if that made a review due.
         let calls = closure.calls();
         if calls < block.patience.get()

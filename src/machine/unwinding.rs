@@ -62,8 +62,13 @@ impl Machine {
     }
 
     #[inline]
+    pub(super) fn native_stretch(&self) -> u64 {
+        self.reductions().saturating_sub(self.unwinding.resumed_at)
+    }
+
+    #[inline]
     fn end_native_stretch(&mut self) {
-        let reductions = self.reductions().saturating_sub(self.unwinding.resumed_at);
+        let reductions = self.native_stretch();
         self.native.counts.reductions += reductions;
         if let Some(Pending::Next(Next::Enter(block) | Next::Interpret(block))) = self.unwinding.pending {
             self.specializer.note_native_run(block, reductions);

@@ -115,7 +115,7 @@ impl Specializer {
         runtime.grow_registers();
     }
 
-    /// Counts a call of a closure, and says whether it is due for [`Specializer::review`].
+    /// Counts a call of a closure, and says whether it is due for [`Specializer::review_call`].
     #[inline(always)]
     pub fn is_due(closure: Word) -> bool {
         let calls = closure.calls() + 1;
@@ -135,13 +135,15 @@ impl Specializer {
     /// first of this call.
     #[cold]
     #[inline(never)]
-    pub fn review(&mut self, runtime: &mut Runtime, closure: Word, argument: Option<Word>) {
+    fn review(&mut self, runtime: &mut Runtime, closure: Word, argument: Option<Word>) {
         if self.open_shift(runtime, closure, argument) {
             return;
         }
         let (code, calls) = (code_of(closure), closure.calls());
         let account = self.ledger.account(&code.origin);
-        let is_level = argument.is_none() && account.has_guest.get();
+        // What an opening calls may be the first level of a tower, which never recovers if that has to wait.
+        let is_in_opening = || self.filling.iter().filter_map(|hole| hole.unit()).any(|unit| unit.is_opening.get());
+        let is_level = argument.is_none() && (account.has_guest.get() || is_in_opening());
         let needed = match (runtime.options.sharing, self.ledger.rent(&account, is_level)) {
             _ if code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
             (Sharing::Lazy, _) => i64::MAX,
@@ -172,7 +174,7 @@ impl Specializer {
         }
     }
 
-    /// The same for a call by the interpreter. Gives the code to run.
+    /// The same for a call by the machine. Gives the code to run.
     pub fn review_call(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word]) -> BlockRef {
         self.open(runtime, closure, args).unwrap_or_else(|| {
             self.review(runtime, closure, Some(args[0]));

@@ -29,7 +29,8 @@ impl Specializer {
         let code = code_of(closure);
         let is_first = code.runs.get() == 0 && !code.is_specialized() && runtime.is_user_source(code.origin.span);
         (is_first && runtime.options.sharing == Sharing::Bounded).then_some(())?;
-        self.schedule.may_scout(&self.ledger).then_some(())?;
+        let own = self.ledger.account(&code.origin);
+        self.schedule.may_scout(&self.ledger, &own).then_some(())?;
         let fuel = runtime.options.tuning.fuel;
         let args = Vec::from_iter(args.iter().map(|&arg| self.evaluate_ahead(runtime, arg, fuel)));
         // Work ahead of the call may call the closure too, and so specialize it.
@@ -37,6 +38,7 @@ impl Specializer {
         (args.iter().any(|arg| arg.is_number()) && is_intact()).then_some(())?;
         let params = args.iter().copied().chain(closure.parts()).collect();
         let scene = Scene { block: code, params, frames: Vec::new(), owned: Vec::new() };
+        own.was_scouted.set(true);
         let Report { finding, keys, constants } = self.scout(runtime, &scene)?;
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));

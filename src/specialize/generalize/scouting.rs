@@ -57,9 +57,10 @@ impl Specializer {
         evaluator.drive_through_result(first);
         let keys = params.iter().map(|&param| evaluator.unit.evidence.borrow().is_key(param)).collect();
         let finding = evaluator.finding();
-        evaluator.pay_for_search();
         let (taken, search) = (evaluator.meter.steps, evaluator.search.take().expect("never kept"));
         search.undo();
+        evaluator.specializer.ledger.charge_scouting(evaluator.meter.spent());
+        evaluator.pay_for_search();
         evaluator.retire();
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
         tracing::debug!(function = %scene.block.origin.name, taken, ?finding, "scouted");

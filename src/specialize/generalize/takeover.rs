@@ -288,8 +288,7 @@ impl Evaluator<'_> {
 
     /// A search is not for its unit to pay, whose funds must last until its loop is whole.
     pub(super) fn pay_for_search(&mut self) {
-        let (cost, is_scouting, ledger) = (self.meter.spent(), self.is_scouting(), &mut self.specializer.ledger);
-        if is_scouting { ledger.charge_scouting(cost) } else { ledger.charge_search(cost) }
+        self.specializer.ledger.charge_search(self.meter.spent());
         (self.meter.weight, self.meter.cost) = (0, -STEP * self.meter.steps as i64);
     }
 

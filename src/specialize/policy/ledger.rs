@@ -90,6 +90,7 @@ pub struct Account {
     pub has_guest: Cell<bool>,
     /// Whether the unit that it last paid for [does](crate::specialize::unit::Unit::collapses).
     pub collapses: Cell<bool>,
+    pub was_scouted: Cell<bool>,
     /// Whether its closures are shifts that form a stream.
     pub ages: Cell<bool>,
     /// What its new units hoist: no more than the last one that was evicted.
@@ -151,9 +152,8 @@ impl Book {
         self.open.iter().fold(self.past, |sum, account| sum + account.standing())
     }
 
-    /// Closes those that no unit has any more.
-    fn sweep(&mut self) {
-        for closed in self.open.extract_if(.., |account| Rc::strong_count(account) == 1) {
+    fn close(&mut self, is_dead: impl Fn(&Rc<Account>) -> bool) {
+        for closed in self.open.extract_if(.., |account| is_dead(account)) {
             self.past = (self.past + closed.standing()).min(GUEST_OVERDRAFT);
         }
     }
@@ -165,11 +165,10 @@ pub struct Ledger {
     pub now: Ticks,
     /// The sum of the lambdas' accounts.
     overall: Account,
-    /// What openings have cleared of its debt.
-    cleared: Ticks,
+    /// These two include the next two.
     takeovers: Book,
     searches: Account,
-    /// A call is scouted and opened at its start or never, so neither depends on what loops have lost before it.
+    /// A call is scouted and opened at its start or never, so that must not depend on what loops have lost before it.
     openings: Book,
     scouting: Account,
     /// By lambda. The weak reference keeps its address from being used again.
@@ -180,7 +179,7 @@ impl Ledger {
     pub fn set_clock(&mut self, Work { reductions, native, allocated_words }: Work) {
         let interpreted = Ticks(reductions.saturating_sub(native) as i64);
         let now = interpreted + Ticks(native as i64) / PEAK_SPEEDUP + Ticks(allocated_words as i64) / NATIVE_SPEEDUP;
-        // Machine code is counted only when it is left, and the clock must not go back then.
+        // The specializer's own reductions may later be counted as those of machine code.
         self.now = self.now.max(now);
     }
 
@@ -192,27 +191,23 @@ impl Ledger {
         self.takeovers.add(account);
     }
 
-    /// The closures that set up a guest must not wait for the debts of earlier code: a tower whose lower levels were
-    /// refused never recovers. So those debts are cleared, up to a limit for the whole run.
     pub fn add_opening(&mut self, account: &Rc<Account>) {
+        self.takeovers.add(account);
         self.openings.add(account);
-        let debt = (-self.overall.standing()).clamp(Ticks::ZERO, GUEST_OVERDRAFT - self.cleared);
-        self.overall.charge(-debt);
-        self.cleared += debt;
-    }
-
-    /// Of openings and takeovers together.
-    fn standing_of_takeovers(&self) -> Ticks {
-        self.takeovers.standing() + self.openings.standing()
     }
 
     pub fn charge_scouting(&mut self, cost: Ticks) {
         self.scouting.charge(cost);
     }
 
-    pub fn affords_opening(&self) -> bool {
-        let overdraft = (ALLOWANCE * 2 + self.now / 2).min(GUEST_OVERDRAFT);
-        (self.scouting.standing() + overdraft).min(self.openings.standing() + GUEST_OVERDRAFT) + self.share() >= Ticks::ZERO
+    /// Whether a call of the lambda with this account may be scouted. Only its first has funds of its own.
+    pub fn affords_scouting(&self, account: &Account) -> bool {
+        if account.was_scouted.get() {
+            return self.affords_search() && self.affords_takeover(false);
+        }
+        let for_scouting = (ALLOWANCE * 2 + self.now / 2).min(GUEST_OVERDRAFT) + self.share();
+        let for_openings = GUEST_OVERDRAFT * 2 + self.now / GUEST_SHARE;
+        (self.scouting.standing() + for_scouting).min(self.openings.standing() + for_openings) >= Ticks::ZERO
     }
 
     pub fn charge_search(&mut self, cost: Ticks) {
@@ -232,27 +227,27 @@ impl Ledger {
     /// has, so a short run loses little, and a guest waits no longer than they have taken.
     pub fn has_rented_search(&self) -> bool {
         let shortest = STEP * UNROLLED_STEPS as i64;
-        self.searches.has_guest.get() || self.searches.standing() + self.scouting.standing() + self.now / 2 >= shortest
+        self.searches.has_guest.get() || self.searches.standing() + self.now / 2 >= shortest
     }
 
     /// Whether the loops taken over so far have lost so little that another may be.
     pub fn affords_takeover(&self, may_be_large: bool) -> bool {
         let share = if may_be_large { self.now / GUEST_SHARE } else { self.share() };
         // A guest is worth a second try at once, from another place.
-        let lasts = [&self.takeovers, &self.openings].map(|book| book.open.last());
-        let has_guest = lasts.into_iter().flatten().any(|last| last.has_guest.get() && last.collapses.get());
-        self.standing_of_takeovers() + OVERDRAFT + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
+        let has_guest = self.takeovers.open.last().is_some_and(|last| last.has_guest.get() && last.collapses.get());
+        self.takeovers.standing() + OVERDRAFT + if has_guest { GUEST_OVERDRAFT } else { Ticks::ZERO } + share
             > Ticks::ZERO
     }
 
     /// What the holes of a large guest may still cost.
     fn funds_for_guest(&self) -> Ticks {
-        self.standing_of_takeovers() + GUEST_OVERDRAFT + self.now * 2
+        self.takeovers.standing() + GUEST_OVERDRAFT + self.now * 2
     }
 
     pub fn sweep(&mut self) {
-        self.takeovers.sweep();
-        self.openings.sweep();
+        // Those that no unit has any more. That of an opening is in both books.
+        self.openings.close(|account| Rc::strong_count(account) == 2);
+        self.takeovers.close(|account| Rc::strong_count(account) == 1);
         self.accounts.retain(|_, (origin, _)| origin.strong_count() > 0);
     }
 
@@ -301,8 +296,8 @@ impl Ledger {
         match () {
             // Each such unit starts afresh, but for the share, which is one for them all.
             () if account.runs_once => {
-                let is_counted = self.takeovers.has(account) || self.openings.has(account);
-                let others = self.standing_of_takeovers() - if is_counted { account.standing() } else { Ticks::ZERO };
+                let is_counted = self.takeovers.has(account);
+                let others = self.takeovers.standing() - if is_counted { account.standing() } else { Ticks::ZERO };
                 own + overdraft + (self.share() + others).clamp(Ticks::ZERO, self.share())
             }
             () if own > Ticks::ZERO => own + overdraft + self.share(),
