@@ -149,6 +149,9 @@ impl Machine {
                     self.save(*then);
                     let callee = self.read(callee);
                     block.feedback.note_callee(callee);
+                    if block.runs.get() == 1 && !block.is_specialized() {
+                        return self.call_from_new_place(callee, *span);
+                    }
                     return self.call(callee, *span);
                 }
                 Exit::Invoke { block, args, then } => {
@@ -272,6 +275,18 @@ impl Machine {
     /// Applies a value to `self.arguments`.
     #[inline(always)]
     pub(super) fn call(&mut self, callee: Word, span: Span) -> Outcome<Next> {
+        self.call_by(callee, span, Machine::count_own_call)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn call_from_new_place(&mut self, callee: Word, span: Span) -> Outcome<Next> {
+        self.call_by(callee, span, Machine::count_call_from_new_place)
+    }
+
+    /// `count` gives the code for a closure that has all its arguments.
+    #[inline(always)]
+    fn call_by(&mut self, callee: Word, span: Span, count: impl Fn(&mut Self, Word) -> BlockRef) -> Outcome<Next> {
         if callee.kind() != Some(Kind::Closure) {
             return self.call_inert(callee, span);
         }
@@ -284,7 +299,7 @@ impl Machine {
             let applier = self.runtime.applier(self.arguments.len() - arity, span);
             self.stack.push(applier, self.arguments.drain(arity..));
         }
-        let block = self.count_own_call(callee);
+        let block = count(self, callee);
         // (\xs -> e) ys = e[ys/xs]
         let (params, captures) = block.params().split_at(arity);
         self.load_arguments(params);

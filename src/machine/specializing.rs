@@ -49,6 +49,12 @@ impl Machine {
         if Specializer::is_due(closure) { self.review_own_call(closure) } else { code_of(closure) }
     }
 
+    pub(super) fn count_call_from_new_place(&mut self, closure: Word) -> BlockRef {
+        let args = SmallVec::<[Word; 8]>::from_slice(&self.arguments);
+        let opening = self.consult(|specializer, runtime| specializer.open_again(runtime, closure, &args));
+        opening.unwrap_or_else(|| self.count_own_call(closure))
+    }
+
     #[cold]
     #[inline(never)]
     fn review_own_call(&mut self, closure: Word) -> BlockRef {

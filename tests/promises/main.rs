@@ -3,6 +3,7 @@
 mod collapse;
 mod forgetting;
 mod frames;
+mod late;
 mod measure;
 mod rules;
 mod sharing;

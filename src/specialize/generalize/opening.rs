@@ -2,7 +2,8 @@
 //!
 //! A search would meet it halfway, with its numbers known and its state in the heap, and what it found would depend on
 //! where. So a first call that is passed a number is [scouted](super::scouting). If it is long and has a guest, it is
-//! specialized from its start, with only its numbers unknown. That unit is an *opening*.
+//! specialized from its start, with only its numbers unknown. That unit is an *opening*. So may the first call from
+//! another place be.
 
 use super::guest::Guest;
 use super::ownership::Scene;
@@ -15,45 +16,73 @@ use crate::specialize::Specializer;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::policy::ledger::Account;
 use crate::specialize::record::{Decision, Reason};
-use crate::specialize::unit::Specialized;
+use crate::specialize::unit::{Specialized, original};
 use std::rc::Rc;
 
 impl Specializer {
-    /// The code for this call, if it is an opening.
+    /// The code for this call, if it is a function's first and an opening.
     pub(in crate::specialize) fn open(
         &mut self,
         runtime: &mut Runtime,
         closure: Word,
         args: &[Word],
     ) -> Option<BlockRef> {
+        is_unused(code_of(closure)).then(|| self.try_opening(runtime, closure, args))?
+    }
+
+    /// The same for a later call, from a place that has not run before. A guest may have been tried on a small input first.
+    pub fn open_again(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word]) -> Option<BlockRef> {
         let code = code_of(closure);
-        let is_first = code.runs.get() == 0 && !code.is_specialized() && runtime.is_user_source(code.origin.span);
-        (is_first && runtime.options.sharing == Sharing::Bounded).then_some(())?;
+        let is_final =
+            code.unit().map_or(code.patience.get() == i64::MAX, |it| it.guest.is_some() || it.is_prized.get());
+        (!is_unused(code) && !is_final).then(|| self.try_opening(runtime, closure, args))?
+    }
+
+    fn try_opening(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word]) -> Option<BlockRef> {
+        let code = code_of(closure);
+        (runtime.options.sharing == Sharing::Bounded && runtime.is_user_source(code.origin.span)).then_some(())?;
         let own = self.ledger.account(&code.origin);
-        self.schedule.may_scout(&self.ledger, &own).then_some(())?;
+        (!own.is_ordinary.get() && self.schedule.may_scout(&self.ledger, &own)).then_some(())?;
+        let source = in_source_form(runtime, closure)?;
         let fuel = runtime.options.tuning.fuel;
         let args = Vec::from_iter(args.iter().map(|&arg| self.evaluate_ahead(runtime, arg, fuel)));
         // Work ahead of the call may call the closure too, and so specialize it.
         let is_intact = || code_of(closure) == code;
+        own.is_ordinary.set(true);
         (args.iter().any(|arg| arg.is_number()) && is_intact()).then_some(())?;
-        let params = args.iter().copied().chain(closure.parts()).collect();
-        let scene = Scene { block: code, params, frames: Vec::new(), owned: Vec::new() };
-        own.was_scouted.set(true);
-        let Report { finding, keys, constants } = self.scout(runtime, &scene)?;
+        let params = args.iter().copied().chain(source.parts()).collect();
+        let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: Vec::new() };
+        own.scoutings.update(|count| count + 1);
+        let Report { finding, is_long, keys, constants } = self.scout(runtime, &scene);
+        let has_guest = matches!(finding, Finding::Rules | Finding::Syntax);
+        own.is_ordinary.set(!has_guest);
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
-        (matches!(finding, Finding::Rules | Finding::Syntax) && known.contains(&None) && is_intact()).then_some(())?;
+        (has_guest && is_long && known.contains(&None) && is_intact()).then_some(())?;
         let account = Account::for_one_run(finding == Finding::Syntax);
         self.ledger.add_opening(&account);
         let guest = Rc::new(Guest::new(constants));
         self.inventory.guests.push(Rc::downgrade(&guest));
-        let root = self.start_unit(runtime, closure, &known, account, Some(guest));
+        let root = self.start_unit(runtime, source, &known, account, Some(guest));
         root.unit().expect("a root has a unit").is_opening.set(true);
         if known.iter().all(Option::is_none) {
             closure.set_header(root.header());
         }
         Some(root)
     }
+}
+
+fn is_unused(code: BlockRef) -> bool {
+    code.runs.get() == 0 && !code.is_specialized()
+}
+
+/// The closure as it was before it was specialized, if that is source code and still at hand.
+fn in_source_form(runtime: &mut Runtime, closure: Word) -> Option<Word> {
+    if !code_of(closure).is_specialized() {
+        return Some(closure);
+    }
+    let (code, captures) = original(code_of(closure)).filter(|(code, _)| !code.is_specialized())?;
+    Some(runtime.heap.object(code.header(), captures))
 }
 
 impl Evaluator<'_> {

@@ -34,6 +34,8 @@ pub enum Finding {
 
 pub struct Report {
     pub finding: Finding,
+    /// It is not if the call ends soon, or comes to something that no search can do.
+    pub is_long: bool,
     /// For each parameter, whether it is a key number, such as the height of a tower.
     pub keys: Vec<bool>,
     /// How many objects of the user's types the call has read.
@@ -41,8 +43,7 @@ pub struct Report {
 }
 
 impl Specializer {
-    /// None if the scene ends soon, or comes to something that no search can do.
-    pub(super) fn scout(&mut self, runtime: &mut Runtime, scene: &Scene) -> Option<Report> {
+    pub(super) fn scout(&mut self, runtime: &mut Runtime, scene: &Scene) -> Report {
         // A call is long if a search would meet it.
         let steps = runtime.options.tuning.sample_after.min(SEARCH_STEPS);
         let mut evaluator = self.scratch_evaluator(runtime, Subject::Takeover);
@@ -56,7 +57,8 @@ impl Specializer {
         evaluator.scouting().into_iter().for_each(|it| it.unused = numbers.clone().collect());
         evaluator.drive_through_result(first);
         let keys = params.iter().map(|&param| evaluator.unit.evidence.borrow().is_key(param)).collect();
-        let finding = evaluator.finding();
+        let is_long = evaluator.search.as_ref().is_some_and(|search| evaluator.meter.steps > search.end);
+        let finding = evaluator.finding(is_long);
         let (taken, search) = (evaluator.meter.steps, evaluator.search.take().expect("never kept"));
         search.undo();
         evaluator.specializer.ledger.charge_scouting(evaluator.meter.spent());
@@ -64,8 +66,8 @@ impl Specializer {
         evaluator.retire();
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
         tracing::debug!(function = %scene.block.origin.name, taken, ?finding, "scouted");
-        self.schedule.has_lead |= taken > search.end && finding >= Finding::Syntax;
-        (taken > search.end).then_some(Report { finding, keys, constants: search.readings.constants_met() })
+        self.schedule.has_lead |= is_long && finding >= Finding::Syntax;
+        Report { finding, is_long, keys, constants: search.readings.constants_met() }
     }
 }
 
@@ -109,7 +111,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn finding(&self) -> Finding {
+    fn finding(&self, is_long: bool) -> Finding {
         let Some((search, scouting)) = self.search.as_ref().and_then(|it| Some((it, it.scouting.as_ref()?))) else {
             return Finding::None;
         };
@@ -123,7 +125,7 @@ impl Evaluator<'_> {
         };
         match search.readings.objects_met() > MAX_SYNTAX {
             true => Finding::ForSearches,
-            false if !scouting.unused.is_empty() => Finding::Syntax,
+            false if is_long && !scouting.unused.is_empty() => Finding::Syntax,
             false => {
                 let rules = if search.readings.show_rules() { Finding::Rules } else { Finding::None };
                 search.readings.families.iter().map(shown).fold(rules, Finding::max)

@@ -90,7 +90,9 @@ pub struct Account {
     pub has_guest: Cell<bool>,
     /// Whether the unit that it last paid for [does](crate::specialize::unit::Unit::collapses).
     pub collapses: Cell<bool>,
-    pub was_scouted: Cell<bool>,
+    /// How many calls of its closures have been scouted, and whether one has proved to have no guest or no input.
+    pub scoutings: Cell<usize>,
+    pub is_ordinary: Cell<bool>,
     /// Whether its closures are shifts that form a stream.
     pub ages: Cell<bool>,
     /// What its new units hoist: no more than the last one that was evicted.
@@ -200,9 +202,9 @@ impl Ledger {
         self.scouting.charge(cost);
     }
 
-    /// Whether a call of the lambda with this account may be scouted. Only its first has funds of its own.
+    /// Whether a call of the lambda with this account may be scouted. Only its first few have funds of their own.
     pub fn affords_scouting(&self, account: &Account) -> bool {
-        if account.was_scouted.get() {
+        if account.scoutings.get() >= FEW {
             return self.affords_search() && self.affords_takeover(false);
         }
         let for_scouting = (ALLOWANCE * 2 + self.now / 2).min(GUEST_OVERDRAFT) + self.share();

@@ -1,0 +1,62 @@
+//! A guest loses its interpreter whatever the program has done before it.
+
+use crate::measure::{Case, assert_none};
+use lsm::Options;
+
+/// `prologue` is ordinary work, on which searches, takeovers and closures all lose.
+const DEFINITIONS: &str = "
+lateSort [] = []
+lateSort (p : xs) = lateSort [x | x <- xs, x < p] ++ p : lateSort [x | x <- xs, x >= p]
+lateNumbers = take 10000 (iterate (\\x -> (x * 1103515245 + 12345) `mod` 2147483648) 7)
+lateWords = words (unwords (map (show . (`mod` 997)) lateNumbers))
+lateApply [] !total = total
+lateApply ((f, n) : rest) !total = lateApply rest (total + f n)
+prologue = sum (lateSort lateNumbers) + sum (map read (lateSort lateWords))
+";
+
+/// Runs a case at its largest size with another `main`, in which `lateMain` is the old one.
+fn reductions(path: &str, variant: &str, main: &str) -> u64 {
+    let mut case = Case::read(path);
+    case.source = format!("{}{DEFINITIONS}main = {main}\n", case.source.replace("\nmain ", "\nlateMain "));
+    let mut options = Options::default();
+    options.max_steps = Some(5_000_000_000);
+    case.run(Some(variant), &case.all_sizes().last().unwrap(), options).reductions
+}
+
+fn shortfall(path: &str, variant: &str, before: &str) -> Option<String> {
+    let [alone, late] = ["lateMain", &format!("({before}) `seq` lateMain")].map(|main| reductions(path, variant, main));
+    (2 * late > 3 * alone).then(|| format!("{path} after `{before}`: {late} reductions, against {alone}"))
+}
+
+fn untuned(names: [&str; 3], before: &str) {
+    assert_none(
+        names
+            .map(|name| shortfall(&format!("tests/promises/untuned/{name}.lz"), "general", before))
+            .into_iter()
+            .flatten(),
+    );
+}
+
+#[test]
+fn a_guest_may_follow_ordinary_work() {
+    untuned(["register-hanoi", "secd-pipeline", "objects"], "prologue");
+}
+
+#[test]
+fn a_tower_may_follow_ordinary_work() {
+    assert_none(shortfall("tower-tests/tower.lz", "10", "prologue"));
+}
+
+#[test]
+fn a_guest_may_be_tried_on_a_small_input_first() {
+    untuned(["cek-search-tree", "lox-scopes-fib", "objects"], "general 2");
+}
+
+#[test]
+fn machine_code_may_make_the_first_call() {
+    let calls = "concat (replicate 5000 [(abs, 0), (negate, 0)]) ++ [(general, read size)]";
+    let main = format!("getArgs >>= \\[_, size] -> print (lateApply ({calls}) 0)");
+    let [alone, late] =
+        ["lateMain", &main].map(|main| reductions("tests/promises/untuned/objects.lz", "general", main));
+    assert!(2 * late < 3 * alone, "{late} reductions, against {alone}");
+}
