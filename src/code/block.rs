@@ -128,6 +128,8 @@ pub struct Block {
     pub is_pack: Cell<bool>,
     /// Whether a long stretch of code is best cut before it, since most paths come through it.
     pub is_seam: Cell<bool>,
+    /// Whether this function is passed a guest and runs it, so that each call may get code of its own.
+    pub runs_guests: Cell<bool>,
     /// Whether it is a frame that [need not be pushed on itself](super::idempotence).
     pub is_idempotent: Cell<bool>,
     /// Where a failure goes: one of its own operations', or while it is a frame, one from above. That is a `Then`,
@@ -294,6 +296,7 @@ impl Store {
             remembers: Cell::new(false),
             is_pack: Cell::new(false),
             is_seam: Cell::new(false),
+            runs_guests: Cell::new(false),
             is_idempotent: Cell::new(false),
             rescue: Cell::new(None),
             mark: Cell::new(0),

@@ -26,6 +26,8 @@ pub enum Reason {
     Aged,
     /// It is a `case` of an unknown on very many literals.
     Lookup,
+    /// The function is passed a guest, and the machine may open the call.
+    Opening,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

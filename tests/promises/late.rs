@@ -60,3 +60,12 @@ fn machine_code_may_make_the_first_call() {
         ["lateMain", &main].map(|main| reductions("tests/promises/untuned/objects.lz", "general", main));
     assert!(2 * late < 3 * alone, "{late} reductions, against {alone}");
 }
+
+#[test]
+fn a_loop_may_run_one_guest_after_another() {
+    let path = "tests/promises/untuned/method-frames.lz";
+    let alone = reductions(path, "general", "lateMain");
+    let results = "map (uncurry run) [(guest, 2), (guest, 3), (guest, read size), (guest, read size)]";
+    let looped = reductions(path, "general", &format!("getArgs >>= \\[_, size] -> print (maximum ({results}))"));
+    assert!(looped < 3 * alone, "{looped} reductions for two, against {alone} for one");
+}

@@ -81,6 +81,9 @@ impl Evaluator<'_> {
             let thunk = self.make(header, &args);
             return self.force_closed(thunk);
         }
+        if code.runs_guests.get() && self.awaits_guest(code, &args[..code.arity()]) {
+            return self.emit_call(callee, args, span, Reason::Opening);
+        }
         if args.len() > code.arity() {
             // f xs ys = (f xs) ys
             let applier = self.runtime.applier(args.len() - code.arity(), span);

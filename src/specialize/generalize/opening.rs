@@ -14,20 +14,24 @@ use crate::lang::core::Span;
 use crate::runtime::{Runtime, Sharing, code_of};
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::Evaluator;
+use crate::specialize::policy::FEW;
 use crate::specialize::policy::ledger::Account;
 use crate::specialize::record::{Decision, Reason};
-use crate::specialize::unit::{Specialized, original};
+use crate::specialize::unit::{Specialized, Subject, original};
 use std::rc::Rc;
 
 impl Specializer {
-    /// The code for this call, if it is a function's first and an opening.
+    /// The code for this call, if it is an opening, or one of a function that is to stay as it is for the next opening.
     pub(in crate::specialize) fn open(
         &mut self,
         runtime: &mut Runtime,
         closure: Word,
         args: &[Word],
     ) -> Option<BlockRef> {
-        is_unused(code_of(closure)).then(|| self.try_opening(runtime, closure, args))?
+        let code = code_of(closure);
+        let is_due = self.schedule.has_passed_scouted(self.ledger.now) && code.runs_guests.take();
+        let opening = (is_due || is_unused(code)).then(|| self.try_opening(runtime, closure, args)).flatten();
+        opening.or_else(|| Some(code_of(closure)).filter(|code| code.runs_guests.get()))
     }
 
     /// The same for a later call, from a place that has not run before. A guest may have been tried on a small input first.
@@ -35,14 +39,15 @@ impl Specializer {
         let code = code_of(closure);
         let is_final =
             code.unit().map_or(code.patience.get() == i64::MAX, |it| it.guest.is_some() || it.is_prized.get());
-        (!is_unused(code) && !is_final).then(|| self.try_opening(runtime, closure, args))?
+        (!is_unused(code) && !code.runs_guests.get() && !is_final).then(|| self.try_opening(runtime, closure, args))?
     }
 
     fn try_opening(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word]) -> Option<BlockRef> {
         let code = code_of(closure);
         (runtime.options.sharing == Sharing::Bounded && runtime.is_user_source(code.origin.span)).then_some(())?;
         let own = self.ledger.account(&code.origin);
-        (!own.is_ordinary.get() && self.schedule.may_scout(&self.ledger, &own)).then_some(())?;
+        let may_scout = self.schedule.has_passed_scouted(self.ledger.now) && self.ledger.affords_scouting(&own);
+        (may_scout && !own.is_ordinary.get()).then_some(())?;
         let source = in_source_form(runtime, closure)?;
         let fuel = runtime.options.tuning.fuel;
         let args = Vec::from_iter(args.iter().map(|&arg| self.evaluate_ahead(runtime, arg, fuel)));
@@ -52,13 +57,18 @@ impl Specializer {
         (args.iter().any(|arg| arg.is_number()) && is_intact()).then_some(())?;
         let params = args.iter().copied().chain(source.parts()).collect();
         let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: Vec::new() };
-        own.scoutings.update(|count| count + 1);
+        // Scouting takes this back if the function calls itself.
+        code.runs_guests.set(source == closure && closure.parts().len() == 0);
         let Report { finding, is_long, keys, constants } = self.scout(runtime, &scene);
         let has_guest = matches!(finding, Finding::Rules | Finding::Syntax);
-        own.is_ordinary.set(!has_guest);
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
-        (has_guest && is_long && known.contains(&None) && is_intact()).then_some(())?;
+        let opens = has_guest && is_long && known.contains(&None) && is_intact();
+        code.runs_guests.update(|runs| runs && has_guest && args.iter().any(|&arg| may_be_guest(arg)));
+        own.is_ordinary.set(!has_guest);
+        own.vain_scoutings.update(|count| count + usize::from(!(opens && code.runs_guests.get())));
+        code.runs_guests.update(|runs| runs && own.vain_scoutings.get() < FEW);
+        opens.then_some(())?;
         let account = Account::for_one_run(finding == Finding::Syntax);
         self.ledger.add_opening(&account);
         let guest = Rc::new(Guest::new(constants));
@@ -70,6 +80,10 @@ impl Specializer {
         }
         Some(root)
     }
+}
+
+fn may_be_guest(word: Word) -> bool {
+    word.is_pointer() && !word.is_number()
 }
 
 fn is_unused(code: BlockRef) -> bool {
@@ -86,6 +100,17 @@ fn in_source_form(runtime: &mut Runtime, closure: Word) -> Option<Word> {
 }
 
 impl Evaluator<'_> {
+    /// opening: whether a call of a function that [runs guests](crate::code::Block::runs_guests) is left to the machine,
+    /// which will know the guest and open it. Only a closure that knows the guest already does as well.
+    #[cold]
+    pub fn awaits_guest(&self, code: BlockRef, args: &[Word]) -> bool {
+        code.runs_guests.update(|runs| runs && !self.is_scouting());
+        let is_known =
+            |&arg: &Word| may_be_guest(arg) || self.graph.virtual_object(arg).is_some_and(|it| !it.is_lazy());
+        let is_better_left = self.unit.subject == Subject::Takeover || !args.iter().any(is_known);
+        code.runs_guests.get() && self.specializer.reading.is_none() && is_better_left
+    }
+
     /// Whether it writes an opening, and has come to no branch on the input yet.
     pub fn is_at_start_of_opening(&self) -> bool {
         self.unit.is_opening.get() && self.path.trail.is_none()

@@ -90,8 +90,9 @@ pub struct Account {
     pub has_guest: Cell<bool>,
     /// Whether the unit that it last paid for [does](crate::specialize::unit::Unit::collapses).
     pub collapses: Cell<bool>,
-    /// How many calls of its closures have been scouted, and whether one has proved to have no guest or no input.
-    pub scoutings: Cell<usize>,
+    /// How many calls of its closures have been scouted, apart from those that were passed a guest and opened.
+    pub vain_scoutings: Cell<usize>,
+    /// Whether one of its calls has proved to have no guest, or no input.
     pub is_ordinary: Cell<bool>,
     /// Whether its closures are shifts that form a stream.
     pub ages: Cell<bool>,
@@ -204,7 +205,7 @@ impl Ledger {
 
     /// Whether a call of the lambda with this account may be scouted. Only its first few have funds of their own.
     pub fn affords_scouting(&self, account: &Account) -> bool {
-        if account.scoutings.get() >= FEW {
+        if account.vain_scoutings.get() >= FEW {
             return self.affords_search() && self.affords_takeover(false);
         }
         let for_scouting = (ALLOWANCE * 2 + self.now / 2).min(GUEST_OVERDRAFT) + self.share();

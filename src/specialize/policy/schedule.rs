@@ -1,6 +1,6 @@
 //! When to search for a running loop, and for how long.
 
-use super::ledger::{Account, Ledger, Ticks};
+use super::ledger::{Ledger, Ticks};
 use super::{GUEST_SHARE, OVERDRAFT, SEARCH_STEPS, SHARE, STEP};
 
 /// The least wait for a search in code that has taken over: that which pays for a whole one.
@@ -75,8 +75,8 @@ impl Schedule {
     }
 
     /// The calls within one that was scouted have been seen with it.
-    pub fn may_scout(&self, ledger: &Ledger, account: &Account) -> bool {
-        ledger.now >= self.scouted && ledger.affords_scouting(account)
+    pub fn has_passed_scouted(&self, now: Ticks) -> bool {
+        now >= self.scouted
     }
 
     /// The reductions of scouting are no sign of a running loop, so the next search is `due` that much later.
