@@ -27,6 +27,7 @@ pub mod strictness;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod types;
 mod wording;
 

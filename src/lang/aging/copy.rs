@@ -1,9 +1,9 @@
 //! Copies a body with new variables. On the way it decides each `case` on the time, and opens each shift that it makes.
 
-use super::{MAX_SIZE, end_of, tree};
+use super::{MAX_SIZE, end_of, times};
 use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LocalId, Span};
 use crate::lang::prim::Prim;
-use crate::lang::with_stack;
+use crate::lang::{tree, with_stack};
 use hashbrown::HashMap;
 
 /// The constructor of the step, and the variables that hold its fields.
@@ -123,7 +123,7 @@ impl<'a> Copier<'a> {
                 let Expr::Con(con, _) = self.core.expr(passed[passed.len() - 1]) else { return None };
                 let is_shift = all.len() == args.len() + 1
                     && end_of(self.core, *con) == end
-                    && tree::shift(self.core, lambda).is_some();
+                    && times::shift(self.core, lambda).is_some();
                 return is_shift.then(|| (all, args.to_vec(), *body));
             }
             lambda = *body;
@@ -145,7 +145,7 @@ impl<'a> Copier<'a> {
             };
             self.names.insert(param, name);
         }
-        let (steps, _) = tree::steps(self.core, passed.pop()?);
+        let (steps, _) = times::steps(self.core, passed.pop()?);
         let function = if passed.is_empty() { callee } else { self.core.add(Expr::App(callee, passed), span) };
         let mut aged = self.copy(function)?;
         for step in steps {
@@ -160,14 +160,14 @@ impl<'a> Copier<'a> {
     fn step(&mut self, id: ExprId) -> Option<ExprId> {
         let Time { step, known, .. } = self.time.as_ref()?;
         let is_own = known.as_ref().is_some_and(|known| {
-            let mut pairs = tree::leading_fields(self.core, id).iter().zip(&known.fields);
+            let mut pairs = times::leading_fields(self.core, id).iter().zip(&known.fields);
             matches!(self.core.expr(id), Expr::Con(con, _) if *con == known.con)
                 && pairs.all(|(&field, &own)| self.name_of(field) == Some(own))
         });
         if is_own {
             return Some(self.core.add(Expr::Local(*step), self.core.span(id)));
         }
-        let step = tree::step_of(self.core, id);
+        let step = times::step_of(self.core, id);
         self.copy(step)
     }
 }

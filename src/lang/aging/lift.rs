@@ -8,8 +8,8 @@
 //! Then `h ys` is a behavior like any other. Both rules rewrite a copy in place, and leave it spoilt if they fail.
 
 use super::copy::Copier;
-use super::tree;
 use crate::lang::core::{Core, Expr, ExprId, GlobalId, LocalId};
+use crate::lang::tree;
 
 pub fn lift(core: &mut Core, root: ExprId, time: LocalId) -> Option<()> {
     for id in tree::nodes(core, root) {

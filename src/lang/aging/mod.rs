@@ -23,17 +23,17 @@
 
 mod copy;
 mod lift;
-pub mod tree;
+mod times;
 
 use super::core::{Alt, ConId, Core, Expr, ExprId, Global, GlobalId, LabelId, LocalId, Span};
 use super::prim::Prim;
-use super::with_stack;
+use super::{tree, with_stack};
 pub use copy::Copier;
 use copy::Known;
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use tree::{rebuilt_step, shift};
+pub use times::{rebuilt_step, shift};
 
 /// The most nodes of a lambda that has a transition, and of the transition. Each node is walked once for each above it.
 const MAX_SIZE: usize = 4_000;
@@ -68,7 +68,7 @@ impl Aging {
         let (&time, others) = params.split_last()?;
         if what == Derivation::Opening {
             body = Copier::within(core, body)?;
-            tree::assume_evaluated(core, body);
+            times::assume_evaluated(core, body);
         }
         (tree::nodes(core, body).len() <= MAX_SIZE).then_some(())?;
         let outer: Vec<LocalId> = others.iter().chain(captures).copied().collect();
@@ -76,7 +76,7 @@ impl Aging {
         let [whole, rest, step] = ["t", "u", "step"].map(|name| core.fresh_local(name.into()));
         let own_time = if what == Derivation::Opening { rest } else { whole };
         let names = outer.into_iter().zip(params.iter().copied()).chain([(time, own_time)]).collect();
-        let matched = if what == Derivation::Opening { Vec::new() } else { tree::matched(core, body, time) };
+        let matched = if what == Derivation::Opening { Vec::new() } else { times::matched(core, body, time) };
         let mut pass = Pass { core, aging: self, name: name.clone(), whole, rest, step, joins: Vec::new() };
         let default = pass.body(body, &names, None)?;
         let mut alts = Vec::new();
@@ -150,9 +150,9 @@ impl Pass<'_> {
 
     /// For steps followed by the whole time or the rest, those steps, first to last.
     fn steps_of(&self, id: ExprId) -> Option<Vec<ExprId>> {
-        let (steps, end) = tree::steps(self.core, id);
+        let (steps, end) = times::steps(self.core, id);
         let is_time = matches!(self.core.expr(end), Expr::Local(local) if [self.whole, self.rest].contains(local));
-        let is_free = |&step: &ExprId| tree::leading_fields(self.core, step).iter().all(|&it| !self.needs_time(it));
+        let is_free = |&step: &ExprId| times::leading_fields(self.core, step).iter().all(|&it| !self.needs_time(it));
         (is_time && steps.iter().all(is_free)).then_some(steps)
     }
 
@@ -213,7 +213,7 @@ impl Pass<'_> {
 
     /// `x (s1·s2·u) = ((x/s1)/s2) u`
     fn age(&mut self, function: ExprId, time: ExprId, span: Span) -> Option<ExprId> {
-        let mut steps = Vec::from_iter(self.steps_of(time)?.into_iter().map(|it| tree::step_of(self.core, it)));
+        let mut steps = Vec::from_iter(self.steps_of(time)?.into_iter().map(|it| times::step_of(self.core, it)));
         if tree::mentions(self.core, time, |local| local == self.whole) {
             steps.push(self.core.add(Expr::Local(self.step), span));
         }
@@ -282,7 +282,7 @@ impl Pass<'_> {
 
     /// A call that makes a closure of this lambda, or of an equal one that was met before.
     fn close(&mut self, lambda: ExprId) -> Option<ExprId> {
-        let ((text, free), span) = (tree::canonical(self.core, lambda), self.core.span(lambda));
+        let ((text, free), span) = (times::canonical(self.core, lambda), self.core.span(lambda));
         let global = match self.aging.remainders.get(&text) {
             Some(&global) => global,
             None => {

@@ -6,8 +6,9 @@
 
 use super::stages::Generator;
 use super::writer::Writer;
-use crate::lang::aging::{Copier, tree};
+use crate::lang::aging::Copier;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, LocalId};
+use crate::lang::tree;
 use hashbrown::HashSet;
 
 impl Writer<'_> {
