@@ -4,8 +4,8 @@
 //! are shared by all of a guest's instructions, which would otherwise be taken for one place.
 
 use super::{Evaluator, Step};
-use crate::code::{Arm, BlockRef, Exit, Op, Role};
-use crate::gc::Word;
+use crate::code::{Arm, BlockRef, Exit, Op, Reg, Role};
+use crate::gc::{Tag, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
 use crate::runtime::code_of;
@@ -52,13 +52,18 @@ impl Evaluator<'_> {
 
     /// `K[case x of C ys -> e] = case x of C ys -> K[e][C ys/x]`, with no hole.
     pub fn take_apart(&mut self, subject: Word, before: Unknown, arm: &Arm, span: Span) -> Step {
-        let ((fields, words), block) =
-            (self.learn_constructor(subject, before, arm.tag), self.block(Role::Inner, span));
-        let arms = [Arm { tag: arm.tag, fields, block }].into();
-        self.out.end(Exit::Switch { subject: before.reg.word().into(), arms, default: None, span });
-        self.out.start(block, None);
+        let (fields, words) = self.learn_constructor(subject, before, arm.tag);
+        self.emit_only_arm(before.reg.word(), arm.tag, fields, span);
         arm.fields.iter().for_each(|&(index, reg)| self.write(reg, words[index]));
         Step::Run(arm.block)
+    }
+
+    /// Writes a branch with one arm, and goes on in that.
+    pub fn emit_only_arm(&mut self, subject: Word, tag: Tag, fields: Box<[(usize, Reg)]>, span: Span) {
+        let block = self.block(Role::Inner, span);
+        let arms = [Arm { tag, fields, block }].into();
+        self.out.end(Exit::Switch { subject: subject.into(), arms, default: None, span });
+        self.out.start(block, None);
     }
 
     /// `K[if c then e else fail] = if c then K[e] else K[fail]`, where only the last is a hole.

@@ -1,7 +1,7 @@
 //! Weak boxes. Only the collector can tell when one is emptied, so code never knows what is in one, unless that is nothing.
 
 use super::{Evaluator, Step};
-use crate::code::{Arm, BlockRef, Exit, Reg, Role};
+use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Tag, Word};
 use crate::lang::core::Span;
 use crate::specialize::generalize::evidence::plain;
@@ -38,10 +38,8 @@ impl Evaluator<'_> {
             self.registers.set(field, Word::LOST);
             return Step::Run(arm);
         }
-        let (subject, reg, block) = (self.operands(&[weak])[0].into(), self.out.fresh(), self.block(Role::Inner, span));
-        let arms = [Arm { tag: Tag::WEAK, fields: [(0, reg)].into(), block }].into();
-        self.out.end(Exit::Switch { subject, arms, default: None, span });
-        self.out.start(block, None);
+        let (subject, reg) = (self.operands(&[weak])[0], self.out.fresh());
+        self.emit_only_arm(subject, Tag::WEAK, [(0, reg)].into(), span);
         let content = self.graph.add(Node::Unknown(Unknown::new(reg, false)));
         self.registers.set(field, content);
         Step::Run(arm)
