@@ -100,7 +100,8 @@ fn wide_case(keys: &[String], arm: fn(usize) -> String, by_guards: bool) -> Stri
 
 #[test]
 fn a_table_of_literals_finds_each_key_and_no_other() {
-    let kinds: [(fn(i64) -> String, &str); 4] = [
+    type Key = fn(i64) -> String;
+    let kinds: [(Key, &str); 4] = [
         (|n| format!("({})", 2 * n - 40), "[-50 .. 600] ++ [2 ^ 32, 2 ^ 32 + 2, -(2 ^ 62)]"),
         (|n| format!("({})", n * n * n - 900), "[n * n * n - d | n <- [0 .. 310], d <- [900, 901]]"),
         (|n| format!("({})", (n - 150) << 54), "[n * 2 ^ 53 | n <- [-310 .. 310]]"),

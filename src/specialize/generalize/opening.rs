@@ -15,7 +15,7 @@ use crate::runtime::{Runtime, Sharing, code_of};
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::Evaluator;
 use crate::specialize::policy::FEW;
-use crate::specialize::policy::ledger::Account;
+use crate::specialize::policy::account::Account;
 use crate::specialize::record::{Decision, Reason};
 use crate::specialize::unit::{Specialized, Subject, original};
 use std::rc::Rc;

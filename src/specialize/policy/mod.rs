@@ -1,6 +1,7 @@
 //! What is worth specializing, and for how long. The specializer's thresholds are these, their small multiples, and those
 //! of [`Tuning`](crate::runtime::Tuning), which tests push to extremes. None of them changes a result.
 
+pub mod account;
 pub mod evict;
 pub mod guards;
 pub mod ledger;
