@@ -53,6 +53,15 @@ fn a_guest_may_be_tried_on_a_small_input_first() {
 }
 
 #[test]
+fn an_interpreter_may_be_tried_on_a_tiny_guest_first() {
+    let path = "tests/promises/untuned/cek-search-tree.lz";
+    let with = "(\\with -> with (Lit 1) 0 `seq` (getArgs >>= \\[_, size] -> print (with guest (read size))))";
+    let main = format!("{with} (\\term n -> case run (Eval term [(\"n\", I n)] Halt) of I v -> v)");
+    let [alone, late] = ["lateMain", &main].map(|main| reductions(path, "general", main));
+    assert!(2 * late < 3 * alone, "{late} reductions, against {alone}");
+}
+
+#[test]
 fn machine_code_may_make_the_first_call() {
     let calls = "concat (replicate 5000 [(abs, 0), (negate, 0)]) ++ [(general, read size)]";
     let main = format!("getArgs >>= \\[_, size] -> print (lateApply ({calls}) 0)");

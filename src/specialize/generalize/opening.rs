@@ -2,8 +2,8 @@
 //!
 //! A search would meet it halfway, with its numbers known and its state in the heap, and what it found would depend on
 //! where. So a first call that is passed a number is [scouted](super::scouting). If it is long and has a guest, it is
-//! specialized from its start, with only its numbers unknown. That unit is an *opening*. So may the first call from
-//! another place be.
+//! specialized from its start, with only its numbers unknown. That unit is an *opening*. The first call from another place
+//! is scouted too, and so is each call of a function that is passed one guest after another.
 
 use super::guest::Guest;
 use super::ownership::Scene;
@@ -59,13 +59,13 @@ impl Specializer {
         let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: Vec::new() };
         // Scouting takes this back if the function calls itself.
         code.runs_guests.set(source == closure && closure.parts().len() == 0);
-        let Report { finding, is_long, keys, constants } = self.scout(runtime, &scene);
+        let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, &scene);
         let has_guest = matches!(finding, Finding::Rules | Finding::Syntax);
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
         let opens = has_guest && is_long && known.contains(&None) && is_intact();
         code.runs_guests.update(|runs| runs && has_guest && args.iter().any(|&arg| may_be_guest(arg)));
-        own.is_ordinary.set(!has_guest);
+        own.is_ordinary.set(!has_guest && !is_brief);
         own.vain_scoutings.update(|count| count + usize::from(!(opens && code.runs_guests.get())));
         code.runs_guests.update(|runs| runs && own.vain_scoutings.get() < FEW);
         opens.then_some(())?;

@@ -10,7 +10,7 @@ use crate::gc::{Kind, Word};
 use crate::runtime::Runtime;
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
-use crate::specialize::policy::{MAX_SYNTAX, SEARCH_STEPS};
+use crate::specialize::policy::{MAX_SYNTAX, ROOM, SEARCH_STEPS};
 use crate::specialize::unit::Subject;
 use hashbrown::HashSet;
 
@@ -36,6 +36,8 @@ pub struct Report {
     pub finding: Finding,
     /// It is not if the call ends soon, or comes to something that no search can do.
     pub is_long: bool,
+    /// Whether it ends too soon to show a guest, and so has cost next to nothing.
+    pub is_brief: bool,
     /// For each parameter, whether it is a key number, such as the height of a tower.
     pub keys: Vec<bool>,
     /// How many objects of the user's types the call has read.
@@ -67,7 +69,7 @@ impl Specializer {
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
         tracing::debug!(function = %scene.block.origin.name, taken, ?finding, "scouted");
         self.schedule.has_lead |= is_long && finding >= Finding::Syntax;
-        Report { finding, is_long, keys, constants: search.readings.constants_met() }
+        Report { finding, is_long, is_brief: taken < ROOM as u64, keys, constants: search.readings.constants_met() }
     }
 }
 
