@@ -104,6 +104,8 @@ pub struct Unit {
     /// Whether its code has an effect or a rescue, which a residual program cannot spell.
     pub has_effects: Cell<bool>,
     pub doubt: Cell<Option<Doubt>>,
+    /// Whether some of its code was cut short by its budget or its funds.
+    pub has_run_out: Cell<bool>,
     pub link: Cell<Link>,
     pub hoisting: Cell<Hoisting>,
     /// The operations that it holds, and the reductions of source code that they stand for.
@@ -142,6 +144,7 @@ impl Unit {
             is_opening: Cell::new(false),
             has_effects: Cell::new(false),
             doubt: Cell::new(None),
+            has_run_out: Cell::new(false),
             spent: Cell::default(),
             prepaid: Ticks::ZERO,
             ran: Cell::default(),

@@ -237,6 +237,7 @@ impl<'a> Evaluator<'a> {
         let (unit, size, weight, writes_entry) =
             (self.unit.clone(), self.out.size(), self.meter.weight(), self.writes_entry);
         let Runs { cost, saved } = unit.ran.get();
+        unit.has_run_out.update(|has| has || self.is_spent());
         if self.is_spent() && (saved > FEW as u64 * cost || unit.large_guest().is_some()) {
             unit.doubt.set(Some(Doubt::Outgrown));
         }

@@ -170,7 +170,10 @@ impl Specializer {
                 Account::for_one_run(false),
                 Subject::Takeover,
             );
-            let unit = self.register_unit(runtime, unit);
+            // With the funds of the last, it would end where that did.
+            let cut_short = self.last_takeover.as_ref().filter(|last| last.has_run_out.get() && last.collapses());
+            let prepaid = cut_short.map_or(Ticks::ZERO, |last| last.spent.get() * 2);
+            let unit = self.register_unit(runtime, Unit { prepaid, ..unit });
             entry = self.search(runtime, unit, scene, &mut steps, lacks_ownership);
         }
         let (first, reductions) = (runtime.options.tuning.sample_after, reductions + self.reductions);
