@@ -107,3 +107,12 @@ fn holding_the_start_does_not_hold_the_frames() {
     assert!(live < 2 * Options::default().tuning.hoist_cap, "{live} bytes are live");
     drop(start);
 }
+
+/// One lap of its network costs a little more than a first takeover may.
+#[test]
+fn a_takeover_that_ran_out_of_funds_is_tried_with_more() {
+    let case = Case::read("benchmarks/programs/frames/swarm.lz");
+    let size = case.all_sizes().last().unwrap();
+    let [general, hand] = ["general", "hand"].map(|it| case.run(Some(it), &size, Options::default()).reductions);
+    assert!(2 * general < 3 * hand, "{general} reductions, against {hand}");
+}
