@@ -127,6 +127,18 @@ fn a_table_of_literals_outlasts_a_collection_and_a_subject_of_another_sort() {
 }
 
 #[test]
+fn a_table_of_literals_keeps_apart_defaults_that_have_not_run() {
+    let arms = |first: i64| String::from_iter((first..first + 10).map(|key| format!("{key} -> {}; ", key % 7)));
+    let (low, high) = (arms(0), arms(100));
+    let source = format!(
+        "f k = let j = k + 1 in if j < 100 then (case j of {{ {low}_ -> 1000 }}) else (case j of {{ {high}_ -> 2000 }})"
+    );
+    let defaults = "filter (> 999) (map f (take 20000 (cycle ([-1 .. 8] ++ [99 .. 108])) ++ [500, 50]))";
+    let late = [options(Sharing::Lazy, 400)];
+    assert_eq!(agreed_under(compiled().chain(late), &source, defaults), "[2000,1000]");
+}
+
+#[test]
 fn a_case_of_thousands_of_hot_arms_is_one_function() {
     let literals = wide_case(&Vec::from_iter((0..3_000).map(|n| n.to_string())), |n| format!("x + {n}"), false);
     let mut session = load(&literals, Options::default());

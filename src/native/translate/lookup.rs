@@ -148,13 +148,18 @@ impl Translator<'_, '_> {
     /// Whether one piece of code will do for both blocks.
     fn are_alike(&self, a: BlockRef, b: BlockRef) -> bool {
         let same = |(a, b): (Answer, Answer)| a.value.word() == b.value.word() && a.receiver == b.receiver;
-        a == b || Answer::of(&a).zip(Answer::of(&b)).is_some_and(same) || !self.is_warm(a) && !self.is_warm(b)
+        a == b || Answer::of(&a).zip(Answer::of(&b)).is_some_and(same) || self.needs_restart(a) && self.needs_restart(b)
+    }
+
+    /// Whether a gap is left to the interpreter, from before the tests. Only then can unlike gaps share their code.
+    fn needs_restart(&self, gap: BlockRef) -> bool {
+        !self.is_warm(gap) && Answer::of(&gap).is_none()
     }
 
     /// Finds by halves where a value goes that is no key.
     fn search_gaps(&mut self, state: State, subject: Value, gaps: &[(i64, Outcome)]) {
         if let [(_, Outcome { block, cost })] = *gaps {
-            if self.is_warm(block) || Answer::of(&block).is_some() {
+            if !self.needs_restart(block) {
                 return self.go_to(State { owed: state.owed + i64::from(cost), ..state }, block, false);
             }
             let cold = self.restart(&state, Cause::Cold);
