@@ -29,6 +29,7 @@ fn rank(word: Word) -> i64 {
 }
 
 /// `if subject < constant then yes else no`, or the same with `==`.
+#[derive(Clone, Copy)]
 struct Test {
     is_equality: bool,
     subject: Reg,
@@ -92,7 +93,7 @@ impl Lookup {
         let (mut lookup, mut met) = (Lookup { keys: Vec::new(), gaps: Vec::new() }, HashSet::new());
         // What is left to read, lowest last. No ranks overlap, so a key that has been met is taken before it comes here.
         let mut work: Vec<(Range<i128>, Outcome)> = Vec::new();
-        let mut next = Some((Test::ending(body)?, i128::from(i64::MIN)..i128::from(i64::MAX) + 1, 0));
+        let mut next = Some((first, i128::from(i64::MIN)..i128::from(i64::MAX) + 1, 0));
         while lookup.keys.len() < max_keys {
             if let Some((test, ranks, before)) = next.take() {
                 let [yes, no] = [test.yes, test.no].map(|block| Outcome { block, cost: before + test.cost });

@@ -64,10 +64,10 @@ impl Specializer {
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
         let opens = has_guest && is_long && known.contains(&None) && is_intact();
-        code.runs_guests.update(|runs| runs && has_guest && args.iter().any(|&arg| may_be_guest(arg)));
+        let runs_guests = code.runs_guests.get() && has_guest && args.iter().any(|&arg| may_be_guest(arg));
         own.is_ordinary.set(!has_guest && !is_brief);
-        own.vain_scoutings.update(|count| count + usize::from(!(opens && code.runs_guests.get())));
-        code.runs_guests.update(|runs| runs && own.vain_scoutings.get() < FEW);
+        own.vain_scoutings.update(|count| count + usize::from(!(opens && runs_guests)));
+        code.runs_guests.set(runs_guests && own.vain_scoutings.get() < FEW);
         opens.then_some(())?;
         let account = Account::for_one_run(finding == Finding::Syntax);
         self.ledger.add_opening(&account);
