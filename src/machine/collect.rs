@@ -73,6 +73,9 @@ impl Machine {
         generations: Generations,
         mut scene: Option<&mut Scene>,
     ) {
+        if generations == Generations::All {
+            self.runtime.write_all();
+        }
         let (surroundings, code) = scene.as_mut().map(|scene| scene.stake_claim()).unwrap_or_default();
         let (start, full, mark) =
             (Instant::now(), generations == Generations::All, self.runtime.heap.collections() + 1);
@@ -90,6 +93,7 @@ impl Machine {
         if self.runtime.globals.retained || !full {
             self.runtime.globals.objects.values_mut().for_each(|object| *object = collector.keep(*object));
         }
+        self.runtime.globals.constants().for_each(|constant| *constant = collector.keep(*constant));
         let mut evictions = 0;
         if full {
             let (hoist_cap, cell) = (self.runtime.options.tuning.hoist_cap, self.runtime.stubs.aging.cell);

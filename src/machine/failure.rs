@@ -39,7 +39,7 @@ impl Machine {
         if self.runtime.globals.retained {
             self.runtime.globals.failures.push(Rc::downgrade(&origin));
         } else {
-            self.runtime.globals.objects.clear();
+            self.runtime.forget_globals();
         }
         self.specializer.forget();
         let failing = self.runtime.store.block(Role::Thunk, span, origin, None);
@@ -62,7 +62,7 @@ impl Machine {
             if failures.iter().any(|code| code.strong_count() > 0)
                 || self.live_bytes() > self.runtime.options.max_memory / 2
             {
-                self.runtime.globals.objects.clear();
+                self.runtime.forget_globals();
             }
         }
     }

@@ -89,7 +89,7 @@ impl Machine {
         }
         if raised == self.runtime.effects.interrupt {
             // The thunks that it has passed would raise it again, in a later evaluation too.
-            self.runtime.globals.objects.clear();
+            self.runtime.forget_globals();
             self.specializer.forget();
             return Box::new(Fault::Interrupted);
         }

@@ -27,9 +27,12 @@ impl Machine {
         result
     }
 
-    /// Gives a hole its body. If the machine has `arrived` there, its parameters are loaded.
+    /// Gives a block its body. If the machine has `arrived` there, its parameters are loaded.
     #[inline(never)]
     pub(super) fn fill(&mut self, hole: BlockRef, arrived: bool) {
+        if !hole.is_specialized() {
+            return self.runtime.write(hole);
+        }
         self.consult(|specializer, runtime| specializer.fill(runtime, hole, arrived));
         // A stream makes much code for each byte that it allocates.
         if self.full_collection_is_due() {

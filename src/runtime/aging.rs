@@ -211,6 +211,7 @@ impl Runtime {
 
     #[cold]
     fn derive(&mut self, code: BlockRef, what: Derivation) -> Option<BlockRef> {
+        self.write(code);
         let lambda = code.lambda.get().filter(|_| !code.origin.effectful.get())?;
         let derived = self.program.aging.derive(&mut self.program.core, lambda.expr, &lambda.captures, what);
         tracing::info!(function = %code.origin.name, ?what, found = derived.is_some(), "derived");

@@ -1,12 +1,13 @@
 //! Gives each global that a program can reach its object in the heap.
 
-use super::lower::Lowering;
+use super::lower::{Lowering, Postponed};
 use super::{Root, Runtime};
 use crate::code::{BlockRef, Origin, Role};
 use crate::gc::{Header, Kind, Word};
 use crate::lang::core::{Core, Expr, Global, GlobalId};
 use crate::lang::prim::Prim;
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
+use indexmap::IndexMap;
 use std::rc::Weak;
 
 #[derive(Default)]
@@ -17,14 +18,23 @@ pub struct Globals {
     pub retained: bool,
     /// For each failure since `recover`, the code of the thunks that it left unfinished. It dies with the last.
     pub failures: Vec<Weak<Origin>>,
-    /// Made, but with no code yet.
-    unwritten: Vec<(GlobalId, BlockRef)>,
+    /// The entries that have no body yet. They name globals and constants that no code shows, so all must be written
+    /// before any of those is dropped.
+    pub(super) postponed: IndexMap<BlockRef, Postponed, DefaultHashBuilder>,
+    /// Whether they are all written by the end of each linking.
+    is_eager: bool,
     structural: Vec<(Prim, Root)>,
-    /// The string literals of the present linking, during which nothing moves.
+    /// The string literals, for as long as an entry is postponed.
     texts: HashMap<String, Word>,
 }
 
 impl Globals {
+    /// What code that is yet to be written may name, apart from `objects`.
+    pub fn constants(&mut self) -> impl Iterator<Item = &mut Word> {
+        let scopes = self.postponed.values_mut().flat_map(|entry| &mut entry.scope);
+        scopes.map(|variable| &mut variable.word).chain(self.texts.values_mut())
+    }
+
     /// The library's function that finishes a comparison.
     pub fn structural(&self, prim: Prim) -> Word {
         self.structural.iter().find(|entry| entry.0 == prim).expect("Lsm.Base defines them all").1.get()
@@ -43,17 +53,55 @@ impl Runtime {
         self.global(global)
     }
 
-    /// Does some lowering, and then writes the code of each global that it has named.
     pub(super) fn link_with<T>(&mut self, lower: impl FnOnce(&mut Runtime, &Core) -> T) -> T {
+        let object = self.lower_with(lower);
+        if self.globals.is_eager {
+            self.write_all();
+        }
+        object
+    }
+
+    fn lower_with<T>(&mut self, lower: impl FnOnce(&mut Runtime, &Core) -> T) -> T {
+        self.program.find_strictness();
+        self.effects.has_handlers = self.program.has_handlers();
         let core = std::mem::take(&mut self.program.core);
         let object = lower(self, &core);
-        while let Some((global, entry)) = self.globals.unwritten.pop() {
-            Lowering::new(self, &core).define(entry, core.globals[global.index()].body, Some(&Expr::Global(global)), 0);
-        }
-        self.globals.texts.clear();
         self.program.core = core;
         self.grow_registers();
         object
+    }
+
+    /// Gives a block of the source its body, if that was postponed. Never collects, or changes a register.
+    #[inline]
+    pub fn write(&mut self, block: BlockRef) {
+        if block.body().is_none() && !block.is_specialized() {
+            self.write_postponed(block);
+        }
+    }
+
+    #[cold]
+    fn write_postponed(&mut self, entry: BlockRef) {
+        let Some(postponed) = self.globals.postponed.swap_remove(&entry) else { return };
+        self.lower_with(|runtime, core| Lowering::new(runtime, core).write_postponed(entry, postponed));
+    }
+
+    /// Writes all the code that the globals with objects can reach.
+    pub fn write_all(&mut self) {
+        while let Some((&entry, _)) = self.globals.postponed.last() {
+            self.write_postponed(entry);
+        }
+        self.globals.texts.clear();
+    }
+
+    pub fn stop_postponing(&mut self) {
+        self.globals.is_eager = true;
+        self.write_all();
+    }
+
+    /// Has each global made afresh when it is next named. Older code keeps the older ones.
+    pub fn forget_globals(&mut self) {
+        self.write_all();
+        self.globals.objects.clear();
     }
 
     pub(super) fn global_object(&mut self, core: &Core, global: GlobalId) -> Word {
@@ -71,7 +119,7 @@ impl Runtime {
         entry.patience.set(if &*definition.module == Global::DERIVED { i64::MAX } else { 0 });
         let object = self.heap.object(Header::with_code(kind, slots, entry.address()), []);
         self.globals.objects.insert(global, object);
-        self.globals.unwritten.push((global, entry));
+        Lowering::new(self, core).postpone(entry, definition.body, Some(Expr::Global(global)));
         object
     }
 

@@ -2,6 +2,9 @@
 
 mod captures;
 mod effects;
+mod postponed;
+
+pub use postponed::Postponed;
 
 use super::primitives::{NIL, tag};
 use super::{Runtime, Sharing};
@@ -46,10 +49,19 @@ struct Function {
     forced: Vec<Reg>,
 }
 
+impl Function {
+    fn new(entry: BlockRef, builder: Builder) -> Function {
+        let (locals, captures, packs, evaluated, forced) = Default::default();
+        Function { builder, entry, locals, captures, packs, evaluated, forced }
+    }
+}
+
 pub struct Lowering<'m> {
     runtime: &'m mut Runtime,
     core: &'m Core,
     functions: Vec<Function>,
+    /// How many more are around the first of those.
+    depth: usize,
     labels: HashMap<LabelId, BlockRef>,
     /// The calls that stand for the result of the function around them.
     knots: HashMap<ExprId, LocalId>,
@@ -59,7 +71,7 @@ pub struct Lowering<'m> {
 impl<'m> Lowering<'m> {
     pub fn new(runtime: &'m mut Runtime, core: &'m Core) -> Self {
         let (functions, labels, knots, captures) = Default::default();
-        Lowering { runtime, core, functions, labels, knots, captures }
+        Lowering { runtime, core, functions, depth: 0, labels, knots, captures }
     }
 
     fn function(&mut self) -> &mut Function {
@@ -76,21 +88,26 @@ impl<'m> Lowering<'m> {
     }
 
     /// Writes the body of `entry`, and gives the registers that an object of that code must capture.
-    pub fn define(&mut self, entry: BlockRef, expr: ExprId, itself: Option<&Expr>, extra: usize) -> Vec<Word> {
-        let (params, body) = match (self.core.expr(expr), entry.role) {
-            (Expr::Lam { params, body, .. }, Role::Function { .. }) => (&params[..], *body),
-            _ => (&[][..], expr),
-        };
+    fn define(&mut self, entry: BlockRef, expr: ExprId, itself: Option<&Expr>, extra: usize) -> Vec<Word> {
+        let (params, body) = self.split(entry, expr);
         let captures = self.write(entry, params, body, itself, extra);
-        if !params.is_empty() {
-            self.describe(entry, expr, params, captures.iter().map(|capture| capture.0).collect());
-        }
+        self.describe(entry, expr, captures.iter().map(|capture| capture.0));
         captures.iter().map(|capture| capture.1.word()).collect()
     }
 
+    /// The parameters of a function or thunk, and its body.
+    fn split(&self, entry: BlockRef, expr: ExprId) -> (&'m [LocalId], ExprId) {
+        match (self.core.expr(expr), entry.role) {
+            (Expr::Lam { params, body, .. }, Role::Function { .. }) => (params, *body),
+            _ => (&[], expr),
+        }
+    }
+
     /// Keeps what is needed to age the closures of a lambda.
-    fn describe(&self, entry: BlockRef, expr: ExprId, params: &[LocalId], captures: Box<[LocalId]>) {
-        let held = || params[..params.len() - 1].iter().chain(&captures);
+    fn describe(&self, entry: BlockRef, expr: ExprId, captures: impl IntoIterator<Item = LocalId>) {
+        let ([params @ .., _], _) = self.split(entry, expr) else { return };
+        let captures: Box<[LocalId]> = captures.into_iter().collect();
+        let held = || params.iter().chain(&captures);
         let position = |strict: &LocalId| held().position(|local| local == strict);
         let strict = shift(self.core, expr).and_then(|strict| strict.iter().map(position).collect::<Option<_>>());
         entry.origin.shifts.set(strict.is_some());
@@ -115,16 +132,18 @@ impl<'m> Lowering<'m> {
         extra: usize,
     ) -> Vec<(LocalId, Reg, Reg)> {
         let arguments = (0..params.len() as u32).map(Reg);
-        self.functions.push(Function {
-            builder: Builder::new(entry, Reg(params.len() as u32)),
-            entry,
-            locals: HashMap::new(),
-            captures: Vec::new(),
-            packs: Vec::new(),
-            evaluated: HashSet::new(),
-            forced: Vec::new(),
-        });
-        params.iter().zip(arguments.clone()).for_each(|(&param, reg)| self.bind(param, reg.word()));
+        self.functions.push(Function::new(entry, Builder::new(entry, Reg(params.len() as u32))));
+        self.write_body(params, body, itself);
+        let Function { mut builder, captures, packs, .. } = self.functions.pop().expect("pushed above");
+        self.allocate_packs(packs);
+        let unused: Vec<_> = (0..extra).map(|_| builder.fresh()).collect();
+        entry.set_params(arguments.chain(captures.iter().map(|capture| capture.2)).chain(unused).collect());
+        builder.finish(&mut self.runtime.store, 0);
+        captures
+    }
+
+    fn write_body(&mut self, params: &[LocalId], body: ExprId, itself: Option<&Expr>) {
+        params.iter().zip(0..).for_each(|(&param, index)| self.bind(param, Reg(index).word()));
         if !params.is_empty() {
             self.builder().count_call();
         }
@@ -132,12 +151,6 @@ impl<'m> Lowering<'m> {
             Some(call) => self.tie(call, body),
             None => self.lower(body, Sink::Return),
         }
-        let Function { mut builder, captures, packs, .. } = self.functions.pop().expect("pushed above");
-        self.allocate_packs(packs);
-        let unused: Vec<_> = (0..extra).map(|_| builder.fresh()).collect();
-        entry.set_params(arguments.chain(captures.iter().map(|capture| capture.2)).chain(unused).collect());
-        builder.finish(&mut self.runtime.store, 0);
-        captures
     }
 
     /// Finds `g xs` in `g xs = f (g xs)`, where `f` is a parameter. Under call-by-need the result would be a
@@ -257,7 +270,7 @@ impl<'m> Lowering<'m> {
             Expr::Lam { name: label, params, .. } => {
                 let role = Role::Function { arity: params.len() as u32 };
                 let entry = self.runtime.store.block(role, span, Origin::new(label.clone(), span), None);
-                let captures = self.define(entry, expr, name.map(Expr::Local).as_ref(), 0);
+                let captures = self.postpone(entry, expr, name.map(Expr::Local));
                 self.sized(entry, captures)
             }
             _ => {
@@ -325,8 +338,8 @@ impl<'m> Lowering<'m> {
             Expr::Prim(Prim::Try | Prim::Index, _) => self.force_towards(expr, &[]),
             Expr::Prim(prim, operands) if prim.is_effect() => self.effect(*prim, operands, span),
             Expr::Prim(prim, operands) if prim.structural().is_none() => {
-                for Function { entry, .. } in self.functions.iter().filter(|_| *prim == Prim::Dynamic) {
-                    entry.hides.set(true);
+                if *prim == Prim::Dynamic {
+                    self.note_dynamic();
                 }
                 let args = self.force_operands(operands);
                 let reg = self.builder().prim(*prim, args, span);
@@ -347,6 +360,10 @@ impl<'m> Lowering<'m> {
             }
             _ => self.force_towards(expr, &[]),
         }
+    }
+
+    fn note_dynamic(&self) {
+        self.functions.iter().for_each(|function| function.entry.hides.set(true));
     }
 
     fn force_towards(&mut self, expr: ExprId, shortcuts: &[(Tag, BlockRef)]) -> Word {

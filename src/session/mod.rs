@@ -87,12 +87,22 @@ impl Session {
     /// The value of a top-level name, not yet evaluated. One with a class in its type is taken at its default type.
     pub fn get(&mut self, name: &str) -> Result<Value, Error> {
         let global = self.find(name)?;
+        self.prepare_to_hand_out();
         if !self.machine.runtime.program.is_ready(global) {
             return self.expression(&format!("({name})"));
         }
+        Ok(self.link(global))
+    }
+
+    fn link(&mut self, global: GlobalId) -> Value {
         self.machine.recover();
         let word = self.machine.runtime.global(global);
-        Ok(self.value(word))
+        self.value(word)
+    }
+
+    /// Values that the caller holds must have all their code, since neither a snapshot nor a residual program writes any.
+    fn prepare_to_hand_out(&mut self) {
+        self.machine.runtime.stop_postponing();
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<GlobalId, Error> {
@@ -101,6 +111,7 @@ impl Session {
 
     /// The value of an expression in the program's scope, not yet evaluated.
     pub fn expression(&mut self, text: &str) -> Result<Value, Error> {
+        self.prepare_to_hand_out();
         self.compile(text, Purpose::Value)
     }
 
@@ -152,7 +163,7 @@ impl Session {
     pub fn run_main(&mut self, args: &[String]) -> Result<(), Error> {
         let global = self.find("main")?;
         let main = if self.machine.runtime.program.is_ready(global) {
-            self.get("main")?
+            self.link(global)
         } else {
             self.compile("main", Purpose::Action)?
         };

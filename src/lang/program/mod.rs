@@ -37,7 +37,10 @@ pub struct Program {
     /// The exports of each library module that has been loaded.
     library: HashMap<(String, Dialect), Rc<Namespace>>,
     base: Option<Scope>,
+    /// The globals whose strictness is still to be found.
+    unanalysed: Vec<GlobalId>,
     has_hidden_effects: bool,
+    has_handlers: bool,
 }
 
 impl Program {
@@ -46,7 +49,7 @@ impl Program {
         let (mut core, mut constructors) = (Core::default(), Constructors::default());
         let mut builtins = constructors.declare_builtins(&mut core);
         let (types, builtins) = (Types::new(&mut builtins), Rc::new(builtins));
-        let (sources, aging, module_folders, draft, simplifier, library, base, has_hidden_effects) = Default::default();
+        let (sources, aging, module_folders, draft, simplifier, library, base, unanalysed) = Default::default();
         let mut program = Program {
             core,
             sources,
@@ -60,7 +63,9 @@ impl Program {
             builtins,
             library,
             base,
-            has_hidden_effects,
+            unanalysed,
+            has_hidden_effects: false,
+            has_handlers: false,
         };
         for module in [library::BASE, library::PRELUDE] {
             // The caller has no sources to render this with.
@@ -123,6 +128,11 @@ impl Program {
     /// Whether evaluating a thunk may change a reference that other code can see.
     pub fn has_hidden_effects(&self) -> bool {
         self.has_hidden_effects
+    }
+
+    /// Whether any code may catch a failure.
+    pub fn has_handlers(&self) -> bool {
+        self.has_handlers
     }
 
     /// An export of an untyped library module, which is loaded if need be.

@@ -9,6 +9,7 @@ use crate::lang::library;
 use crate::lang::lower::{Arenas, Lowerer, Setting, Target};
 use crate::lang::names::declare::{Declared, Declarer};
 use crate::lang::names::scope::{Opening, Scope};
+use crate::lang::prim::Prim;
 use crate::lang::source::{Diagnostic, Result, SourceFile};
 use crate::lang::syntax::ast::{Binding, Bindings, Module};
 use crate::lang::syntax::{parse_again, parse_expression};
@@ -170,10 +171,24 @@ impl Program {
     fn simplify(&mut self) {
         let (mut defined, declared) =
             (Vec::from_iter(self.draft.definitions.iter().map(|it| it.global)), self.core.globals.len());
+        let start = self.core.exprs.len();
         self.simplifier.define(&mut self.core, &mut self.draft);
         defined.extend((declared as u32..self.core.globals.len() as u32).map(GlobalId));
         fuse(&mut self.core, &self.sources, &defined);
-        self.strictness.analyse(&self.core, &self.sources, &defined);
+        self.unanalysed.extend(defined);
+        for (expr, _) in &self.core.exprs[start..] {
+            self.has_handlers |= matches!(expr, Expr::Prim(Prim::Try, _));
+            self.strictness.is_order_visible |= matches!(expr, Expr::Prim(Prim::Trace, _));
+        }
+    }
+
+    /// To be done before code is made. It waits until then, since a module that shows the order of evaluation makes it
+    /// needless for all.
+    pub fn find_strictness(&mut self) {
+        let globals = std::mem::take(&mut self.unanalysed);
+        if !globals.is_empty() && !self.strictness.is_order_visible {
+            self.strictness.analyse(&self.core, &self.sources, &globals);
+        }
     }
 
     fn refuse_overloaded(&mut self, start: usize) -> Result<()> {

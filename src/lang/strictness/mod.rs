@@ -284,7 +284,6 @@ impl Pass<'_> {
     }
 
     fn primitive(&mut self, prim: Prim, operands: &[ExprId], span: Span) -> Summary {
-        self.found.is_order_visible |= prim == Prim::Trace;
         let is_fence = prim.is_effect() || matches!(prim, Prim::Later | Prim::Transition);
         let first = Summary { is_fence, ..Summary::default() };
         let summary = operands.iter().fold(first, |summary, &operand| summary.then(self.visit(operand).awaited()));

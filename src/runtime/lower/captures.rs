@@ -43,6 +43,10 @@ impl Lowering<'_> {
         self.function().locals.insert(local, word);
     }
 
+    pub(super) fn is_bound(&self, local: LocalId) -> bool {
+        self.captures.binders.contains_key(&local)
+    }
+
     pub(super) fn local(&mut self, local: LocalId) -> Word {
         self.reach(local, 0)
     }

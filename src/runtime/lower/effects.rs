@@ -14,7 +14,6 @@ impl Lowering<'_> {
 
     pub(super) fn attempt(&mut self, action: ExprId, then: Option<BlockRef>) {
         self.note_effect();
-        self.runtime.effects.has_handlers = true;
         let (block, args) = (self.runtime.effects.attempt, [self.force(action).into()].into());
         self.builder().end(Exit::Invoke { block, args, then });
     }

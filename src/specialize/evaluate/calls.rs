@@ -57,6 +57,7 @@ impl Evaluator<'_> {
                 .unwrap_or_else(|| self.emit_call(callee, args, span, Reason::Unknown));
         };
         let mut code = BlockRef::of(header).expect("a closure has code");
+        self.runtime.write(code);
         if self.is_sought(callee, &args) {
             return Step::Stuck;
         }
@@ -321,6 +322,10 @@ impl Evaluator<'_> {
     /// at the second demand if known data chose it, as a guest's syntax does, and after a few if it only peels a
     /// constructor off an open argument, as each frame of a stream does.
     pub fn enter_hole(&mut self, hole: BlockRef) -> Step {
+        if !hole.is_specialized() {
+            self.runtime.write(hole);
+            return Step::Run(hole);
+        }
         let filling = &self.specializer.filling;
         if filling.contains(&hole) || filling.len() >= ROOM {
             return self.leave(hole, Reason::Depth);

@@ -8,17 +8,18 @@ use crate::code::{Arm, BlockRef, Exit, Op, Reg, Role};
 use crate::gc::{Tag, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
-use crate::runtime::code_of;
+use crate::runtime::{Runtime, code_of};
 use crate::specialize::policy::FEW;
 use crate::specialize::state::Unknown;
 use crate::specialize::unit::Specialized;
 use smallvec::SmallVec;
 
 /// Whether code comes to a failure within a few blocks, if it comes to anything.
-fn only_fails(block: BlockRef) -> bool {
+fn only_fails(runtime: &mut Runtime, block: BlockRef) -> bool {
     let mut ahead = SmallVec::<[BlockRef; 2 * FEW]>::from_slice(&[block]);
     for next in 0..2 * FEW {
         let Some(&block) = ahead.get(next) else { break };
+        runtime.write(block);
         let Some(body) = block.body() else {
             ahead.extend(block.state().and_then(|state| Some(state.frames.last()?.block)));
             continue;
@@ -71,8 +72,8 @@ impl Evaluator<'_> {
         let has_no_fields = |arm: &Arm| self.runtime.program.core.constructors[arm.tag.0 as usize].arity == 0;
         let (passed, failed) = match arms {
             _ if !self.passes_checks() || !arms.iter().all(has_no_fields) => return None,
-            [passed, failed] if only_fails(failed.block) => (passed, failed),
-            [failed, passed] if only_fails(failed.block) => (passed, failed),
+            [passed, failed] if only_fails(self.runtime, failed.block) => (passed, failed),
+            [failed, passed] if only_fails(self.runtime, failed.block) => (passed, failed),
             _ => return None,
         };
         self.guard_failures();

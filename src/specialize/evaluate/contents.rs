@@ -51,9 +51,10 @@ impl Content {
     }
 }
 
-/// Only code that names `IO'World` or a primitive on arrays has effects. Specialized code may be a copy of such.
+/// Only code that names `IO'World` or a primitive on arrays has effects. Specialized code may be a copy of such, and
+/// of code that is not written yet nothing is known.
 pub fn may_have_effects(block: BlockRef) -> bool {
-    block.origin.effectful.get() || block.is_specialized()
+    block.origin.effectful.get() || block.is_specialized() || block.body().is_none()
 }
 
 impl Evaluator<'_> {

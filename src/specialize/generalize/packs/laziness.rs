@@ -3,6 +3,7 @@
 
 use crate::code::{BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::Word;
+use crate::runtime::Runtime;
 use crate::specialize::policy::ROOM;
 use crate::specialize::state::{Node, State};
 
@@ -45,7 +46,7 @@ fn follow(block: BlockRef, reg: Reg, found: &mut Vec<(BlockRef, Reg)>) -> Option
 }
 
 /// Whether all the code of a state that holds a word evaluates it before it looks at it.
-pub fn may_be_thunk(state: &State, word: Word) -> bool {
+pub fn may_be_thunk(runtime: &mut Runtime, state: &State, word: Word) -> bool {
     let places = |words| (0..).zip(state.words_in(words)).filter(|it| it.1 == word).map(|it: (usize, Word)| it.0);
     let mut found = Vec::new();
     for frame in &state.frames {
@@ -64,6 +65,7 @@ pub fn may_be_thunk(state: &State, word: Word) -> bool {
     let mut seen = Vec::new();
     while let Some(place @ (block, reg)) = pending.pop() {
         if !seen.contains(&place) {
+            runtime.write(block);
             if seen.len() == ROOM || follow(block, reg, &mut pending).is_none() {
                 return false;
             }

@@ -94,12 +94,12 @@ impl Evaluator<'_> {
     }
 
     /// Has a new variant take a thunk for each parameter that is passed a stack, if its code can.
-    pub fn admit_packs(&self, variant: &mut State, argument: impl Fn(Reg) -> Word) {
+    pub fn admit_packs(&mut self, variant: &mut State, argument: impl Fn(Reg) -> Word) {
         for index in 0..variant.nodes.len() {
             if let Node::Unknown(parameter) = variant.nodes[index]
                 && parameter.evaluated
                 && self.is_stack(argument(parameter.reg))
-                && may_be_thunk(variant, Word::placeholder(index as u32))
+                && may_be_thunk(self.runtime, variant, Word::placeholder(index as u32))
             {
                 variant.nodes[index] = Node::Unknown(Unknown { evaluated: false, ..parameter });
             }
@@ -109,7 +109,7 @@ impl Evaluator<'_> {
     /// What to pass for a word as this node of a version. Each frame of a stack is a pack of its own, so that forms recur.
     pub fn pack_stack(&mut self, word: Word, version: &State, node: Word) -> Word {
         let word = self.graph.resolve(word);
-        let takes_pack = !is_value(version, node) && self.is_stack(word) && may_be_thunk(version, node);
+        let takes_pack = !is_value(version, node) && self.is_stack(word) && may_be_thunk(self.runtime, version, node);
         takes_pack.then(|| self.pack_frames(word, &mut Packed::new())).flatten().unwrap_or(word)
     }
 
