@@ -49,7 +49,31 @@ pub struct Draft {
     pub rules: Vec<Rule>,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    pub exprs: usize,
+    locals: usize,
+    labels: u32,
+}
+
 impl Draft {
+    pub fn size(&self) -> Size {
+        Size { exprs: self.exprs.len(), locals: self.locals.len(), labels: self.label_count }
+    }
+
+    pub fn truncate(&mut self, size: Size) {
+        self.exprs.truncate(size.exprs);
+        self.locals.truncate(size.locals);
+        self.label_count = size.labels;
+    }
+
+    /// Keeps its memory for the next module.
+    pub fn clear(&mut self) {
+        self.truncate(Size::default());
+        self.definitions.clear();
+        self.rules.clear();
+    }
+
     pub fn expr(&self, id: ExprId) -> &Expr {
         &self.exprs[id.index()].0
     }

@@ -41,6 +41,7 @@ pub struct Program {
     unanalysed: Vec<GlobalId>,
     has_hidden_effects: bool,
     has_handlers: bool,
+    says_dynamic: bool,
 }
 
 impl Program {
@@ -66,6 +67,7 @@ impl Program {
             unanalysed,
             has_hidden_effects: false,
             has_handlers: false,
+            says_dynamic: false,
         };
         for module in [library::BASE, library::PRELUDE] {
             // The caller has no sources to render this with.
@@ -133,6 +135,10 @@ impl Program {
     /// Whether any code may catch a failure.
     pub fn has_handlers(&self) -> bool {
         self.has_handlers
+    }
+
+    pub fn says_dynamic(&self) -> bool {
+        self.says_dynamic
     }
 
     /// An export of an untyped library module, which is loaded if need be.

@@ -150,19 +150,18 @@ impl Program {
 
     /// Runs `lower`, does the jobs of all that its code reaches, and simplifies the whole into the program.
     fn compiling(&mut self, home: &Home, lower: impl FnOnce(&mut Program) -> Result<Vec<GlobalId>>) -> Result<()> {
-        let (start, mut done) = (self.draft.exprs.len(), Vec::new());
+        let mut done = Vec::new();
         let outcome = lower(self).and_then(|due| {
             if !home.file.is_typed() && self.types.builtin.is_some() {
-                self.refuse_overloaded(start)?;
+                self.refuse_overloaded()?;
             }
-            self.do_jobs(start, due, &mut done)
+            self.do_jobs(due, &mut done)
         });
         match outcome {
             Ok(()) => self.simplify(),
             Err(_) => {
                 self.types.jobs.extend(done);
-                self.draft.definitions.clear();
-                self.draft.rules.clear();
+                self.draft.clear();
             }
         }
         outcome
@@ -177,8 +176,12 @@ impl Program {
         fuse(&mut self.core, &self.sources, &defined);
         self.unanalysed.extend(defined);
         for (expr, _) in &self.core.exprs[start..] {
-            self.has_handlers |= matches!(expr, Expr::Prim(Prim::Try, _));
-            self.strictness.is_order_visible |= matches!(expr, Expr::Prim(Prim::Trace, _));
+            match expr {
+                Expr::Prim(Prim::Try, _) => self.has_handlers = true,
+                Expr::Prim(Prim::Dynamic, _) => self.says_dynamic = true,
+                Expr::Prim(Prim::Trace, _) => self.strictness.is_order_visible = true,
+                _ => {}
+            }
         }
     }
 
@@ -191,8 +194,8 @@ impl Program {
         }
     }
 
-    fn refuse_overloaded(&mut self, start: usize) -> Result<()> {
-        for (expr, span) in &self.draft.exprs[start..] {
+    fn refuse_overloaded(&mut self) -> Result<()> {
+        for (expr, span) in &self.draft.exprs {
             if let &Expr::Global(global) = expr
                 && self.types.is_overloaded(global)
             {
@@ -208,8 +211,9 @@ impl Program {
         Ok(())
     }
 
-    /// Those that the draft mentions from `next` on, and those that are `due`.
-    fn do_jobs(&mut self, mut next: usize, mut due: Vec<GlobalId>, done: &mut Vec<(GlobalId, Job)>) -> Result<()> {
+    /// Those that the draft mentions, and those that are `due`.
+    fn do_jobs(&mut self, mut due: Vec<GlobalId>, done: &mut Vec<(GlobalId, Job)>) -> Result<()> {
+        let mut next = 0;
         while !self.types.jobs.is_empty() {
             due.extend(
                 self.draft.exprs[next..]

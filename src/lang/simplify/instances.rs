@@ -6,6 +6,7 @@
 //! late for.
 
 use super::Pass;
+use super::copy::Copier;
 use crate::lang::core::{Expr, ExprId, GlobalId};
 use crate::lang::draft::{DICTIONARY_PARAMETER, Definition, Draft, Role};
 use hashbrown::HashMap;
@@ -16,6 +17,7 @@ const MAX_COPIES: usize = 32;
 
 #[derive(Debug)]
 struct Overloaded {
+    /// In the draft that the simplifier keeps.
     lambda: ExprId,
     /// Which of its parameters are dictionaries.
     dictionaries: Range<usize>,
@@ -39,12 +41,13 @@ pub struct Instances {
 
 impl Instances {
     /// A dictionary itself is not copied, since that would copy all its methods.
-    pub fn add(&mut self, draft: &Draft, definition: &Definition) {
+    pub fn add(&mut self, draft: &Draft, definition: &Definition, kept: &mut Draft, copier: &mut Copier) {
         let (Expr::Lam { params, .. }, Role::Plain) = (draft.expr(definition.body), &definition.role) else { return };
         let is_dictionary = |at: &usize| &*draft.locals[params[*at].index()] == DICTIONARY_PARAMETER;
         if let Some(first) = (0..params.len()).find(is_dictionary) {
             let dictionaries = first..first + (first..params.len()).take_while(is_dictionary).count();
-            self.overloaded.insert(definition.global, Overloaded { lambda: definition.body, dictionaries, copies: 0 });
+            let lambda = copier.copy(draft, definition.body, kept, None);
+            self.overloaded.insert(definition.global, Overloaded { lambda, dictionaries, copies: 0 });
         }
     }
 
@@ -66,7 +69,7 @@ impl Instances {
 impl Pass<'_> {
     /// The draft of a copy.
     pub(super) fn instantiate(&mut self, Order { lambda, first, dictionaries, .. }: &Order) -> ExprId {
-        let copy = self.copier.copy(self.draft, *lambda, None);
+        let copy = self.copier.copy(self.kept, *lambda, self.draft, None);
         let (Expr::Lam { name, mut params, mut body }, span) = self.draft.exprs[copy.index()].clone() else {
             unreachable!("it has parameters")
         };

@@ -55,7 +55,9 @@ type Lets = Vec<(LocalId, ExprId)>;
 
 #[derive(Debug, Default)]
 pub struct Simplifier {
-    /// The draft of each function to inline.
+    /// The text of the functions that later ones may copy.
+    kept: Draft,
+    /// Where each function to inline is in that.
     unfoldings: HashMap<GlobalId, ExprId>,
     /// For each draft node, how many unfoldings have led to it.
     depths: Vec<u8>,
@@ -70,26 +72,23 @@ pub struct Simplifier {
 }
 
 impl Simplifier {
-    /// Gives the globals that the draft defines their bodies.
+    /// Gives the globals that the draft defines their bodies, and empties it.
     pub fn define(&mut self, core: &mut Core, draft: &mut Draft) {
         let definitions = std::mem::take(&mut draft.definitions);
         definitions.iter().for_each(|definition| self.dictionaries.add(definition.global, &definition.role));
         definitions.iter().for_each(|definition| self.fusions.note_arity(draft, definition));
-        definitions.iter().for_each(|definition| self.instances.add(draft, definition));
-        self.unfoldings.extend(unfoldings::choose(draft, &mut self.copier, &self.dictionaries, &definitions));
+        let Simplifier { kept, copier, dictionaries, instances, .. } = self;
+        definitions.iter().for_each(|definition| instances.add(draft, definition, kept, copier));
+        self.unfoldings.extend(unfoldings::choose(draft, kept, copier, dictionaries, &definitions));
         for &Definition { global, body, .. } in &definitions {
-            let is_kept = self.unfoldings.contains_key(&global) || self.instances.dictionaries_of(global).is_some();
-            self.give_body(
-                core,
-                draft,
-                global,
-                |pass| if is_kept { pass.copier.copy(pass.draft, body, None) } else { body },
-            );
+            self.give_body(core, draft, global, |_| body);
         }
         while let Some(order) = self.instances.orders.pop() {
             self.give_body(core, draft, order.global, |pass| pass.instantiate(&order));
         }
         core.rules.append(&mut draft.rules);
+        draft.clear();
+        self.depths.clear();
     }
 
     /// Consumes the draft that `root` gives, and drops all that is added to the draft meanwhile.
@@ -100,10 +99,11 @@ impl Simplifier {
         global: GlobalId,
         root: impl FnOnce(&mut Pass) -> ExprId,
     ) {
-        let sizes = (draft.exprs.len(), draft.locals.len(), draft.label_count);
+        let before = draft.size();
         let mut pass = Pass {
             draft,
             output: Output { core, ledger: &mut self.ledger },
+            kept: &self.kept,
             unfoldings: &self.unfoldings,
             depths: &mut self.depths,
             depth: 0,
@@ -118,16 +118,15 @@ impl Simplifier {
         let root = root(&mut pass);
         pass.prepare(root);
         core.globals[global.index()].body = pass.value(root);
-        self.depths.truncate(sizes.0);
-        draft.exprs.truncate(sizes.0);
-        draft.locals.truncate(sizes.1);
-        draft.label_count = sizes.2;
+        self.depths.truncate(before.exprs);
+        draft.truncate(before);
     }
 }
 
 struct Pass<'a> {
     draft: &'a mut Draft,
     output: Output<'a>,
+    kept: &'a Draft,
     unfoldings: &'a HashMap<GlobalId, ExprId>,
     depths: &'a mut Vec<u8>,
     /// That of the node being simplified.
@@ -243,11 +242,11 @@ impl Pass<'_> {
         let depth = self.depth;
         let global = self.known_field(global, span, &mut call).unwrap_or(global);
         if let Some(&unfolding) = self.unfoldings.get(&global).filter(|_| depth < unfoldings::MAX_DEPTH)
-            && !matches!(self.draft.expr(unfolding), Expr::Lam { params, .. } if params.len() > call.args.len())
+            && !matches!(self.kept.expr(unfolding), Expr::Lam { params, .. } if params.len() > call.args.len())
         {
             self.depths.resize(self.draft.exprs.len(), 0);
-            let copy =
-                self.copier.copy(self.draft, unfolding, Some(if call.args.is_empty() { span } else { call.span }));
+            let place = if call.args.is_empty() { span } else { call.span };
+            let copy = self.copier.copy(self.kept, unfolding, self.draft, Some(place));
             self.depths.resize(self.draft.exprs.len(), depth + 1);
             self.prepare(copy);
             return self.applied(copy, call);

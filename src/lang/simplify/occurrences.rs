@@ -47,22 +47,22 @@ impl Occurrences {
     }
 
     fn visit(&mut self, draft: &Draft, id: ExprId, depth: u32) {
-        with_stack(|| match draft.expr(id) {
+        match draft.expr(id) {
             Expr::Global(_) | Expr::Literal(_) | Expr::Fail(_) => {}
             Expr::Local(local) => {
                 let (usage, bound_at) = &mut self.locals[local.index()];
                 usage.add(*bound_at != depth);
             }
             Expr::Jump(label) => self.labels[label.index()].add(false),
+            other => with_stack(|| self.visit_parts(draft, other, depth)),
+        }
+    }
+
+    fn visit_parts(&mut self, draft: &Draft, expr: &Expr, depth: u32) {
+        match expr {
             Expr::Lam { params, body, .. } => {
                 self.bind(params, depth + 1);
                 self.visit(draft, *body, depth + 1);
-            }
-            Expr::App(function, args) => {
-                [function].into_iter().chain(args).for_each(|&it| self.visit(draft, it, depth))
-            }
-            Expr::Con(_, parts) | Expr::List(parts) | Expr::Prim(_, parts) => {
-                parts.iter().for_each(|&part| self.visit(draft, part, depth));
             }
             Expr::Let(local, value, body) => {
                 self.bind(&[*local], depth);
@@ -94,6 +94,7 @@ impl Occurrences {
                     self.visit(draft, *target, depth);
                 }
             }
-        })
+            _ => expr.for_each_child(|part| self.visit(draft, part, depth)),
+        }
     }
 }

@@ -25,9 +25,10 @@ fn is_free(draft: &Draft, dictionaries: &Dictionaries, id: ExprId) -> bool {
     }
 }
 
-/// Leaves out recursive functions, whose inlining would not end.
+/// Copies them to `kept`. Leaves out recursive functions, whose inlining would not end.
 pub fn choose(
-    draft: &mut Draft,
+    draft: &Draft,
+    kept: &mut Draft,
     copier: &mut Copier,
     dictionaries: &Dictionaries,
     definitions: &[Definition],
@@ -36,16 +37,17 @@ pub fn choose(
     for definition in definitions {
         let is_forced = definition.inlining == Inlining::Always;
         if is_forced || definition.inlining == Inlining::IfSmall && is_free(draft, dictionaries, definition.body) {
-            let size = draft.exprs.len();
-            copier.copy(draft, definition.body, None);
-            if is_forced || draft.exprs.len() - size <= SMALL {
-                candidates.push((definition, copier.globals.clone()));
+            let before = kept.size();
+            let copy = copier.copy(draft, definition.body, kept, None);
+            if is_forced || kept.exprs.len() - before.exprs <= SMALL {
+                candidates.push(((definition.global, copy), copier.globals.clone()));
+            } else {
+                kept.truncate(before);
             }
-            draft.exprs.truncate(size);
         }
     }
-    let positions: HashMap<_, _> = candidates.iter().enumerate().map(|(index, it)| (it.0.global, index)).collect();
+    let positions: HashMap<_, _> = candidates.iter().enumerate().map(|(index, it)| (it.0.0, index)).collect();
     let calls = candidates.iter().map(|it| it.1.iter().filter_map(|global| positions.get(global).copied()).collect());
     let acyclic = components(&Vec::from_iter(calls)).into_iter().filter(|component| !component.is_cyclic);
-    acyclic.map(|component| candidates[component.members[0]].0).map(|it| (it.global, it.body)).collect()
+    acyclic.map(|component| candidates[component.members[0]].0).collect()
 }

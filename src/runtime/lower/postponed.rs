@@ -6,7 +6,7 @@ use crate::code::{BlockRef, Builder, Reg};
 use crate::gc::Word;
 use crate::lang::core::{Expr, ExprId, LocalId};
 use crate::lang::prim::Prim;
-use hashbrown::HashSet;
+use smallvec::SmallVec;
 
 /// Functions that lie deeper are written with the one around them. Postponing one reads all its text, which in a long
 /// `do` block would otherwise be read once for each statement.
@@ -55,10 +55,13 @@ impl Lowering<'_> {
 
     /// Gives the free variables of the text of an entry, and notes whether that says `dynamic`.
     fn survey(&mut self, entry: BlockRef, root: ExprId) -> Vec<LocalId> {
-        let (mut pending, mut free, mut met) = (vec![root], Vec::new(), HashSet::new());
+        if self.functions.is_empty() && !self.runtime.program.says_dynamic() {
+            return Vec::new();
+        }
+        let (mut pending, mut free) = (SmallVec::<[ExprId; 32]>::from_slice(&[root]), Vec::new());
         while let Some(expr) = pending.pop().map(|id| self.core.expr(id)) {
             match *expr {
-                Expr::Local(local) => free.extend((self.is_bound(local) && met.insert(local)).then_some(local)),
+                Expr::Local(local) => free.extend(self.is_bound(local).then_some(local)),
                 Expr::Prim(Prim::Dynamic, _) => {
                     entry.hides.set(true);
                     self.note_dynamic();
@@ -68,6 +71,7 @@ impl Lowering<'_> {
             expr.for_each_child(|child| pending.push(child));
         }
         free.sort_unstable();
+        free.dedup();
         free
     }
 
