@@ -9,7 +9,7 @@ use std::time::Duration;
 fn options(sharing: Sharing, compile_after: u32) -> Options {
     let mut options = Options::default();
     options.sharing = sharing;
-    options.tuning.compile_after = compile_after;
+    (options.tuning.compile_after, options.tuning.spends_eagerly) = (compile_after, true);
     options
 }
 

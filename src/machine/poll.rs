@@ -46,6 +46,7 @@ impl Machine {
         let limit = limit.min(self.sample_stack(block));
         block = self.offer_running_loop(block);
         let now = self.reductions();
+        let limit = limit.min(self.native.note_reductions(now));
         self.clock.deadline = (now + SLICE).min(limit).min(self.specializer.next_search(&self.runtime));
         self.fuel = self.clock.deadline as i64 - now as i64;
         if stress {

@@ -28,6 +28,10 @@ const MAX_COMPILATIONS: u32 = 16;
 /// Thunks and returns get hot together with the function around them, whose code will take them in. So they wait this
 /// many times as long.
 const PART_PATIENCE: u32 = 3;
+/// Starting the compiler and its first work take as long as this many reductions. In a run that has had fewer, code must
+/// be so many times as hot as usual.
+const START_COST: u64 = 100_000;
+const FIRST_PATIENCE: u32 = 8;
 const LARGE: u32 = 150;
 /// The more has been compiled, the hotter code must be: by one step for each so many operations, up to a limit.
 const OPERATIONS_PER_STEP: u32 = 15_000;
@@ -180,6 +184,8 @@ pub struct Native {
     pub context: Box<Context>,
     /// A block is offered to this tier once its `entries` are above this.
     pub threshold: u32,
+    /// The same once the compiler has started, or the run has been long enough to pay for that.
+    later_threshold: u32,
     pub counts: Counts,
     kind: Kind,
     server: Server,
@@ -201,9 +207,11 @@ pub struct Native {
 impl Native {
     pub fn new(options: &Options, server: Server) -> Native {
         let kind = Kind::choose(options.tuning.portable_code).filter(|_| options.jit);
+        let later_threshold = kind.map_or(u32::MAX, |it| options.tuning.compile_after.saturating_mul(it.slowness()));
         Native {
             context: Context::new(),
-            threshold: kind.map_or(u32::MAX, |kind| options.tuning.compile_after.saturating_mul(kind.slowness())),
+            threshold: later_threshold.saturating_mul(if options.tuning.spends_eagerly { 1 } else { FIRST_PATIENCE }),
+            later_threshold,
             kind: kind.unwrap_or(Kind::Cranelift),
             counts: Counts::default(),
             server,
@@ -223,6 +231,15 @@ impl Native {
         self.threshold != u32::MAX
     }
 
+    /// Gives the count of reductions at which it wants to be told again.
+    pub fn note_reductions(&mut self, reductions: u64) -> u64 {
+        if reductions < START_COST {
+            return START_COST;
+        }
+        self.threshold = self.later_threshold;
+        u64::MAX
+    }
+
     /// The next full collection drops the code that there is.
     pub fn change_probes(&mut self, change: impl FnOnce(&mut Probes)) {
         change(&mut self.probes);
@@ -231,7 +248,7 @@ impl Native {
 
     /// No block is offered any more, so no machine code runs.
     fn turn_off(&mut self) {
-        self.threshold = u32::MAX;
+        (self.threshold, self.later_threshold) = (u32::MAX, u32::MAX);
     }
 
     /// Says whether there is a backend, after trying to make one.
@@ -242,7 +259,9 @@ impl Native {
                 Backend::new(self.kind, 3 * self.code_limit, &self.context, self.server, self.perf_map)
             });
             match &self.backend {
-                Some(backend) => self.table.missing = backend.stubs.service(Service::Enter),
+                Some(backend) => {
+                    (self.table.missing, self.threshold) = (backend.stubs.service(Service::Enter), self.later_threshold)
+                }
                 None => self.turn_off(),
             }
             self.counts.compile_time += start.elapsed();

@@ -60,8 +60,8 @@ pub struct Tuning {
     pub budget: u32,
     /// The reductions before the first search for a running loop.
     pub sample_after: u64,
-    /// Searches whenever one is due, even if they have taken longer than the run.
-    pub searches_eagerly: bool,
+    /// Searches, specializes and compiles whenever that is due, even if it has taken longer than the run.
+    pub spends_eagerly: bool,
     /// The bytes that one specialization may keep alive by itself.
     pub hoist_cap: usize,
     /// The runs after which a block is compiled.
@@ -79,7 +79,7 @@ impl Default for Tuning {
             fuel: 500,
             budget: 20_000,
             sample_after: 10_000,
-            searches_eagerly: false,
+            spends_eagerly: false,
             hoist_cap: 2 << 20,
             compile_after: 400,
             portable_code: false,

@@ -140,7 +140,7 @@ impl Specializer {
         if self.open_shift(runtime, closure, argument) {
             return;
         }
-        let (code, calls) = (code_of(closure), closure.calls());
+        let (code, calls, heat) = (code_of(closure), closure.calls(), runtime.options.tuning.heat);
         let account = self.ledger.account(&code.origin);
         // What an opening calls may be the first level of a tower, which never recovers if that has to wait.
         let is_in_opening = || self.filling.iter().filter_map(|hole| hole.unit()).any(|unit| unit.is_opening.get());
@@ -164,13 +164,17 @@ impl Specializer {
             // Code must not take the memory that the program needs.
             (Sharing::Bounded, _) if runtime.store.bytes > runtime.options.max_memory / 2 => 2 * calls,
             (Sharing::Bounded, _) if account.is_barren() => 2 * calls,
-            (Sharing::Bounded, rent) => runtime.options.tuning.heat + rent,
+            (Sharing::Bounded, rent) if runtime.options.tuning.spends_eagerly => heat + rent,
+            (Sharing::Bounded, rent) => heat + rent.max(self.ledger.early_rent(&account)),
         };
         // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.
         code.patience.set(if needed == i64::MAX { needed } else { needed.min(2 * calls) });
-        if calls >= needed {
+        if needed == heat && calls > heat && account.has_guest.get() {
+            // It has had to wait, and so may the levels under it. One more call lets those go first.
+            closure.init_slot(0, Word::small(heat - 1));
+        } else if calls >= needed {
             self.specialize(runtime, closure);
-        } else if needed > runtime.options.tuning.heat && needed < i64::MAX {
+        } else if needed > heat && needed < i64::MAX {
             self.record.add(&code.origin, code.origin.span, Decision::Refused);
         }
     }

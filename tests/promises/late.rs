@@ -47,6 +47,19 @@ fn a_tower_may_follow_ordinary_work() {
     assert_none(shortfall("tower-tests/tower.lz", "10", "prologue"));
 }
 
+/// No function here is passed a number, so nothing is scouted, and the first level has to wait for its turn.
+#[test]
+fn a_tower_that_has_had_to_wait_collapses_from_the_bottom() {
+    let levels = "let { levels [_] = eval; levels (_ : more) = levels more self () } in";
+    let tower = format!("getArgs >>= \\[h, n] -> {levels} print (levels (replicate (read h) ()) program () (read n))");
+    let alone = reductions("tower-tests/tower.lz", "10", &tower);
+    for count in [10, 100, 1_000, 10_000] {
+        let main = format!("sum (lateSort (take {count} lateNumbers)) `seq` ({tower})");
+        let late = reductions("tower-tests/tower.lz", "10", &main);
+        assert!(2 * late < 3 * alone, "after sorting {count}: {late} reductions, against {alone}");
+    }
+}
+
 #[test]
 fn a_guest_may_be_tried_on_a_small_input_first() {
     untuned(["cek-search-tree", "lox-scopes-fib", "objects"], "general 2");

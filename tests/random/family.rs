@@ -71,14 +71,15 @@ impl Query {
     fn ask(self, session: &mut Session) -> Result<Answer, Error> {
         let capture = Capture::default();
         session.set_output(capture.clone());
-        let value = match self {
+        let outcome = match self {
             Query::Applied(laps) => {
                 let (function, laps) = (session.get("result")?, session.integer(laps));
-                session.apply(&function, &[laps])
+                session.apply(&function, &[laps]).and_then(|value| session.run(value, &[]))
             }
-            _ => session.expression(&self.text()),
+            // Until a value is handed out, code is written only as it is needed.
+            _ => session.run_expression(&self.text(), &[]),
         };
-        let failure = match value.and_then(|value| session.run(value, &[])) {
+        let failure = match outcome {
             Ok(()) => None,
             Err(Error::Runtime(message)) => Some(without_place(&message).into()),
             Err(other) => return Err(other),

@@ -38,7 +38,7 @@ fn options(sharing: Sharing, jit: bool, thresholds: Thresholds, collect_always: 
     (options.max_steps, options.max_memory) = (Some(30_000_000), 512 << 20);
     let tuning = &mut options.tuning;
     tuning.collect_always = collect_always;
-    tuning.searches_eagerly = !matches!(thresholds, Thresholds::Usual);
+    tuning.spends_eagerly = !matches!(thresholds, Thresholds::Usual);
     match thresholds {
         Thresholds::CompileAtOnce => tuning.compile_after = 0,
         Thresholds::MostlySmallBudget(random) => {

@@ -112,7 +112,7 @@ impl Specializer {
             has_taken_over(block) || block.unit().is_some_and(|unit| unit.is_guest_function || unit.is_prized.get())
         };
         let may_be_large = self.doubt().is_some();
-        self.schedule.has_lead |= runtime.options.tuning.searches_eagerly;
+        self.schedule.has_lead |= runtime.options.tuning.spends_eagerly;
         let steps = self.schedule.steps(reductions, &self.ledger, is_done(block) && !may_be_large, may_be_large)?;
         // Frames that have taken over seldom have more to gain. The rest leave room for a recursion.
         let is_thorough =

@@ -25,6 +25,8 @@ pub struct Account {
     pub stream: Cell<Option<Maker>>,
     /// Whether syntax was seen to recur in its code, a closure of it has collapsed, or the program has asked for one.
     pub has_guest: Cell<bool>,
+    /// Whether scouting has seen its closures called on the way through a guest.
+    pub is_on_guests_path: Cell<bool>,
     /// Whether the unit that it last paid for [does](crate::specialize::unit::Unit::collapses).
     pub collapses: Cell<bool>,
     /// How many calls of its closures have been scouted, apart from those that were passed a guest and opened.
@@ -57,6 +59,10 @@ impl Account {
     pub fn is_barren(&self) -> bool {
         let (all, plain) = (self.entries.get(), self.plain_entries.get());
         all >= MANY && FEW * (all - plain) < all && self.standing() < Ticks::ZERO
+    }
+
+    pub(super) fn serves_guest(&self) -> bool {
+        self.has_guest.get() || self.is_on_guests_path.get()
     }
 
     /// What it may lose on work that would otherwise be worth this much.

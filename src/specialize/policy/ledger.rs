@@ -6,7 +6,7 @@
 use super::account::{Account, Book};
 use super::{
     ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, NATIVE_SPEEDUP, OVERDRAFT,
-    PEAK_SPEEDUP, SHARE, STEP, SYNTAX, UNROLLED_STEPS,
+    PEAK_SPEEDUP, ROOM, SHARE, SHORT_WORK, SYNTAX,
 };
 use crate::code::Origin;
 use crate::specialize::unit::Unit;
@@ -136,8 +136,7 @@ impl Ledger {
     /// Whether the run has been long enough for one more search in vain. Until a guest is met they all take less than it
     /// has, so a short run loses little, and a guest waits no longer than they have taken.
     pub fn has_rented_search(&self) -> bool {
-        let shortest = STEP * UNROLLED_STEPS as i64;
-        self.searches.has_guest.get() || self.searches.standing() + self.now / 2 >= shortest
+        self.searches.has_guest.get() || self.searches.standing() + self.now / 2 >= SHORT_WORK
     }
 
     /// Whether the loops taken over so far have lost so little that another may be.
@@ -242,12 +241,21 @@ impl Ledger {
     }
 
     /// How many more calls than usual a closure on this account needs before it is specialized. A level of a
-    /// tower may owe more: if it waited, the unit above it would have to do its work too.
+    /// tower may owe more: if it waited, the unit above it would have to do its work too. For the same reason, the
+    /// losses of ordinary closures must not hold up those of a guest.
     pub fn rent(&self, account: &Account, is_level: bool) -> i64 {
         let own = account.standing();
         let allowance = if is_level { GUEST_OVERDRAFT } else { ALLOWANCE };
-        let funds = (own + allowance).min(self.overall.standing() + allowance * 2) + self.share();
+        let for_all = if account.serves_guest() { GUEST_OVERDRAFT } else { allowance } * 2;
+        let funds = (own + allowance).min(self.overall.standing() + for_all) + self.share();
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
+    }
+
+    /// The same for a run that is still too short to pay for what its closures have cost, which then goes to those that
+    /// are called often. The estimate for compiling is left out, since a short run does not come to that.
+    pub fn early_rent(&self, account: &Account) -> i64 {
+        let is_paid = self.overall.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
+        if is_paid || account.serves_guest() || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
     }
 }
 

@@ -27,6 +27,8 @@ pub const PEAK_SPEEDUP: i64 = 32;
 
 // Rent before you buy.
 
+/// The shortest search, and what closures may cost before the run has paid for any of it.
+pub const SHORT_WORK: Ticks = Ticks(STEP.0 * UNROLLED_STEPS as i64);
 /// What one lambda may lose before its closures have to earn their units, and what a plain unit may on its holes. The run
 /// may lose twice that on all lambdas, and as much on searches. That is too little for a user to notice.
 pub const ALLOWANCE: Ticks = Ticks(350_000);
