@@ -45,6 +45,10 @@ impl Sorts {
         Sorts(self.0 & other.0)
     }
 
+    pub fn with(self, other: Sorts) -> Sorts {
+        Sorts(self.0 | other.0)
+    }
+
     pub fn includes(self, other: Sorts) -> bool {
         self.0 & other.0 == other.0
     }

@@ -191,7 +191,7 @@ pub struct Code {
     #[expect(clippy::vec_box, reason = "machine code holds their addresses")]
     pub exits: Vec<Box<SideExit>>,
     /// The rows of its tables of literals.
-    pub tables: Vec<Box<[[u64; 3]]>>,
+    pub tables: Vec<Box<[u64]>>,
     /// How many arms its jump tables have.
     pub arms: u32,
     /// What [`Code::sorts_seen`] was when it was made.

@@ -11,6 +11,7 @@ mod shrink;
 mod supervise;
 mod term;
 mod typed;
+mod wide;
 
 use lsm::Stats;
 use std::collections::BTreeMap;

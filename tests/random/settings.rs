@@ -67,6 +67,13 @@ pub fn call_by_need() -> Options {
     plain(Sharing::Lazy, false)
 }
 
+/// Call-by-need, with machine code for what has run so often.
+pub fn compiled_after(runs: u32) -> Options {
+    let mut options = options(Sharing::Lazy, true, Thresholds::CompileAtOnce, false);
+    options.tuning.compile_after = runs;
+    options
+}
+
 pub fn always_collecting(sharing: Sharing) -> Options {
     options(sharing, false, Thresholds::Usual, true)
 }

@@ -71,7 +71,7 @@ impl Translator<'_, '_> {
     }
 
     /// The result of a comparison, as a word.
-    fn verdict(&mut self, prim: Prim, plan: Plan, operands: [Value; 2]) -> Val {
+    pub(super) fn verdict(&mut self, prim: Prim, plan: Plan, operands: [Value; 2]) -> Val {
         let cases: &[_] = match prim {
             Prim::Compare => {
                 &[(Prim::Lt, verdict(prim, Some(Ordering::Less))), (Prim::Eq, verdict(prim, Some(Ordering::Equal)))]

@@ -409,9 +409,8 @@ impl Translator<'_, '_> {
             Exit::Eval { then, .. } => self.evaluate(state, block, operands[0], then),
             Exit::Compare { prim, then, span, .. } => {
                 let args = [operands[0], operands[1]];
-                match self.lookup_ending(&state, block, args) {
-                    Some((lookup, plan)) => self.look_up_literal(state, lookup, plan, args),
-                    None => self.comparison(state, prim, args, block.feedback.compared.sorts(), then, span),
+                if let Some(state) = self.try_lookup(state, block, args) {
+                    self.comparison(state, prim, args, block.feedback.compared.sorts(), then, span);
                 }
             }
             Exit::Call { then, span, .. } => {

@@ -1,20 +1,23 @@
-//! A `case` on many literals, as a lookup in a table: of its results if those are constants, or else of its arms.
+//! A `case` on many literals, as a lookup in a table: of the constants of like arms, or else of the arms.
 
 use super::Translator;
+use super::like_arms::{Class, classes};
 use super::perfect_hash::PerfectHash;
 use super::plans::{Plan, choose};
 use super::state::{State, Val};
 use super::switch::{MANY_ARMS, SPARSENESS};
-use crate::code::{BlockRef, Body, Exit, Lookup, Op, Operand, Outcome, Reg};
+use crate::code::{Arm, BlockRef, Body, Exit, Lookup, Op, Operand, Outcome, Reg};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
-use crate::native::abi::{Cause, Type};
+use crate::native::abi::Cause;
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, Value};
+use hashbrown::HashSet;
+use typed_arena::Arena;
 
-/// Tests are as quick as a table of results for up to this many keys.
+/// Tests are as quick as a table of constants for up to this many keys.
 const FEW_KEYS: usize = 15;
 
 /// A block that only gives a constant: as its result, or in a register of the block that it goes to.
@@ -35,12 +38,6 @@ impl Answer<'_> {
     }
 }
 
-/// The answers of all keys, if they go to one place.
-fn answers(keys: &[(Word, Outcome)]) -> Option<Vec<Answer<'_>>> {
-    let answers: Vec<_> = keys.iter().map(|key| Answer::of(&key.1.block)).collect::<Option<_>>()?;
-    answers.iter().all(|answer| answer.receiver == answers[0].receiver).then_some(answers)
-}
-
 /// The least key and the size of the range, if the keys are integers that need no hashing.
 fn dense_range(keys: &[(Word, Outcome)]) -> Option<(i64, usize)> {
     let numbers = || keys.iter().filter_map(|key| key.0.as_int());
@@ -49,49 +46,51 @@ fn dense_range(keys: &[(Word, Outcome)]) -> Option<(i64, usize)> {
     (size <= SPARSENESS * keys.len()).then_some((least, size))
 }
 
-impl Translator<'_, '_> {
-    /// The lookup that a block ends with, if it is worth a table and its subject has had one sort.
-    pub(super) fn lookup_ending(&self, state: &State, block: BlockRef, args: [Val; 2]) -> Option<(Lookup, Plan)> {
-        (state.trial.is_none() && args[0].constant().is_none()).then_some(())?;
-        let plans = choose(state, Prim::Eq, args, block.feedback.compared.sorts());
-        let plan = plans.quick.first().filter(|plan| plans.exact && matches!(plan, Plan::Ints | Plan::Chars))?;
-        let lookup = Lookup::larger(block.body()?, FEW_KEYS)?;
-        (lookup.keys.len() > MANY_ARMS || answers(&lookup.keys).is_some()).then_some((lookup, *plan))
-    }
+fn lookup_ending(state: &State, block: BlockRef, args: [Val; 2]) -> Option<(Lookup, Plan)> {
+    (state.trial.is_none() && args[0].constant().is_none()).then_some(())?;
+    let plans = choose(state, Prim::Eq, args, block.feedback.compared.sorts());
+    let plan = plans.quick.first().filter(|plan| plans.exact && matches!(plan, Plan::Ints | Plan::Chars))?;
+    Some((Lookup::larger(block.body()?, FEW_KEYS)?, *plan))
+}
 
-    pub(super) fn look_up_literal(&mut self, mut state: State, lookup: Lookup, plan: Plan, args: [Val; 2]) {
-        let [subject, _] = self.operands(&mut state, plan, args);
-        let (Lookup { keys, mut gaps }, missed) = (lookup, self.new_block());
-        match answers(&keys) {
-            Some(answers) => self.look_up_answer(state.clone(), subject, &keys, &answers, missed),
-            None => self.look_up_arm(&state, subject, &keys, missed),
+impl Translator<'_, '_> {
+    /// Ends a block by a table, if its exit starts a lookup that is worth one and whose subject has had one sort.
+    /// Otherwise gives back the state.
+    pub(super) fn try_lookup(&mut self, mut state: State, block: BlockRef, args: [Val; 2]) -> Option<State> {
+        let Some((Lookup { keys, mut gaps }, plan)) = lookup_ending(&state, block, args) else { return Some(state) };
+        let blocks = Arena::new();
+        let classes = self.worth_sharing(&state, classes(&keys, &blocks), keys.len());
+        if classes.is_empty() && keys.len() <= MANY_ARMS {
+            return Some(state);
         }
-        self.switch_to(missed);
+        let [subject, _] = self.operands(&mut state, plan, args);
+        let tabled = HashSet::<Word>::from_iter(classes.iter().flat_map(|it| &it.members).map(|member| member.key));
+        let others = Vec::from_iter(keys.iter().copied().filter(|key| !tabled.contains(&key.0)));
+        if !classes.is_empty() {
+            let missed = self.new_block();
+            self.look_up_constants(&state, subject, &classes, missed);
+            self.switch_to(missed);
+        }
+        if !others.is_empty() {
+            let missed = self.new_block();
+            self.look_up_arm(&state, subject, &others, missed);
+            self.switch_to(missed);
+        }
         gaps.dedup_by(|a, b| self.are_alike(a.1.block, b.1.block));
         self.search_gaps(state, subject, &gaps);
+        None
     }
 
-    fn look_up_answer(
-        &mut self,
-        mut state: State,
-        subject: Value,
-        keys: &[(Word, Outcome)],
-        answers: &[Answer],
-        missed: ir::Block,
-    ) {
-        let words = || answers.iter().map(|answer| answer.value.word());
-        // The collector moves an object, and keeps its operand up to date.
-        let has_objects = words().any(Word::is_pointer);
-        let entry =
-            |it: &Answer| if has_objects { std::ptr::from_ref(it.value) as u64 } else { it.value.word().bits() };
-        let entry = self.probe(keys.iter().map(|key| key.0).zip(answers.iter().map(entry)).collect(), subject, missed);
-        let word = if has_objects { self.at.ins().load(I64, TRUSTED, entry, 0) } else { entry };
-        let value = Val::Word(word, if words().all(|it| it.as_int().is_some()) { Type::Int } else { Type::Evaluated });
-        self.code.sources.extend(keys.iter().map(|key| key.1.block));
-        state.owed += keys.iter().map(|key| i64::from(key.1.cost)).sum::<i64>() / keys.len() as i64;
-        let Some((reg, next)) = answers[0].receiver else { return self.deliver(state, value, None, true) };
-        state.set(reg, value);
-        self.go_to(state, next, true);
+    /// A few large ones that have most of the keys. Among keys that tests can tell apart, only one that has them all.
+    fn worth_sharing<'a>(&self, state: &State, classes: Vec<Class<'a>>, keys: usize) -> Vec<Class<'a>> {
+        let (most, least_keys) = if keys > MANY_ARMS { (Arm::FEW, keys / 2) } else { (1, keys) };
+        let is_fit = |class: &Class| {
+            class.members.len() > FEW_KEYS
+                && self.is_warm(class.members[0].outcome.block)
+                && !(class.guesses() && (state.wary || class.has_met_thunk()))
+        };
+        let fit = Vec::from_iter(classes.into_iter().filter(is_fit).take(most));
+        if fit.iter().map(|class| class.members.len()).sum::<usize>() >= least_keys { fit } else { Vec::new() }
     }
 
     fn look_up_arm(&mut self, state: &State, subject: Value, keys: &[(Word, Outcome)], missed: ir::Block) {
@@ -123,13 +122,14 @@ impl Translator<'_, '_> {
     }
 
     /// Gives the entry for a key, if there is one.
-    fn probe(&mut self, entries: Vec<(Word, u64)>, key: Value, missed: ir::Block) -> Value {
+    pub(super) fn probe(&mut self, entries: Vec<(Word, u64)>, key: Value, missed: ir::Block) -> Value {
         let table = PerfectHash::of(&entries);
+        let rows = table.rows.into_flattened().into_boxed_slice();
         let [hash, bucket] = [0, 1].map(|part| {
             let product = self.at.ins().imul_imm_s(key, table.multipliers[part] as i64);
             self.at.ins().ushr_imm_s(product, i64::from(table.shift))
         });
-        let start = self.int(table.rows.as_ptr() as i64);
+        let start = self.int(rows.as_ptr() as i64);
         let row = |this: &mut Self, index| {
             let offset = this.at.ins().imul_imm_s(index, PerfectHash::ROW_BYTES);
             this.at.ins().iadd(start, offset)
@@ -139,7 +139,7 @@ impl Translator<'_, '_> {
         let slot = self.at.ins().bxor(hash, displacement);
         let slot = row(self, slot);
         let [held, entry] = [PerfectHash::KEY, PerfectHash::ENTRY].map(|at| self.at.ins().load(I64, TRUSTED, slot, at));
-        self.code.tables.push(table.rows);
+        self.code.tables.push(rows);
         let is_found = self.at.ins().icmp(IntCC::Equal, held, key);
         self.require(is_found, missed);
         entry

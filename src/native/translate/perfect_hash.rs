@@ -14,7 +14,7 @@ pub struct PerfectHash {
     pub multipliers: [u64; 2],
     pub shift: u32,
     /// A displacement, a key and its entry. No key is zero, which marks a free row.
-    pub rows: Box<[[u64; 3]]>,
+    pub rows: Vec<[u64; 3]>,
 }
 
 impl PerfectHash {
@@ -49,6 +49,6 @@ impl PerfectHash {
                 rows[hash(0, key) ^ displacement][1..].copy_from_slice(&[key.bits(), entry]);
             }
         }
-        Some(PerfectHash { multipliers, shift, rows: rows.into() })
+        Some(PerfectHash { multipliers, shift, rows })
     }
 }
