@@ -173,12 +173,13 @@ impl Translator<'_, '_> {
     }
 
     /// Runs `translate`, which goes to an arm of a table. A function for each short arm would cost far more than the arm.
-    pub(super) fn as_arm_of_table(&mut self, arm: BlockRef, translate: impl FnOnce(&mut Self)) {
+    pub(super) fn as_arm_of_table(&mut self, state: State, arm: BlockRef, translate: impl FnOnce(&mut Self, State)) {
         self.code.arms += 1;
         self.graph.ways_in.entry(arm).or_insert(1);
         self.survey(arm, false);
         self.arm_room = if self.tabled < MAX_TABLED { ARM_SIZE } else { 0 };
-        translate(self);
+        self.frames_under_arm = state.frames.len();
+        translate(self, state);
         self.arm_room = 0;
     }
 
@@ -453,8 +454,10 @@ impl Translator<'_, '_> {
                 if state.has_virtuals() {
                     return self.go_to_with_virtuals(state, frame.block);
                 }
-                // An inlined callee may return from several places, and the survey knows nothing of that.
-                self.go_to(state, frame.block, true);
+                // An inlined callee may return from several places, and the survey knows nothing of that. But the rest
+                // of an arm has room only as long as it follows at once.
+                let is_rest_of_arm = self.arm_room > 0 && state.frames.len() >= self.frames_under_arm;
+                self.go_to(state, frame.block, !is_rest_of_arm);
             }
         }
     }

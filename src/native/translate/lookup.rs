@@ -117,7 +117,7 @@ impl Translator<'_, '_> {
             let Some(code) = code else { continue };
             self.switch_to(code);
             let state = State { owed: state.owed + i64::from(cost), ..state.clone() };
-            self.as_arm_of_table(block, |this| this.go_to(state, block, false));
+            self.as_arm_of_table(state, block, |this, state| this.go_to(state, block, false));
         }
     }
 

@@ -77,6 +77,7 @@ struct Translator<'j, 'f> {
     /// Those at the starts of the arms of tables, which are counted apart, and how many more the present arm may have.
     tabled: u32,
     arm_room: u32,
+    frames_under_arm: usize,
     makes_calls: bool,
     has_met_seam: bool,
     /// Set when something has more values than a call can pass.
@@ -105,6 +106,7 @@ impl Job<'_> {
             size: 0,
             tabled: 0,
             arm_room: 0,
+            frames_under_arm: 0,
             makes_calls: false,
             has_met_seam: false,
             overflowed: false,

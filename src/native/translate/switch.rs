@@ -37,8 +37,8 @@ impl Translator<'_, '_> {
             self.switch_to(code);
             let mut state = state.clone();
             state.facts.note_constructor(word, arm.tag);
-            let take = |this: &mut Self| this.take_arm(state, word, arm);
-            if is_table { self.as_arm_of_table(arm.block, take) } else { take(self) }
+            let take = |this: &mut Self, state| this.take_arm(state, word, arm);
+            if is_table { self.as_arm_of_table(state, arm.block, take) } else { take(self, state) }
         }
         self.switch_to(unmatched);
         if let Some(default) = default {
