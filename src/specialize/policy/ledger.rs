@@ -133,10 +133,12 @@ impl Ledger {
         self.searches.standing() + self.searches.overdraft(ALLOWANCE * 2) + self.share() >= Ticks::ZERO
     }
 
-    /// Whether the run has been long enough for one more search in vain. Until a guest is met they all take less than it
-    /// has, so a short run loses little, and a guest waits no longer than they have taken.
+    /// Whether the run has been long enough for one more search in vain. Until a guest is met, searches and closures
+    /// together lose less than it has taken, so a short run loses little, and a guest waits no longer than they have.
+    /// Closures go first, since a loop that took over in a tower would wrap levels that are not yet specialized.
     pub fn has_rented_search(&self) -> bool {
-        self.searches.has_guest.get() || self.searches.standing() + self.now / 2 >= SHORT_WORK
+        let lost = self.searches.standing() + self.overall.balance.get().min(Ticks::ZERO);
+        self.searches.has_guest.get() || lost + self.now / 2 >= SHORT_WORK
     }
 
     /// Whether the loops taken over so far have lost so little that another may be.
