@@ -43,6 +43,10 @@ impl Lowering<'_> {
         self.function().locals.insert(local, word);
     }
 
+    pub(super) fn has_bound_any(&self) -> bool {
+        !self.captures.binders.is_empty()
+    }
+
     pub(super) fn is_bound(&self, local: LocalId) -> bool {
         self.captures.binders.contains_key(&local)
     }
