@@ -5,6 +5,7 @@
 use super::prim::Prim;
 use hashbrown::HashMap;
 use num_bigint::BigInt;
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 /// Declares a `u32` index that cannot be mixed with another kind.
@@ -30,6 +31,10 @@ index_type!(/** A top-level definition. */ GlobalId);
 index_type!(/** A constructor. Several declarations may share one. */ ConId);
 index_type!(/** A `data` or `newtype` declaration. */ TypeId);
 index_type!(/** A join point. Each is bound in exactly one place. */ LabelId);
+
+/// Nearly all nodes have so few parts that they need no memory of their own.
+pub type Exprs = SmallVec<[ExprId; 4]>;
+pub type Binders = SmallVec<[LocalId; 4]>;
 
 /// Constructors that exist before any source is read, in the order of their ids.
 impl ConId {
@@ -90,17 +95,17 @@ pub enum Expr {
     /// At least one parameter. `name` is that of the binding, or of the nearest one around.
     Lam {
         name: Rc<str>,
-        params: Vec<LocalId>,
+        params: Binders,
         body: ExprId,
     },
     /// At least one argument. All are lazy.
-    App(ExprId, Vec<ExprId>),
+    App(ExprId, Exprs),
     /// Saturated, with lazy fields: a strict field is a `Case` around this.
-    Con(ConId, Vec<ExprId>),
+    Con(ConId, Exprs),
     /// A literal list, flat so that a long one is not deep.
-    List(Vec<ExprId>),
+    List(Exprs),
     /// Saturated. Evaluates its operands from left to right.
-    Prim(Prim, Vec<ExprId>),
+    Prim(Prim, Exprs),
     /// One lazy binding that does not mention itself.
     Let(LocalId, ExprId, ExprId),
     /// One strongly connected group of lazy bindings.
@@ -163,12 +168,12 @@ pub struct Alt {
     pub con: ConId,
     /// The variables stand for successive fields, after this many. So a selector's size is not that of its record.
     pub skipped: usize,
-    pub fields: Vec<LocalId>,
+    pub fields: Binders,
     pub body: ExprId,
 }
 
 impl Alt {
-    pub fn new(con: ConId, fields: Vec<LocalId>, body: ExprId) -> Alt {
+    pub fn new(con: ConId, fields: Binders, body: ExprId) -> Alt {
         Alt { con, skipped: 0, fields, body }
     }
 }

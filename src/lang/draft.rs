@@ -1,6 +1,7 @@
 //! Core expressions as lowering writes them, before the simplifier copies them into the program.
 
 use super::core::{Alt, ConId, Expr, ExprId, GlobalId, LabelId, LocalId, Rule, Span};
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 /// The name of each parameter in which an overloaded function takes a dictionary. No source can spell it.
@@ -44,6 +45,8 @@ pub struct Draft {
     pub exprs: Vec<(Expr, Span)>,
     pub locals: Vec<Rc<str>>,
     pub label_count: u32,
+    /// That of every binder that nothing uses.
+    unused_name: Option<Rc<str>>,
     /// What waits for the simplifier.
     pub definitions: Vec<Definition>,
     pub rules: Vec<Rule>,
@@ -99,7 +102,8 @@ impl Draft {
 
     /// A case whose binder is unused, which the simplifier counts on wherever there are alternatives.
     pub fn case(&mut self, subject: ExprId, alts: Vec<Alt>, default: Option<ExprId>, span: Span) -> ExprId {
-        let binder = self.fresh_local("v");
+        let name = self.unused_name.get_or_insert_with(|| "v".into()).clone();
+        let binder = self.fresh_local(name);
         self.add(Expr::Case { subject, binder, alts, default }, span)
     }
 
@@ -114,6 +118,6 @@ impl Draft {
 }
 
 pub fn boolean_alts(if_true: ExprId, if_false: ExprId) -> Vec<Alt> {
-    let alt = |con, body| Alt::new(con, Vec::new(), body);
+    let alt = |con, body| Alt::new(con, SmallVec::new(), body);
     vec![alt(ConId::TRUE, if_true), alt(ConId::FALSE, if_false)]
 }

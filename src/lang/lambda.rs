@@ -1,9 +1,10 @@
 //! Reads pure lambda terms (`.lam` files) straight into core.
 
-use super::core::{Core, Expr, ExprId, Global, GlobalId, LocalId, Span};
+use super::core::{Binders, Core, Expr, ExprId, Global, GlobalId, LocalId, Span};
 use super::source::{Diagnostic, Result, SourceFile};
 use super::with_stack;
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 const TERM_NAME: &str = "term";
@@ -56,7 +57,7 @@ struct Reader<'a> {
     previous_end: usize,
     /// The binders of each name, innermost last.
     bound: HashMap<&'a str, Vec<Binder>>,
-    free: Vec<LocalId>,
+    free: Binders,
     /// Of the nearest `let` binding around.
     name: Rc<str>,
 }
@@ -123,7 +124,7 @@ impl<'a> Reader<'a> {
     fn term(&mut self) -> Result<ExprId> {
         let start = self.offset;
         let function = self.operand()?;
-        let mut args = Vec::new();
+        let mut args = SmallVec::new();
         while self.at_name() || matches!(self.token, "(" | "\\" | "λ" | "let") {
             args.push(self.operand()?);
         }
@@ -190,7 +191,7 @@ impl<'a> Reader<'a> {
     fn abstract_over(&mut self, outer: &[LocalId], body: ExprId, span: Span) -> ExprId {
         match &mut self.core.exprs[body.index()] {
             (Expr::Lam { params, .. }, place) if params.len() + outer.len() <= MAX_PARAMS => {
-                params.splice(..0, outer.iter().copied());
+                params.insert_many(0, outer.iter().copied());
                 *place = span;
                 body
             }

@@ -5,6 +5,7 @@ use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LocalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::{tree, with_stack};
 use hashbrown::HashMap;
+use smallvec::smallvec;
 
 /// The constructor of the step, and the variables that hold its fields.
 pub struct Known {
@@ -150,7 +151,7 @@ impl<'a> Copier<'a> {
         let mut aged = self.copy(function)?;
         for step in steps {
             let step = self.step(step)?;
-            aged = self.core.add(Expr::Prim(Prim::Later, vec![aged, step]), span);
+            aged = self.core.add(Expr::Prim(Prim::Later, smallvec![aged, step]), span);
         }
         self.names = outer;
         Some(lets.into_iter().rfold(aged, |body, (local, value)| self.core.add(Expr::Let(local, value, body), span)))

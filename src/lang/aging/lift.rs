@@ -8,7 +8,7 @@
 //! Then `h ys` is a behavior like any other. Both rules rewrite a copy in place, and leave it spoilt if they fail.
 
 use super::copy::Copier;
-use crate::lang::core::{Core, Expr, ExprId, GlobalId, LocalId};
+use crate::lang::core::{Core, Expr, ExprId, Exprs, GlobalId, LocalId};
 use crate::lang::tree;
 
 pub fn lift(core: &mut Core, root: ExprId, time: LocalId) -> Option<()> {
@@ -40,7 +40,7 @@ fn is_local(core: &Core, id: ExprId, sought: LocalId) -> bool {
 }
 
 /// The first rule, for a function that only calls that parameter, and passes it on unchanged to itself.
-fn fix_argument(core: &mut Core, global: GlobalId, mut args: Vec<ExprId>, at: usize) -> Option<Expr> {
+fn fix_argument(core: &mut Core, global: GlobalId, mut args: Exprs, at: usize) -> Option<Expr> {
     let (lambda, copy) = (args.remove(at), Copier::within(core, core.globals[global.index()].body)?);
     let (Expr::Lam { name, mut params, body }, span) = core.exprs[copy.index()].clone() else { return None };
     (at < params.len() && params.len() > 1).then_some(())?;

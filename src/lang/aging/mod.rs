@@ -31,6 +31,7 @@ use super::{tree, with_stack};
 pub use copy::Copier;
 use copy::Known;
 use hashbrown::{HashMap, HashSet};
+use smallvec::{SmallVec, smallvec};
 use std::rc::Rc;
 
 pub use times::{rebuilt_step, shift};
@@ -82,7 +83,7 @@ impl Aging {
         let mut alts = Vec::new();
         for (con, fields) in matched {
             let aged = pass.body(body, &names, Some(Known { con, fields: fields.clone() }))?;
-            alts.push(Alt::new(con, fields, aged));
+            alts.push(Alt::new(con, fields.into(), aged));
         }
         let body = if alts.is_empty() {
             default
@@ -91,7 +92,7 @@ impl Aging {
             core.add(Expr::Case { subject, binder, alts, default: Some(default) }, span)
         };
         params.extend((what == Derivation::Transition).then_some(step));
-        Some(core.add(Expr::Lam { name, params, body }, span))
+        Some(core.add(Expr::Lam { name, params: params.into(), body }, span))
     }
 }
 
@@ -217,7 +218,11 @@ impl Pass<'_> {
         if tree::mentions(self.core, time, |local| local == self.whole) {
             steps.push(self.core.add(Expr::Local(self.step), span));
         }
-        Some(steps.into_iter().fold(function, |it, step| self.core.add(Expr::Prim(Prim::Later, vec![it, step]), span)))
+        Some(
+            steps
+                .into_iter()
+                .fold(function, |it, step| self.core.add(Expr::Prim(Prim::Later, smallvec![it, step]), span)),
+        )
     }
 
     /// The last rule: all that is left goes under `\u`.
@@ -232,7 +237,8 @@ impl Pass<'_> {
         let (mut remainder, joins) = (Remainder::default(), std::mem::take(&mut self.joins));
         let body = self.parts(id, &mut remainder);
         self.joins = joins;
-        let lambda = self.core.add(Expr::Lam { name: self.name.clone(), params: vec![self.rest], body: body? }, span);
+        let lambda =
+            self.core.add(Expr::Lam { name: self.name.clone(), params: smallvec![self.rest], body: body? }, span);
         let closure = self.close(lambda)?;
         let bind = |body, (local, value)| self.core.add(Expr::Let(local, value, body), span);
         Some(remainder.lifted.into_iter().rfold(closure, bind))
@@ -249,7 +255,7 @@ impl Pass<'_> {
         let (aged, span) = (self.core.fresh_local("aged".into()), self.core.span(id));
         remainder.lifted.push((aged, self.head(id)?));
         let [callee, rest] = [aged, self.rest].map(|local| self.core.add(Expr::Local(local), span));
-        Some(self.core.add(Expr::App(callee, vec![rest]), span))
+        Some(self.core.add(Expr::App(callee, smallvec![rest]), span))
     }
 
     fn is_outer(&self, id: ExprId, remainder: &Remainder) -> bool {
@@ -287,7 +293,7 @@ impl Pass<'_> {
             Some(&global) => global,
             None => {
                 let name = self.name.clone();
-                let maker = Expr::Lam { name: name.clone(), params: free.clone(), body: lambda };
+                let maker = Expr::Lam { name: name.clone(), params: free[..].into(), body: lambda };
                 let maker = if free.is_empty() { lambda } else { self.core.add(maker, span) };
                 let body = Copier::within(self.core, maker)?;
                 self.core.globals.push(Global { name, module: Global::DERIVED.into(), span: Span::default(), body });
@@ -295,7 +301,7 @@ impl Pass<'_> {
             }
         };
         let maker = self.core.add(Expr::Global(global), span);
-        let args = Vec::from_iter(free.into_iter().map(|local| self.core.add(Expr::Local(local), span)));
+        let args = SmallVec::from_iter(free.into_iter().map(|local| self.core.add(Expr::Local(local), span)));
         Some(if args.is_empty() { maker } else { self.core.add(Expr::App(maker, args), span) })
     }
 }

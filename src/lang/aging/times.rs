@@ -4,6 +4,7 @@ use super::end_of;
 use crate::lang::core::{ConId, Core, Expr, ExprId, LocalId};
 use crate::lang::tree::{binders, children, nodes};
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 use std::fmt::Write;
 
 /// The constructors with fields that a variable is matched against, each with new variables for its fields.
@@ -49,7 +50,7 @@ pub fn leading_fields(core: &Core, step: ExprId) -> &[ExprId] {
 pub fn step_of(core: &mut Core, step: ExprId) -> ExprId {
     let (Expr::Con(con, mut fields), span) = core.exprs[step.index()].clone() else { return step };
     fields.pop();
-    fields.push(core.add(Expr::Con(end_of(core, con), Vec::new()), span));
+    fields.push(core.add(Expr::Con(end_of(core, con), SmallVec::new()), span));
     core.add(Expr::Con(con, fields), span)
 }
 

@@ -10,6 +10,7 @@ use crate::lang::aging::Copier;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, LocalId};
 use crate::lang::tree;
 use hashbrown::HashSet;
+use smallvec::{SmallVec, smallvec};
 
 impl Writer<'_> {
     /// Makes the next generator read its list from a box, if it can. Gives the binding of that box.
@@ -29,11 +30,11 @@ impl Writer<'_> {
         let again = Copier::within(self.core, source)?;
         let [weak, list] = ["box", "list"].map(|name| self.fresh(name));
         let remembered = self.local(list);
-        let recalled = self.open(list, Alt::new(ConId::LOST, Vec::new(), again), Some(remembered));
-        let spare = self.open(weak, Alt::new(ConId::WEAK, vec![list], recalled), None);
+        let recalled = self.open(list, Alt::new(ConId::LOST, SmallVec::new(), again), Some(remembered));
+        let spare = self.open(weak, Alt::new(ConId::WEAK, smallvec![list], recalled), None);
         // The generator now reads the box, and the spare node has its list.
         self.core.exprs.swap(source.index(), spare.index());
-        Some((weak, self.add(Expr::Con(ConId::WEAK, vec![spare]))))
+        Some((weak, self.add(Expr::Con(ConId::WEAK, smallvec![spare]))))
     }
 
     fn is_unfused_call(&self, mut list: ExprId) -> bool {

@@ -6,6 +6,7 @@ use crate::lang::aging::keep_unfused;
 use crate::lang::core::{Alt, ConId, Expr, ExprId, Literal, LocalId};
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
+use smallvec::{SmallVec, smallvec};
 
 /// The rest of a pipeline, which takes one element.
 #[derive(Clone, Copy)]
@@ -145,8 +146,10 @@ impl Writer<'_> {
         let [head, rest, binder] = ["x", "rest", "v"].map(|name| self.fresh(name));
         let (subject, element) = (self.local(list), self.local(head));
         let body = step(self, element, rest);
-        let alts =
-            vec![Alt::new(ConId::NIL, Vec::new(), self.go_on(after)), Alt::new(ConId::CONS, vec![head, rest], body)];
+        let alts = vec![
+            Alt::new(ConId::NIL, SmallVec::new(), self.go_on(after)),
+            Alt::new(ConId::CONS, smallvec![head, rest], body),
+        ];
         self.add(Expr::Case { subject, binder, alts, default: None })
     }
 
@@ -167,7 +170,7 @@ impl Writer<'_> {
             let (counter, index) = (this.fresh("i"), this.local(index));
             let lap = this.uncons(cursor, after, |this, element, rest| {
                 let number = this.local(counter);
-                let parts = if is_number_last { vec![element, number] } else { vec![number, element] };
+                let parts = if is_number_last { smallvec![element, number] } else { smallvec![number, element] };
                 let item = match function {
                     Some(function) => this.apply(function, parts),
                     None => this.add(Expr::Con(ConId::PAIR, parts)),
@@ -208,7 +211,7 @@ impl Writer<'_> {
         let loops = self.count(Counter { first, step, base: None, limit: Some(limit) }, sink, after);
         let mut loops = self.force(limit, to, loops);
         if let Some((step, second)) = step.zip(second) {
-            let operands = vec![second, self.local(first)];
+            let operands = smallvec![second, self.local(first)];
             let difference = self.add(Expr::Prim(Prim::Sub, operands));
             loops = self.force(step, difference, loops);
         }
@@ -222,7 +225,7 @@ impl Writer<'_> {
         let [start, end, is_whole, first, limit] = ["start", "end", "isWhole", "i", "limit"].map(|it| self.fresh(it));
         let base = small.is_none().then_some(start);
         let mut loops = self.count(Counter { first, step: None, base, limit: Some(limit) }, sink, after);
-        let operands = vec![self.local(end), self.double(0.5)];
+        let operands = smallvec![self.local(end), self.double(0.5)];
         let limits = [self.local(end), self.add(Expr::Prim(Prim::Add, operands))];
         let firsts = [self.integer(small.unwrap_or(0)), self.double(small.unwrap_or(0).into())];
         for (local, [whole, fractional]) in [(limit, limits), (first, firsts)] {
@@ -232,7 +235,7 @@ impl Writer<'_> {
         }
         let mut test = self.is_integer(end);
         if base.is_some() {
-            let (starts_whole, no) = (self.is_integer(start), self.add(Expr::Con(ConId::FALSE, Vec::new())));
+            let (starts_whole, no) = (self.is_integer(start), self.add(Expr::Con(ConId::FALSE, SmallVec::new())));
             test = self.branch(starts_whole, test, no);
         }
         [(is_whole, test), (end, to), (start, from)].into_iter().fold(loops, |body, it| self.force(it.0, it.1, body))
@@ -242,24 +245,24 @@ impl Writer<'_> {
     fn give(&mut self, element: ExprId, sink: &Sink, place: Place) -> ExprId {
         with_stack(|| match *sink {
             Sink::List => {
-                let fields = vec![element, self.go_on(place)];
+                let fields = smallvec![element, self.go_on(place)];
                 self.add(Expr::Con(ConId::CONS, fields))
             }
             Sink::Consumer(consumer) => self.take_in(element, consumer, place),
             Sink::Step(Step::Map(function), then) => {
-                let mapped = self.apply(function, vec![element]);
+                let mapped = self.apply(function, smallvec![element]);
                 self.give(mapped, then, place)
             }
             Sink::Step(Step::Filter(test), then) => {
                 let name = self.fresh("x");
                 let [tested, kept] = [(); 2].map(|()| self.local(name));
                 let (passes, body, skip) =
-                    (self.apply(test, vec![tested]), self.give(kept, then, place), self.go_on(place));
+                    (self.apply(test, smallvec![tested]), self.give(kept, then, place), self.go_on(place));
                 let choice = self.branch(passes, body, skip);
                 self.add(Expr::Let(name, element, choice))
             }
             Sink::Step(Step::Flatten(function), then) => {
-                let list = function.map_or(element, |function| self.apply(function, vec![element]));
+                let list = function.map_or(element, |function| self.apply(function, smallvec![element]));
                 self.each(list, then, place)
             }
             Sink::Qualifiers(generator, then) => {
@@ -276,16 +279,17 @@ impl Writer<'_> {
         let so_far = |this: &mut Self| this.local(place.total.expect("a fold has a total"));
         let value = match consumer {
             Consumer::Fold { function, .. } => {
-                let args = vec![so_far(self), element];
+                let args = smallvec![so_far(self), element];
                 self.apply(function, args)
             }
             Consumer::Sum | Consumer::Length => {
-                let operands = vec![so_far(self), if let Consumer::Sum = consumer { element } else { self.integer(1) }];
+                let operands =
+                    smallvec![so_far(self), if let Consumer::Sum = consumer { element } else { self.integer(1) }];
                 self.add(Expr::Prim(Prim::Add, operands))
             }
             Consumer::Until { test, stop } => {
-                let verdict = test.map_or(element, |test| self.apply(test, vec![element]));
-                let (result, later) = (self.add(Expr::Con(stop, Vec::new())), self.go_on(place));
+                let verdict = test.map_or(element, |test| self.apply(test, smallvec![element]));
+                let (result, later) = (self.add(Expr::Con(stop, SmallVec::new())), self.go_on(place));
                 let (if_true, if_false) = if stop == ConId::TRUE { (result, later) } else { (later, result) };
                 return self.branch(verdict, if_true, if_false);
             }
@@ -318,7 +322,7 @@ impl Writer<'_> {
 
     fn go_on(&mut self, Place { next, total }: Place) -> ExprId {
         match next {
-            Next::End(con) => self.add(total.map_or(Expr::Con(con, Vec::new()), Expr::Local)),
+            Next::End(con) => self.add(total.map_or(Expr::Con(con, SmallVec::new()), Expr::Local)),
             Next::Walk { go, rest } => {
                 let rest = self.local(rest);
                 self.lap(go, [rest], total)
@@ -336,7 +340,7 @@ impl Writer<'_> {
 
     fn advance(&mut self, counter: LocalId, step: Option<LocalId>) -> ExprId {
         let step = self.add(step.map_or(Expr::Literal(Literal::Integer(1.into())), Expr::Local));
-        let operands = vec![self.local(counter), step];
+        let operands = smallvec![self.local(counter), step];
         self.add(Expr::Prim(Prim::Add, operands))
     }
 

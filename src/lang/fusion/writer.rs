@@ -1,11 +1,12 @@
 //! Adds nodes to core.
 
 use super::stages::Stages;
-use crate::lang::core::{Core, Expr, ExprId, GlobalId, Literal, LocalId, Span};
+use crate::lang::core::{Core, Expr, ExprId, Exprs, GlobalId, Literal, LocalId, Span};
 use crate::lang::draft::boolean_alts;
 use crate::lang::prim::Prim;
 use crate::lang::source::Sources;
 use hashbrown::HashSet;
+use smallvec::smallvec;
 use std::rc::Rc;
 
 pub struct Writer<'a> {
@@ -36,7 +37,7 @@ impl Writer<'_> {
     }
 
     /// `(\xs -> e) ys = let xs = ys in e`
-    pub fn apply(&mut self, function: ExprId, args: Vec<ExprId>) -> ExprId {
+    pub fn apply(&mut self, function: ExprId, args: Exprs) -> ExprId {
         match self.core.expr(function) {
             Expr::Lam { params, body, .. } if params.len() == args.len() => {
                 let (params, body) = (params.clone(), *body);
@@ -67,17 +68,17 @@ impl Writer<'_> {
     }
 
     pub fn against_zero(&mut self, prim: Prim, local: LocalId) -> ExprId {
-        let operands = vec![self.local(local), self.integer(0)];
+        let operands = smallvec![self.local(local), self.integer(0)];
         self.add(Expr::Prim(prim, operands))
     }
 
     pub fn is_integer(&mut self, local: LocalId) -> ExprId {
-        let operands = vec![self.on_locals(Prim::Kind, [local]), self.integer(0)];
+        let operands = smallvec![self.on_locals(Prim::Kind, [local]), self.integer(0)];
         self.add(Expr::Prim(Prim::Eq, operands))
     }
 
     pub fn on_locals<const N: usize>(&mut self, prim: Prim, operands: [LocalId; N]) -> ExprId {
-        let operands = operands.map(|local| self.local(local)).into();
+        let operands = operands.into_iter().map(|local| self.local(local)).collect();
         self.add(Expr::Prim(prim, operands))
     }
 

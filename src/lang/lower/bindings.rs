@@ -9,6 +9,7 @@ use crate::lang::names::check_binders;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Binding, Bindings, Clause, Name, Node};
 use hashbrown::HashSet;
+use smallvec::{SmallVec, smallvec};
 
 const BINDING_PLACE: &str = "the binding of";
 
@@ -176,7 +177,7 @@ impl<'a> Lowerer<'a, '_> {
         let matched = self.or_fail(BINDING_PLACE, span, |this, failure| {
             this.match_one(local, pattern, failure, |this| {
                 let values = variables.iter().cycle().take(size).map(|name| this.variable(*name));
-                let values: Vec<_> = values.collect::<Result<_>>()?;
+                let values: SmallVec<_> = values.collect::<Result<_>>()?;
                 Ok(match tuple {
                     Some(id) => this.draft.add(Expr::Con(id, values), span),
                     None => values[0],
@@ -198,6 +199,6 @@ impl<'a> Lowerer<'a, '_> {
     /// The alternative that gives one field of a constructor.
     pub(super) fn field_alternative(&mut self, con: ConId, index: usize, span: Span) -> Alt {
         let field = self.field_variable(con, index);
-        Alt { con, skipped: index, fields: vec![field], body: self.draft.local(field, span) }
+        Alt { con, skipped: index, fields: smallvec![field], body: self.draft.local(field, span) }
     }
 }

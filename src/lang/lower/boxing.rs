@@ -4,6 +4,7 @@
 use super::Lowerer;
 use crate::lang::core::{ConId, Expr, ExprId, GlobalId, Span};
 use crate::lang::syntax::{Token, tokens};
+use smallvec::{SmallVec, smallvec};
 
 /// A module whose functions `f` have a form `f'as` that is told, and the names for boxed and for unboxed arrays.
 struct Family {
@@ -57,8 +58,8 @@ impl Lowerer<'_, '_> {
         let names_a_type = |near: &&[Token]| has_any(near, family.boxed) || has_any(near, family.unboxed);
         let nearest = [statement(all, span), definition(all, span)].into_iter().find(names_a_type);
         let is_boxed = has_any(nearest.unwrap_or(all), family.boxed);
-        let flag = self.draft.add(Expr::Con(if is_boxed { ConId::TRUE } else { ConId::FALSE }, Vec::new()), span);
+        let flag = self.draft.add(Expr::Con(if is_boxed { ConId::TRUE } else { ConId::FALSE }, SmallVec::new()), span);
         let (function, site) = (self.draft.add(Expr::Global(GlobalId(told as u32)), span), self.site_of(span));
-        Some(self.draft.add(Expr::App(function, vec![site, flag]), span))
+        Some(self.draft.add(Expr::App(function, smallvec![site, flag]), span))
     }
 }

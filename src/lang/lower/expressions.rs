@@ -1,7 +1,7 @@
 //! Lowers expressions.
 
 use super::Lowerer;
-use crate::lang::core::{ConId, Expr, ExprId, Literal, Span};
+use crate::lang::core::{Binders, ConId, Expr, ExprId, Exprs, Literal, Span};
 use crate::lang::draft::DICTIONARY_PARAMETER;
 use crate::lang::names::PRIMITIVE_PREFIX;
 use crate::lang::names::scope::Variant;
@@ -10,6 +10,7 @@ use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node};
 use crate::lang::with_stack;
 use crate::lang::wording::count;
+use smallvec::{SmallVec, smallvec};
 
 /// The negation of a number literal.
 pub fn negated(node: Node) -> Option<Literal> {
@@ -25,7 +26,7 @@ impl<'a> Lowerer<'a, '_> {
         with_stack(|| self.expression_here(node))
     }
 
-    fn expressions(&mut self, nodes: impl IntoIterator<Item = Node<'a>>) -> Result<Vec<ExprId>> {
+    fn expressions(&mut self, nodes: impl IntoIterator<Item = Node<'a>>) -> Result<Exprs> {
         nodes.into_iter().map(|node| self.expression(node)).collect()
     }
 
@@ -40,7 +41,7 @@ impl<'a> Lowerer<'a, '_> {
             Form::Operators(terms) => self.group_operators(terms).and_then(|grouped| self.expression(grouped)),
             Form::Negate(operand) => match negated(operand) {
                 Some(literal) => Ok(self.draft.add(Expr::Literal(literal), span)),
-                None => self.expression(operand).and_then(|operand| self.call_base("negate", vec![operand], span)),
+                None => self.expression(operand).and_then(|operand| self.call_base("negate", smallvec![operand], span)),
             },
             Form::RightSection(operator, operand) => self.right_section(operator, operand, span),
             Form::Function(clauses) => self.function(clauses, "a lambda in", span),
@@ -82,7 +83,8 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(self.draft.add(Expr::Con(*con, fields), span))
             }
             Form::Overloaded(dictionaries, clauses) => self.scoped(|this| {
-                let params = Vec::from_iter(dictionaries.iter().map(|_| this.draft.fresh_local(DICTIONARY_PARAMETER)));
+                let params =
+                    SmallVec::from_iter(dictionaries.iter().map(|_| this.draft.fresh_local(DICTIONARY_PARAMETER)));
                 dictionaries.iter().zip(&params).for_each(|(name, &local)| this.bind(name.text, local));
                 let function = this.function(clauses, "the definition of", span)?;
                 Ok(this.with_first_parameters(params, function, span))
@@ -97,7 +99,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn nil(&mut self, span: Span) -> ExprId {
-        self.draft.add(Expr::Con(ConId::NIL, Vec::new()), span)
+        self.draft.add(Expr::Con(ConId::NIL, SmallVec::new()), span)
     }
 
     fn application(&mut self, function: Node<'a>, args: &[Node<'a>], span: Span) -> Result<ExprId> {
@@ -126,9 +128,9 @@ impl<'a> Lowerer<'a, '_> {
         };
         let value = self.expression(operand)?;
         let (left, right) = (self.draft.fresh_local("x"), self.draft.fresh_local("y"));
-        let args = vec![self.draft.local(left, span), self.draft.local(right, span)];
+        let args = smallvec![self.draft.local(left, span), self.draft.local(right, span)];
         let call = self.draft.add(Expr::App(function, args), span);
-        let section = self.lambda(vec![left], call, span);
+        let section = self.lambda(smallvec![left], call, span);
         Ok(self.draft.add(Expr::Let(right, value, section), span))
     }
 
@@ -157,7 +159,7 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(all) = fields.iter().copied().collect() {
             return self.construct(variant, all, span);
         }
-        let (mut params, mut shared, mut args) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut params, mut shared, mut args) = (Binders::new(), Vec::new(), Exprs::new());
         for field in fields {
             let local = self.draft.fresh_local("x");
             match field {
@@ -172,7 +174,7 @@ impl<'a> Lowerer<'a, '_> {
         shared.into_iter().rfold(function, |body, (local, value)| self.draft.add(Expr::Let(local, value, body), span))
     }
 
-    pub(super) fn construct(&mut self, variant: &Variant, mut fields: Vec<ExprId>, span: Span) -> ExprId {
+    pub(super) fn construct(&mut self, variant: &Variant, mut fields: Exprs, span: Span) -> ExprId {
         if self.is_erased(variant.id) {
             return fields[0];
         }

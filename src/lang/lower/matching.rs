@@ -13,6 +13,7 @@ use crate::lang::with_stack;
 use hashbrown::HashMap;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
+use smallvec::{SmallVec, smallvec};
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -144,7 +145,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             return self.expression(body);
         }
         let rows = self.rows(clauses)?;
-        let params: Vec<_> = (0..rows[0].columns.len()).rev().map(|column| self.subject(&rows, column)).collect();
+        let params: SmallVec<_> = (0..rows[0].columns.len()).rev().map(|column| self.subject(&rows, column)).collect();
         let body = self.clauses(&params, rows, clauses, place, span)?;
         Ok(self.lambda(params, body, span))
     }
@@ -329,7 +330,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             rows[0].bound.iter().for_each(|&(name, local)| this.bind(name, local));
             this.expression(function)
         })?;
-        let (viewed, args) = (self.draft.fresh_local("view"), vec![self.draft.local(subject, span)]);
+        let (viewed, args) = (self.draft.fresh_local("view"), smallvec![self.draft.local(subject, span)]);
         let (call, subjects) = (self.draft.add(Expr::App(function, args), span), [others, &[viewed]].concat());
         // A failure shows the subject, and not its view.
         let otherwise = self.mismatch(subject, failure);
@@ -349,7 +350,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         for (head, rows) in partition(rows, |head| head.constructor()) {
             let (Pattern::Con(con, patterns) | Pattern::Record(con, _, patterns)) = head else { continue };
             let columns = others.len()..others.len() + patterns.len();
-            let mut fields: Vec<_> = columns.rev().map(|column| self.subject(&rows, column)).collect();
+            let mut fields: SmallVec<_> = columns.rev().map(|column| self.subject(&rows, column)).collect();
             let subjects: Vec<_> = others.iter().chain(fields.iter().rev()).copied().collect();
             if let Pattern::Record(_, positions, _) = head {
                 positions.iter().zip(fields.clone()).for_each(|(&position, field)| fields[position] = field);
@@ -389,7 +390,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     }
 
     fn test_literal(&mut self, prim: Prim, subject: LocalId, literal: &Literal, span: Span) -> ExprId {
-        let operands = vec![self.draft.local(subject, span), self.draft.add(Expr::Literal(literal.clone()), span)];
+        let operands = smallvec![self.draft.local(subject, span), self.draft.add(Expr::Literal(literal.clone()), span)];
         self.draft.add(Expr::Prim(prim, operands), span)
     }
 

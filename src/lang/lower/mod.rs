@@ -11,7 +11,7 @@ mod rules;
 mod statements;
 mod top_level;
 
-use super::core::{Core, Expr, ExprId, GlobalId, LocalId, Span};
+use super::core::{Binders, Core, Expr, ExprId, GlobalId, LocalId, Span};
 use super::draft::{Definition, Draft, Inlining, Role};
 use super::names::constructors::Constructors;
 use super::names::locals::Locals;
@@ -82,7 +82,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     }
 
     /// `body` itself if there are no parameters.
-    fn lambda(&mut self, params: Vec<LocalId>, body: ExprId, span: Span) -> ExprId {
+    fn lambda(&mut self, params: Binders, body: ExprId, span: Span) -> ExprId {
         if params.is_empty() {
             body
         } else {
@@ -91,11 +91,11 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     }
 
     /// The same, but a function takes them before its own.
-    fn with_first_parameters(&mut self, first: Vec<LocalId>, body: ExprId, span: Span) -> ExprId {
+    fn with_first_parameters(&mut self, first: Binders, body: ExprId, span: Span) -> ExprId {
         let Expr::Lam { params, .. } = &mut self.draft.exprs[body.index()].0 else {
             return self.lambda(first, body, span);
         };
-        params.splice(0..0, first);
+        params.insert_from_slice(0, &first);
         body
     }
 

@@ -1,13 +1,14 @@
 //! Local variables in scope, and the uses of every kind of name.
 
 use super::Lowerer;
-use crate::lang::core::{Expr, ExprId, Literal, LocalId, Span};
+use crate::lang::core::{Expr, ExprId, Exprs, Literal, LocalId, Span};
 use crate::lang::names::CALL_SITE;
 use crate::lang::names::fixity::group_operators;
 use crate::lang::names::scope::{Entity, Meaning, Variant};
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Fixity, Name, Node, Term};
 use crate::lang::wording::count;
+use smallvec::smallvec;
 
 #[derive(Clone, Copy)]
 pub struct Local {
@@ -76,7 +77,7 @@ impl<'a> Lowerer<'a, '_> {
             return Ok(function);
         }
         let site = self.site_of(name.span);
-        Ok(self.draft.add(Expr::App(function, vec![site]), name.span))
+        Ok(self.draft.add(Expr::App(function, smallvec![site]), name.span))
     }
 
     /// The site that an error at `span` reports.
@@ -86,7 +87,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Calls a function of `Lsm.Base`, whatever is in scope.
-    pub(super) fn call_base(&mut self, text: &str, args: Vec<ExprId>, span: Span) -> Result<ExprId> {
+    pub(super) fn call_base(&mut self, text: &str, args: Exprs, span: Span) -> Result<ExprId> {
         let name = Name { text, span };
         let entity = self.module.base.unwrap_or(self.module.scope).resolve(name, [])?.clone();
         let function = self.reference(&entity, name)?;

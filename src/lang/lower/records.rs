@@ -7,6 +7,7 @@ use crate::lang::names::constructors::is_exhaustive;
 use crate::lang::names::scope::{Meaning, Variant};
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node, split_qualifier};
+use smallvec::{SmallVec, smallvec};
 
 type Fields<'a> = [(Name<'a>, Node<'a>)];
 
@@ -68,7 +69,7 @@ impl<'a> Lowerer<'a, '_> {
             return self.update(subject, fields, span);
         };
         let (variant, given) = self.arrange_fields(name, fields)?;
-        let mut values = Vec::new();
+        let mut values = SmallVec::new();
         for (index, field) in given.into_iter().enumerate() {
             let is_bound =
                 |pun: &Node| matches!(pun.form, Form::Variable(name) if self.locals.get(name.text).is_some());
@@ -108,7 +109,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         let mut alts = Vec::new();
         for variant in &owners {
-            let old: Vec<_> = (0..variant.strict.len()).map(|index| self.field_variable(variant.id, index)).collect();
+            let old: SmallVec<_> =
+                (0..variant.strict.len()).map(|index| self.field_variable(variant.id, index)).collect();
             let mut new = old.clone();
             for &(label, local, _) in &changes {
                 self.label_index(variant.id, label).into_iter().for_each(|index| new[index] = local);
@@ -128,7 +130,7 @@ impl<'a> Lowerer<'a, '_> {
             let index = self.label_index(owner.id, label.text);
             alts.extend(index.map(|index| self.field_alternative(owner.id, index, label.span)));
         }
-        let params = vec![self.draft.fresh_local("record")];
+        let params = smallvec![self.draft.fresh_local("record")];
         let subject = self.draft.local(params[0], label.span);
         let body = if self.is_erased(owners[0].id) {
             subject

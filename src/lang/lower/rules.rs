@@ -9,6 +9,7 @@ use crate::lang::names::scope::Meaning;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node, RuleDeclaration};
 use crate::lang::wording::count;
+use smallvec::SmallVec;
 
 /// A left side is a tree that is walked and dropped by plain recursion, so it must stay small.
 const MAX_LEFT_SIDE_NODES: usize = 200;
@@ -24,7 +25,7 @@ impl<'a> Lowerer<'a, '_> {
     pub fn rule(&mut self, rule: &'a RuleDeclaration<'a>) -> Result<()> {
         check_binders(rule.params.iter().copied(), "is bound twice in one rule")?;
         let mut left = LeftSide { params: &rule.params, used: vec![false; rule.params.len()], size: 0 };
-        let mut params: Vec<_> = rule.params.iter().map(|name| self.draft.fresh_local(name.text)).collect();
+        let mut params: SmallVec<_> = rule.params.iter().map(|name| self.draft.fresh_local(name.text)).collect();
         self.owner = rule.name.clone();
         let (pattern, body) = self.scoped(|this| {
             rule.params.iter().zip(&params).for_each(|(name, &local)| this.bind(name.text, local));

@@ -9,6 +9,7 @@ use crate::lang::names::scope::Meaning;
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Form, Name, Node, Statement};
 use crate::lang::with_stack;
+use smallvec::{SmallVec, smallvec};
 
 /// What follows the items of an inner generator: the loop of the generator around it, on the rest of its list.
 #[derive(Clone, Copy)]
@@ -59,7 +60,7 @@ impl<'a> Lowerer<'a, '_> {
             Statement::Let(bindings) => self.let_in(bindings, lower_rest),
             Statement::Plain(action) => {
                 let then = self.variable(Name { text: ">>", span: action.span })?;
-                let args = vec![self.expression(action)?, lower_rest(self)?];
+                let args = smallvec![self.expression(action)?, lower_rest(self)?];
                 Ok(self.draft.add(Expr::App(then, args), action.span))
             }
             Statement::Bind(left, right) => {
@@ -69,14 +70,17 @@ impl<'a> Lowerer<'a, '_> {
                 let action = self.draft.fresh_local("action");
                 let attempt = |this: &mut Self, failure| this.match_one(result, pattern, failure, lower_rest);
                 let matched = if pattern.is_refutable(self.core) && self.is_library_bind() {
-                    let args =
-                        vec![self.draft.local(action, span), self.draft.local(result, span), self.site_of(left.span)];
+                    let args = smallvec![
+                        self.draft.local(action, span),
+                        self.draft.local(result, span),
+                        self.site_of(left.span)
+                    ];
                     let failed = self.call_base("failDo'", args, left.span)?;
                     self.or_else(failed, left.span, attempt)?
                 } else {
                     self.or_fail("a `do` block in", left.span, attempt)?
                 };
-                let args = vec![self.draft.local(action, span), self.lambda(vec![result], matched, span)];
+                let args = smallvec![self.draft.local(action, span), self.lambda(smallvec![result], matched, span)];
                 let call = self.draft.add(Expr::App(bind, args), span);
                 Ok(self.draft.add(Expr::Let(action, value, call), span))
             }
@@ -96,7 +100,7 @@ impl<'a> Lowerer<'a, '_> {
         tail: Option<Tail>,
     ) -> Result<ExprId> {
         let Some((first, rest)) = qualifiers.split_first() else {
-            let fields = vec![self.expression(item)?, self.tail(tail, item.span)];
+            let fields = smallvec![self.expression(item)?, self.tail(tail, item.span)];
             return Ok(self.draft.add(Expr::Con(ConId::CONS, fields), item.span));
         };
         let lower_rest = |this: &mut Self, tail| with_stack(|| this.comprehension(item, rest, tail));
@@ -117,13 +121,13 @@ impl<'a> Lowerer<'a, '_> {
                     this.match_one(head, pattern, failure, |this| lower_rest(this, next))
                 })?;
                 let alts = vec![
-                    Alt::new(ConId::NIL, Vec::new(), self.tail(tail, span)),
-                    Alt::new(ConId::CONS, vec![head, rest], on_cons),
+                    Alt::new(ConId::NIL, SmallVec::new(), self.tail(tail, span)),
+                    Alt::new(ConId::CONS, smallvec![head, rest], on_cons),
                 ];
                 let subject = self.draft.local(list, span);
                 let step = self.draft.case(subject, alts, None, span);
-                let (definition, callee) = (self.lambda(vec![list], step, span), self.draft.local(function, span));
-                let start = self.draft.add(Expr::App(callee, vec![source]), span);
+                let (definition, callee) = (self.lambda(smallvec![list], step, span), self.draft.local(function, span));
+                let start = self.draft.add(Expr::App(callee, smallvec![source]), span);
                 Ok(self.draft.add(Expr::LetRec(vec![(function, definition)], start), span))
             }
         }
@@ -131,7 +135,7 @@ impl<'a> Lowerer<'a, '_> {
 
     fn tail(&mut self, tail: Option<Tail>, span: Span) -> ExprId {
         let Some(Tail { function, rest }) = tail else { return self.nil(span) };
-        let call = Expr::App(self.draft.local(function, span), vec![self.draft.local(rest, span)]);
+        let call = Expr::App(self.draft.local(function, span), smallvec![self.draft.local(rest, span)]);
         self.draft.add(call, span)
     }
 }

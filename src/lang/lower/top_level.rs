@@ -6,6 +6,7 @@ use crate::lang::draft::{Inlining, Role};
 use crate::lang::names::scope::{Meaning, Namespace};
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Bindings, Name, Node};
+use smallvec::{SmallVec, smallvec};
 
 impl<'a> Lowerer<'a, '_> {
     pub fn selectors(&mut self, labels: &[Name], own: &Namespace) {
@@ -29,7 +30,7 @@ impl<'a> Lowerer<'a, '_> {
             globals.push(global);
             self.site = takes_site.then(|| self.draft.fresh_local(SITE_PARAMETER));
             let body = self.member_value(member, &mut parts, |whole| Expr::Global(globals[whole]))?;
-            let site = Vec::from_iter(self.site.take());
+            let site = SmallVec::from_iter(self.site.take());
             let body =
                 self.with_owner(member.name.text, |this| this.with_first_parameters(site, body, member.name.span));
             self.define(global, body, inlining, Role::Plain);
@@ -40,9 +41,9 @@ impl<'a> Lowerer<'a, '_> {
     /// Defines the function that takes a field from a dictionary.
     pub fn dictionary_selector(&mut self, global: GlobalId, con: ConId, index: usize) {
         let Global { name, span, .. } = self.core.globals[global.index()].clone();
-        let (params, alts) =
-            (vec![self.draft.fresh_local("dictionary")], vec![self.field_alternative(con, index, span)]);
-        let subject = self.draft.local(params[0], span);
+        let dictionary = self.draft.fresh_local("dictionary");
+        let (params, alts) = (smallvec![dictionary], vec![self.field_alternative(con, index, span)]);
+        let subject = self.draft.local(dictionary, span);
         let body = self.draft.case(subject, alts, None, span);
         let body = self.draft.add(Expr::Lam { name, params, body }, span);
         self.define(global, body, Inlining::Always, Role::Selector(index));

@@ -9,10 +9,11 @@
 
 use super::output::is_atom;
 use super::{Call, Pass, Replacement};
-use crate::lang::core::{Expr, ExprId, Global, GlobalId, Span};
+use crate::lang::core::{Expr, ExprId, Exprs, Global, GlobalId, Span};
 use crate::lang::draft::Role;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+use smallvec::{SmallVec, smallvec};
 use std::rc::Rc;
 
 /// A global, and the constant dictionaries that it is applied to.
@@ -60,7 +61,7 @@ impl Pass<'_> {
         let dictionary = call.args.pop().map(|arg| self.value(arg))?;
         let (head, mut args) = match self.output.core.expr(dictionary) {
             Expr::App(head, args) => (self.output.core.expr(*head), args.clone()),
-            other => (other, Vec::new()),
+            other => (other, Exprs::new()),
         };
         let parts = match *head {
             Expr::Global(head) => self.dictionaries.built.get(&head).cloned().or_else(|| Some([head].into())),
@@ -69,7 +70,7 @@ impl Pass<'_> {
         let field = parts.as_ref().and_then(|parts| self.dictionaries.field(parts[0], index));
         match parts.filter(|_| field.is_some()) {
             Some(parts) => args.extend(parts[1..].iter().map(|&part| self.output.add(Expr::Global(part), span))),
-            None => args = vec![dictionary],
+            None => args = smallvec![dictionary],
         }
         args.into_iter().rev().for_each(|arg| call.args.push(self.as_draft(arg, span)));
         field
@@ -86,7 +87,7 @@ impl Pass<'_> {
     }
 
     /// Replaces an overloaded function and its dictionaries by its [copy](super::instances) for those, if they are constant.
-    pub(super) fn call_copy(&mut self, function: &mut ExprId, args: &mut Vec<ExprId>) -> Option<()> {
+    pub(super) fn call_copy(&mut self, function: &mut ExprId, args: &mut Exprs) -> Option<()> {
         let core = &mut *self.output.core;
         let &Expr::Global(head) = core.expr(*function) else { return None };
         let places = self.instances.dictionaries_of(head)?;
@@ -107,7 +108,7 @@ impl Pass<'_> {
     }
 
     /// Replaces a global and the constant dictionaries that come first among its arguments by one constant.
-    pub(super) fn share_dictionaries(&mut self, function: &mut ExprId, args: &mut Vec<ExprId>) {
+    pub(super) fn share_dictionaries(&mut self, function: &mut ExprId, args: &mut Exprs) {
         let core = &mut *self.output.core;
         let mut constants = args.iter().map_while(|&arg| self.dictionaries.constant(core.expr(arg))).peekable();
         let (&Expr::Global(head), Some(_)) = (core.expr(*function), constants.peek()) else { return };
@@ -116,7 +117,7 @@ impl Pass<'_> {
         if arity.is_some_and(|arity| arity >= parts.len()) {
             return;
         }
-        let taken = Vec::from_iter(args.drain(..parts.len() - 1));
+        let taken = SmallVec::from_iter(args.drain(..parts.len() - 1));
         let shared = *self.dictionaries.shared.entry(parts.clone()).or_insert_with(|| {
             let original = core.globals[head.index()].clone();
             let body = core.add(Expr::App(*function, taken), original.span);

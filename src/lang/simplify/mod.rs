@@ -14,7 +14,7 @@ mod ranges;
 mod unfoldings;
 mod wrappers;
 
-use super::core::{Alt, Core, Expr, ExprId, GlobalId, LabelId, LocalId, Span};
+use super::core::{Alt, Binders, Core, Expr, ExprId, Exprs, GlobalId, LabelId, LocalId, Span};
 use super::draft::{Definition, Draft};
 use super::with_stack;
 use copy::Copier;
@@ -24,6 +24,7 @@ use instances::Instances;
 use occurrences::{Occurrences, Usage};
 use output::{Ledger, Output, is_atom};
 use ranges::Fusions;
+use smallvec::SmallVec;
 
 /// What a draft variable stands for.
 #[derive(Clone, Debug)]
@@ -46,7 +47,7 @@ enum Destination {
 /// Draft arguments that wait for their function, last first.
 #[derive(Default)]
 struct Call {
-    args: Vec<ExprId>,
+    args: Exprs,
     span: Span,
 }
 
@@ -152,13 +153,14 @@ impl Pass<'_> {
         self.applied(id, Call::default())
     }
 
-    fn values(&mut self, ids: Vec<ExprId>) -> Vec<ExprId> {
-        ids.into_iter().map(|id| self.value(id)).collect()
+    fn values(&mut self, mut ids: Exprs) -> Exprs {
+        ids.iter_mut().for_each(|id| *id = self.value(*id));
+        ids
     }
 
     fn applied(&mut self, id: ExprId, call: Call) -> ExprId {
         let (expr, span) = &mut self.draft.exprs[id.index()];
-        let (expr, span) = (std::mem::replace(expr, Expr::List(Vec::new())), *span);
+        let (expr, span) = (std::mem::replace(expr, Expr::List(SmallVec::new())), *span);
         self.depth = self.depths.get(id.index()).copied().unwrap_or(0);
         with_stack(|| self.simplify(expr, span, call))
     }
@@ -224,7 +226,7 @@ impl Pass<'_> {
             let argument = self.value(argument);
             return self.output.wrap(wrapper, argument);
         }
-        let mut args = Vec::new();
+        let mut args = SmallVec::new();
         if matches!(self.output.core.expr(function), Expr::App(..))
             && let (Expr::App(inner, first), _) = self.output.take(function)
         {
@@ -261,8 +263,9 @@ impl Pass<'_> {
         renamed
     }
 
-    fn rename_all(&mut self, locals: Vec<LocalId>) -> Vec<LocalId> {
-        locals.into_iter().map(|local| self.rename(local)).collect()
+    fn rename_all(&mut self, mut locals: Binders) -> Binders {
+        locals.iter_mut().for_each(|local| *local = self.rename(*local));
+        locals
     }
 
     fn bind(&mut self, local: LocalId, value: ExprId, lets: &mut Lets) {

@@ -1,9 +1,10 @@
 //! Builds the simplified core, and makes the choices that depend on how often the result uses a variable or label.
 
-use crate::lang::core::{ConId, Core, Expr, ExprId, LabelId, Literal, LocalId, Span};
+use crate::lang::core::{ConId, Core, Expr, ExprId, Exprs, LabelId, Literal, LocalId, Span};
 use crate::lang::draft::boolean_alts;
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 /// How many steps any search takes at most, which keeps the pass linear.
@@ -27,7 +28,7 @@ pub struct Facts {
 pub struct Ledger {
     facts: Vec<Facts>,
     /// The nodes that jump to each label.
-    jumps: Vec<Vec<ExprId>>,
+    jumps: Vec<Exprs>,
 }
 
 pub struct Output<'a> {
@@ -57,7 +58,7 @@ impl Output<'_> {
     }
 
     pub fn fresh_label(&mut self) -> LabelId {
-        self.ledger.jumps.push(Vec::new());
+        self.ledger.jumps.push(SmallVec::new());
         LabelId(self.ledger.jumps.len() as u32 - 1)
     }
 
@@ -84,7 +85,7 @@ impl Output<'_> {
 
     /// Removes a node that has no parent.
     pub fn take(&mut self, id: ExprId) -> (Expr, Span) {
-        let taken = std::mem::replace(&mut self.core.exprs[id.index()], (Expr::List(Vec::new()), Span::default()));
+        let taken = std::mem::replace(&mut self.core.exprs[id.index()], (Expr::List(SmallVec::new()), Span::default()));
         if id.index() + 1 == self.core.exprs.len() {
             self.core.exprs.pop();
         }
@@ -102,7 +103,7 @@ impl Output<'_> {
     }
 
     /// The primitive, or its result if it only converts or tests a literal, as `fromInteger`, `negate` and `div` do.
-    pub fn primitive(&mut self, prim: Prim, operands: Vec<ExprId>) -> Expr {
+    pub fn primitive(&mut self, prim: Prim, operands: Exprs) -> Expr {
         let small = |index: usize| match self.core.expr(operands[index]) {
             Expr::Literal(Literal::Integer(value)) => i64::try_from(value).ok(),
             _ => None,
@@ -110,7 +111,7 @@ impl Output<'_> {
         if prim == Prim::Eq
             && let Some((a, b)) = small(0).zip(small(1))
         {
-            return Expr::Con(if a == b { ConId::TRUE } else { ConId::FALSE }, Vec::new());
+            return Expr::Con(if a == b { ConId::TRUE } else { ConId::FALSE }, SmallVec::new());
         }
         let integer = |value: i64| Literal::Integer(value.into());
         let literal = match (prim, operands.first().map(|&first| self.core.expr(first))) {

@@ -3,7 +3,7 @@
 //! The specializer cannot do this, since an action may be run twice, and so would keep its list.
 
 use super::output::Output;
-use crate::lang::core::{Expr, ExprId, GlobalId};
+use crate::lang::core::{Expr, ExprId, Exprs, GlobalId};
 use crate::lang::draft::{Definition, Draft};
 use crate::lang::names::scope::{Namespace, Scope};
 use hashbrown::HashMap;
@@ -37,7 +37,7 @@ impl Fusions {
     }
 
     /// Rewrites a simplified call, if it is such a loop.
-    pub fn apply(&self, output: &mut Output, function: &mut ExprId, args: &mut Vec<ExprId>) -> Option<()> {
+    pub fn apply(&self, output: &mut Output, function: &mut ExprId, args: &mut Exprs) -> Option<()> {
         let global = |id: ExprId| if let Expr::Global(global) = output.core.expr(id) { Some(*global) } else { None };
         let (consumer, Expr::App(range, bounds)) = (global(*function)?, output.core.expr(*args.last()?)) else {
             return None;
