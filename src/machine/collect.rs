@@ -93,7 +93,10 @@ impl Machine {
         if self.runtime.globals.retained || !full {
             self.runtime.globals.objects.values_mut().for_each(|object| *object = collector.keep(*object));
         }
-        self.runtime.globals.constants().for_each(|constant| *constant = collector.keep(*constant));
+        self.runtime.globals.trace_constants(|constant| {
+            *constant = collector.keep(*constant);
+            collector.is_young(*constant)
+        });
         let mut evictions = 0;
         if full {
             let (hoist_cap, cell) = (self.runtime.options.tuning.hoist_cap, self.runtime.stubs.aging.cell);

@@ -21,6 +21,8 @@ pub struct Globals {
     /// The entries that have no body yet. They name globals and constants that no code shows, so all must be written
     /// before any of those is dropped.
     pub(super) postponed: IndexMap<BlockRef, Postponed, DefaultHashBuilder>,
+    /// Whether a constant of theirs, or one of `texts`, may be young.
+    has_young_constants: bool,
     /// Whether they are all written by the end of each linking.
     is_eager: bool,
     structural: Vec<(Prim, Root)>,
@@ -29,10 +31,14 @@ pub struct Globals {
 }
 
 impl Globals {
-    /// What code that is yet to be written may name, apart from `objects`.
-    pub fn constants(&mut self) -> impl Iterator<Item = &mut Word> {
-        let scopes = self.postponed.values_mut().flat_map(|entry| &mut entry.scope);
-        scopes.map(|variable| &mut variable.word).chain(self.texts.values_mut())
+    /// Keeps the constants that code which is yet to be written may name. `keep` says whether each is still young.
+    pub fn trace_constants(&mut self, mut keep: impl FnMut(&mut Word) -> bool) {
+        if std::mem::take(&mut self.has_young_constants) {
+            let scopes = self.postponed.values_mut().flat_map(|entry| &mut entry.scope);
+            for constant in scopes.map(|variable| &mut variable.word).chain(self.texts.values_mut()) {
+                self.has_young_constants |= keep(constant);
+            }
+        }
     }
 
     /// The library's function that finishes a comparison.
@@ -64,6 +70,7 @@ impl Runtime {
     fn lower_with<T>(&mut self, lower: impl FnOnce(&mut Runtime, &Core) -> T) -> T {
         self.program.find_strictness();
         self.effects.has_handlers = self.program.has_handlers();
+        self.globals.has_young_constants = true;
         let core = std::mem::take(&mut self.program.core);
         let object = lower(self, &core);
         self.program.core = core;
