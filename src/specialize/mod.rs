@@ -42,8 +42,9 @@ use evaluate::{Evaluator, Workspace, intern};
 use generalize::guest::Guest;
 use policy::account::Account;
 use policy::ledger::{Ledger, compile_estimate, prepaid};
+use policy::promise::has_kin_in_scope;
 use policy::schedule::Schedule;
-use policy::{COMPILE, GAIN, HOLE, MANY, NATIVE_SPEEDUP, STEP};
+use policy::{COMPILE, FEW, GAIN, HOLE, MANY, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
@@ -164,6 +165,10 @@ impl Specializer {
             // Code must not take the memory that the program needs.
             (Sharing::Bounded, _) if runtime.store.bytes > runtime.options.max_memory / 2 => 2 * calls,
             (Sharing::Bounded, _) if account.is_barren() => 2 * calls,
+            // If this is the first level of a tower, those that are built on it while it waits never recover.
+            (Sharing::Bounded, _) if calls >= FEW as i64 && !account.is_tried.get() && has_kin_in_scope(closure) => {
+                calls
+            }
             (Sharing::Bounded, rent) if runtime.options.tuning.spends_eagerly => heat + rent,
             (Sharing::Bounded, rent) => heat + rent.max(self.ledger.early_rent(&account)),
         };
@@ -290,6 +295,7 @@ impl Specializer {
 impl Specializer {
     fn specialize(&mut self, runtime: &mut Runtime, closure: Word) {
         let account = self.ledger.account(&code_of(closure).origin);
+        account.is_tried.set(true);
         let guest = code_of(closure).unit().and_then(|unit| unit.guest.clone());
         closure.set_header(self.start_unit(runtime, closure, &[], account, guest).header());
     }

@@ -27,6 +27,8 @@ pub struct Account {
     pub has_guest: Cell<bool>,
     /// Whether scouting has seen its closures called on the way through a guest.
     pub is_on_guests_path: Cell<bool>,
+    /// Whether any closure of it has been specialized.
+    pub is_tried: Cell<bool>,
     /// Whether the unit that it last paid for [does](crate::specialize::unit::Unit::collapses).
     pub collapses: Cell<bool>,
     /// How many calls of its closures have been scouted, apart from those that were passed a guest and opened.

@@ -5,6 +5,7 @@ pub mod account;
 pub mod evict;
 pub mod guards;
 pub mod ledger;
+pub mod promise;
 pub mod schedule;
 pub mod tolerance;
 
