@@ -174,10 +174,7 @@ impl Specializer {
         };
         // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.
         code.patience.set(if needed == i64::MAX { needed } else { needed.min(2 * calls) });
-        if needed == heat && calls > heat && account.has_guest.get() {
-            // It has had to wait, and so may the levels under it. One more call lets those go first.
-            closure.init_slot(0, Word::small(heat - 1));
-        } else if calls >= needed {
+        if calls >= needed {
             self.specialize(runtime, closure);
         } else if needed > heat && needed < i64::MAX {
             self.record.add(&code.origin, code.origin.span, Decision::Refused);

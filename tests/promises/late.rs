@@ -47,13 +47,13 @@ fn a_tower_may_follow_ordinary_work() {
     assert_none(shortfall("tower-tests/tower.lz", "10", "prologue"));
 }
 
-/// No function here is passed a number, so nothing is scouted, and the first level has to wait for its turn.
+/// No function here is passed a number, so nothing is scouted.
 #[test]
-fn a_tower_that_has_had_to_wait_collapses_from_the_bottom() {
+fn a_tower_with_no_opening_may_follow_ordinary_work() {
     let levels = "let { levels [_] = eval; levels (_ : more) = levels more self () } in";
     let tower = format!("getArgs >>= \\[h, n] -> {levels} print (levels (replicate (read h) ()) program () (read n))");
     let alone = reductions("tower-tests/tower.lz", "10", &tower);
-    for count in [10, 100, 1_000, 10_000] {
+    for count in [10, 100, 300, 1_000, 7_000] {
         let main = format!("sum (lateSort (take {count} lateNumbers)) `seq` ({tower})");
         let late = reductions("tower-tests/tower.lz", "10", &main);
         assert!(2 * late < 3 * alone, "after sorting {count}: {late} reductions, against {alone}");
