@@ -170,7 +170,13 @@ impl Specializer {
                 calls
             }
             (Sharing::Bounded, rent) if runtime.options.tuning.spends_eagerly => heat + rent,
-            (Sharing::Bounded, rent) => heat + rent.max(self.ledger.early_rent(&account)),
+            (Sharing::Bounded, rent) => {
+                let early_rent = self.ledger.early_rent(&account);
+                let knows_something = closure.parts().len() > 0 && runtime.is_user_source(code.origin.span);
+                let is_put_off = rent == 0 && early_rent > 0 && calls >= heat && knows_something;
+                account.keeps_turn.update(|keeps| keeps || is_put_off);
+                heat + rent.max(early_rent)
+            }
         };
         // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.
         code.patience.set(if needed == i64::MAX { needed } else { needed.min(2 * calls) });

@@ -27,6 +27,9 @@ pub struct Account {
     pub has_guest: Cell<bool>,
     /// Whether scouting has seen its closures called on the way through a guest.
     pub is_on_guests_path: Cell<bool>,
+    /// Whether one of its closures had to wait only since the run was short. What others lose meanwhile does not then
+    /// hold up its first unit, since a closure whose few calls are long could never work that off.
+    pub keeps_turn: Cell<bool>,
     /// Whether any closure of it has been specialized.
     pub is_tried: Cell<bool>,
     /// Whether the unit that it last paid for [does](crate::specialize::unit::Unit::collapses).

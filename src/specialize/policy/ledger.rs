@@ -248,7 +248,8 @@ impl Ledger {
     pub fn rent(&self, account: &Account, is_level: bool) -> i64 {
         let own = account.standing();
         let allowance = if is_level { GUEST_OVERDRAFT } else { ALLOWANCE };
-        let for_all = if account.serves_guest() { GUEST_OVERDRAFT } else { allowance } * 2;
+        let has_turn = account.keeps_turn.get() && !account.is_tried.get();
+        let for_all = if account.serves_guest() || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
         let funds = (own + allowance).min(self.overall.standing() + for_all) + self.share();
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
     }
