@@ -26,7 +26,7 @@ pub struct Globals {
     /// Whether they are all written by the end of each linking.
     is_eager: bool,
     structural: Vec<(Prim, Root)>,
-    /// The string literals, for as long as an entry is postponed.
+    /// The string literals since all entries were last written.
     texts: HashMap<String, Word>,
 }
 

@@ -1,7 +1,7 @@
 //! A guest loses its interpreter whatever the program has done before it.
 
 use crate::measure::{Case, assert_none};
-use lsm::Options;
+use lsm::{Options, Session};
 
 /// `prologue` is ordinary work, on which searches, takeovers and closures all lose.
 const DEFINITIONS: &str = "
@@ -58,6 +58,20 @@ fn a_tower_with_no_opening_may_follow_ordinary_work() {
         let late = reductions("tower-tests/tower.lz", "10", &main);
         assert!(2 * late < 3 * alone, "after sorting {count}: {late} reductions, against {alone}");
     }
+}
+
+#[test]
+fn a_closure_that_waits_for_a_short_run_to_grow_keeps_its_turn() {
+    let run = |calls: u32| {
+        let adder = "adder n = \\y -> sum (map read (lateSort (take n lateWords))) + y";
+        let total = format!("length (show (lateSort (take 9 lateWords))) `seq` sum (map (adder 100) [1 .. {calls}])");
+        let source = format!("{DEFINITIONS}{adder}\ntotal = {total}");
+        let mut session = Session::from_source("turn.lz", &source, Options::default()).unwrap();
+        session.get("total").and_then(|total| session.show(&total)).unwrap();
+        session.stats().reductions
+    };
+    let (once, often) = (run(1), run(1_000));
+    assert!(often < 300 * once, "{often} reductions for a thousand calls, against {once} for one");
 }
 
 #[test]
