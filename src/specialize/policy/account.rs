@@ -66,10 +66,6 @@ impl Account {
         all >= MANY && FEW * (all - plain) < all && self.standing() < Ticks::ZERO
     }
 
-    pub(super) fn serves_guest(&self) -> bool {
-        self.has_guest.get() || self.is_on_guests_path.get()
-    }
-
     /// What it may lose on work that would otherwise be worth this much.
     pub(super) fn overdraft(&self, usual: Ticks) -> Ticks {
         if self.has_guest.get() { GUEST_OVERDRAFT } else { usual }

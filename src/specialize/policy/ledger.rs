@@ -249,7 +249,7 @@ impl Ledger {
         let own = account.standing();
         let allowance = if is_level { GUEST_OVERDRAFT } else { ALLOWANCE };
         let has_turn = account.keeps_turn.get() && !account.is_tried.get();
-        let for_all = if account.serves_guest() || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
+        let for_all = if account.has_guest.get() || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
         let funds = (own + allowance).min(self.overall.standing() + for_all) + self.share();
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
     }
@@ -258,7 +258,8 @@ impl Ledger {
     /// are called often. The estimate for compiling is left out, since a short run does not come to that.
     pub fn early_rent(&self, account: &Account) -> i64 {
         let is_paid = self.overall.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
-        if is_paid || account.serves_guest() || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
+        let serves_guest = account.has_guest.get() || account.is_on_guests_path.get();
+        if is_paid || serves_guest || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
     }
 }
 
