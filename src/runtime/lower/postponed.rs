@@ -48,6 +48,8 @@ impl Lowering<'_> {
             scope.push(Variable { local, word, is_value });
         }
         entry.set_params((0..(entry.arity() + captures.len()) as u32).map(Reg).collect());
+        // A caller loads them before it finds that there is no body.
+        self.runtime.store.registers = self.runtime.store.registers.max(entry.params().len());
         self.describe(entry, expr, captured);
         self.runtime.globals.postponed.insert(entry, Postponed { expr, itself, scope: scope.into(), depth });
         captures
