@@ -5,7 +5,7 @@ use super::Machine;
 use super::interpret::Next;
 use crate::code::{BlockRef, Role};
 use crate::gc::Word;
-use crate::native::abi::{Cause, SideExit, Slot, UNWINDING};
+use crate::native::abi::{Cause, Destination, SideExit, Slot, UNWINDING};
 use crate::runtime::{Fault, Outcome};
 use crate::specialize::WarmUp;
 
@@ -149,33 +149,31 @@ impl Machine {
         self.runtime.heap.next += exit.used;
         let (heap, mut arguments) = (&mut self.runtime.heap, self.native.context.words.iter());
         let mut argument = || arguments.next().map_or(0, |word| word.get());
-        let mut value = |slot: &Slot| match *slot {
+        let mut values = exit.slots.iter().map(|slot| match *slot {
             Slot::Held(held) => held.word(argument(), heap),
             Slot::Immediate(word) => word,
             // SAFETY: the operand is in a body that the running code was made from, and so keeps in place.
             Slot::Constant(address) => unsafe { *(address as *const Word) },
-        };
-        let mut slots = exit.slots.iter();
-        if let Some((block, _)) = &exit.resume {
-            block
-                .params()
-                .iter()
-                .zip(&mut slots)
-                .for_each(|(reg, slot)| self.runtime.registers[reg.index()] = value(slot));
+        });
+        let resume = exit.resume.as_ref().map(|(destination, cause)| (block_at(destination, &mut values), *cause));
+        for (reg, value) in resume.iter().flat_map(|(block, _)| block.params()).zip(&mut values) {
+            self.runtime.registers[reg.index()] = value;
         }
-        for block in &exit.frames {
+        for destination in &exit.frames {
+            let block = block_at(destination, &mut values);
             let saved = if block.role == Role::Thunk { 0 } else { block.params().len() - 1 };
-            for slot in slots.by_ref().take(saved) {
-                self.unwinding.frames.push(value(slot));
-            }
-            self.unwinding.frames.push(block.frame_word());
+            self.unwinding.frames.extend(values.by_ref().take(saved).chain([block.frame_word()]));
         }
+        let Some((block, cause)) = resume else { return UNWINDING };
         // SAFETY: an entry outlives its code.
-        self.native.note_exit(exit, unsafe { &*exit.entry });
-        match exit.resume {
-            Some((block, Cause::Poll)) => self.unwind(Pending::Next(Next::Enter(block))),
-            Some((block, _)) => self.unwind(Pending::Next(Next::Interpret(block))),
-            None => UNWINDING,
-        }
+        self.native.note_exit(exit, unsafe { &*exit.entry }, block, cause);
+        self.unwind(Pending::Next(if cause == Cause::Poll { Next::Enter(block) } else { Next::Interpret(block) }))
+    }
+}
+
+fn block_at(destination: &Destination, values: &mut impl Iterator<Item = Word>) -> BlockRef {
+    match destination {
+        Destination::Block(block) => *block,
+        Destination::Arm(blocks) => blocks[&values.next().expect("the row has a slot").bits()],
     }
 }

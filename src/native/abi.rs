@@ -8,6 +8,7 @@
 use crate::code::{BlockRef, Op, Seen};
 use crate::gc::{Header, Heap, Word};
 use crate::runtime::words;
+use hashbrown::HashMap;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -236,13 +237,21 @@ pub enum Slot {
     Constant(usize),
 }
 
+/// Where the interpreter goes on.
+#[derive(Clone)]
+pub enum Destination {
+    Block(BlockRef),
+    /// In one of the arms that share their code. A slot with the address of its row comes before its own.
+    Arm(Rc<HashMap<u64, BlockRef>>),
+}
+
 /// How to turn a native frame into frames of the interpreter.
 pub struct SideExit {
     pub entry: *const Entry,
     /// The block to run, unless a callee is unwinding.
-    pub resume: Option<(BlockRef, Cause)>,
+    pub resume: Option<(Destination, Cause)>,
     /// Innermost first. The code of a thunk stands for the update of one that was never allocated.
-    pub frames: Box<[BlockRef]>,
+    pub frames: Box<[Destination]>,
     /// The parameters of `resume`, then what each frame saves.
     pub slots: Box<[Slot]>,
     /// The reductions not yet taken from the fuel, and the bytes not yet added to the heap pointer.

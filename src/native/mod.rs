@@ -363,8 +363,10 @@ impl Native {
     }
 
     /// Counts a side exit. One that is taken often has its entry compiled again, with what has been learnt since.
-    pub fn note_exit(&mut self, exit: &SideExit, entry: &Entry) {
-        let Some((block, cause @ (Cause::Cold | Cause::Guess))) = exit.resume else { return };
+    pub fn note_exit(&mut self, exit: &SideExit, entry: &Entry, block: BlockRef, cause: Cause) {
+        if !matches!(cause, Cause::Cold | Cause::Guess) {
+            return;
+        }
         exit.taken.update(|taken| taken.saturating_add(1));
         let compilations = entry.compilations.get();
         // The arms of a table get warm one by one, and each time all are compiled again.

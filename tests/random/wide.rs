@@ -6,7 +6,7 @@ use lsm::{Options, Session, Stats};
 use std::fmt::Write;
 
 /// Each `#` is a constant of its own. All give a number, unless they fail.
-const ARMS: [&str; 20] = [
+const ARMS: [&str; 24] = [
     "#",
     "x",
     "x + #",
@@ -21,6 +21,10 @@ const ARMS: [&str; 20] = [
     "near # x",
     "choose # (x * #) (# `div` (x - 50#))",
     "1 + near # x",
+    "near 2# x * 46116860184273879# + near 1# x",
+    "# `div` (near # x - 4000) + x",
+    "if near # x > 9# then near 1# x - # else total [x, #] + #",
+    "deep (x `mod` 1#) + x * #",
     "first (x + #, #)",
     "total [x, #, #]",
     "length \"a#\"",
@@ -32,8 +36,9 @@ const ARMS: [&str; 20] = [
 const DEFINITIONS: &str = "
 near a b = if a > 200 then near (a - 1) b else a + b
 choose a b c = if a > 200 then choose (a - 1) b c else if a > 90 then c else if a > 30 then b else a
+deep n = if n < 1 then length [n, n] else head [1] + deep (n - 1)
 first (a, _) = a
-total = foldr (+) 0
+total = foldr (\\a b -> a + b) 0
 orElse = maybe 0 id
 later = length [1 .. 9]
 ";

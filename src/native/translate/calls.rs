@@ -117,6 +117,22 @@ impl Translator<'_, '_> {
         self.add_param(done, I64)
     }
 
+    /// Goes on if nothing is left to evaluate, and otherwise where `lazy` says.
+    pub(super) fn expect_value(
+        &mut self,
+        state: &mut State,
+        value: Val,
+        lazy: fn(&mut Self, &State) -> ir::Block,
+    ) -> Val {
+        if value.is_evaluated() {
+            return value;
+        }
+        let (word, lazy) = (self.word(state, value), lazy(self, state));
+        let result = Val::Word(self.peek(word, lazy), Type::Evaluated);
+        state.learn(value, result);
+        result
+    }
+
     /// The machine code that evaluates a lazy word.
     fn forcing_code(&mut self, thunk: Value) -> Value {
         let (found, other) = (self.new_block(), self.cold_block());
@@ -258,7 +274,8 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn is_worth_inlining(&self, state: &State, block: BlockRef) -> bool {
-        let waiting = state.frames.iter().filter(|frame| frame.kind == FrameKind::Then).count();
+        let waiting =
+            state.frames.iter().filter(|frame| matches!(frame.kind, FrameKind::Then | FrameKind::Arm(_))).count();
         let room = INLINED_SIZES.get(waiting).map_or(0, |&size| size.min(INLINING_BUDGET.saturating_sub(self.size)));
         let is_plentiful = block != self.job.entry.block && block.feedback.copies.get() >= MAX_COPIES;
         let room = if is_plentiful || self.job.frugal { room.min(TINY) } else { room };

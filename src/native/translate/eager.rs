@@ -252,9 +252,7 @@ impl Translator<'_, '_> {
         if then.is_none() && state.frames.is_empty() {
             return self.conclude_trial(state, value);
         }
-        let (word, lazy) = (self.word(&mut state, value), self.abandonment(&state));
-        let result = Val::Word(self.peek(word, lazy), Type::Evaluated);
-        state.learn(value, result);
+        let result = self.expect_value(&mut state, value, Self::abandonment);
         self.deliver(state, result, then, false);
     }
 }

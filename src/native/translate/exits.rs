@@ -1,9 +1,9 @@
 //! Side exits, and the guards that lead to them.
 
 use super::Translator;
-use super::state::{State, Val};
+use super::state::{Frame, FrameKind, State, Val};
 use crate::code::BlockRef;
-use crate::native::abi::{Cause, REGISTER_ARGUMENTS, Service, SideExit, Slot};
+use crate::native::abi::{Cause, Destination, REGISTER_ARGUMENTS, Service, SideExit, Slot};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 use std::cell::Cell;
@@ -15,7 +15,7 @@ const REPEATED_OPERATIONS: usize = 8;
 
 /// A point from which the interpreter can take over, and the exits made for it so far.
 struct Restart {
-    block: BlockRef,
+    destination: Destination,
     state: State,
     /// Hands over the values, to the exit whose address it is given.
     handover: Option<ir::Block>,
@@ -37,9 +37,9 @@ fn handed_over(state: &State, with_registers: bool) -> impl Iterator<Item = Val>
 
 impl Translator<'_, '_> {
     /// Marks the start of a block, whose parameters are the registers.
-    pub(super) fn mark_restart(&mut self, state: &mut State, block: BlockRef) {
+    pub(super) fn mark_restart(&mut self, state: &mut State, destination: Destination) {
         (state.restart, state.repeated, state.has_updated) = (Some(self.exits.restarts.len()), 0, false);
-        self.exits.restarts.push(Restart { block, state: state.clone(), handover: None, exits: Vec::new() });
+        self.exits.restarts.push(Restart { destination, state: state.clone(), handover: None, exits: Vec::new() });
     }
 
     /// Whether the interpreter had better take over from the last restart than from here. Exits are most of the
@@ -53,13 +53,13 @@ impl Translator<'_, '_> {
     /// Leaves the current block to the interpreter, which runs it from its restart.
     pub(super) fn restart(&mut self, state: &State, cause: Cause) -> ir::Block {
         let index = state.restart.expect("guards are within a block");
-        let Restart { block, state, handover, exits } = &self.exits.restarts[index];
+        let Restart { destination, state, handover, exits } = &self.exits.restarts[index];
         if let Some(made) = exits.iter().find(|made| made.0 == cause) {
             return made.1;
         }
-        let (block, state, handover) = (*block, state.clone(), *handover);
+        let (destination, state, handover) = (destination.clone(), state.clone(), *handover);
         let handover = handover.unwrap_or_else(|| self.handover(&state, true));
-        let exit = self.exit_through(handover, &state, Some((block, cause)));
+        let exit = self.exit_through(handover, &state, Some((destination, cause)));
         self.exits.restarts[index].handover = Some(handover);
         self.exits.restarts[index].exits.push((cause, exit));
         exit
@@ -101,7 +101,7 @@ impl Translator<'_, '_> {
     /// Code that hands over the frames, and with `resume` the registers too.
     pub(super) fn side_exit(&mut self, state: &State, resume: Option<(BlockRef, Cause)>) -> ir::Block {
         let handover = self.handover(state, resume.is_some());
-        self.exit_through(handover, state, resume)
+        self.exit_through(handover, state, resume.map(|(block, cause)| (Destination::Block(block), cause)))
     }
 
     /// Code that passes the values of a state to the side exit in its parameter.
@@ -122,7 +122,7 @@ impl Translator<'_, '_> {
         start
     }
 
-    fn exit_through(&mut self, handover: ir::Block, state: &State, resume: Option<(BlockRef, Cause)>) -> ir::Block {
+    fn exit_through(&mut self, handover: ir::Block, state: &State, resume: Option<(Destination, Cause)>) -> ir::Block {
         let slots = handed_over(state, resume.is_some()).map(|value| match value {
             Val::Immediate(word) => Slot::Immediate(word),
             Val::Constant(_, address) => Slot::Constant(address),
@@ -130,16 +130,25 @@ impl Translator<'_, '_> {
             Val::Postponed(_) => unreachable!("a postponed thunk is settled before its call"),
             Val::Virtual(_) => unreachable!("a virtual object passes no exit"),
         });
+        let destination = |frame: &Frame| match frame.kind {
+            FrameKind::Arm(rest) => self.rests.destination(rest),
+            _ => Destination::Block(frame.block),
+        };
         let exit = Box::new(SideExit {
             slots: slots.collect(),
             entry: self.job.entry,
             resume,
-            frames: state.frames.iter().rev().map(|frame| frame.block).collect(),
+            frames: state.frames.iter().rev().map(destination).collect(),
             owed: state.owed,
             used: state.used,
             taken: Cell::new(0),
         });
-        self.code.mentions.extend(exit.frames.iter().copied().chain(resume.map(|resume| resume.0)));
+        for destination in exit.frames.iter().chain(exit.resume.iter().map(|resume| &resume.0)) {
+            // Arms that share their code are among its sources.
+            if let Destination::Block(block) = destination {
+                self.code.mentions.push(*block);
+            }
+        }
         let (before, start) = (self.here(), self.cold_block());
         self.switch_to(start);
         let address = self.int(std::ptr::from_ref::<SideExit>(&exit) as i64);

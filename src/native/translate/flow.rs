@@ -6,7 +6,7 @@ use super::state::{FrameKind, State, Val};
 use crate::code::{Arm, BlockRef, Body, Exit, Op, Reg};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
-use crate::native::abi::{Cause, Type};
+use crate::native::abi::{Cause, Destination, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -29,7 +29,7 @@ const MAX_LABELS: usize = 4;
 /// Past this size, a block is not copied only to save some tests of integers.
 const COPYING_SIZE: u32 = 80;
 /// After this many compilations lost to its guesses, a block is compiled with none.
-const MAX_MISGUESSES: u8 = 2;
+pub const MAX_MISGUESSES: u8 = 2;
 
 /// A block, with the frames that wait for it.
 #[derive(PartialEq)]
@@ -237,7 +237,7 @@ impl Translator<'_, '_> {
                 let fueled = self.compare_with(IntCC::SignedGreaterThanOrEqual, state.fuel, 0);
                 let poll = self.side_exit(&state, Some((block, Cause::Poll)));
                 self.require(fueled, poll);
-                self.mark_restart(&mut state, block);
+                self.mark_restart(&mut state, Destination::Block(block));
                 if let Some(state) = self.go_on_steadily(state, block, best.expect("it was matched"), &types) {
                     self.arrive(state, code, &types, owed);
                 }
@@ -355,7 +355,7 @@ impl Translator<'_, '_> {
                 self.job.last || shares_restart && state.wary || block.feedback.misguesses.get() >= MAX_MISGUESSES;
             state.runs = block.runs.get();
             if !shares_restart {
-                self.mark_restart(&mut state, block);
+                self.mark_restart(&mut state, Destination::Block(block));
             }
         }
         self.pass_through(&mut state, block);
@@ -443,12 +443,14 @@ impl Translator<'_, '_> {
             self.at.ins().return_(&[word, fuel]);
             return;
         };
-        let value = if frame.kind == FrameKind::Callee { self.real(&mut state, value) } else { value };
+        let is_real = matches!(frame.kind, FrameKind::Callee | FrameKind::Arm(_));
+        let value = if is_real { self.real(&mut state, value) } else { value };
         let values = [value].into_iter().chain(frame.saved.iter().copied());
         match frame.kind {
             FrameKind::Phantom => self.deliver(state, value, None, shared),
             FrameKind::Update => self.update(&mut state, frame.saved[0], value, true),
             FrameKind::Callee => self.invoke(state, frame.block, values.collect()),
+            FrameKind::Arm(rest) => self.resume_arms(state, rest, value, &frame.saved),
             FrameKind::Then => {
                 state.bind(frame.block, values);
                 if state.has_virtuals() {

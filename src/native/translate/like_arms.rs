@@ -1,6 +1,6 @@
 //! The arms of a wide `case` that differ only in their constants. One piece of code can serve them all, with a table.
 
-use super::flow::successors;
+use super::flow::{MAX_MISGUESSES, successors};
 use super::plans::is_inline;
 use crate::code::{Arm, BlockRef, Body, Exit, Laziness, Op, Operand, Outcome, Reg, Sorts};
 use crate::gc::{Header, Kind, Tag, Word};
@@ -20,6 +20,8 @@ const UNSEEN: [Sorts; 2] = [Sorts::NONE; 2];
 pub enum Term {
     /// A register as it is at the start of the arm.
     Given(Reg),
+    /// A parameter of the block that has last waited for a result.
+    Resumed(usize),
     /// The result of the step at this index.
     Result(usize),
     /// The arm's constant at this index.
@@ -33,8 +35,17 @@ pub struct Sequel {
     pub params: Vec<(Reg, Term)>,
 }
 
-/// No step has an effect, or needs a frame or a place of its own. So whatever is unusual, a failure included, can be
-/// left to the interpreter from before the tests, and that runs the arm which is meant.
+/// What waits for the result of a call or an evaluation.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Waiting {
+    Caller,
+    Outside(Sequel),
+    /// The steps that come next, whose block saves these terms.
+    Rest(Vec<Term>),
+}
+
+/// No step has an effect but by a call, or needs a place of its own. So whatever is unusual, a failure included, can be
+/// left to the interpreter from before the tests or from after the last call, and that runs the arm which is meant.
 #[derive(PartialEq, Eq, Hash)]
 pub enum Step {
     /// Takes so many reductions.
@@ -48,14 +59,35 @@ pub enum Step {
     Value(Term),
     /// The steps for `True` come next, and then those for `False`.
     If(Term),
-    // Each path ends with one of these.
-    Return(Term),
-    Evaluate(Term, Option<Sequel>),
+    Evaluate(Term, Waiting),
     /// Of a closure that is the same in all arms, on as many arguments as it takes.
-    Call(Word, Term, Vec<Term>, Option<Sequel>),
+    Call(Word, Term, Vec<Term>, Waiting),
+    Return(Term),
     Goto(Sequel),
     /// Stands for a branch that has never run, and that has no shape.
     Leave,
+}
+
+impl Step {
+    pub fn has_rest(&self) -> bool {
+        matches!(self, Step::Evaluate(_, Waiting::Rest(_)) | Step::Call(.., Waiting::Rest(_)))
+    }
+
+    fn ends_path(&self) -> bool {
+        let leaves =
+            matches!(self, Step::Evaluate(..) | Step::Call(..) | Step::Return(_) | Step::Goto(_) | Step::Leave);
+        leaves && !self.has_rest()
+    }
+}
+
+/// Where the steps for `False` start, for the `If` at this index.
+pub fn else_of(steps: &[Step], branch: usize) -> usize {
+    let (mut paths, mut index) = (1, branch + 1);
+    while paths > 0 {
+        paths += i32::from(matches!(steps[index], Step::If(_))) - i32::from(steps[index].ends_path());
+        index += 1;
+    }
+    index
 }
 
 /// All that like arms have in common.
@@ -87,13 +119,17 @@ impl Class<'_> {
         self.shape.steps.iter().any(guesses)
     }
 
+    /// Whether guesses about the arms have kept failing after their calls.
+    pub fn is_wary(&self) -> bool {
+        let rests = self.shape.steps.iter().enumerate().filter(|(_, step)| step.has_rest());
+        let blocks = rests.flat_map(|(index, _)| self.members.iter().map(move |member| member.origins[index + 1].0));
+        blocks.fold(0u8, |all, block| all.saturating_add(block.feedback.misguesses.get())) >= MAX_MISGUESSES
+    }
+
+    /// Whether any arm has met a thunk where the shape has a value.
     pub fn has_met_thunk(&self) -> bool {
-        let has_met = |member: &Member| {
-            let mut steps = self.shape.steps.iter().zip(&member.origins);
-            steps
-                .any(|(step, from)| matches!(step, Step::Value(_)) && from.0.feedback.laziness.get() == Laziness::Thunk)
-        };
-        self.members.iter().any(has_met)
+        let values = self.shape.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Value(_)));
+        values.into_iter().any(|(index, _)| self.members.iter().any(|member| has_met_thunk(member.origins[index].0)))
     }
 
     /// What any of the arms has seen at a step.
@@ -133,6 +169,10 @@ fn shared_blocks(keys: &[(Word, Outcome)]) -> HashSet<BlockRef> {
         }
     }
     shared
+}
+
+fn has_met_thunk(block: BlockRef) -> bool {
+    block.feedback.laziness.get() == Laziness::Thunk
 }
 
 fn plain_body(block: &BlockRef) -> Option<&Body> {
@@ -176,9 +216,20 @@ impl<'a> Reader<'a, '_> {
         Sequel { block, params: block.params()[results..].iter().map(|&reg| (reg, self.register(reg))).collect() }
     }
 
-    /// None if the arm itself would go on there.
-    fn waiting(&self, then: Option<BlockRef>) -> Option<Option<Sequel>> {
-        then.is_none_or(|then| self.shared.contains(&then)).then(|| then.map(|then| self.sequel(then, 1)))
+    fn is_own(&self, then: &Option<BlockRef>) -> bool {
+        then.is_some_and(|then| !self.shared.contains(&then))
+    }
+
+    /// Adds a step that `then` waits for, and reads on if that is part of the arm.
+    fn wait(&mut self, step: impl FnOnce(Waiting) -> Step, then: &'a Option<BlockRef>, from: BlockRef) -> Option<()> {
+        let Some(rest) = then.as_ref().filter(|_| self.is_own(then)) else {
+            let waiting = then.map_or(Waiting::Caller, |then| Waiting::Outside(self.sequel(then, 1)));
+            return self.add(step(waiting), from, UNSEEN).map(drop);
+        };
+        let saved = rest.params()[1..].iter().map(|&reg| self.register(reg)).collect();
+        self.add(step(Waiting::Rest(saved)), from, UNSEEN)?;
+        self.bound.extend(rest.params().iter().copied().zip((0..).map(Term::Resumed)));
+        self.read(rest)
     }
 
     fn go_to(&mut self, block: &'a BlockRef, from: BlockRef) -> Option<()> {
@@ -213,36 +264,39 @@ impl<'a> Reader<'a, '_> {
         let body = plain_body(block)?;
         self.add(Step::Cost(body.cost), *block, UNSEEN)?;
         body.ops.iter().try_for_each(|op| self.operation(*block, op, Step::Primitive))?;
-        let last = match &body.exit {
-            Exit::Goto(next) => return self.go_to(next, *block),
-            Exit::Return(value) => Step::Return(self.term(value)),
+        match &body.exit {
+            Exit::Goto(next) => self.go_to(next, *block),
+            Exit::Return(value) => {
+                let value = self.term(value);
+                self.deliver(value, &None, *block)
+            }
             Exit::Eval { value, then } => {
                 let value = self.term(value);
-                let Some(sequel) = self.waiting(*then) else {
-                    let value = self.add(Step::Value(value), *block, UNSEEN)?;
-                    return self.deliver(value, then, *block);
-                };
-                Step::Evaluate(value, sequel)
+                if has_met_thunk(*block) || !self.is_own(then) {
+                    return self.wait(|waiting| Step::Evaluate(value, waiting), then, *block);
+                }
+                let value = self.add(Step::Value(value), *block, UNSEEN)?;
+                self.deliver(value, then, *block)
             }
             Exit::Compare { prim, args, then, .. } => {
                 let step = Step::Comparison(*prim, args.each_ref().map(|arg| self.term(arg)));
                 let verdict = self.add(step, *block, block.feedback.compared.sorts())?;
-                return self.deliver(verdict, then, *block);
+                self.deliver(verdict, then, *block)
             }
             Exit::Switch { subject, arms, default, .. } => {
                 let arm = |con: ConId| Arm::find(arms, Some(Tag(con.0))).map(|arm| &arm.block).or(default.as_ref());
                 arms.iter().all(|arm| [ConId::TRUE.0, ConId::FALSE.0].contains(&arm.tag.0)).then_some(())?;
                 let step = Step::If(self.term(subject));
                 self.add(step, *block, UNSEEN)?;
-                return [ConId::TRUE, ConId::FALSE].into_iter().try_for_each(|con| self.branch(arm(con)?, *block));
+                [ConId::TRUE, ConId::FALSE].into_iter().try_for_each(|con| self.branch(arm(con)?, *block))
             }
             Exit::Call { callee, args, then, .. } => {
                 let closure = Some(callee.word()).filter(|&it| it.is_closure() && code_of(it).arity() == args.len())?;
-                Step::Call(closure, self.term(callee), self.terms(args), self.waiting(*then)?)
+                let (callee, args) = (self.term(callee), self.terms(args));
+                self.wait(|waiting| Step::Call(closure, callee, args, waiting), then, *block)
             }
-            Exit::Invoke { .. } | Exit::Match { .. } | Exit::Fail { .. } => return None,
-        };
-        self.add(last, *block, UNSEEN).map(drop)
+            Exit::Invoke { .. } | Exit::Match { .. } | Exit::Fail { .. } => None,
+        }
     }
 
     fn operation(&mut self, block: BlockRef, op: &'a Op, primitive: fn(Prim, [Term; 2]) -> Step) -> Option<()> {

@@ -68,7 +68,7 @@ impl Translator<'_, '_> {
         let others = Vec::from_iter(keys.iter().copied().filter(|key| !tabled.contains(&key.0)));
         if !classes.is_empty() {
             let missed = self.new_block();
-            self.look_up_constants(&state, subject, &classes, missed);
+            self.look_up_constants(&state, subject, classes, missed);
             self.switch_to(missed);
         }
         if !others.is_empty() {
@@ -87,7 +87,7 @@ impl Translator<'_, '_> {
         let is_fit = |class: &Class| {
             class.members.len() > FEW_KEYS
                 && self.is_warm(class.members[0].outcome.block)
-                && !(class.guesses() && (state.wary || class.has_met_thunk()))
+                && !(class.guesses() && (state.wary || class.is_wary() || class.has_met_thunk()))
         };
         let fit = Vec::from_iter(classes.into_iter().filter(is_fit).take(most));
         if fit.iter().map(|class| class.members.len()).sum::<usize>() >= least_keys { fit } else { Vec::new() }
@@ -109,7 +109,7 @@ impl Translator<'_, '_> {
                 self.jump_through_table(index, &table, missed);
             }
             None => {
-                let index = self.probe(keys.iter().map(|key| key.0).zip(0..).collect(), subject, missed);
+                let index = self.probe(&Vec::from_iter(keys.iter().map(|key| key.0).zip(0..)), subject, missed);
                 self.jump_through_table(index, &Vec::from_iter(targets), missed);
             }
         }
@@ -122,8 +122,8 @@ impl Translator<'_, '_> {
     }
 
     /// Gives the entry for a key, if there is one.
-    pub(super) fn probe(&mut self, entries: Vec<(Word, u64)>, key: Value, missed: ir::Block) -> Value {
-        let table = PerfectHash::of(&entries);
+    pub(super) fn probe(&mut self, entries: &[(Word, u64)], key: Value, missed: ir::Block) -> Value {
+        let table = PerfectHash::of(entries);
         let rows = table.rows.into_flattened().into_boxed_slice();
         let [hash, bucket] = [0, 1].map(|part| {
             let product = self.at.ins().imul_imm_s(key, table.multipliers[part] as i64);

@@ -70,6 +70,7 @@ struct Translator<'j, 'f> {
     exits: exits::Exits,
     thunks: eager::Thunks,
     virtuals: results::Virtuals,
+    rests: shared_arms::Rests,
     /// The bounds that integers have from how they were computed.
     ranges: HashMap<Value, facts::Range>,
     /// The blocks and operations translated so far.
@@ -102,6 +103,7 @@ impl Job<'_> {
             exits: exits::Exits::default(),
             thunks: eager::Thunks::default(),
             virtuals: results::Virtuals::default(),
+            rests: shared_arms::Rests::default(),
             ranges: HashMap::new(),
             size: 0,
             tabled: 0,

@@ -4,6 +4,7 @@ use super::Translator;
 use super::facts::Facts;
 use super::laps::Lap;
 use super::results::VirtualId;
+use super::shared_arms::RestId;
 use crate::code::{BlockRef, Op, Operand, Reg};
 use crate::gc::{Header, Word};
 use crate::native::abi::{Sign, Type};
@@ -74,6 +75,8 @@ pub enum FrameKind {
     Update,
     /// The update of a thunk that was never allocated. Its block is that thunk's code.
     Phantom,
+    /// Waits in arms that share their code. Its block is that of one of them, and it first saves the row of the right one.
+    Arm(RestId),
 }
 
 #[derive(Clone)]
