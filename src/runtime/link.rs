@@ -100,6 +100,7 @@ impl Runtime {
         self.globals.texts.clear();
     }
 
+    /// For values that a caller of the library holds, since neither a snapshot nor a residual program writes any code.
     pub fn stop_postponing(&mut self) {
         self.globals.is_eager = true;
         self.write_all();

@@ -87,7 +87,7 @@ impl Session {
     /// The value of a top-level name, not yet evaluated. One with a class in its type is taken at its default type.
     pub fn get(&mut self, name: &str) -> Result<Value, Error> {
         let global = self.find(name)?;
-        self.prepare_to_hand_out();
+        self.machine.runtime.stop_postponing();
         if !self.machine.runtime.program.is_ready(global) {
             return self.expression(&format!("({name})"));
         }
@@ -100,18 +100,13 @@ impl Session {
         self.value(word)
     }
 
-    /// Values that the caller holds must have all their code, since neither a snapshot nor a residual program writes any.
-    fn prepare_to_hand_out(&mut self) {
-        self.machine.runtime.stop_postponing();
-    }
-
     pub(crate) fn find(&self, name: &str) -> Result<GlobalId, Error> {
         self.scope.global(name).ok_or_else(|| Error::Source(format!("error: {} does not define `{name}`", self.name)))
     }
 
     /// The value of an expression in the program's scope, not yet evaluated.
     pub fn expression(&mut self, text: &str) -> Result<Value, Error> {
-        self.prepare_to_hand_out();
+        self.machine.runtime.stop_postponing();
         self.compile(text, Purpose::Value)
     }
 

@@ -40,6 +40,7 @@ use crate::runtime::{Runtime, Sharing, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
 use generalize::guest::Guest;
+use generalize::wrapping::Wrapping;
 use policy::account::Account;
 use policy::ledger::{Ledger, compile_estimate, prepaid};
 use policy::promise::has_kin_in_scope;
@@ -171,8 +172,8 @@ impl Specializer {
             }
             (Sharing::Bounded, rent) if runtime.options.tuning.spends_eagerly => heat + rent,
             (Sharing::Bounded, rent) => {
-                let early_rent = self.ledger.early_rent(&account);
                 let knows_something = closure.parts().len() > 0 && runtime.is_user_source(code.origin.span);
+                let early_rent = self.ledger.early_rent(&account);
                 let is_put_off = rent == 0 && early_rent > 0 && calls >= heat && knows_something;
                 account.keeps_turn.update(|keeps| keeps || is_put_off);
                 heat + rent.max(early_rent)
@@ -300,7 +301,7 @@ impl Specializer {
         let account = self.ledger.account(&code_of(closure).origin);
         account.is_tried.set(true);
         let guest = code_of(closure).unit().and_then(|unit| unit.guest.clone());
-        closure.set_header(self.start_unit(runtime, closure, &[], account, guest).header());
+        closure.set_header(self.start_unit(runtime, closure, &[], &Wrapping::default(), account, guest).header());
     }
 
     /// `\xs -> f xs` as a hole, with the old code and captures of `f`, and the arguments that are `known`.
@@ -309,6 +310,7 @@ impl Specializer {
         runtime: &mut Runtime,
         closure: Word,
         known: &[Option<Word>],
+        wrapping: &Wrapping,
         account: Rc<Account>,
         guest: Option<Rc<Guest>>,
     ) -> BlockRef {
@@ -319,8 +321,13 @@ impl Specializer {
         let knows_something = closure.parts().len() > 0 || known.iter().any(Option::is_some);
         let subject = if knows_something { Subject::Closure } else { Subject::Function };
         let function = if runtime.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
+        let argument = |index: u32| known.get(index as usize).copied().flatten().unwrap_or(Word::placeholder(index));
+        let mut words = Vec::from_iter((0..arity).map(argument).chain(closure.parts()).map(Cell::new));
+        let frame = Frame { block: code, words: 0..words.len() as u32, id: self.frame_id(), site: Span::default() };
+        let mut nodes = Vec::from_iter((0..arity).map(|index| Node::Unknown(Unknown::new(Reg(index), false))));
         let unit = Unit {
             guest,
+            wrapped_inputs: wrapping.copy_into(&mut nodes, &mut words),
             maker: Maker::of(code),
             prepaid: prepaid(closure.calls()),
             age: age_of(runtime, closure).unwrap_or(0),
@@ -334,11 +341,13 @@ impl Specializer {
         unit.root.set(Some(root));
         root.set_params((0..arity).map(Reg).collect());
         root.patience.set(i64::MAX);
-        let argument = |index: u32| known.get(index as usize).copied().flatten().unwrap_or(Word::placeholder(index));
-        let words: Box<[_]> = (0..arity).map(argument).chain(closure.parts()).map(Cell::new).collect();
-        let frame = Frame { block: code, words: 0..words.len() as u32, id: self.frame_id(), site: Span::default() };
-        let nodes = (0..arity).map(|index| Node::Unknown(Unknown::new(Reg(index), false))).collect();
-        let state = State { nodes, words, frames: Box::new([frame]), start: Start::Run(None), ..State::default() };
+        let state = State {
+            nodes: nodes.into(),
+            words: words.into(),
+            frames: Box::new([frame]),
+            start: Start::Run(None),
+            ..State::default()
+        };
         root.set_state(Some(self.register_state(runtime, state)));
         root
     }

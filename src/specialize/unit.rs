@@ -90,6 +90,8 @@ pub struct Unit {
     pub subject: Subject,
     /// For an opening, and for a closure that the code of such a unit has made.
     pub guest: Option<Rc<Guest>>,
+    /// For an opening, which words of its first state are [wrapped](super::generalize::wrapping) inputs.
+    pub wrapped_inputs: Box<[usize]>,
     /// Weak: the code of its closure.
     pub root: Cell<Option<BlockRef>>,
     pub maker: Maker,
@@ -103,6 +105,8 @@ pub struct Unit {
     pub is_opening: Cell<bool>,
     /// Whether its code has an effect or a rescue, which a residual program cannot spell.
     pub has_effects: Cell<bool>,
+    /// Whether it has branched on constants of more sorts of one type of the user's than a list or a tree has.
+    pub has_read_syntax: Cell<bool>,
     pub doubt: Cell<Option<Doubt>>,
     /// Whether some of its code was cut short by its budget or its funds.
     pub has_run_out: Cell<bool>,
@@ -136,6 +140,7 @@ impl Unit {
             account,
             subject,
             guest: None,
+            wrapped_inputs: Box::default(),
             root: Cell::new(None),
             maker: Maker::default(),
             age: 0,
@@ -143,6 +148,7 @@ impl Unit {
             is_prized: Cell::new(false),
             is_opening: Cell::new(false),
             has_effects: Cell::new(false),
+            has_read_syntax: Cell::new(false),
             doubt: Cell::new(None),
             has_run_out: Cell::new(false),
             spent: Cell::default(),

@@ -10,3 +10,4 @@ mod sharing;
 mod space;
 mod strictness;
 mod tower;
+mod wrapped;

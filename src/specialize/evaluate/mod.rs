@@ -202,6 +202,11 @@ impl<'a> Evaluator<'a> {
         if let Role::Function { .. } = hole.role {
             self.out.count_call();
         }
+        if self.writes_entry {
+            for &at in &self.unit.clone().wrapped_inputs {
+                self.graph.words[at] = self.forget(self.graph.words[at]);
+            }
+        }
         let mut folded = None;
         match state.start {
             Start::Compare if !self.is_complete() => match self.reuse_version(hole) {
@@ -252,6 +257,9 @@ impl<'a> Evaluator<'a> {
         unit.account.collapses.set(unit.collapses());
         if unit.knows_captures() && unit.collapses() && !unit.account.runs_once {
             unit.account.has_guest.set(true);
+            if unit.has_read_syntax.get() {
+                specializer.ledger.note_guest_function();
+            }
             specializer.schedule.yield_for(if unit.is_guest_function { u64::MAX } else { SEARCH_STEPS });
         }
         if writes_entry {

@@ -10,7 +10,7 @@
 //! | `links` | which structures are chains |
 //! | `packs` | structures that escape with all that is known of them |
 //! | `shapes`, `outline`, `promote`, `identity` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
-//! | `opening`, `scouting` | a first call that may be the whole run |
+//! | `opening`, `scouting`, `wrapping` | a first call that may be the whole run |
 //! | `takeover`, `ownership`, `drift` | loops that are running already |
 //! | `syntax`, `index` | guests too large for all that |
 
@@ -36,3 +36,4 @@ mod values;
 pub mod versions;
 mod walk;
 pub mod watch;
+pub mod wrapping;

@@ -1,13 +1,14 @@
 //! The first call of a function of the user's may be the whole run, as `run program input` is.
 //!
 //! A search would meet it halfway, with its numbers known and its state in the heap, and what it found would depend on
-//! where. So a first call that is passed a number is [scouted](super::scouting). If it is long and has a guest, it is
-//! specialized from its start, with only its numbers unknown. That unit is an *opening*. The first call from another place
-//! is scouted too, and so is each call of a function that is passed one guest after another.
+//! where. So a first call that is passed a number, bare or [wrapped](super::wrapping), is [scouted](super::scouting). If it
+//! is long and has a guest, it is specialized from its start, with only those numbers unknown. That unit is an *opening*. The
+//! first call from another place is scouted too, and so is each call of a function that is passed one guest after another.
 
 use super::guest::Guest;
 use super::ownership::Scene;
 use super::scouting::{Finding, Report};
+use super::wrapping::{Wrapping, may_be_syntax};
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::lang::core::Span;
@@ -53,17 +54,22 @@ impl Specializer {
         let args = Vec::from_iter(args.iter().map(|&arg| self.evaluate_ahead(runtime, arg, fuel)));
         // Work ahead of the call may call the closure too, and so specialize it.
         let is_intact = || code_of(closure) == code;
-        own.is_ordinary.set(true);
-        (args.iter().any(|arg| arg.is_number()) && is_intact()).then_some(())?;
+        // Within an interpreter that is running, every call is passed numbers in a scope.
+        let may_unwrap = !self.ledger.is_running_guest() && args.iter().any(|&arg| may_be_syntax(runtime, arg));
+        let has_number = args.iter().any(|arg| arg.is_number());
+        let wrapping = if may_unwrap { self.wrapping(runtime, &args) } else { Wrapping::default() };
+        own.is_ordinary.set(!may_unwrap);
+        ((has_number || !wrapping.inputs.is_empty()) && is_intact()).then_some(())?;
         let params = args.iter().copied().chain(source.parts()).collect();
-        let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: Vec::new() };
+        let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: wrapping.objects.clone() };
         // Scouting takes this back if the function calls itself.
         code.runs_guests.set(source == closure && closure.parts().len() == 0);
-        let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, &scene);
+        let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, &scene, &wrapping.inputs);
+        let wrapping = wrapping.without(&keys[scene.params.len()..]);
         let has_guest = matches!(finding, Finding::Rules | Finding::Syntax);
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
-        let opens = has_guest && is_long && known.contains(&None) && is_intact();
+        let opens = has_guest && is_long && (known.contains(&None) || !wrapping.inputs.is_empty()) && is_intact();
         let runs_guests = code.runs_guests.get() && has_guest && args.iter().any(|&arg| may_be_guest(arg));
         own.is_ordinary.set(!has_guest && !is_brief);
         own.vain_scoutings.update(|count| count + usize::from(!(opens && runs_guests)));
@@ -73,7 +79,7 @@ impl Specializer {
         self.ledger.add_opening(&account);
         let guest = Rc::new(Guest::new(constants));
         self.inventory.guests.push(Rc::downgrade(&guest));
-        let root = self.start_unit(runtime, source, &known, account, Some(guest));
+        let root = self.start_unit(runtime, source, &known, &wrapping, account, Some(guest));
         root.unit().expect("a root has a unit").is_opening.set(true);
         if known.iter().all(Option::is_none) {
             closure.set_header(root.header());

@@ -16,7 +16,8 @@ pub struct Scene {
     pub params: Words,
     /// Innermost first.
     pub frames: Vec<(BlockRef, Words)>,
-    /// Objects that nothing else can reach. Before the collection that finds them, those that might be.
+    /// Objects that nothing else can reach. Before the collection that finds them, those that might be. For
+    /// scouting, the [wrapping](super::wrapping) of its inputs, which is copied in the same way.
     pub owned: Vec<Word>,
 }
 
@@ -95,7 +96,7 @@ impl Evaluator<'_> {
 
     /// Makes a scene the present state. What it takes out of the heap becomes the first nodes of the graph.
     pub fn enter_scene(&mut self, scene: &Scene) -> Step {
-        let taken = scene.taken();
+        let taken = if self.is_scouting() { scene.owned.clone() } else { scene.taken() };
         let copy =
             |&object: &Word| (object, self.graph.add(Node::Object(Object::new(object.header().unflagged(), 0..0))));
         let copies: HashMap<Word, Word> = taken.iter().map(copy).collect();

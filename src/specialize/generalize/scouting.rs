@@ -6,6 +6,7 @@ use super::ownership::Scene;
 use super::syntax::{Family, Use};
 use super::takeover::Search;
 use super::watch::Watch;
+use super::wrapping::Slot;
 use crate::code::BlockRef;
 use crate::gc::{Kind, Word};
 use crate::runtime::Runtime;
@@ -41,23 +42,25 @@ pub struct Report {
     pub is_long: bool,
     /// Whether it ends too soon to show a guest, and so has cost next to nothing.
     pub is_brief: bool,
-    /// For each parameter, whether it is a key number, such as the height of a tower.
+    /// For each parameter, and then each wrapped number, whether it is a key number, such as the height of a tower.
     pub keys: Vec<bool>,
     /// How many objects of the user's types the call has read.
     pub constants: usize,
 }
 
 impl Specializer {
-    pub(super) fn scout(&mut self, runtime: &mut Runtime, scene: &Scene) -> Report {
+    pub(super) fn scout(&mut self, runtime: &mut Runtime, scene: &Scene, wrapped: &[Slot]) -> Report {
         // A call is long if a search would meet it.
         let steps = runtime.options.tuning.sample_after.min(SEARCH_STEPS);
         let mut evaluator = self.scratch_evaluator(runtime, Subject::Takeover);
         evaluator.search = Some(Search::scouting(steps));
         evaluator.watch = Watch::after(SEARCH_STEPS);
         let first = evaluator.enter_scene(scene);
-        let params = evaluator.loaded(scene.block.params());
+        let mut params = evaluator.loaded(scene.block.params());
+        params
+            .extend(wrapped.iter().map(|slot| evaluator.graph.field(Word::placeholder(slot.object as u32), slot.part)));
         // A function among the arguments may be a continuation, and so the long work may be no set-up.
-        let may_set_up = !params[..scene.block.arity()].iter().any(|arg| arg.is_closure());
+        let may_set_up = !scene.params[..scene.block.arity()].iter().any(|arg| arg.is_closure());
         let numbers = params.iter().copied().filter(|&param| may_set_up && plain(param).is_number());
         evaluator.scouting().into_iter().for_each(|it| it.unused = numbers.clone().collect());
         evaluator.drive_through_result(first);

@@ -106,6 +106,17 @@ impl Ledger {
         self.openings.add(account);
     }
 
+    /// Whether a search or an opening has met one.
+    pub fn is_running_guest(&self) -> bool {
+        self.searches.has_guest.get() || self.openings.open.iter().any(|account| account.has_guest.get())
+    }
+
+    /// Notes that the code for a closure has read syntax and has collapsed. That is a function of a guest, and what it
+    /// calls is worth specializing too, whichever lambda that is of.
+    pub fn note_guest_function(&mut self) {
+        self.overall.has_guest.set(true);
+    }
+
     pub fn charge_scouting(&mut self, cost: Ticks) {
         self.scouting.charge(cost);
     }
@@ -249,7 +260,7 @@ impl Ledger {
         let own = account.standing();
         let allowance = if is_level { GUEST_OVERDRAFT } else { ALLOWANCE };
         let has_turn = account.keeps_turn.get() && !account.is_tried.get();
-        let for_all = if account.has_guest.get() || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
+        let for_all = if self.may_serve_guest(account) || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
         let funds = (own + allowance).min(self.overall.standing() + for_all) + self.share();
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
     }
@@ -258,8 +269,12 @@ impl Ledger {
     /// are called often. The estimate for compiling is left out, since a short run does not come to that.
     pub fn early_rent(&self, account: &Account) -> i64 {
         let is_paid = self.overall.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
-        let serves_guest = account.has_guest.get() || account.is_on_guests_path.get();
+        let serves_guest = self.may_serve_guest(account) || account.is_on_guests_path.get();
         if is_paid || serves_guest || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
+    }
+
+    fn may_serve_guest(&self, account: &Account) -> bool {
+        account.has_guest.get() || self.overall.has_guest.get()
     }
 }
 
