@@ -6,7 +6,7 @@ use super::generalize::shapes::Shapes;
 use super::generalize::versions::Versions;
 use super::policy::account::Account;
 use super::policy::ledger::{Merit, Ticks, is_plain};
-use super::policy::{FEW, GAIN, ROOM};
+use super::policy::{FEW, GAIN, MANY, ROOM};
 use super::state::State;
 use crate::code::{Block, BlockRef, Origin};
 use crate::gc::Word;
@@ -183,6 +183,12 @@ impl Unit {
     /// Whether its code stands for far more than it does, as that of an interpreter's guest does.
     pub fn collapses(&self) -> bool {
         self.weight.get() >= FEW as u64 * u64::from(self.size.get())
+    }
+
+    /// Whether it is a closure's, reads syntax, and stands for dozens of times its size, as the levels of a tower do.
+    pub fn is_in_tower(&self) -> bool {
+        let stands_for_much = self.weight.get() >= MANY as u64 * u64::from(self.size.get().max(1));
+        stands_for_much && self.has_read_syntax.get() && !self.account.runs_once
     }
 
     /// Whether enough of it is written to tell what it gains.

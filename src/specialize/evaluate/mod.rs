@@ -257,10 +257,11 @@ impl<'a> Evaluator<'a> {
         unit.account.collapses.set(unit.collapses());
         if unit.knows_captures() && unit.collapses() && !unit.account.runs_once {
             unit.account.has_guest.set(true);
-            if unit.has_read_syntax.get() {
-                specializer.ledger.note_guest_function();
-            }
             specializer.schedule.yield_for(if unit.is_guest_function { u64::MAX } else { SEARCH_STEPS });
+        }
+        specializer.ledger.note_written(&unit);
+        if unit.is_in_tower() {
+            specializer.schedule.yield_for(u64::MAX);
         }
         if writes_entry {
             unit.account.note_entry(size, weight);

@@ -6,7 +6,7 @@
 use super::account::{Account, Book};
 use super::{
     ALLOWANCE, COMPILE, FEW, FUNCTION_SIZE, GAIN, GUEST_OVERDRAFT, GUEST_SHARE, NATIVE_SPEEDUP, OVERDRAFT,
-    PEAK_SPEEDUP, ROOM, SHARE, SHORT_WORK, SYNTAX,
+    PEAK_SPEEDUP, ROOM, SHARE, SHORT_WORK, SYNTAX, TOWER_OVERDRAFT,
 };
 use crate::code::Origin;
 use crate::specialize::unit::Unit;
@@ -69,6 +69,16 @@ impl Merit {
     }
 }
 
+/// The most that the code for any closure has shown.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    #[default]
+    None,
+    /// It has read syntax, and has collapsed.
+    Guest,
+    Tower,
+}
+
 #[derive(Default)]
 pub struct Ledger {
     /// The time that the run has taken, as the machine last told it.
@@ -81,6 +91,7 @@ pub struct Ledger {
     /// A call is scouted and opened at its start or never, so that must not depend on what loops have lost before it.
     openings: Book,
     scouting: Account,
+    closures_show: Sign,
     /// By lambda. The weak reference keeps its address from being used again.
     accounts: HashMap<*const Origin, (Weak<Origin>, Rc<Account>)>,
 }
@@ -111,10 +122,15 @@ impl Ledger {
         self.searches.has_guest.get() || self.openings.open.iter().any(|account| account.has_guest.get())
     }
 
-    /// Notes that the code for a closure has read syntax and has collapsed. That is a function of a guest, and what it
-    /// calls is worth specializing too, whichever lambda that is of.
-    pub fn note_guest_function(&mut self) {
-        self.overall.has_guest.set(true);
+    /// What a guest's function calls is worth specializing too, whichever lambda that is of.
+    pub fn note_written(&mut self, unit: &Unit) {
+        let is_guests = unit.knows_captures() && unit.has_read_syntax.get() && !unit.account.runs_once;
+        let sign = match () {
+            () if unit.is_in_tower() => Sign::Tower,
+            () if is_guests && unit.collapses() => Sign::Guest,
+            () => Sign::None,
+        };
+        self.closures_show = self.closures_show.max(sign);
     }
 
     pub fn charge_scouting(&mut self, cost: Ticks) {
@@ -229,14 +245,15 @@ impl Ledger {
 
     /// What the holes of a unit may still cost, all things considered.
     pub fn funds_of(&self, unit: &Unit) -> Ticks {
-        let usual = self.funds(&unit.account, overdraft_of(unit));
+        let for_tower = if unit.is_in_tower() { TOWER_OVERDRAFT } else { Ticks::ZERO };
+        let usual = self.funds(&unit.account, overdraft_of(unit) + for_tower);
         let syntax = unit.large_guest();
         let funds = if syntax.is_some() { usual.max(self.funds_for_guest()) } else { usual };
         let for_guest =
             SYNTAX * unit.guest.as_ref().filter(|_| !unit.is_large_and_plain(0, 0)).map_or(0, |it| it.size() as i64);
         (funds + for_guest)
             .max(unit.prepaid - unit.spent.get())
-            .min(self.ceiling(syntax) + for_guest - unit.spent.get())
+            .min(self.ceiling(syntax) + for_tower + for_guest - unit.spent.get())
     }
 
     /// What one unit may cost in all, if it has a large guest of so many objects. Savings are estimates, and must not
@@ -261,7 +278,8 @@ impl Ledger {
         let allowance = if is_level { GUEST_OVERDRAFT } else { ALLOWANCE };
         let has_turn = account.keeps_turn.get() && !account.is_tried.get();
         let for_all = if self.may_serve_guest(account) || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
-        let funds = (own + allowance).min(self.overall.standing() + for_all) + self.share();
+        let for_tower = if is_level && self.closures_show == Sign::Tower { TOWER_OVERDRAFT } else { Ticks::ZERO };
+        let funds = (own + allowance).min(self.overall.standing() + for_all) + for_tower + self.share();
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
     }
 
@@ -269,12 +287,11 @@ impl Ledger {
     /// are called often. The estimate for compiling is left out, since a short run does not come to that.
     pub fn early_rent(&self, account: &Account) -> i64 {
         let is_paid = self.overall.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
-        let serves_guest = self.may_serve_guest(account) || account.is_on_guests_path.get();
-        if is_paid || serves_guest || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
+        if is_paid || self.may_serve_guest(account) || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
     }
 
     fn may_serve_guest(&self, account: &Account) -> bool {
-        account.has_guest.get() || self.overall.has_guest.get()
+        account.has_guest.get() || self.closures_show >= Sign::Guest
     }
 }
 

@@ -37,7 +37,9 @@ pub const ALLOWANCE: Ticks = Ticks(350_000);
 pub const OVERDRAFT: Ticks = Ticks(1_500_000);
 /// The same where syntax has been seen to recur, since there is far more to gain.
 pub const GUEST_OVERDRAFT: Ticks = Ticks(4_000_000);
-/// What each object of a guest's syntax adds to that, since the code for a guest is linear in its size.
+/// What may be lost beyond that where the guest is an interpreter too. Stopping halfway leaves both in every later step.
+pub const TOWER_OVERDRAFT: Ticks = Ticks(4 * GUEST_OVERDRAFT.0);
+/// What each object of a guest's syntax adds to its overdraft, since the code for a guest is linear in its size.
 pub const SYNTAX: Ticks = Ticks(ALLOWANCE.0 / 2);
 /// Beyond those, specializing may take one part in this many of the time that has passed. It is also the debt that
 /// one call of a closure works off, so a lambda loses no more than this many ticks a call.
