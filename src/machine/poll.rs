@@ -33,7 +33,7 @@ impl Machine {
     pub(super) fn poll(&mut self, mut block: BlockRef) -> Outcome<BlockRef> {
         if let Err(interrupt) = self.check_interrupt() {
             // A hole gets its rescue with its body.
-            if block.body().is_none() && self.runtime.effects.has_handlers {
+            if block.body().is_none() && self.runtime.program.has_handlers() {
                 self.fill(block, false);
             }
             return Err(self.fail_in(block, interrupt));

@@ -31,7 +31,10 @@ impl Machine {
     pub(super) fn catch(&mut self, mut fault: Box<Fault>) -> Outcome<Next> {
         let effects = &self.runtime.effects;
         let is_final = matches!(*fault, Fault::Limit { .. } | Fault::Exit(_) | Fault::Output(_));
-        if is_final || !effects.has_handlers || !self.stack.frames().any(|frame| effects.catches(frame.0)) {
+        if is_final
+            || !self.runtime.program.has_handlers()
+            || !self.stack.frames().any(|frame| effects.catches(frame.0))
+        {
             return Err(fault);
         }
         self.blame(&mut fault);

@@ -34,8 +34,6 @@ pub struct Effects {
     pub mismatch: BlockRef,
     /// `\site x -> raise` of that failure.
     pub unmatched: BlockRef,
-    /// Whether any code has been lowered that catches. Until then nothing needs a rescue.
-    pub has_handlers: bool,
 }
 
 impl Effects {
@@ -84,7 +82,6 @@ impl Effects {
             raise_now: block("raise", Role::Then, 1, apply(Prim::Raise), Exit::Return(first())),
             mismatch,
             unmatched: block("raise", Role::Inner, 2, fail, Exit::Return(first())),
-            has_handlers: false,
         }
     }
 

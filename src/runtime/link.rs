@@ -69,7 +69,6 @@ impl Runtime {
 
     fn lower_with<T>(&mut self, lower: impl FnOnce(&mut Runtime, &Core) -> T) -> T {
         self.program.find_strictness();
-        self.effects.has_handlers = self.program.has_handlers();
         self.globals.has_young_constants = true;
         let core = std::mem::take(&mut self.program.core);
         let object = lower(self, &core);

@@ -1,7 +1,7 @@
 //! A tower of self-interpreters pays for its layers once.
 
 use crate::measure::{Case, evaluate};
-use lsm::Sharing;
+use lsm::{Options, Sharing};
 
 fn tower() -> Case {
     Case::read("tower-tests/tower.lz")
@@ -22,6 +22,16 @@ fn a_step_costs_what_the_hand_written_one_does_at_any_height() {
     // An opening writes the lowest towers in one piece, with the first calls of the recursion peeled off.
     assert!(ratios.iter().all(|&ratio| ratio <= 1.15), "{ratios:?} times the hand-written reductions");
     assert!(ratios[2..].iter().all(|&ratio| ratio <= 1.02 * ratios[2].min(1.0)), "{ratios:?} is not flat");
+}
+
+/// Their levels take more to specialize than ours. One that stopped halfway would cost thousands of reductions a call.
+#[test]
+fn other_towers_collapse_too() {
+    let calls = 2 * 46_368;
+    for case in Case::all_in("tests/promises/towers") {
+        let [small, large] = case.sizes().map(|size| case.run(None, &size, Options::default()).reductions);
+        assert!(large < small + 30 * calls, "{}: {small} reductions, and then {large}", case.name);
+    }
 }
 
 #[test]

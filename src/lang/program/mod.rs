@@ -132,7 +132,7 @@ impl Program {
         self.has_hidden_effects
     }
 
-    /// Whether any code may catch a failure.
+    /// Whether any code may catch a failure. Until then nothing needs a rescue.
     pub fn has_handlers(&self) -> bool {
         self.has_handlers
     }

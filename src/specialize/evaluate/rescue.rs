@@ -57,7 +57,8 @@ impl Evaluator<'_> {
     /// Whether a frame on the stack catches.
     pub fn is_under_handler(&self) -> bool {
         let effects = &self.runtime.effects;
-        effects.has_handlers && (self.rescue.copied.is_some() || self.stack.iter().any(|it| effects.catches(it.block)))
+        self.runtime.program.has_handlers()
+            && (self.rescue.copied.is_some() || self.stack.iter().any(|it| effects.catches(it.block)))
     }
 
     /// The rescue of a frame, with its parameters.
@@ -70,7 +71,7 @@ impl Evaluator<'_> {
 
     /// With no handler in sight, the thunks on the way must still be left to raise again, and the stores done.
     fn handler(&self) -> Option<Handler> {
-        let effects = Some(&self.runtime.effects).filter(|effects| effects.has_handlers)?;
+        let effects = Some(&self.runtime.effects).filter(|_| self.runtime.program.has_handlers())?;
         let catching = self.stack.iter().rposition(|frame| effects.catches(frame.block));
         let (height, target) = match (self.rescue.copied, catching) {
             (Some(rescue), _) => (self.stack.len(), Some((rescue, self.loaded(&rescue.params()[1..])))),
@@ -127,7 +128,7 @@ impl Evaluator<'_> {
     /// Comes before an operation that may fail. A block has one rescue, so it may start another.
     #[inline]
     pub fn guard_failures(&mut self) {
-        if !self.runtime.effects.has_handlers {
+        if !self.runtime.program.has_handlers() {
             return;
         }
         let pad = self.pad();

@@ -65,8 +65,12 @@ impl Specializer {
         // Scouting takes this back if the function calls itself.
         code.runs_guests.set(source == closure && closure.parts().len() == 0);
         let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, &scene, &wrapping.inputs);
-        let wrapping = if finding == Finding::Syntax { wrapping.without(&keys[scene.params.len()..]) } else { Wrapping::default() };
-        let has_guest = matches!(finding, Finding::Rules | Finding::Syntax);
+        let wrapping = if finding == Finding::Syntax {
+            wrapping.without(&keys[scene.params.len()..])
+        } else {
+            Wrapping::default()
+        };
+        let has_guest = finding == Finding::Syntax || finding == Finding::Rules && has_number;
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
         let opens = has_guest && is_long && (known.contains(&None) || !wrapping.inputs.is_empty()) && is_intact();

@@ -1,4 +1,6 @@
--- Tower of self-interpreters for a first-order Lisp with de Bruijn lambdas; size is an argument.
+-- Fibonacci under two self-interpreters, for a language with de Bruijn indices. The input is one of its values.
+-- expect 18: 2584
+-- expect 23: 28657
 import System.Environment
 
 height :: Int
