@@ -19,9 +19,8 @@ fn a_step_costs_what_the_hand_written_one_does_at_any_height() {
     let tower = tower();
     let hand = tower.marginal_reductions("hand");
     let ratios = ["1", "2", "3", "10", "100"].map(|height| tower.marginal_reductions(height) / hand);
-    // An opening writes the lowest towers in one piece, with the first calls of the recursion peeled off.
-    assert!(ratios.iter().all(|&ratio| ratio <= 1.15), "{ratios:?} times the hand-written reductions");
-    assert!(ratios[2..].iter().all(|&ratio| ratio <= 1.02 * ratios[2].min(1.0)), "{ratios:?} is not flat");
+    assert!(ratios.iter().all(|&ratio| ratio <= 1.1), "{ratios:?} times the hand-written reductions");
+    assert!(ratios.iter().all(|&ratio| ratio <= 1.02 * ratios[1]), "{ratios:?} is not flat");
 }
 
 /// Their levels take more to specialize than ours. One that stopped halfway would cost thousands of reductions a call.

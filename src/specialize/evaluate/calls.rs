@@ -58,6 +58,7 @@ impl Evaluator<'_> {
         };
         let mut code = BlockRef::of(header).expect("a closure has code");
         self.runtime.write(code);
+        self.note_called(code);
         if self.is_sought(callee, &args) {
             return Step::Stuck;
         }

@@ -8,7 +8,7 @@
 use super::guest::Guest;
 use super::ownership::Scene;
 use super::scouting::{Finding, Report};
-use super::wrapping::{Wrapping, may_be_syntax};
+use super::wrapping::{Wrapping, has_type_of_syntax};
 use crate::code::BlockRef;
 use crate::gc::Word;
 use crate::lang::core::Span;
@@ -54,23 +54,21 @@ impl Specializer {
         let args = Vec::from_iter(args.iter().map(|&arg| self.evaluate_ahead(runtime, arg, fuel)));
         // Work ahead of the call may call the closure too, and so specialize it.
         let is_intact = || code_of(closure) == code;
-        // Within an interpreter that is running, every call is passed numbers in a scope.
-        let may_unwrap = !self.ledger.is_running_guest() && args.iter().any(|&arg| may_be_syntax(runtime, arg));
         let has_number = args.iter().any(|arg| arg.is_number());
+        // Within an interpreter that is running, every call is passed numbers in a scope.
+        let may_unwrap = !self.ledger.is_running_guest();
         let wrapping = if may_unwrap { self.wrapping(runtime, &args) } else { Wrapping::default() };
-        own.is_ordinary.set(!may_unwrap);
+        // A function that is passed syntax here may be passed its input at another place.
+        own.is_ordinary.set(has_number || !may_unwrap || !args.iter().any(|&arg| has_type_of_syntax(runtime, arg)));
         ((has_number || !wrapping.inputs.is_empty()) && is_intact()).then_some(())?;
         let params = args.iter().copied().chain(source.parts()).collect();
         let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: wrapping.objects.clone() };
         // Scouting takes this back if the function calls itself.
         code.runs_guests.set(source == closure && closure.parts().len() == 0);
         let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, &scene, &wrapping.inputs);
-        let wrapping = if finding == Finding::Syntax {
-            wrapping.without(&keys[scene.params.len()..])
-        } else {
-            Wrapping::default()
-        };
-        let has_guest = finding == Finding::Syntax || finding == Finding::Rules && has_number;
+        let has_syntax = finding == Finding::Syntax;
+        let has_guest = has_syntax || finding == Finding::Rules && has_number;
+        let wrapping = if has_syntax { wrapping.without(&keys[scene.params.len()..]) } else { Wrapping::default() };
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
         let opens = has_guest && is_long && (known.contains(&None) || !wrapping.inputs.is_empty()) && is_intact();
@@ -78,8 +76,9 @@ impl Specializer {
         own.is_ordinary.set(!has_guest && !is_brief);
         own.vain_scoutings.update(|count| count + usize::from(!(opens && runs_guests)));
         code.runs_guests.set(runs_guests && own.vain_scoutings.get() < FEW);
+        self.schedule.has_lead |= is_long && finding >= Finding::Syntax && !opens;
         opens.then_some(())?;
-        let account = Account::for_one_run(finding == Finding::Syntax);
+        let account = Account::for_one_run(has_syntax);
         self.ledger.add_opening(&account);
         let guest = Rc::new(Guest::new(constants));
         self.inventory.guests.push(Rc::downgrade(&guest));

@@ -7,6 +7,7 @@ use super::syntax::{Family, Use};
 use super::takeover::Search;
 use super::watch::Watch;
 use super::wrapping::Slot;
+use crate::code::BlockRef;
 use crate::gc::{Kind, Word};
 use crate::runtime::Runtime;
 use crate::specialize::Specializer;
@@ -19,6 +20,8 @@ use hashbrown::HashSet;
 pub struct Scouting {
     /// The numbers that the call was passed, until one of them is used.
     unused: Vec<Word>,
+    /// The code of each closure with captures that has been called.
+    called: HashSet<BlockRef>,
 }
 
 /// What a call has shown of a guest. A greater one overrules a lesser.
@@ -71,7 +74,11 @@ impl Specializer {
         evaluator.retire();
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
         tracing::debug!(function = %scene.block.origin.name, taken, ?finding, "scouted");
-        self.schedule.has_lead |= is_long && finding >= Finding::Syntax;
+        if is_long && finding >= Finding::Rules {
+            for code in search.scouting.iter().flat_map(|it| &it.called) {
+                self.ledger.account(&code.origin).is_on_guests_path.set(true);
+            }
+        }
         Report { finding, is_long, is_brief: taken < ROOM as u64, keys, constants: search.readings.constants_met() }
     }
 }
@@ -105,6 +112,13 @@ impl Evaluator<'_> {
             }
             let Some(next) = pending.pop().map(|next| self.graph.resolve(next)) else { return };
             step = if self.graph.is_value(next) { Step::Return(next) } else { self.force(next) };
+        }
+    }
+
+    #[inline]
+    pub fn note_called(&mut self, code: BlockRef) {
+        if let Some(scouting) = self.scouting().filter(|_| code.params().len() > code.arity()) {
+            scouting.called.insert(code);
         }
     }
 

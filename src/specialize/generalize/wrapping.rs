@@ -69,12 +69,19 @@ fn users_type(runtime: &Runtime, word: Word) -> Option<TypeId> {
     Some(of)
 }
 
-/// Whether an argument is of a type of the user's with more sorts than a list or a tree has, is a list of such, or takes
-/// long to make, as what is parsed does.
-pub fn may_be_syntax(runtime: &Runtime, arg: Word) -> bool {
-    let first = if arg.tag() == Some(Tag(ConId::CONS.0)) { arg.slot(0).resolved() } else { arg };
-    let sorts = |of: TypeId| runtime.program.core.types[of.index()].constructors.len();
-    first.is_lazy() || users_type(runtime, first).is_some_and(|of| sorts(of) > 2)
+/// An argument, or its first element if it is a list.
+fn sample_of(arg: Word) -> Word {
+    if arg.tag() == Some(Tag(ConId::CONS.0)) { arg.slot(0).resolved() } else { arg }
+}
+
+/// Whether that is of a type of the user's with more sorts than a list or a tree has.
+pub fn has_type_of_syntax(runtime: &Runtime, arg: Word) -> bool {
+    users_type(runtime, sample_of(arg)).is_some_and(|of| runtime.program.core.types[of.index()].constructors.len() > 2)
+}
+
+/// The same, or whether it takes long to make, as what is parsed does.
+fn may_be_syntax(runtime: &Runtime, arg: Word) -> bool {
+    sample_of(arg).is_lazy() || has_type_of_syntax(runtime, arg)
 }
 
 /// Whether values are of that many sorts of one such type.

@@ -122,7 +122,7 @@ impl Ledger {
         self.searches.has_guest.get() || self.openings.open.iter().any(|account| account.has_guest.get())
     }
 
-    /// What a guest's function calls is worth specializing too, whichever lambda that is of.
+    /// Notes what a unit has shown so far. It speaks for the closures of all lambdas, since a guest's function calls others.
     pub fn note_written(&mut self, unit: &Unit) {
         let is_guests = unit.knows_captures() && unit.has_read_syntax.get() && !unit.account.runs_once;
         let sign = match () {
@@ -279,7 +279,7 @@ impl Ledger {
         let own = account.standing();
         let allowance = if is_level { GUEST_OVERDRAFT } else { ALLOWANCE };
         let has_turn = account.keeps_turn.get() && !account.is_tried.get();
-        let for_all = if self.may_serve_guest(account) || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
+        let for_all = if account.has_guest.get() || has_turn { GUEST_OVERDRAFT } else { allowance } * 2;
         let for_tower = if is_level && self.closures_show == Sign::Tower { TOWER_OVERDRAFT } else { Ticks::ZERO };
         let funds = (own + allowance).min(self.overall.standing() + for_all) + for_tower + self.share();
         if own > Ticks::ZERO { 0 } else { (-funds / SHARE).0.max(0) }
@@ -289,11 +289,9 @@ impl Ledger {
     /// are called often. The estimate for compiling is left out, since a short run does not come to that.
     pub fn early_rent(&self, account: &Account) -> i64 {
         let is_paid = self.overall.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
-        if is_paid || self.may_serve_guest(account) || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
-    }
-
-    fn may_serve_guest(&self, account: &Account) -> bool {
-        account.has_guest.get() || self.closures_show >= Sign::Guest
+        let serves_guest =
+            account.has_guest.get() || account.is_on_guests_path.get() || self.closures_show >= Sign::Guest;
+        if is_paid || serves_guest || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Schedule {
     /// The time up to which the run has been scouted.
     scouted: Ticks,
     pub ownership: Ownership,
-    /// Whether there is a sign of a guest that no search has followed up.
+    /// Whether there is a sign of a guest that no opening or search has followed up.
     pub has_lead: bool,
     /// Whether the last search found that the running loop has effects which no search can do.
     pub has_met_effect: bool,
