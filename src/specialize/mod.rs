@@ -45,7 +45,7 @@ use policy::account::Account;
 use policy::ledger::{Ledger, compile_estimate, prepaid};
 use policy::promise::has_kin_in_scope;
 use policy::schedule::Schedule;
-use policy::{COMPILE, FEW, GAIN, HOLE, MANY, NATIVE_SPEEDUP, STEP};
+use policy::{COMPILE, FEW, GAIN, HOLE, MANY, NATIVE_SPEEDUP, ROOM, STEP};
 use record::{Decision, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
@@ -166,6 +166,10 @@ impl Specializer {
             // Code must not take the memory that the program needs.
             (Sharing::Bounded, _) if runtime.store.bytes > runtime.options.max_memory / 2 => 2 * calls,
             (Sharing::Bounded, _) if account.is_barren() => 2 * calls,
+            // Its unit would hold the code of every level that it builds, and so none could be copied into the next.
+            (Sharing::Bounded, rent) if account.sets_up_guest.get() && closure.parts().len() == 0 => {
+                heat + rent.max(ROOM as i64)
+            }
             // If this is the first level of a tower, those that are built on it while it waits never recover.
             (Sharing::Bounded, _) if calls >= FEW as i64 && !account.is_tried.get() && has_kin_in_scope(closure) => {
                 calls

@@ -77,6 +77,7 @@ impl Specializer {
         own.vain_scoutings.update(|count| count + usize::from(!(opens && runs_guests)));
         code.runs_guests.set(runs_guests && own.vain_scoutings.get() < FEW);
         self.schedule.has_lead |= is_long && finding >= Finding::Syntax && !opens;
+        own.sets_up_guest.set(has_syntax && is_long && !opens);
         opens.then_some(())?;
         let account = Account::for_one_run(has_syntax);
         self.ledger.add_opening(&account);

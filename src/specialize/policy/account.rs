@@ -38,6 +38,8 @@ pub struct Account {
     pub vain_scoutings: Cell<usize>,
     /// Whether one of its calls has proved to have no guest, or no input.
     pub is_ordinary: Cell<bool>,
+    /// Whether the last call that was scouted did long work on syntax, and had no input to be opened for.
+    pub sets_up_guest: Cell<bool>,
     /// Whether its closures are shifts that form a stream.
     pub ages: Cell<bool>,
     /// What its new units hoist: no more than the last one that was evicted.
