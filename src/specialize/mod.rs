@@ -176,8 +176,8 @@ impl Specializer {
             }
             (Sharing::Bounded, rent) if runtime.options.tuning.spends_eagerly => heat + rent,
             (Sharing::Bounded, rent) => {
-                let knows_something = closure.parts().len() > 0 && runtime.is_user_source(code.origin.span);
                 let early_rent = self.ledger.early_rent(&account);
+                let knows_something = closure.parts().len() > 0 && runtime.is_user_source(code.origin.span);
                 let is_put_off = rent == 0 && early_rent > 0 && calls >= heat && knows_something;
                 account.keeps_turn.update(|keeps| keeps || is_put_off);
                 heat + rent.max(early_rent)

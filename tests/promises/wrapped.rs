@@ -3,7 +3,7 @@
 use crate::measure::assert_none;
 use lsm::{Options, Session, Sharing};
 
-/// `run` takes a store and the functions on it.
+/// The interpreter takes the functions on its store.
 const LOOPS: &str = r#"
 data Value = Number n | Unset
 data Expr = Lit n | Var x | Op f a b
@@ -54,4 +54,19 @@ fn an_input_may_come_in_a_store() {
         (2 * wrapped > 3 * bare).then(|| format!("{call}: {wrapped} reductions, against {bare}"))
     };
     assert_none(CALLS.into_iter().filter_map(shortfall));
+}
+
+#[test]
+fn a_wrapping_may_be_cyclic_or_shared_and_hold_any_number() {
+    let stores = [
+        r#"let store = ("n", Number (read "900")) : ("t", Unset) : ("x", Unset) : store in store"#,
+        r#"let { n = Number (read "900"); binding = ("n", n) } in [binding, ("m", n), binding]"#,
+        r#"[("big", Number (2 ^ 70)), ("half", Number 0.5), ("n", Number 900), ("bad", error "never needed")]"#,
+        r#"[("big", Number (2 ^ 70)), ("half", Number 0.5), ("n", Number 900)]"#,
+    ];
+    for store in stores {
+        let source = format!("after = exec find replace digits ({store})\nresult = (find after \"t\", take 2 after)");
+        let [expected, found] = [Sharing::Lazy, Sharing::Bounded].map(|sharing| run(&source, sharing).0);
+        assert_eq!(found, expected, "{store}");
+    }
 }
