@@ -212,11 +212,10 @@ impl Evaluator<'_> {
     pub fn note_reading(&mut self, word: Word) {
         if let Some(tag) = word.has_fields().then(|| word.tag()).flatten()
             && self.unit.evidence.borrow_mut().note_constant(tag, || self.may_be_syntax(tag))
+            && self.is_guests(tag)
         {
-            if self.is_guests(tag) {
-                self.unit.has_read_syntax.set(true);
-                self.unit.account.has_guest.set(true);
-            }
+            self.unit.has_read_syntax.set(true);
+            self.unit.account.has_guest.set(true);
         }
         if self.unit.guest.is_some() {
             self.tally(word);
