@@ -88,9 +88,9 @@ fn an_explanation_names_what_grows_and_the_syntax_around_it_goes() {
 
 #[test]
 fn an_explanation_names_the_guards_that_were_dropped() {
-    write("p.lz", include_str!("../promises/untuned/peg-calculator.lz"));
-    let run = lsm(&["eval", "--explain", "--no-jit", "p.lz", "--", "general", "910"]);
-    assert_eq!(run.out, "958496\n");
+    write("p.lz", include_str!("../promises/untuned/rewrite-rules.lz"));
+    let run = lsm(&["eval", "--explain", "--no-jit", "p.lz", "--", "general", "66"]);
+    assert_eq!(run.out, "382851\n");
     assert_has(&run.err, &["gave up    the guards at p.lz:"]);
 }
 
