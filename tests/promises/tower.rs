@@ -26,6 +26,7 @@ fn a_step_costs_what_the_hand_written_one_does_at_any_height() {
 /// Their levels take more to specialize than ours. One that stopped halfway would cost thousands of reductions a call.
 #[test]
 fn other_towers_collapse_too() {
+    // The guest's, at the larger size.
     let calls = 2 * 46_368;
     for case in Case::all_in("tests/promises/towers") {
         let [small, large] = case.sizes().map(|size| case.run(None, &size, Options::default()).reductions);

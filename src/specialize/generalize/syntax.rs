@@ -38,6 +38,12 @@ pub fn family(runtime: &Runtime, header: Header) -> Option<Family> {
     }
 }
 
+/// Those of its type, if that is the user's.
+pub fn constructors_of(runtime: &Runtime, tag: Tag) -> &[ConId] {
+    let Some(Family::Type(of)) = family(runtime, Header::con(tag, 0)) else { return &[] };
+    &runtime.program.core.types[of.index()].constructors
+}
+
 fn lambda(header: Header) -> Option<Span> {
     BlockRef::of(header).filter(|_| header.kind() == Kind::Closure).map(|code| code.origin.span)
 }
@@ -250,10 +256,8 @@ impl Evaluator<'_> {
         self.constructors_of(tag).len() > 2
     }
 
-    /// Those of its type, if that is the user's.
     pub fn constructors_of(&self, tag: Tag) -> &[ConId] {
-        let Some(Family::Type(of)) = family(self.runtime, Header::con(tag, 0)) else { return &[] };
-        &self.runtime.program.core.types[of.index()].constructors
+        constructors_of(self.runtime, tag)
     }
 
     pub fn is_users(&self, tag: Tag) -> bool {

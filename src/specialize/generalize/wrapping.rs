@@ -1,14 +1,13 @@
 //! A guest's input may come as one of its values, or in its first scope: `eval program [("n", Number n)]`. To an
 //! [opening](super::opening), the few numbers in such a *wrapping* are like those that are passed bare.
 
-use super::syntax::{Family, family};
-use crate::gc::{Header, Kind, Tag, Word};
-use crate::lang::core::{ConId, TypeId};
+use super::syntax::constructors_of;
+use crate::gc::{Kind, Tag, Word};
+use crate::lang::core::ConId;
 use crate::runtime::{Runtime, code_of};
 use crate::specialize::Specializer;
 use crate::specialize::policy::{FEW, MANY};
 use crate::specialize::state::{Node, Object, is_unique};
-use hashbrown::HashSet;
 use std::cell::Cell;
 
 /// A part of one of the objects of a wrapping.
@@ -64,9 +63,9 @@ impl Wrapping {
     }
 }
 
-fn users_type(runtime: &Runtime, word: Word) -> Option<TypeId> {
-    let Family::Type(of) = family(runtime, Header::con(word.tag()?, 0))? else { return None };
-    Some(of)
+/// The constructors of a value's type, if that is the user's.
+fn sorts_of(runtime: &Runtime, word: Word) -> &[ConId] {
+    word.tag().map_or(&[], |tag| constructors_of(runtime, tag))
 }
 
 /// An argument, or its first element if it is a list.
@@ -76,7 +75,7 @@ fn sample_of(arg: Word) -> Word {
 
 /// Whether that is of a type of the user's with more sorts than a list or a tree has.
 pub fn has_type_of_syntax(runtime: &Runtime, arg: Word) -> bool {
-    users_type(runtime, sample_of(arg)).is_some_and(|of| runtime.program.core.types[of.index()].constructors.len() > 2)
+    sorts_of(runtime, sample_of(arg)).len() > 2
 }
 
 /// The same, or whether it takes long to make, as what is parsed does.
@@ -86,8 +85,8 @@ fn may_be_syntax(runtime: &Runtime, arg: Word) -> bool {
 
 /// Whether values are of that many sorts of one such type.
 fn show_syntax(runtime: &Runtime, values: &[Word]) -> bool {
-    let sorts = HashSet::<_>::from_iter(values.iter().filter_map(|&it| Some((users_type(runtime, it)?, it.tag()))));
-    sorts.iter().any(|sort| sorts.iter().filter(|other| other.0 == sort.0).count() > 2)
+    let is_met = |con: &&ConId| values.iter().any(|value| value.tag() == Some(Tag(con.0)));
+    values.iter().any(|&value| sorts_of(runtime, value).iter().filter(is_met).count() > 2)
 }
 
 /// A name holds no number, and what has code of its own or shares work must stay one object.
@@ -104,7 +103,7 @@ fn may_wrap(word: Word) -> bool {
 /// A number beside other things in a constructor of the user's is rather a label, such as a line or a size.
 fn is_input(runtime: &Runtime, object: Word, part: usize) -> bool {
     let mut numbers = object.parts().map(|it| it.resolved().is_number());
-    if users_type(runtime, object).is_some() { numbers.all(|it| it) } else { numbers.nth(part) == Some(true) }
+    if sorts_of(runtime, object).is_empty() { numbers.nth(part) == Some(true) } else { numbers.all(|it| it) }
 }
 
 impl Specializer {
