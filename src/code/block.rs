@@ -270,7 +270,7 @@ pub struct Store {
     blocks: Vec<BlockRef>,
     /// The blocks whose constants may be young.
     pub young: Vec<BlockRef>,
-    /// The size of the code that the last full collection kept, and of all made since.
+    /// The size of the code that the last full collection kept, and of all made since that is not known to be gone.
     pub bytes: usize,
     /// No block names a register beyond these.
     pub registers: usize,

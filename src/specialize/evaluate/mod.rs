@@ -188,7 +188,8 @@ impl<'a> Evaluator<'a> {
 
     /// If the machine has `arrived` at the hole, the real values of its unknowns are at hand.
     pub fn fill(mut self, hole: BlockRef, arrived: bool) {
-        let mut state = hole.state().expect("a hole has a state");
+        let first_state = hole.state().expect("a hole has a state");
+        let mut state = first_state.clone();
         self.load_state(&state);
         self.ahead.selectors.extend(self.graph.of_kind(Kind::Selector));
         (self.path, self.place) = (state.path.clone(), state.place());
@@ -228,6 +229,9 @@ impl<'a> Evaluator<'a> {
         self.drive(first);
         // Only an entry can be evicted, and only a root is unfolded in its original form.
         hole.set_state((!matches!(hole.role, Role::Inner | Role::Then)).then_some(state));
+        if let Some(used_up) = Rc::into_inner(first_state) {
+            self.runtime.store.bytes = self.runtime.store.bytes.saturating_sub(used_up.bytes());
+        }
         self.finish();
     }
 
