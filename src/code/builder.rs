@@ -14,7 +14,8 @@ struct Draft {
     block: BlockRef,
     /// Where a `Then` receives its result.
     result: Option<Reg>,
-    ops: Vec<Op>,
+    /// Where its operations start among those of all.
+    first_op: usize,
     exit: Exit,
     cost: u32,
 }
@@ -24,6 +25,8 @@ pub struct Builder {
     ended: Vec<Draft>,
     current: (BlockRef, Option<Reg>),
     ops: Vec<Op>,
+    /// Where those of the current block start.
+    first_op: usize,
     cost: u32,
     next_reg: u32,
     size: u32,
@@ -32,7 +35,8 @@ pub struct Builder {
 impl Builder {
     /// Starts on `entry`, with the registers below `first_free` taken.
     pub fn new(entry: BlockRef, first_free: Reg) -> Builder {
-        Builder { ended: Vec::new(), current: (entry, None), ops: Vec::new(), cost: 0, next_reg: first_free.0, size: 0 }
+        let (ended, ops) = (Vec::new(), Vec::new());
+        Builder { ended, current: (entry, None), ops, first_op: 0, cost: 0, next_reg: first_free.0, size: 0 }
     }
 
     pub fn fresh(&mut self) -> Reg {
@@ -56,7 +60,7 @@ impl Builder {
 
     /// Whether the current block is an inner one of which nothing has been fixed yet.
     pub fn is_blank(&self) -> bool {
-        self.ops.is_empty() && self.current.0.role == Role::Inner && !self.current.0.has_params()
+        self.pending_ops() == 0 && self.current.0.role == Role::Inner && !self.current.0.has_params()
     }
 
     pub fn entry(&self) -> BlockRef {
@@ -66,7 +70,7 @@ impl Builder {
     /// Ends with the current block still a hole, if it has only been started to receive a result.
     pub fn leave_unwritten(&mut self) -> Option<(BlockRef, Reg)> {
         let (block, result) = self.current;
-        result.filter(|_| self.ops.is_empty() && self.cost == 0).map(|result| (block, result))
+        result.filter(|_| self.pending_ops() == 0 && self.cost == 0).map(|result| (block, result))
     }
 
     /// Makes the current block count as a call entered.
@@ -99,13 +103,13 @@ impl Builder {
 
     /// How many operations the current block has so far.
     pub fn pending_ops(&self) -> usize {
-        self.ops.len()
+        self.ops.len() - self.first_op
     }
 
     /// Takes back the operations after the first `keep`, which are all single allocations.
     pub fn take_allocs(&mut self, keep: usize) -> Vec<Alloc> {
         let alloc = |op| if let Op::Alloc(alloc) = op { alloc } else { unreachable!("{op:?} is no allocation") };
-        self.ops.drain(keep..).map(alloc).collect()
+        self.ops.drain(self.first_op + keep..).map(alloc).collect()
     }
 
     pub fn end(&mut self, mut exit: Exit) {
@@ -121,32 +125,38 @@ impl Builder {
         };
         let (block, result) = self.current;
         // A loop that only allocates must still come to `max_steps`, however far it is unrolled.
-        let unrolled = if block.is_specialized() { self.ops.len().saturating_sub(FREE_OPS) as u32 } else { 0 };
+        let unrolled = if block.is_specialized() { self.pending_ops().saturating_sub(FREE_OPS) as u32 } else { 0 };
         let cost = (std::mem::take(&mut self.cost) + u32::from(branches)).max(unrolled);
-        self.ended.push(Draft { block, result, ops: std::mem::take(&mut self.ops), exit, cost });
+        let first_op = std::mem::replace(&mut self.first_op, self.ops.len());
+        self.ended.push(Draft { block, result, first_op, exit, cost });
     }
 
     /// Gives each block its body. The entry stands for `weight` reductions of the source, and is credited with
     /// those that it no longer takes.
-    pub fn finish(self, store: &mut Store, weight: u32) {
+    pub fn finish(mut self, store: &mut Store, weight: u32) {
         store.registers = store.registers.max(self.next_reg as usize);
         let saved = weight.saturating_sub(self.ended.iter().map(|draft| draft.cost).sum());
-        let mut live = Live { present: vec![false; self.next_reg as usize], added: Vec::new() };
-        for (index, draft) in self.ended.into_iter().enumerate().rev() {
-            let Draft { block, result, mut ops, mut exit, cost } = draft;
+        let mut live = Live { present: vec![false; self.next_reg as usize], added: Vec::with_capacity(16) };
+        self.ops.truncate(self.first_op);
+        while let Some(Draft { block, result, first_op, mut exit, cost }) = self.ended.pop() {
             live.before_exit(&mut exit);
-            ops.reverse();
-            ops.retain(|op| live.before_op(op));
-            ops.reverse();
-            block.rescue.get().iter().flat_map(|rescue| &rescue.params()[1..]).for_each(|&reg| live.add(reg));
-            result.into_iter().for_each(|result| _ = live.remove(result));
-            let params = live.drain();
-            if block.has_params() {
-                debug_assert!(params.iter().all(|reg| block.params().contains(reg)), "{block:?} reads {params:?}");
-            } else {
-                block.set_params(result.into_iter().chain(params).collect());
+            let mut ops = Vec::with_capacity(self.ops.len() - first_op);
+            if self.ops.len() > first_op {
+                ops.extend(self.ops.drain(first_op..).rev().filter(|op| live.before_op(op)));
+                ops.reverse();
             }
-            store.fill(block, Body { ops: ops.into(), exit, cost, saved: if index == 0 { saved } else { 0 } });
+            block.rescue.get().iter().for_each(|rescue| rescue.params()[1..].iter().for_each(|&reg| live.add(reg)));
+            result.into_iter().for_each(|result| _ = live.remove(result));
+            live.empty_into(|params| {
+                if block.has_params() {
+                    debug_assert!(params.iter().all(|reg| block.params().contains(reg)), "{block:?} reads {params:?}");
+                } else {
+                    params.sort_unstable();
+                    block.set_params([result.as_slice(), params].concat().into());
+                }
+            });
+            let saved = if self.ended.is_empty() { saved } else { 0 };
+            store.fill(block, Body { ops: ops.into(), exit, cost, saved });
         }
     }
 }
@@ -172,11 +182,10 @@ impl Live {
         std::mem::take(&mut self.present[reg.index()])
     }
 
-    fn drain(&mut self) -> Vec<Reg> {
-        let mut regs = std::mem::take(&mut self.added);
-        regs.retain(|&reg| self.remove(reg));
-        regs.sort_unstable();
-        regs
+    fn empty_into(&mut self, take: impl FnOnce(&mut [Reg])) {
+        self.added.retain(|reg| std::mem::take(&mut self.present[reg.index()]));
+        take(&mut self.added);
+        self.added.clear();
     }
 
     fn before_exit(&mut self, exit: &mut Exit) {
@@ -199,7 +208,9 @@ impl Live {
                 default.iter().flat_map(|block| block.params()).for_each(|&reg| self.add(reg));
                 for arm in arms {
                     arm.block.params().iter().for_each(|&reg| self.add(reg));
-                    arm.fields = arm.fields.iter().copied().filter(|&(_, reg)| self.remove(reg)).collect();
+                    let mut fields = std::mem::take(&mut arm.fields).into_vec();
+                    fields.retain(|&(_, reg)| self.remove(reg));
+                    arm.fields = fields.into();
                 }
             }
             _ => exit.then().iter().flat_map(|then| &then.params()[1..]).for_each(|&reg| self.add(reg)),

@@ -15,7 +15,8 @@ use crate::lang::core::{Alt, ConId, Core, Expr, ExprId, LabelId, Literal, LocalI
 use crate::lang::prim::Prim;
 use crate::lang::with_stack;
 use captures::{Captures, Pack};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 /// Where the value of an expression goes.
 #[derive(Clone, Copy)]
@@ -39,20 +40,32 @@ impl Sink<'_> {
 struct Function {
     builder: Builder,
     entry: BlockRef,
-    locals: HashMap<LocalId, Word>,
-    /// For each variable of the enclosing function that this one uses, its register there and here.
+    /// Its register for each variable of an enclosing function that it uses.
+    captured: HashMap<LocalId, Word>,
+    /// The same in order, each with its register in the function around this one and here.
     captures: Vec<(LocalId, Reg, Reg)>,
     /// What the enclosing function allocates just before this one.
     packs: Vec<Pack>,
-    /// The registers that hold values on the path being lowered, and those among them evaluated on that path.
-    evaluated: HashSet<Reg>,
+    /// Whether each register holds a value on the path being lowered, and those that were evaluated on that path.
+    evaluated: SmallVec<[bool; 16]>,
     forced: Vec<Reg>,
 }
 
 impl Function {
     fn new(entry: BlockRef, builder: Builder) -> Function {
-        let (locals, captures, packs, evaluated, forced) = Default::default();
-        Function { builder, entry, locals, captures, packs, evaluated, forced }
+        let (captured, captures, packs, evaluated, forced) = Default::default();
+        Function { builder, entry, captured, captures, packs, evaluated, forced }
+    }
+
+    fn is_evaluated(&self, reg: Reg) -> bool {
+        self.evaluated.get(reg.index()) == Some(&true)
+    }
+
+    fn note_evaluated(&mut self, reg: Reg) {
+        while self.evaluated.len() <= reg.index() {
+            self.evaluated.push(false);
+        }
+        self.evaluated[reg.index()] = true;
     }
 }
 
@@ -183,11 +196,11 @@ impl<'m> Lowering<'m> {
     }
 
     fn is_value(&mut self, word: Word) -> bool {
-        word.as_placeholder().map_or(!word.is_lazy(), |reg| self.function().evaluated.contains(&Reg(reg)))
+        word.as_placeholder().map_or(!word.is_lazy(), |reg| self.function().is_evaluated(Reg(reg)))
     }
 
     fn value_in(&mut self, reg: Reg) -> Word {
-        self.function().evaluated.insert(reg);
+        self.function().note_evaluated(reg);
         reg.word()
     }
 
@@ -384,7 +397,7 @@ impl<'m> Lowering<'m> {
         let mark = self.function().forced.len();
         self.lower(expr, sink);
         let Function { evaluated, forced, .. } = self.function();
-        forced.drain(mark..).for_each(|reg| _ = evaluated.remove(&reg));
+        forced.drain(mark..).for_each(|reg| evaluated[reg.index()] = false);
     }
 
     fn deliver(&mut self, value: Word, sink: Sink) {

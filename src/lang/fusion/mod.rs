@@ -18,18 +18,21 @@ use writer::Writer;
 /// Rewrites the bodies of these globals.
 pub fn fuse(core: &mut Core, sources: &Sources, globals: &[GlobalId]) {
     let (ruled, numbers) = (&functions_in_rules(core), &mut HashSet::new());
-    let bodies = globals.iter().map(|global| &core.globals[global.index()]);
-    // Each expression, with the name of the function around it.
-    let mut pending = Vec::from_iter(bodies.map(|global| (global.body, global.name.clone())));
+    let mut names = Vec::from_iter(globals.iter().map(|global| core.globals[global.index()].name.clone()));
+    // Each expression, with the position of the name of the function around it.
+    let mut pending = Vec::from_iter(globals.iter().map(|global| core.globals[global.index()].body).zip(0..));
     while let Some((id, mut name)) = pending.pop() {
         match core.expr(id) {
-            Expr::Lam { name: own, .. } => name = own.clone(),
+            Expr::Lam { name: own, .. } => {
+                name = names.len();
+                names.push(own.clone());
+            }
             Expr::App(..) | Expr::LetRec(..) => {
-                Writer { span: core.span(id), core, sources, ruled, numbers, name: name.clone() }.rewrite(id);
+                Writer { span: core.span(id), core, sources, ruled, numbers, name: names[name].clone() }.rewrite(id);
             }
             _ => {}
         }
-        core.expr(id).for_each_child(|child| pending.push((child, name.clone())));
+        core.expr(id).for_each_child(|child| pending.push((child, name)));
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::Lowerer;
 use super::patterns::{Pat, Pattern};
-use crate::lang::core::{Alt, Expr, ExprId, LabelId, Literal, LocalId, Span};
+use crate::lang::core::{Alt, Binders, Expr, ExprId, LabelId, Literal, LocalId, Span};
 use crate::lang::prim::Prim;
 use crate::lang::source::Result;
 use crate::lang::syntax::ast::{Clause, Form, Name, Node};
@@ -93,6 +93,16 @@ impl<'a> Row<'a> {
         self.columns.push(if only_forces { &Pattern::Bang(&Pattern::Any) } else { pattern });
     }
 
+    /// Replaces the next column by its fields, and gives it.
+    fn open(&mut self) -> Pat<'a> {
+        let head = self.head();
+        self.columns.pop();
+        if let Pattern::Con(_, fields) | Pattern::Record(_, _, fields) = head {
+            self.columns.extend(fields.iter().rev());
+        }
+        head
+    }
+
     fn test(&self) -> Test {
         match self.head() {
             Pattern::Con(..) => Test::Constructor,
@@ -105,15 +115,37 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Removes the next column, and groups the rows by its key, in order of first appearance.
-fn partition<'a, K: Hash + Eq>(rows: Vec<Row<'a>>, key: impl Fn(Pat<'a>) -> K) -> Vec<(Pat<'a>, Vec<Row<'a>>)> {
-    let (mut positions, mut groups) = (HashMap::new(), Vec::new());
-    for mut row in rows {
-        let head = row.head();
-        row.columns.pop();
-        if let Pattern::Con(_, fields) | Pattern::Record(_, _, fields) = head {
-            row.columns.extend(fields.iter().rev());
+/// Most matches have one row, which then stays where it is.
+type Groups<'a, K> = SmallVec<[(K, Vec<Row<'a>>); 1]>;
+
+/// Groups the neighbouring rows that can share a test of the next column.
+fn runs(rows: Vec<Row>) -> Groups<Test> {
+    if let [only] = &rows[..] {
+        return smallvec![(only.test(), rows)];
+    }
+    let mut runs = Groups::<Test>::new();
+    for row in rows {
+        match runs.last_mut() {
+            // Once the subject is forced, it is so for all later rows.
+            Some((test, run))
+                if *test == row.test() && !matches!(test, Test::Record | Test::View) || *test == Test::Force =>
+            {
+                run.push(row)
+            }
+            _ => runs.push((row.test(), vec![row])),
         }
+    }
+    runs
+}
+
+/// Removes the next column, and groups the rows by its key, in order of first appearance.
+fn partition<'a, K: Hash + Eq>(mut rows: Vec<Row<'a>>, key: impl Fn(Pat<'a>) -> K) -> Groups<'a, Pat<'a>> {
+    if let [only] = &mut rows[..] {
+        return smallvec![(only.open(), rows)];
+    }
+    let (mut positions, mut groups) = (HashMap::new(), Groups::new());
+    for mut row in rows {
+        let head = row.open();
         let position = *positions.entry(key(head)).or_insert_with(|| {
             groups.push((head, Vec::new()));
             groups.len() - 1
@@ -180,14 +212,14 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         span: Span,
         attempt: impl FnOnce(&mut Self, Failure) -> Result<ExprId>,
     ) -> Result<ExprId> {
-        let message = format!("no pattern matches in {}: no guard holds", self.name_match(place, span));
+        let message = ["no pattern matches in ", &self.name_match(place, span), ": no guard holds"].concat();
         let target = self.draft.add(Expr::Fail(message.into()), span);
         self.or_else(target, span, |this, failure| attempt(this, Failure { is_final: true, ..failure }))
     }
 
     /// Records what the match at `span` is part of, for the message if it fails.
     pub(super) fn name_match(&mut self, place: &str, span: Span) -> Rc<str> {
-        self.core.matches.entry(span).or_insert_with(|| format!("{place} `{}`", self.owner).into()).clone()
+        self.core.matches.entry(span).or_insert_with(|| [place, " `", &self.owner, "`"].concat().into()).clone()
     }
 
     /// Fails on an evaluated subject that no test has taken.
@@ -257,7 +289,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         place: &str,
         span: Span,
     ) -> Result<ExprId> {
-        let subjects: Vec<_> = subjects.iter().rev().copied().collect();
+        let subjects: Binders = subjects.iter().rev().copied().collect();
         self.or_fail(place, span, |this, failure| {
             this.match_rows(&subjects, rows, failure, &mut |this, index, next| {
                 this.right_side(clauses[index].body, next)
@@ -269,27 +301,15 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     fn match_rows(
         &mut self,
         subjects: &[LocalId],
-        rows: Vec<Row<'a>>,
+        mut rows: Vec<Row<'a>>,
         failure: Failure,
         body: Body<'_, 'a, 'p>,
     ) -> Result<ExprId> {
         let Some(&subject) = subjects.last() else {
             return self.first_of(rows.into_iter(), failure, |this, row, next| this.matched(row, next, body));
         };
-        let mut runs: Vec<(Test, Vec<Row>)> = Vec::new();
-        for mut row in rows {
-            row.peel(subject, false);
-            match runs.last_mut() {
-                // Once the subject is forced, it is so for all later rows.
-                Some((test, run))
-                    if *test == row.test() && !matches!(test, Test::Record | Test::View) || *test == Test::Force =>
-                {
-                    run.push(row)
-                }
-                _ => runs.push((row.test(), vec![row])),
-            }
-        }
-        self.first_of(runs.into_iter(), failure, |this, (test, mut run), next| {
+        rows.iter_mut().for_each(|row| row.peel(subject, false));
+        self.first_of(runs(rows).into_iter(), failure, |this, (test, mut run), next| {
             with_stack(|| match test {
                 Test::Nothing => {
                     run.iter_mut().for_each(|row| row.columns.truncate(subjects.len() - 1));
@@ -351,7 +371,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             let (Pattern::Con(con, patterns) | Pattern::Record(con, _, patterns)) = head else { continue };
             let columns = others.len()..others.len() + patterns.len();
             let mut fields: SmallVec<_> = columns.rev().map(|column| self.subject(&rows, column)).collect();
-            let subjects: Vec<_> = others.iter().chain(fields.iter().rev()).copied().collect();
+            let subjects: Binders = others.iter().chain(fields.iter().rev()).copied().collect();
             if let Pattern::Record(_, positions, _) = head {
                 positions.iter().zip(fields.clone()).for_each(|(&position, field)| fields[position] = field);
             }

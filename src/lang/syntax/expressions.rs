@@ -53,7 +53,7 @@ impl<'a> Parser<'a> {
 
     /// If `in_parens`, an operator may come last, and is returned beside the rest.
     fn operators_or_section(&mut self, in_parens: bool) -> Result<(Node<'a>, Option<Name<'a>>)> {
-        let mut terms = Vec::new();
+        let mut terms = smallvec::SmallVec::<[_; 5]>::new();
         loop {
             if self.at_word("-") {
                 terms.push(Term::Minus(self.advance().span));

@@ -40,7 +40,7 @@ pub fn lex_span(file: &SourceFile, span: Span) -> Result<Lexed<'_>> {
 }
 
 fn lex_between(file: &SourceFile, offset: usize, end: usize, column: u32) -> Result<Lexed<'_>> {
-    let tokens = Vec::with_capacity((end - offset) / 4 + 2);
+    let tokens = Vec::with_capacity((end - offset) / 3 + 8);
     let lexed = Lexed { tokens, literals: Vec::new(), pragmas: Pragmas::default(), overlaps: Vec::new() };
     let mut lexer = Lexer { file, offset, end, column, starts_line: true, in_rules: false, lexed };
     if lexer.rest().starts_with("#!") {

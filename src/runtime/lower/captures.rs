@@ -26,8 +26,8 @@ pub struct Pack {
 #[derive(Default)]
 pub struct Captures {
     count: usize,
-    /// The depth of the function that binds each variable.
-    binders: HashMap<LocalId, usize>,
+    /// The depth of the function that binds each variable, and its word there.
+    binders: HashMap<LocalId, (usize, Word)>,
     packs: u32,
     /// The code that selects each component of a pack.
     selectors: [Option<BlockRef>; PACK_SIZE],
@@ -39,8 +39,7 @@ pub struct Captures {
 
 impl Lowering<'_> {
     pub(super) fn bind(&mut self, local: LocalId, word: Word) {
-        self.captures.binders.insert(local, self.functions.len() - 1);
-        self.function().locals.insert(local, word);
+        self.captures.binders.insert(local, (self.functions.len() - 1, word));
     }
 
     pub(super) fn has_bound_any(&self) -> bool {
@@ -61,13 +60,12 @@ impl Lowering<'_> {
     }
 
     fn reach(&mut self, local: LocalId, rank: u32) -> Word {
-        let (binder, here) = (self.captures.binders[&local], self.functions.len() - 1);
-        let bound = self.functions[binder].locals[&local];
-        if bound.as_placeholder().is_none() {
+        let ((binder, bound), here) = (self.captures.binders[&local], self.functions.len() - 1);
+        if binder == here || bound.as_placeholder().is_none() {
             return bound;
         }
         let stride = STRIDE.pow(rank + 1);
-        let is_distant = here - binder >= 2 * stride && !self.functions[here].locals.contains_key(&local);
+        let is_distant = here - binder >= 2 * stride && !self.functions[here].captured.contains_key(&local);
         if !is_distant || self.captures.count < FLAT_CAPTURES {
             return self.capture(local, here, rank);
         }
@@ -79,18 +77,21 @@ impl Lowering<'_> {
 
     /// Has each function down to this depth capture a variable, and gives its register there.
     fn capture(&mut self, local: LocalId, depth: usize, rank: u32) -> Word {
-        let (holder, mut word) = (self.functions[..=depth].iter().enumerate().rev())
-            .find_map(|(depth, function)| Some((depth, *function.locals.get(&local)?)))
-            .expect("core is well scoped");
+        let (binder, bound) = self.captures.binders[&local];
+        let (holder, mut word) = ((binder + 1..=depth).rev())
+            .find_map(|depth| Some((depth, *self.functions[depth].captured.get(&local)?)))
+            .unwrap_or((binder, bound));
         for depth in holder + 1..=depth {
             let outer = Reg(word.as_placeholder().expect("a constant is not captured"));
-            let evaluated = self.functions[depth - 1].evaluated.contains(&outer);
+            let evaluated = self.functions[depth - 1].is_evaluated(outer);
             let function = &mut self.functions[depth];
             let inner = function.builder.fresh();
             function.captures.push((local, outer, inner));
-            function.evaluated.extend(evaluated.then_some(inner));
+            if evaluated {
+                function.note_evaluated(inner);
+            }
             word = inner.word();
-            function.locals.insert(local, word);
+            function.captured.insert(local, word);
             self.captures.pack_registers.extend((rank > 0).then_some((function.entry, word)));
             self.captures.count += 1;
         }
@@ -110,9 +111,8 @@ impl Lowering<'_> {
             self.captures.packs += 1;
             // The variables of the source are numbered upwards.
             let (local, reg) = (LocalId(u32::MAX - self.captures.packs), outer.builder.fresh());
-            self.captures.binders.insert(local, depth - 1);
+            self.captures.binders.insert(local, (depth - 1, reg.word()));
             self.captures.pack_registers.insert((outer.entry, reg.word()));
-            outer.locals.insert(local, reg.word());
             inner.packs.push(Pack { local, reg, rank: rank + 1, items: Vec::new() });
             inner.packs.len() - 1
         });

@@ -82,7 +82,9 @@ impl Lowering<'_> {
         self.functions.push(Function::new(entry, Builder::new(entry, Reg(entry.params().len() as u32))));
         for Variable { local, word, is_value } in scope {
             self.bind(local, word);
-            self.function().evaluated.extend(word.as_placeholder().filter(|_| is_value).map(Reg));
+            if let Some(reg) = word.as_placeholder().filter(|_| is_value) {
+                self.function().note_evaluated(Reg(reg));
+            }
         }
         let (params, body) = self.split(entry, expr);
         self.write_body(params, body, itself.as_ref());

@@ -165,16 +165,15 @@ pub fn spine(state: &State, word: Word) -> usize {
     let (header, mut pending, mut count) = (header_of(state, word), Nodes::from_slice(&[word]), 0);
     while let Some(word) = pending.pop().filter(|_| count < ROOM) {
         count += 1;
-        let parts = match object(state, word) {
-            Some(object) => Parts::InState(state.cells_in(&object.parts)),
-            None if word.has_fields() => Parts::InHeap(word, 0..word.header().slots()),
-            None if word.is_closure() => Parts::InHeap(word, 1..word.header().slots()),
-            None => continue,
-        };
-        for part in parts.map(Word::resolved) {
-            if header_of(state, part) == header {
-                pending.push(part);
+        let mut visit = |part: Word| {
+            if header_of(state, part.resolved()) == header {
+                pending.push(part.resolved());
             }
+        };
+        match object(state, word) {
+            Some(object) => state.words_in(&object.parts).for_each(visit),
+            None if word.has_fields() || word.is_closure() => word.parts().for_each(&mut visit),
+            None => {}
         }
     }
     count
@@ -189,20 +188,25 @@ pub fn are_long_and_unlike(spine: usize, other: usize) -> bool {
 pub fn differ_plainly(one: Word, other: Word, work: &mut usize) -> bool {
     /// The room bounds its depth too.
     fn differences(one: Word, other: Word, room: &mut usize) -> usize {
-        if !one.has_fields() || !other.has_fields() || one.header().unflagged() != other.header().unflagged() {
-            return usize::from([one, other].iter().all(|it| it.has_fields() || !it.is_pointer()));
-        }
         let mut found = 0;
-        for (one, other) in one.parts().map(Word::resolved).zip(other.parts().map(Word::resolved)) {
-            if one != other && found < 2 && *room > 0 {
-                *room -= 1;
-                found += differences(one, other, room);
+        for index in 0..one.header().slots() {
+            let (one, other) = (one.slot(index).resolved(), other.slot(index).resolved());
+            if one != other {
+                let Some(left) = room.checked_sub(1).filter(|_| found < 2) else { break };
+                *room = left;
+                found += match have_one_constructor(one, other) {
+                    true => differences(one, other, room),
+                    false => usize::from([one, other].iter().all(|it| it.has_fields() || !it.is_pointer())),
+                };
             }
         }
         found
     }
+    fn have_one_constructor(one: Word, other: Word) -> bool {
+        one.has_fields() && other.has_fields() && one.header().unflagged() == other.header().unflagged()
+    }
     let mut room = MANY;
-    let differ = one.has_fields() && other.has_fields() && differences(one, other, &mut room) >= 2;
+    let differ = have_one_constructor(one, other) && differences(one, other, &mut room) >= 2;
     *work += if differ { MANY - room } else { 0 };
     differ
 }
