@@ -345,19 +345,11 @@ impl Evaluator<'_> {
             Exit::Match { miss, .. } => Step::Run(miss.get()),
             Exit::Goto(target) => Step::Run(*target),
             Exit::Eval { value, then } => match self.read(value) {
-                value if self.graph.is_value(value) => self.deliver(value, *then),
+                value if self.graph.is_value(value) => self.deliver_and_branch(value, *then),
                 thunk => self.force_for(thunk, *then),
             },
             Exit::Switch { subject, arms, default, span } => {
-                let subject = self.read(subject);
-                // Most branches are on a truth value, of which there is nothing to note.
-                match Arm::find(arms, subject.as_nullary()) {
-                    Some(arm) => {
-                        self.chosen_by_known = true;
-                        self.take_arm(arm.block)
-                    }
-                    None => self.switch(block, subject, arms, *default, *span),
-                }
+                self.branch(block, self.read(subject), arms, *default, span)
             }
             Exit::Compare { prim, args, then, span } => {
                 let operands = [self.read(&args[0]), self.read(&args[1])];
@@ -373,7 +365,7 @@ impl Evaluator<'_> {
                 if matches!(prim, Prim::Eq | Prim::Ne) || is_equal && *prim == Prim::Compare {
                     self.unit.evidence.borrow_mut().test(operands, is_equal);
                 }
-                self.deliver(verdict(*prim, Some(order)), *then)
+                self.deliver_and_branch(verdict(*prim, Some(order)), *then)
             }
             Exit::Call { callee, args, then, span } => self.exit_by_call(callee, args, *then, *span),
             Exit::Invoke { block, args, then } => self.exit_by_invoke(*block, args, *then),
@@ -457,6 +449,35 @@ impl Evaluator<'_> {
         let Some(then) = then else { return Step::Return(value) };
         self.write(then.params()[0], value);
         Step::Run(then)
+    }
+
+    /// The same, and if that block only branches on the value, as most do, runs it too.
+    #[inline(always)]
+    fn deliver_and_branch(&mut self, value: Word, then: Option<BlockRef>) -> Step {
+        let Some(then) = then else { return Step::Return(value) };
+        let result = then.params()[0];
+        self.write(result, value);
+        if let Some(body @ Body { ops, exit: Exit::Switch { subject, arms, default, span }, .. }) = then.body()
+            && subject.word() == result.word()
+            && ops.is_empty()
+            && then.rescue.get().is_none()
+            && self.meter.steps + 1 < self.meter.next_look
+        {
+            self.meter.steps += 1;
+            self.count(then, body);
+            return self.branch(then, value, arms, *default, span);
+        }
+        Step::Run(then)
+    }
+
+    /// Most branches are on a truth value, of which there is nothing to note.
+    #[inline(always)]
+    fn branch(&mut self, block: BlockRef, subject: Word, arms: &[Arm], default: Option<BlockRef>, span: &Span) -> Step {
+        let Some(arm) = Arm::find(arms, subject.as_nullary()) else {
+            return self.switch(block, subject, arms, default, *span);
+        };
+        self.chosen_by_known = true;
+        self.take_arm(arm.block)
     }
 
     /// The constructor of a resolved word, if that is known.

@@ -250,7 +250,7 @@ impl<'a> Walk<'a> {
 
     fn pairs(&mut self, pairs: impl Iterator<Item = (Word, Word)>, into: Option<std::ops::Range<u32>>, place: Place) {
         for (index, (old, new)) in pairs.enumerate() {
-            if self.care != Care::All && self.found.distance.hard > 0 {
+            if self.has_seen_enough() {
                 return;
             }
             let general = self.pair(old.resolved(), new.resolved(), place);
@@ -258,6 +258,10 @@ impl<'a> Walk<'a> {
                 built.words[into.start as usize + index] = general;
             }
         }
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.care != Care::All && self.found.distance.hard > 0
     }
 
     fn has_decided(&self, old: Word) -> bool {
@@ -418,6 +422,10 @@ impl<'a> Walk<'a> {
                     *(if likeness == Likeness::Unlike { hard } else { far }) += 1;
                     self.note_other_key(new);
                     self.found.surface.add(place.depth);
+                    if self.has_seen_enough() && place.depth == 0 {
+                        self.covers = false;
+                        return new;
+                    }
                     return self.forget(old, new, Cause::Varies, place);
                 }
             }
