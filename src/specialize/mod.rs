@@ -36,16 +36,15 @@ pub use unit::original;
 use crate::code::{BlockRef, Body, Origin, Reg, Role};
 use crate::gc::{Collector, Word};
 use crate::lang::core::Span;
-use crate::runtime::{Runtime, Sharing, code_of};
+use crate::runtime::{Runtime, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
 use generalize::guest::Guest;
 use generalize::wrapping::Wrapping;
 use policy::account::Account;
 use policy::ledger::{Ledger, compile_estimate, prepaid};
-use policy::promise::has_kin_in_scope;
 use policy::schedule::Schedule;
-use policy::{COMPILE, FEW, GAIN, HOLE, MANY, NATIVE_SPEEDUP, ROOM, STEP};
+use policy::{COMPILE, GAIN, HOLE, NATIVE_SPEEDUP, STEP};
 use record::{Decision, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
@@ -142,52 +141,13 @@ impl Specializer {
         if self.open_shift(runtime, closure, argument) {
             return;
         }
-        let (code, calls, heat) = (code_of(closure), closure.calls(), runtime.options.tuning.heat);
-        let account = self.ledger.account(&code.origin);
-        // What an opening calls may be the first level of a tower, which never recovers if that has to wait.
-        let is_in_opening = || self.filling.iter().filter_map(|hole| hole.unit()).any(|unit| unit.is_opening.get());
-        let is_level = argument.is_none() && (account.has_guest.get() || is_in_opening());
-        let needed = match (runtime.options.sharing, self.ledger.rent(&account, is_level)) {
-            _ if code.origin.is_aged.get() && code.arity() == 1 => i64::MAX,
-            (Sharing::Lazy, _) => i64::MAX,
-            (Sharing::Complete, _) => 1,
-            // It is a frame of a stream, unless such closures lose and stay young, as those of a search do.
-            (Sharing::Bounded, rent)
-                if let Some(age) = age_of(runtime, closure).filter(|&it| rent == 0 || it >= MANY) =>
-            {
-                if age >= MANY {
-                    self.ledger.forgive(&account);
-                }
-                account.stream.set(Some(Maker::of(code)));
-                1
-            }
-            // Waiting would have each frame of a stream run the last one's code for an unknown step.
-            (Sharing::Bounded, 0) if account.stream.get() == Some(Maker::of(code)) => 1,
-            // Code must not take the memory that the program needs.
-            (Sharing::Bounded, _) if runtime.store.bytes > runtime.options.max_memory / 2 => 2 * calls,
-            (Sharing::Bounded, _) if account.is_barren() => 2 * calls,
-            // Its unit would hold the code of every level that it builds, and so none could be copied into the next.
-            (Sharing::Bounded, rent) if account.sets_up_guest.get() && closure.parts().len() == 0 => {
-                heat + rent.max(ROOM as i64)
-            }
-            // If this is the first level of a tower, those that are built on it while it waits never recover.
-            (Sharing::Bounded, _) if calls >= FEW as i64 && !account.is_tried.get() && has_kin_in_scope(closure) => {
-                calls
-            }
-            (Sharing::Bounded, rent) if runtime.options.tuning.spends_eagerly => heat + rent,
-            (Sharing::Bounded, rent) => {
-                let early_rent = self.ledger.early_rent(&account);
-                let knows_something = closure.parts().len() > 0 && runtime.is_user_source(code.origin.span);
-                let is_put_off = rent == 0 && early_rent > 0 && calls >= heat && knows_something;
-                account.keeps_turn.update(|keeps| keeps || is_put_off);
-                heat + rent.max(early_rent)
-            }
-        };
+        let (code, calls) = (code_of(closure), closure.calls());
+        let needed = self.calls_needed(runtime, closure, argument.is_some());
         // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.
         code.patience.set(if needed == i64::MAX { needed } else { needed.min(2 * calls) });
         if calls >= needed {
             self.specialize(runtime, closure);
-        } else if needed > heat && needed < i64::MAX {
+        } else if needed > runtime.options.tuning.heat && needed < i64::MAX {
             self.record.add(&code.origin, code.origin.span, Decision::Refused);
         }
     }

@@ -85,6 +85,8 @@ pub struct Ledger {
     pub now: Ticks,
     /// The sum of the lambdas' accounts.
     overall: Account,
+    /// The same without what a guest's closures have saved, which says nothing of what others would.
+    ordinary: Account,
     /// These two include the next two.
     takeovers: Book,
     searches: Account,
@@ -197,6 +199,9 @@ impl Ledger {
     #[inline]
     pub fn charge(&mut self, account: &Account, cost: Ticks) {
         self.books(account).for_each(|it| it.charge(cost));
+        if !account.runs_once && (cost > Ticks::ZERO || !account.has_guest.get()) {
+            self.ordinary.charge(cost);
+        }
     }
 
     pub fn expect(&mut self, account: &Account, cost: Ticks) {
@@ -287,10 +292,11 @@ impl Ledger {
 
     /// The same for a run that is still too short to pay for what its closures have cost, which then goes to those that
     /// are called often. The estimate for compiling is left out, since a short run does not come to that.
-    pub fn early_rent(&self, account: &Account) -> i64 {
-        let is_paid = self.overall.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
-        let serves_guest =
-            account.has_guest.get() || account.is_on_guests_path.get() || self.closures_show >= Sign::Guest;
+    /// A closure with no captures is no function of a guest's, though it may be called by one.
+    pub fn early_rent(&self, account: &Account, has_captures: bool) -> i64 {
+        let is_paid = self.ordinary.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
+        let may_be_guests = has_captures && self.closures_show >= Sign::Guest;
+        let serves_guest = account.has_guest.get() || account.is_on_guests_path.get() || may_be_guests;
         if is_paid || serves_guest || account.standing() > Ticks::ZERO { 0 } else { ROOM as i64 }
     }
 }

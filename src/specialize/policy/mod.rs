@@ -5,7 +5,8 @@ pub mod account;
 pub mod evict;
 pub mod guards;
 pub mod ledger;
-pub mod promise;
+mod patience;
+mod promise;
 pub mod schedule;
 pub mod tolerance;
 
