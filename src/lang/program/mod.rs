@@ -3,7 +3,7 @@
 mod modules;
 mod stages;
 
-use super::core::{ConId, Core, GlobalId};
+use super::core::{ConId, Core, ExprId, GlobalId};
 use super::draft::Draft;
 use super::lambda::{self, LambdaTerm};
 use super::library;
@@ -15,6 +15,7 @@ use super::strictness::Strictness;
 use super::types::Types;
 use hashbrown::HashMap;
 use modules::Loading;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -42,6 +43,8 @@ pub struct Program {
     has_hidden_effects: bool,
     has_handlers: bool,
     says_dynamic: bool,
+    /// The stretches of core, in order, that were loaded in one go and do not say `dynamic`.
+    without_dynamic: Vec<Range<usize>>,
 }
 
 impl Program {
@@ -68,6 +71,7 @@ impl Program {
             has_hidden_effects: false,
             has_handlers: false,
             says_dynamic: false,
+            without_dynamic: Vec::new(),
         };
         for module in [library::BASE, library::PRELUDE] {
             // The caller has no sources to render this with.
@@ -137,8 +141,9 @@ impl Program {
         self.has_handlers
     }
 
-    pub fn says_dynamic(&self) -> bool {
-        self.says_dynamic
+    pub fn may_say_dynamic(&self, expr: ExprId) -> bool {
+        let next = self.without_dynamic.partition_point(|stretch| stretch.end <= expr.index());
+        self.says_dynamic && !self.without_dynamic.get(next).is_some_and(|stretch| stretch.contains(&expr.index()))
     }
 
     /// An export of an untyped library module, which is loaded if need be.

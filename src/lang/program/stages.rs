@@ -175,14 +175,17 @@ impl Program {
         defined.extend((declared as u32..self.core.globals.len() as u32).map(GlobalId));
         fuse(&mut self.core, &self.sources, &defined);
         self.unanalysed.extend(defined);
+        let mut says_dynamic = false;
         for (expr, _) in &self.core.exprs[start..] {
             match expr {
                 Expr::Prim(Prim::Try, _) => self.has_handlers = true,
-                Expr::Prim(Prim::Dynamic, _) => self.says_dynamic = true,
+                Expr::Prim(Prim::Dynamic, _) => says_dynamic = true,
                 Expr::Prim(Prim::Trace, _) => self.strictness.is_order_visible = true,
                 _ => {}
             }
         }
+        self.says_dynamic |= says_dynamic;
+        self.without_dynamic.extend((!says_dynamic).then_some(start..self.core.exprs.len()));
     }
 
     /// To be done before code is made. It waits until then, since a module that shows the order of evaluation makes it

@@ -57,7 +57,7 @@ impl Lowering<'_> {
 
     /// Gives the free variables of the text of an entry, and notes whether that says `dynamic`.
     fn survey(&mut self, entry: BlockRef, root: ExprId) -> Vec<LocalId> {
-        if !self.has_bound_any() && !self.runtime.program.says_dynamic() {
+        if !self.has_bound_any() && !self.runtime.program.may_say_dynamic(root) {
             return Vec::new();
         }
         let (mut pending, mut free) = (SmallVec::<[ExprId; 32]>::from_slice(&[root]), Vec::new());
