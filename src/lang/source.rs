@@ -163,7 +163,7 @@ impl Sources {
     }
 
     pub(super) fn read(&mut self, path: &Path) -> Result<SourceFile> {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let (name, mut bytes) = (path.display().to_string(), Vec::with_capacity(1 << 14));
         let limit = self.max_file_bytes.unwrap_or(usize::MAX).min(MAX_TOTAL_BYTES);
         File::open(path)
             .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))

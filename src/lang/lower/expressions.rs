@@ -4,6 +4,7 @@ use super::Lowerer;
 use crate::lang::core::{Binders, ConId, Expr, ExprId, Exprs, Literal, Span};
 use crate::lang::draft::DICTIONARY_PARAMETER;
 use crate::lang::names::PRIMITIVE_PREFIX;
+use crate::lang::names::scope::Meaning;
 use crate::lang::names::scope::Variant;
 use crate::lang::prim::Prim;
 use crate::lang::source::{Diagnostic, Result};
@@ -134,8 +135,8 @@ impl<'a> Lowerer<'a, '_> {
         Ok(self.draft.add(Expr::Let(right, value, section), span))
     }
 
-    fn constructor_call(&mut self, name: Name, args: &[Node<'a>], span: Span) -> Result<ExprId> {
-        if let Some([build, _]) = self.module.scope.synonym(name.text) {
+    fn constructor_call(&mut self, name: Name<'a>, args: &[Node<'a>], span: Span) -> Result<ExprId> {
+        if let Meaning::Synonym { build, .. } = self.entity(name)?.meaning {
             let build = self.trees.node(Form::Global(build), name.span);
             return if args.is_empty() { self.expression(build) } else { self.application(build, args, span) };
         }

@@ -15,12 +15,14 @@ use super::core::{Binders, Core, Expr, ExprId, GlobalId, LocalId, Span};
 use super::draft::{Definition, Draft, Inlining, Role};
 use super::names::constructors::Constructors;
 use super::names::locals::Locals;
-use super::names::scope::Scope;
+use super::names::scope::{Entity, Scope};
 use super::source::SourceFile;
 use super::syntax::Token;
 use super::syntax::ast::{Bindings, Module, Trees};
+use hashbrown::HashMap;
 use names::{Group, Local};
 use patterns::Pattern;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 /// The trees of one module.
@@ -56,6 +58,8 @@ pub struct Lowerer<'a, 'p> {
     trees: &'a Trees<'a>,
     module: Setting<'p>,
     locals: Locals<'a, Local>,
+    /// What each name of the top level has been found to mean. To find out takes a look in every import.
+    entities: RefCell<HashMap<&'a str, &'p Entity>>,
     /// The `let`s around, outermost first.
     groups: Vec<Group>,
     /// The name of the nearest binding around.
@@ -69,8 +73,9 @@ pub struct Lowerer<'a, 'p> {
 impl<'a, 'p> Lowerer<'a, 'p> {
     pub fn new(target: Target<'p>, arenas: &'a Arenas<'a>, module: Setting<'p>) -> Self {
         let Target { core, constructors, draft } = target;
-        let ((locals, groups, site, tokens), owner, trees) = (Default::default(), module.name.clone(), &arenas.trees);
-        Lowerer { core, constructors, draft, arenas, trees, module, locals, groups, owner, site, tokens }
+        let (locals, entities, groups, site, tokens) = Default::default();
+        let (owner, trees) = (module.name.clone(), &arenas.trees);
+        Lowerer { core, constructors, draft, arenas, trees, module, locals, entities, groups, owner, site, tokens }
     }
 
     fn declare_global(&mut self, name: &str, span: Span) -> GlobalId {

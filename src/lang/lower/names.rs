@@ -8,6 +8,7 @@ use crate::lang::names::scope::{Entity, Meaning, Variant};
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Fixity, Name, Node, Term};
 use crate::lang::wording::count;
+use hashbrown::hash_map::Entry;
 use smallvec::smallvec;
 
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ pub struct Group {
     pub current: Option<usize>,
 }
 
-impl<'a> Lowerer<'a, '_> {
+impl<'a, 'p> Lowerer<'a, 'p> {
     pub(super) fn bind(&mut self, name: &'a str, id: LocalId) {
         self.locals.bind(name, Local { id, fixity: Fixity::default(), member: None });
     }
@@ -48,8 +49,11 @@ impl<'a> Lowerer<'a, '_> {
         result
     }
 
-    pub(super) fn entity(&self, name: Name) -> Result<Entity> {
-        self.module.scope.resolve(name, self.locals.names()).cloned()
+    pub(super) fn entity(&self, name: Name<'a>) -> Result<&'p Entity> {
+        match self.entities.borrow_mut().entry(name.text) {
+            Entry::Occupied(known) => Ok(known.get()),
+            Entry::Vacant(new) => Ok(new.insert(self.module.scope.resolve(name, self.locals.names())?)),
+        }
     }
 
     pub(super) fn group_operators(&self, terms: &[Term<'a>]) -> Result<Node<'a>> {
@@ -59,12 +63,11 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    pub(super) fn variable(&mut self, name: Name) -> Result<ExprId> {
+    pub(super) fn variable(&mut self, name: Name<'a>) -> Result<ExprId> {
         if let Some(local) = self.mention(name.text).or(self.site.filter(|_| name.text == CALL_SITE)) {
             return Ok(self.draft.local(local, name.span));
         }
-        let entity = self.entity(name)?;
-        self.reference(&entity, name)
+        self.reference(self.entity(name)?, name)
     }
 
     fn reference(&mut self, entity: &Entity, name: Name) -> Result<ExprId> {
@@ -95,8 +98,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// The one declaration of a constructor that fits its use, or its only declaration even if it does not fit.
-    pub(super) fn variant(&mut self, name: Name, fits: impl Fn(&Self, &Variant) -> bool) -> Result<Variant> {
-        let Meaning::Constructor(variants) = self.entity(name)?.meaning else {
+    pub(super) fn variant(&mut self, name: Name<'a>, fits: impl Fn(&Self, &Variant) -> bool) -> Result<Variant> {
+        let Meaning::Constructor(variants) = &self.entity(name)?.meaning else {
             return Err(self.module.scope.unknown(name, []));
         };
         let mut fitting = variants.iter().filter(|variant| variants.len() == 1 || fits(self, variant));

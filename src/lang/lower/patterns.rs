@@ -191,7 +191,12 @@ impl<'a> Lowerer<'a, '_> {
         items.into_iter().rfold(nil, |rest, item| self.allocate(Pattern::Con(ConId::CONS, vec![item, rest])))
     }
 
-    fn positional_pattern(&mut self, name: Name, args: &[Node<'a>], bound: &mut Vec<Name<'a>>) -> Result<Pattern<'a>> {
+    fn positional_pattern(
+        &mut self,
+        name: Name<'a>,
+        args: &[Node<'a>],
+        bound: &mut Vec<Name<'a>>,
+    ) -> Result<Pattern<'a>> {
         let variant = self.variant(name, |_, variant| variant.strict.len() == args.len())?;
         if variant.strict.len() != args.len() {
             let (has, given) = (count(variant.strict.len(), "field"), args.len());

@@ -34,7 +34,7 @@ impl<'a> Lowerer<'a, '_> {
     /// A constructor, and the given fields in the order of its declaration.
     pub(super) fn arrange_fields(
         &mut self,
-        name: Name,
+        name: Name<'a>,
         fields: &Fields<'a>,
     ) -> Result<(Variant, Vec<Option<Node<'a>>>)> {
         check_labels(fields)?;
@@ -95,7 +95,7 @@ impl<'a> Lowerer<'a, '_> {
         let subject = self.expression(subject)?;
         let (mut owners, mut changes) = (Vec::new(), Vec::new());
         for &(label, value) in fields {
-            let Meaning::Label(_, variants) = self.entity(label)?.meaning else {
+            let Meaning::Label(_, variants) = &self.entity(label)?.meaning else {
                 return Err(Diagnostic::at(label.span, format!("`{}` is not a record field", label.text)));
             };
             owners = variants.iter().filter(|variant| self.has_labels(variant, fields)).cloned().collect();

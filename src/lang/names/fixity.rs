@@ -33,7 +33,7 @@ impl<T> Pending<'_, T> {
 /// `apply` joins an operator to its operands, of which negation has no left one.
 pub fn group<'a, T>(
     terms: impl IntoIterator<Item = Term<'a, T>>,
-    fixity: impl Fn(Name) -> Result<Fixity>,
+    fixity: impl Fn(Name<'a>) -> Result<Fixity>,
     mut apply: impl FnMut(Option<T>, Name<'a>, T) -> T,
 ) -> Result<T> {
     let mut pending: Vec<Pending<'a, T>> = Vec::new();
@@ -75,7 +75,7 @@ pub fn group<'a, T>(
 pub fn group_operators<'a>(
     terms: &[Term<'a>],
     trees: &'a Trees<'a>,
-    fixity: impl Fn(Name) -> Result<Fixity>,
+    fixity: impl Fn(Name<'a>) -> Result<Fixity>,
 ) -> Result<Node<'a>> {
     group(terms.iter().copied(), fixity, |left, name, right| {
         let Some(left) = left else { return trees.node(Form::Negate(right), name.span.to(right.extent.get())) };

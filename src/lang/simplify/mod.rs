@@ -246,8 +246,14 @@ impl Pass<'_> {
         if let Some(&unfolding) = self.unfoldings.get(&global).filter(|_| depth < unfoldings::MAX_DEPTH)
             && !matches!(self.kept.expr(unfolding), Expr::Lam { params, .. } if params.len() > call.args.len())
         {
-            self.depths.resize(self.draft.exprs.len(), 0);
             let place = if call.args.is_empty() { span } else { call.span };
+            if let Some(prim) = unfoldings::primitive(self.kept, unfolding, call.args.len())
+                && !call.args.iter().any(|&arg| self.is_shared_selection(arg))
+            {
+                call.args.reverse();
+                return self.simplify(Expr::Prim(prim, call.args), place, Call::default());
+            }
+            self.depths.resize(self.draft.exprs.len(), 0);
             let copy = self.copier.copy(self.kept, unfolding, self.draft, Some(place));
             self.depths.resize(self.draft.exprs.len(), depth + 1);
             self.prepare(copy);

@@ -5,6 +5,7 @@ use super::dictionaries::Dictionaries;
 use crate::lang::core::{Expr, ExprId, GlobalId};
 use crate::lang::draft::{Definition, Draft, Inlining};
 use crate::lang::graph::components;
+use crate::lang::prim::Prim;
 use hashbrown::HashMap;
 
 /// The most draft nodes in a small function: a test and two calls.
@@ -23,6 +24,15 @@ fn is_free(draft: &Draft, dictionaries: &Dictionaries, id: ExprId) -> bool {
         Expr::App(function, args) => matches!(draft.expr(*function), Expr::Global(_)) && args.iter().all(is_dictionary),
         _ => false,
     }
+}
+
+/// `p`, if the function is `\xs -> p xs` on so many arguments, as most operators are. A call of it needs no copy.
+pub fn primitive(draft: &Draft, function: ExprId, arity: usize) -> Option<Prim> {
+    let Expr::Lam { params, body, .. } = draft.expr(function) else { return None };
+    let Expr::Join { body, .. } = draft.expr(*body) else { return None };
+    let Expr::Prim(prim, operands) = draft.expr(*body) else { return None };
+    let is_param = |(&operand, param)| matches!(draft.expr(operand), Expr::Local(local) if local == param);
+    (params.len() == arity && operands.len() == arity && operands.iter().zip(params).all(is_param)).then_some(*prim)
 }
 
 /// Copies them to `kept`. Leaves out recursive functions, whose inlining would not end.
