@@ -98,8 +98,19 @@ impl Body {
     }
 }
 
-#[repr(align(16))]
+type Params = Box<[Reg]>;
+
+/// What running it reads comes first, so that it takes few lines of the cache.
+#[repr(C, align(16))]
 pub struct Block {
+    /// Absent in a *hole*: specialized code that nothing has needed yet.
+    body: UnsafeCell<Option<Body>>,
+    params: OnceCell<Params>,
+    /// Where a failure goes: one of its own operations', or while it is a frame, one from above. That is a `Then`,
+    /// whose other parameters are among these. It stands for handlers that the specializer has left off the stack.
+    pub rescue: Cell<Option<BlockRef>>,
+    /// What the specializer keeps about a block that it has made. Absent in source code.
+    pub notes: Option<Box<dyn Any>>,
     /// A closure of this code is offered to the specializer once its count of calls reaches this.
     pub patience: Cell<i64>,
     /// What a thunk of this code becomes while it is evaluated.
@@ -108,9 +119,6 @@ pub struct Block {
     /// How often the interpreter has run it.
     pub runs: Cell<u32>,
     pub feedback: Feedback,
-    params: OnceCell<Box<[Reg]>>,
-    /// Absent in a *hole*: specialized code that nothing has needed yet.
-    body: UnsafeCell<Option<Body>>,
     /// The place in the source that it computes, or for a `Then` the one that it waits for.
     pub span: Span,
     pub origin: Rc<Origin>,
@@ -118,8 +126,6 @@ pub struct Block {
     pub lambda: OnceCell<Box<Lambda>>,
     /// For a function, the code of a thunk that takes its captures and a step to its transition.
     pub shortcut: Cell<Derived>,
-    /// What the specializer keeps about a block that it has made. Absent in source code.
-    pub notes: Option<Box<dyn Any>>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
     pub hides: Cell<bool>,
     /// Whether its closures remember things, so that a copy of one would do the same work again.
@@ -132,9 +138,6 @@ pub struct Block {
     pub runs_guests: Cell<bool>,
     /// Whether it is a frame that [need not be pushed on itself](super::idempotence).
     pub is_idempotent: Cell<bool>,
-    /// Where a failure goes: one of its own operations', or while it is a frame, one from above. That is a `Then`,
-    /// whose other parameters are among these. It stands for handlers that the specializer has left off the stack.
-    pub rescue: Cell<Option<BlockRef>>,
     /// The last full collection that reached it.
     pub mark: Cell<u64>,
 }

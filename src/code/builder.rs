@@ -133,7 +133,7 @@ impl Builder {
 
     /// Gives each block its body. The entry stands for `weight` reductions of the source, and is credited with
     /// those that it no longer takes.
-    pub fn finish(mut self, store: &mut Store, weight: u32) {
+    pub fn finish(&mut self, store: &mut Store, weight: u32) {
         store.registers = store.registers.max(self.next_reg as usize);
         let saved = weight.saturating_sub(self.ended.iter().map(|draft| draft.cost).sum());
         let mut live = Live { present: vec![false; self.next_reg as usize], added: Vec::with_capacity(16) };

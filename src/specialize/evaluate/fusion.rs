@@ -27,8 +27,9 @@ impl Evaluator<'_> {
             let (nodes, _) = self.graph.reach(&roots, |_| true);
             self.meter.cost += STEP * (nodes.len() / FEW) as i64;
             let objects = nodes.iter().filter_map(|&node| self.graph.virtual_object(node));
-            for &word in objects.flat_map(|object| self.graph.slice(&object.parts)).chain(&roots) {
-                *self.references.0.entry(self.graph.resolve(word)).or_default() += 1;
+            let words = objects.flat_map(|object| self.graph.slice(&object.parts)).chain(&roots);
+            for word in words.map(|&word| self.graph.resolve(word)).filter(|word| word.as_placeholder().is_some()) {
+                *self.references.0.entry(word).or_default() += 1;
             }
         }
         let operands = self.operands_as_they_are(words);

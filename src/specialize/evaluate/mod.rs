@@ -50,6 +50,7 @@ use graph::Graph;
 use registers::Registers;
 use rescue::Rescue;
 use speculate::Ahead;
+use std::mem::take;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -60,6 +61,7 @@ pub struct Workspace {
     registers: Registers,
     stack: Vec<Frame>,
     ahead: Ahead,
+    references: References,
 }
 
 pub enum Step {
@@ -150,7 +152,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(runtime: &'a mut Runtime, specializer: &'a mut Specializer, unit: Rc<Unit>, entry: BlockRef) -> Self {
-        let Workspace { graph, registers, stack, ahead } = specializer.workspaces.pop().unwrap_or_default();
+        let Workspace { graph, registers, stack, ahead, references } = specializer.workspaces.pop().unwrap_or_default();
         let first_free = entry.params().iter().map(|reg| reg.0 + 1).max().unwrap_or(0);
         let funds = specializer.reading.map_or_else(|| specializer.ledger.funds_of(&unit), |reading| reading.funds);
         let budget = runtime.options.tuning.budget.saturating_mul(unit.large_guest().map_or(1, |_| MANY as u32));
@@ -171,7 +173,7 @@ impl<'a> Evaluator<'a> {
             stack,
             contents: 0..0,
             rescue: Rescue::default(),
-            references: References::default(),
+            references,
             site: Span::default(),
             path: Path::default(),
             place: None,
@@ -187,7 +189,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// If the machine has `arrived` at the hole, the real values of its unknowns are at hand.
-    pub fn fill(mut self, hole: BlockRef, arrived: bool) {
+    pub fn fill(&mut self, hole: BlockRef, arrived: bool) {
         let first_state = hole.state().expect("a hole has a state");
         let mut state = first_state.clone();
         self.load_state(&state);
@@ -240,8 +242,8 @@ impl<'a> Evaluator<'a> {
         self.contents = self.graph.load(state, None, &mut self.stack);
     }
 
-    /// Pays for the work, and gives the code written to its blocks.
-    pub fn finish(mut self) {
+    /// Pays for the work, and gives the code written to its blocks. This or [`Self::retire`] is the last that it does.
+    pub fn finish(&mut self) {
         self.keep_stored();
         let (unit, size, weight, writes_entry) =
             (self.unit.clone(), self.out.size(), self.meter.weight(), self.writes_entry);
@@ -256,8 +258,9 @@ impl<'a> Evaluator<'a> {
         unit.weight.update(|total| total + u64::from(weight));
         self.specializer.ledger.expect(&unit.account, compile_estimate(unit.size.get(), unit.weight.get()) - before);
         tracing::trace!(unit = %unit.origin.name, n = unit.serial.0, g = unit.link.get().generation, size, weight, steps = self.meter.steps, cost = self.meter.cost.0, funds = self.meter.funds.0, "filled");
-        let (runtime, specializer, out) = self.retire();
-        out.finish(&mut runtime.store, weight);
+        self.retire();
+        self.out.finish(&mut self.runtime.store, weight);
+        let specializer = &mut *self.specializer;
         unit.account.collapses.set(unit.collapses());
         if unit.knows_captures() && unit.collapses() && !unit.account.runs_once {
             unit.account.has_guest.set(true);
@@ -284,16 +287,20 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Pays for the work, and drops the rest.
-    pub fn retire(mut self) -> (&'a mut Runtime, &'a mut Specializer, Builder) {
+    pub fn retire(&mut self) {
         self.specializer.ledger.charge(&self.unit.account, self.meter.spent());
         self.specializer.reductions += self.meter.reductions;
         self.graph.clear();
         self.stack.clear();
         self.ahead.selectors.clear();
         self.ahead.insists = false;
-        let Evaluator { graph, registers, stack, ahead, .. } = self;
-        self.specializer.workspaces.push(Workspace { graph, registers, stack, ahead });
-        (self.runtime, self.specializer, self.out)
+        self.specializer.workspaces.push(Workspace {
+            graph: take(&mut self.graph),
+            registers: take(&mut self.registers),
+            stack: take(&mut self.stack),
+            ahead: take(&mut self.ahead),
+            references: take(&mut self.references),
+        });
     }
 
     #[inline]
