@@ -251,8 +251,8 @@ impl Ledger {
     /// What the holes of a unit may still cost, all things considered.
     pub fn funds_of(&self, unit: &Unit) -> Ticks {
         // A new unit has shown nothing yet, and the first hole of a level may be its longest.
-        let may_be_level = self.closures_show == Sign::Tower && unit.collapses() && !unit.account.runs_once;
-        let for_tower = if may_be_level { TOWER_OVERDRAFT } else { Ticks::ZERO };
+        let serves_tower = self.closures_show == Sign::Tower && unit.collapses() && !unit.account.runs_once;
+        let for_tower = if serves_tower { TOWER_OVERDRAFT } else { Ticks::ZERO };
         let usual = self.funds(&unit.account, overdraft_of(unit) + for_tower);
         let syntax = unit.large_guest();
         let funds = if syntax.is_some() { usual.max(self.funds_for_guest()) } else { usual };
