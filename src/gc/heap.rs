@@ -203,6 +203,12 @@ impl Heap {
         word.is_pointer() && word.address() >= self.young_start
     }
 
+    /// Whether an object is in eden, and was allocated after so many bytes had been.
+    pub fn is_newer_than(&self, word: Word, allocated_bytes: u64) -> bool {
+        let offset = word.address().checked_sub(self.eden.start).filter(|_| word.is_pointer());
+        offset.is_some_and(|offset| self.allocated_before + offset as u64 >= allocated_bytes)
+    }
+
     #[inline]
     pub fn is_full(&self) -> bool {
         self.next > self.limit

@@ -350,7 +350,7 @@ impl Specializer {
     }
 
     fn register_unit(&mut self, runtime: &mut Runtime, unit: Unit) -> Rc<Unit> {
-        let unit = Rc::new(unit);
+        let unit = Rc::new(Unit { birth: runtime.heap.allocated_bytes(), ..unit });
         self.inventory.units_made += 1;
         runtime.store.bytes += size_of::<Unit>();
         self.inventory.units.push(Rc::downgrade(&unit));

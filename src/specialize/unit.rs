@@ -95,6 +95,8 @@ pub struct Unit {
     /// Weak: the code of its closure.
     pub root: Cell<Option<BlockRef>>,
     pub maker: Maker,
+    /// How many bytes the run had allocated when it was started.
+    pub birth: u64,
     /// That of its closure, if it [has one](super::aging::age_of).
     pub age: usize,
     /// Whether its closure was made by code specialized on known data, as a function of a guest is.
@@ -143,6 +145,7 @@ impl Unit {
             wrapped_inputs: Box::default(),
             root: Cell::new(None),
             maker: Maker::default(),
+            birth: 0,
             age: 0,
             is_guest_function: false,
             is_prized: Cell::new(false),

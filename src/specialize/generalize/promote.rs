@@ -9,7 +9,7 @@
 use super::compare::Care;
 use super::evidence::{Witness, plain};
 use super::shapes::{Source, is_awaited, root, says_much, tag_of};
-use super::structure::constants_in;
+use super::structure::{constants_in, differ_only_in_numbers};
 use crate::code::{Arm, BlockRef, Check, Exit, Expect, Reg, Role};
 use crate::gc::{Header, Tag, Word};
 use crate::specialize::evaluate::{Evaluator, Step};
@@ -119,6 +119,9 @@ impl Evaluator<'_> {
             true => (Rc::default(), value),
             false => self.plan(value, arms, has_forgotten, may_outline)?,
         };
+        if self.expects_data(&shape, part) {
+            return None;
+        }
         // A block that ends in a guard does nothing else.
         if dispatch.is_none() || self.out.size() > 0 {
             return Some(self.await_value(block));
@@ -139,6 +142,20 @@ impl Evaluator<'_> {
         let hit = Cell::new(self.continuation(Role::Inner, target, words));
         self.out.end(Exit::Match { checks: checks.into(), hit, miss: miss.into() });
         Some(Step::Done)
+    }
+
+    /// Whether a plan takes for syntax what is the guest's data, as a Lisp's may be: a constant that is newer than the unit,
+    /// and is like one in its shapes but for some numbers. The code behind the guard would compute the next such constant, and
+    /// so each lap would be written. An opening tells data by [other means](super::values).
+    fn expects_data(&self, shape: &State, part: Word) -> bool {
+        let shapes = self.unit.shapes.borrow();
+        let is_data = |word: Word| {
+            word.has_fields()
+                && self.runtime.heap.is_newer_than(word, self.unit.birth)
+                && shapes.constants().any(|other| differ_only_in_numbers(other, word))
+        };
+        let is_within = || shape.words.iter().any(|word| is_data(word.get().resolved()));
+        self.unit.guest.is_none() && if shape.node(part).is_some() { is_within() } else { is_data(part.resolved()) }
     }
 
     /// Whether an arm, on finding `known` for its subject, would jump to code that the plain branch could jump to as well.

@@ -49,8 +49,13 @@ impl Shapes {
         self.0.iter().any(|it| it.0 == Source::Outline && std::ptr::eq(&*it.1, shape))
     }
 
+    /// The constructors of the heap that they name.
+    pub fn constants(&self) -> impl Iterator<Item = Word> {
+        self.0.iter().flat_map(|it| &it.1.words).map(|word| word.get().resolved()).filter(|word| word.has_fields())
+    }
+
     pub fn mention(&self, object: Word) -> bool {
-        object.has_fields() && self.0.iter().flat_map(|it| &it.1.words).any(|word| word.get().resolved() == object)
+        object.has_fields() && self.constants().any(|constant| constant == object)
     }
 
     /// Whether one [`is_awaited`] that has one of these constructors.

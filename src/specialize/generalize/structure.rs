@@ -3,6 +3,7 @@
 use super::evidence::{has_decided, plain};
 use crate::code::{BlockRef, Reg};
 use crate::gc::{Header, Kind, Word};
+use crate::runtime::number::identical;
 use crate::specialize::evaluate::graph::Nodes;
 use crate::specialize::policy::{FEW, MANY, ROOM};
 use crate::specialize::state::{Node, Object, Sort, State, Words, is_unique};
@@ -209,6 +210,17 @@ pub fn differ_plainly(one: Word, other: Word, work: &mut usize) -> bool {
     let differ = have_one_constructor(one, other) && differences(one, other, &mut room) >= 2;
     *work += if differ { MANY - room } else { 0 };
     differ
+}
+
+/// Whether two constants have the same constructors, and other numbers, as far as a glance tells.
+pub fn differ_only_in_numbers(one: Word, other: Word) -> bool {
+    let mut has_other_number = false;
+    let are_alike = constants_in(one).zip(constants_in(other)).all(|(one, other)| {
+        let are_numbers = one.is_number() && other.is_number();
+        has_other_number |= are_numbers && !identical(one, other);
+        one == other || are_numbers || one.tag().is_some() && one.tag() == other.tag()
+    });
+    are_alike && has_other_number
 }
 
 /// Whether a constructor of the heap has more than one field with that same constructor.
