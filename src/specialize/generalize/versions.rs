@@ -10,7 +10,7 @@ use super::compare::{Care, Comparison, Generalization, Question};
 use super::difference::{Distance, Loss};
 use super::index::Index;
 use super::shapes::Source;
-use super::structure::go_on_alike;
+use super::structure::{differ_plainly, go_on_alike, is_key_data, lies_in_table};
 use crate::code::{BlockRef, Body, Exit, Reg, Role};
 use crate::gc::{Collector, Heap, Word};
 use crate::lang::core::index_type;
@@ -311,6 +311,10 @@ impl Evaluator<'_> {
             if self.unit.guest.is_some() && !go_on_alike(&version.state, now, frames) {
                 continue;
             }
+            if care == Care::UntilOtherKey && self.is_plainly_elsewhere(&version.state, now) {
+                likes.all += usize::from(!self.is_elsewhere(&version.state));
+                continue;
+            }
             let found = self.compare(&version.state, now, frames, care);
             // A variant stands for the laps that were unrolled before it, so those use up none of the versions after it.
             if is_past_variant && found.lacks_key {
@@ -341,6 +345,19 @@ impl Evaluator<'_> {
             && fold.frames == now.frames.len()
             && self.ask(&fold.old.state, now, fold.frames, |it| it.generalize()).keeps_all(now);
         (!keeps_all).then_some(fold)
+    }
+
+    /// Whether the block that runs next is at another piece of syntax. Most versions are ruled out by such a glance.
+    fn is_plainly_elsewhere(&mut self, old: &State, new: &State) -> bool {
+        let Some((before, now)) = old.frames.last().zip(new.frames.last()) else { return false };
+        let mut pairs = old.words_in(&before.words).map(Word::resolved).zip(new.words_in(&now.words));
+        let Some((old, new)) = pairs.find(|&(old, new)| old != new && is_key_data(old) && new.has_fields()) else {
+            return false;
+        };
+        let mut work = 2;
+        let is_elsewhere = differ_plainly(old, new, &mut work) && !lies_in_table(new, old, &mut work);
+        self.meter.cost += STEP * if is_elsewhere { work as i64 } else { 0 };
+        is_elsewhere
     }
 
     /// All the frames for a loop or a join. For a recursion, those that the earlier state has since used up. A variant
