@@ -116,16 +116,9 @@ pub struct Block {
     /// What a thunk of this code becomes while it is evaluated.
     pub blackhole: Header,
     pub role: Role,
+    pub feedback: Feedback,
     /// How often the interpreter has run it.
     pub runs: Cell<u32>,
-    pub feedback: Feedback,
-    /// The place in the source that it computes, or for a `Then` the one that it waits for.
-    pub span: Span,
-    pub origin: Rc<Origin>,
-    /// Only for a function of the source.
-    pub lambda: OnceCell<Box<Lambda>>,
-    /// For a function, the code of a thunk that takes its captures and a step to its transition.
-    pub shortcut: Cell<Derived>,
     /// Whether this function or thunk says `dynamic`, and so is never closed.
     pub hides: Cell<bool>,
     /// Whether its closures remember things, so that a copy of one would do the same work again.
@@ -138,9 +131,19 @@ pub struct Block {
     pub runs_guests: Cell<bool>,
     /// Whether it is a frame that [need not be pushed on itself](super::idempotence).
     pub is_idempotent: Cell<bool>,
+    /// Whether this function's [shortcut](Feedback::shortcut) is there by now, if it has one.
+    pub has_sought_shortcut: Cell<bool>,
+    /// The place in the source that it computes, or for a `Then` the one that it waits for.
+    pub span: Span,
+    pub origin: Rc<Origin>,
+    /// Only for a function of the source.
+    pub lambda: OnceCell<Box<Lambda>>,
     /// The last full collection that reached it.
     pub mark: Cell<u64>,
 }
+
+// Code is most of the memory of a short run, and an allocator rounds anything larger up by a quarter.
+const _: () = assert!(size_of::<Block>() <= 256);
 
 impl Block {
     #[inline]
@@ -156,7 +159,7 @@ impl Block {
     /// The blocks that it keeps alive apart from its body.
     pub fn attachments(&self) -> impl Iterator<Item = BlockRef> {
         let from_lambda = self.lambda.get().into_iter().flat_map(|it| [it.transition.get(), it.opening.get()]);
-        from_lambda.chain([self.shortcut.get()]).filter_map(Derived::code).chain(self.rescue.get())
+        from_lambda.filter_map(Derived::code).chain(self.feedback.shortcut()).chain(self.rescue.get())
     }
 
     pub fn has_params(&self) -> bool {
@@ -293,7 +296,6 @@ impl Store {
             span,
             origin,
             lambda: OnceCell::new(),
-            shortcut: Cell::default(),
             notes,
             hides: Cell::new(false),
             remembers: Cell::new(false),
@@ -301,6 +303,7 @@ impl Store {
             is_seam: Cell::new(false),
             runs_guests: Cell::new(false),
             is_idempotent: Cell::new(false),
+            has_sought_shortcut: Cell::new(false),
             rescue: Cell::new(None),
             mark: Cell::new(0),
         });

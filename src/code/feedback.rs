@@ -1,11 +1,11 @@
 //! What the interpreter notes about a block for the native tier, and the way into the block's machine code.
 
 use super::block::BlockRef;
-use crate::gc::Word;
-use std::cell::Cell;
+use crate::gc::{Header, Word};
+use std::cell::{Cell, OnceCell};
 
 /// The calls in a row that must be alike before the next is guessed to be.
-pub const STREAK: u32 = 100;
+pub const STREAK: u8 = 100;
 
 /// The sorts of value that an operand has had, as a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,7 @@ pub struct Feedback {
     pub code: Cell<usize>,
     /// How many arguments that code takes. Zero if there is none, so that one test covers both.
     pub arity: Cell<u32>,
-    /// The header of a thunk of the block's shortcut, or zero.
+    /// For a function, the header of a thunk that takes its captures and a step to its transition, or zero.
     pub shortcut: Cell<u64>,
     /// How often the interpreter has come here by a call, a loop or a return.
     pub entries: Cell<u32>,
@@ -108,13 +108,13 @@ pub struct Feedback {
     pub compiled: Cell<Option<slotmap::DefaultKey>>,
     /// Weak: the code of the closure that the exit last called, and how many calls in a row went there.
     pub callee: Cell<Option<BlockRef>>,
-    pub streak: Cell<u32>,
+    pub streak: Cell<u8>,
     /// Weak: the last callee that had a [`STREAK`].
     pub usual_callee: Cell<Option<BlockRef>>,
     /// How many calls in a row went to closures of the last callee's arity.
-    pub arity_streak: Cell<u32>,
-    /// How many arguments its last partial application had, and the code of that, which lives for ever.
-    pub adapter: Cell<Option<(u32, BlockRef)>>,
+    pub arity_streak: Cell<u8>,
+    /// The code of its last partial application, which lives for ever.
+    pub adapter: Cell<Option<BlockRef>>,
     /// How often machine code was dropped because a guess about this block kept failing.
     pub misguesses: Cell<u8>,
     /// How many blocks have machine code with a copy of it, if paths meet there.
@@ -125,10 +125,16 @@ pub struct Feedback {
     pub compared: Seen,
     /// What the evaluation or the guard that it ends with has met.
     pub laziness: Cell<Laziness>,
-    pub tally: Tally,
+    pub tally: OnceCell<Box<Tally>>,
 }
 
 impl Feedback {
+    /// The code of that thunk.
+    #[inline]
+    pub fn shortcut(&self) -> Option<BlockRef> {
+        Some(self.shortcut.get()).filter(|&bits| bits != 0).map(Header::from_bits).and_then(BlockRef::of)
+    }
+
     /// Notes a word that is about to be evaluated, and gives it resolved.
     #[inline(always)]
     pub fn note_evaluated(&self, word: Word) -> Word {
@@ -144,7 +150,7 @@ impl Feedback {
     pub fn note_callee(&self, callee: Word) {
         let code = callee.is_closure().then(|| BlockRef::of(callee.header())).flatten();
         let last = self.callee.replace(code);
-        let extend = |streak: &Cell<u32>, same| streak.set(if same { streak.get().saturating_add(1) } else { 1 });
+        let extend = |streak: &Cell<u8>, same| streak.set(if same { streak.get().saturating_add(1) } else { 1 });
         extend(&self.streak, last == code);
         if self.streak.get() == STREAK {
             self.usual_callee.set(code);

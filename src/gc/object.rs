@@ -77,6 +77,11 @@ impl Header {
         self.0
     }
 
+    /// The caller vouches that these are the bits of a header, whose code is still alive.
+    pub const fn from_bits(bits: u64) -> Header {
+        Header(bits)
+    }
+
     #[inline]
     pub fn kind(self) -> Kind {
         // SAFETY: the field is private, and every header is made from a `Kind`.

@@ -38,7 +38,7 @@ pub struct Census {
 }
 
 fn runs_of(block: BlockRef) -> u64 {
-    u64::from(block.runs.get()) + block.feedback.tally.runs.get()
+    u64::from(block.runs.get()) + block.feedback.tally.get().map_or(0, |tally| tally.runs.get())
 }
 
 impl Census {
@@ -58,8 +58,9 @@ impl Census {
             None => self.source.entry(function_of(&block.origin)).or_default(),
         };
         work.reductions += runs * u64::from(body.cost);
-        self.compiled += block.feedback.tally.runs.get() * u64::from(body.cost);
-        *work.allocated.entry(Object::Thunk).or_default() += block.feedback.tally.thunks.get();
+        let (compiled_runs, thunks) = block.feedback.tally.get().map_or((0, 0), |it| (it.runs.get(), it.thunks.get()));
+        self.compiled += compiled_runs * u64::from(body.cost);
+        *work.allocated.entry(Object::Thunk).or_default() += thunks;
         for (op, alloc) in body.ops.iter().flat_map(|op| op.allocs().iter().map(move |alloc| (op, alloc))) {
             let object = match alloc.header.kind() {
                 Kind::Con => Object::Constructor(alloc.header.payload() as u32),

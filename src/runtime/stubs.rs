@@ -127,8 +127,8 @@ impl Runtime {
     /// The code `\ys -> f xs ys`, which captures a function `f` of code `target` and `given` arguments `xs`.
     #[inline]
     pub fn adapter(&mut self, target: BlockRef, given: usize) -> BlockRef {
-        let last = target.feedback.adapter.get().filter(|last| last.0 as usize == given);
-        last.map_or_else(|| self.find_adapter(target, given), |last| last.1)
+        let last = target.feedback.adapter.get().filter(|last| last.arity() + given == target.arity());
+        last.unwrap_or_else(|| self.find_adapter(target, given))
     }
 
     /// The closure for a function and too few arguments.
@@ -150,7 +150,7 @@ impl Runtime {
             let role = Role::Function { arity: missing as u32 };
             stub(&mut self.store, role, target.origin.span, target.origin.clone(), missing + 1 + given, None, exit)
         });
-        target.feedback.adapter.set(Some((given as u32, block)));
+        target.feedback.adapter.set(Some(block));
         self.grow_registers();
         block
     }

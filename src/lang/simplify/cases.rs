@@ -100,8 +100,9 @@ impl Pass<'_> {
         for alt in &mut alts {
             alt.fields = self.rename_all(std::mem::take(&mut alt.fields));
             let names_all = alt.fields.len() == self.output.core.constructors[alt.con.index()].arity;
-            self.output.facts(binder).shape =
-                names_all.then(|| (alt.con, alt.fields.iter().copied().map(Expr::Local).collect()));
+            // Only in place of a variable is the binder used.
+            self.output.facts(binder).shape = (names_all && variable.is_some())
+                .then(|| (alt.con, alt.fields.iter().copied().map(Expr::Local).collect()));
             alt.body = self.value(alt.body);
         }
         self.output.facts(binder).shape = None;

@@ -17,8 +17,8 @@ use std::mem::offset_of;
 const ARITY: i32 = (offset_of!(Block, feedback) + offset_of!(Feedback, arity)) as i32;
 
 /// The last callee of a block, if the calls before it were alike in the way that `streak` counts.
-fn steady_callee(site: BlockRef, streak: &Cell<u32>) -> Option<BlockRef> {
-    site.feedback.callee.get().filter(|_| streak.get() >= STREAK.min(site.runs.get()))
+fn steady_callee(site: BlockRef, streak: &Cell<u8>) -> Option<BlockRef> {
+    site.feedback.callee.get().filter(|_| u32::from(streak.get()) >= site.runs.get().min(STREAK.into()))
 }
 
 /// The code that the call at the end of a block is likely to run.

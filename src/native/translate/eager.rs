@@ -126,7 +126,7 @@ impl Translator<'_, '_> {
 
     fn allocate_thunk(&mut self, state: &mut State, thunk: usize) -> Val {
         let (header, captures, site) = self.thunks.postponed[thunk].clone();
-        self.tally(&site.feedback.tally.thunks);
+        self.tally(site, |tally| &tally.thunks);
         self.allocate(state, header, &captures)
     }
 

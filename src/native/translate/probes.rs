@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::state::State;
-use crate::code::BlockRef;
+use crate::code::{BlockRef, Tally};
 use crate::native::abi::Cause;
 use crate::native::backend::TRUSTED;
 use cranelift_codegen::ir::InstBuilder;
@@ -11,9 +11,10 @@ use cranelift_codegen::ir::types::I64;
 use std::cell::Cell;
 
 impl Translator<'_, '_> {
-    /// The counter is in a block that is among the sources.
-    pub(super) fn tally(&mut self, counter: &Cell<u64>) {
+    /// The block is among the sources.
+    pub(super) fn tally(&mut self, block: BlockRef, counter: fn(&Tally) -> &Cell<u64>) {
         if self.job.probes.tallies {
+            let counter = counter(block.feedback.tally.get_or_init(Box::default));
             let address = self.int(counter.as_ptr() as i64);
             let before = self.at.ins().load(I64, TRUSTED, address, 0);
             let after = self.at.ins().iadd_imm_s(before, 1);

@@ -215,7 +215,7 @@ impl Translator<'_, '_> {
     pub(super) fn pass_through(&mut self, state: &mut State, block: BlockRef) {
         self.adopt(block);
         state.owed += block.body().map_or(0, |body| i64::from(body.cost));
-        self.tally(&block.feedback.tally.runs);
+        self.tally(block, |tally| &tally.runs);
     }
 
     /// Makes a block a source of the code, and shortens its constants that have been evaluated since it was written.

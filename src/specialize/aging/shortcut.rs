@@ -2,7 +2,7 @@
 //! that was partially applied or specialized.
 
 use super::{InHeap, Objects};
-use crate::code::{BlockRef, Derived, Exit, Reg, Role};
+use crate::code::{BlockRef, Exit, Reg, Role};
 use crate::gc::Word;
 use crate::lang::aging::Derivation;
 use crate::runtime::{Runtime, cell, code_of, stub};
@@ -20,12 +20,11 @@ pub fn later(runtime: &mut Runtime, behavior: Word, step: Word) -> Option<Word> 
     let function = behavior.slot(cell::slot(cell::FUNCTION)).resolved();
     (known == cell::NOTHING && function.is_closure() && step.has_fields()).then_some(())?;
     let code = code_of(function);
-    if code.shortcut.get() == Derived::Untried {
+    if !code.has_sought_shortcut.replace(true) {
         let shortcut = find(runtime, function);
-        code.shortcut.set(shortcut.map_or(Derived::Impossible, Derived::Code));
         code.feedback.shortcut.set(shortcut.map_or(0, |shortcut| shortcut.header().bits()));
     }
-    let aged = runtime.heap.thunk_of_captures(code.shortcut.get().code()?.address(), function, step);
+    let aged = runtime.heap.thunk_of_captures(code.feedback.shortcut()?.address(), function, step);
     let next = InHeap(runtime).make_cell(aged, step.slot(step.header().slots() - 1));
     runtime.heap.set_slot(behavior, cell::slot(cell::STEP), step);
     runtime.heap.set_slot(behavior, cell::slot(cell::NEXT), next);
