@@ -18,8 +18,28 @@ use crate::specialize::evaluate::Evaluator;
 use crate::specialize::policy::FEW;
 use crate::specialize::policy::account::Account;
 use crate::specialize::record::{Decision, Reason};
-use crate::specialize::unit::{Specialized, Subject, original};
+use crate::specialize::unit::{Specialized, Subject, is_root, original};
 use std::rc::Rc;
+
+/// A call that is passed a number.
+struct Call {
+    closure: Word,
+    /// The same [in source form](in_source_form).
+    source: Word,
+    /// As far as they are cheap to evaluate.
+    args: Vec<Word>,
+    wrapping: Wrapping,
+}
+
+/// What an opening is to know.
+struct Plan {
+    /// The arguments that are no input.
+    known: Vec<Option<Word>>,
+    wrapping: Wrapping,
+    has_syntax: bool,
+    /// See [`Report::constants`].
+    constants: usize,
+}
 
 impl Specializer {
     /// The code for this call, if it is an opening, or one of a function that is to stay as it is for the next opening.
@@ -44,51 +64,64 @@ impl Specializer {
     }
 
     fn try_opening(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word]) -> Option<BlockRef> {
-        let code = code_of(closure);
-        (runtime.options.sharing == Sharing::Bounded && runtime.is_user_source(code.origin.span)).then_some(())?;
-        let own = self.ledger.account(&code.origin);
+        let origin = code_of(closure).origin.clone();
+        (runtime.options.sharing == Sharing::Bounded && runtime.is_user_source(origin.span)).then_some(())?;
+        let own = self.ledger.account(&origin);
         let may_scout = self.schedule.has_passed_scouted(self.ledger.now) && self.ledger.affords_scouting(&own);
         (may_scout && !own.is_ordinary.get()).then_some(())?;
-        let source = in_source_form(runtime, closure)?;
-        let fuel = runtime.options.tuning.fuel;
+        let call = self.call_with_input(runtime, closure, args, &own)?;
+        let Plan { known, wrapping, has_syntax, constants } = self.plan_opening(runtime, &call, &own)?;
+        let account = Account::for_one_run(has_syntax);
+        self.ledger.add_opening(&account);
+        let guest = Rc::new(Guest::new(constants));
+        self.inventory.guests.push(Rc::downgrade(&guest));
+        let root = self.start_unit(runtime, call.source, &known, &wrapping, account, Some(guest));
+        root.unit().expect("a root has a unit").is_opening.set(true);
+        if known.iter().all(Option::is_none) {
+            closure.set_header(root.header());
+        }
+        Some(root)
+    }
+
+    /// Looks at the arguments of a call, and gives it if they hold a number.
+    fn call_with_input(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word], own: &Account) -> Option<Call> {
+        let (before, fuel) = (code_of(closure), runtime.options.tuning.fuel);
+        (!before.is_specialized() || original(before).is_some_and(|it| !it.0.is_specialized())).then_some(())?;
         let args = Vec::from_iter(args.iter().map(|&arg| self.evaluate_ahead(runtime, arg, fuel)));
-        // Work ahead of the call may call the closure too, and so specialize it.
-        let is_intact = || code_of(closure) == code;
         let has_number = args.iter().any(|arg| arg.is_number());
         // Within an interpreter that is running, every call is passed numbers in a scope.
         let may_unwrap = !self.ledger.is_running_guest();
         let wrapping = if may_unwrap { self.wrapping(runtime, &args) } else { Wrapping::default() };
         // A function that is passed syntax here may be passed its input at another place.
         own.is_ordinary.set(has_number || !may_unwrap || !args.iter().any(|&arg| has_type_of_syntax(runtime, arg)));
-        ((has_number || !wrapping.inputs.is_empty()) && is_intact()).then_some(())?;
+        // That work may have called the closure too, and so specialized it.
+        let code = code_of(closure);
+        ((has_number || !wrapping.inputs.is_empty()) && (code == before || is_root(code))).then_some(())?;
+        Some(Call { closure, source: in_source_form(runtime, closure)?, args, wrapping })
+    }
+
+    /// Scouts a call, and notes what that shows of its function.
+    fn plan_opening(&mut self, runtime: &mut Runtime, call: &Call, own: &Account) -> Option<Plan> {
+        let (&Call { closure, source, ref args, ref wrapping }, code) = (call, code_of(call.closure));
         let params = args.iter().copied().chain(source.parts()).collect();
         let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: wrapping.objects.clone() };
         // Scouting takes this back if the function calls itself.
         code.runs_guests.set(source == closure && closure.parts().len() == 0);
         let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, &scene, &wrapping.inputs);
         let has_syntax = finding == Finding::Syntax;
-        let has_guest = has_syntax || finding == Finding::Rules && has_number;
+        let has_guest = has_syntax || finding == Finding::Rules && args.iter().any(|arg| arg.is_number());
         let wrapping = if has_syntax { wrapping.without(&keys[scene.params.len()..]) } else { Wrapping::default() };
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
-        let opens = has_guest && is_long && (known.contains(&None) || !wrapping.inputs.is_empty()) && is_intact();
+        let has_input = known.contains(&None) || !wrapping.inputs.is_empty();
+        let opens = has_guest && is_long && has_input && code_of(closure) == code;
         let runs_guests = code.runs_guests.get() && has_guest && args.iter().any(|&arg| may_be_guest(arg));
         own.is_ordinary.set(!has_guest && !is_brief);
         own.vain_scoutings.update(|count| count + usize::from(!(opens && runs_guests)));
         code.runs_guests.set(runs_guests && own.vain_scoutings.get() < FEW);
         self.schedule.has_lead |= is_long && finding >= Finding::Syntax && !opens;
         own.sets_up_guest.set(has_syntax && is_long && !opens);
-        opens.then_some(())?;
-        let account = Account::for_one_run(has_syntax);
-        self.ledger.add_opening(&account);
-        let guest = Rc::new(Guest::new(constants));
-        self.inventory.guests.push(Rc::downgrade(&guest));
-        let root = self.start_unit(runtime, source, &known, &wrapping, account, Some(guest));
-        root.unit().expect("a root has a unit").is_opening.set(true);
-        if known.iter().all(Option::is_none) {
-            closure.set_header(root.header());
-        }
-        Some(root)
+        opens.then_some(Plan { known, wrapping, has_syntax, constants })
     }
 }
 
