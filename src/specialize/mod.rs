@@ -286,12 +286,11 @@ impl Specializer {
         let subject = if knows_something { Subject::Closure } else { Subject::Function };
         let function = if runtime.stubs.is_adapter(code) { code_of(closure.slot(1)) } else { code };
         let argument = |index: u32| known.get(index as usize).copied().flatten().unwrap_or(Word::placeholder(index));
-        let mut words = Vec::from_iter((0..arity).map(argument).chain(closure.parts()).map(Cell::new));
-        let frame = Frame { block: code, words: 0..words.len() as u32, id: self.frame_id(), site: Span::default() };
-        let mut nodes = Vec::from_iter((0..arity).map(|index| Node::Unknown(Unknown::new(Reg(index), false))));
+        let unknowns = Vec::from_iter((0..arity).map(|index| Node::Unknown(Unknown::new(Reg(index), false))));
+        let (state, wrapped_inputs) = self.state_of_call(closure, (0..arity).map(argument), unknowns, wrapping);
         let unit = Unit {
             guest,
-            wrapped_inputs: wrapping.copy_into(&mut nodes, &mut words),
+            wrapped_inputs,
             maker: Maker::of(code),
             prepaid: prepaid(closure.calls()),
             age: age_of(runtime, closure).unwrap_or(0),
@@ -305,15 +304,27 @@ impl Specializer {
         unit.root.set(Some(root));
         root.set_params((0..arity).map(Reg).collect());
         root.patience.set(i64::MAX);
-        let state = State {
-            nodes: nodes.into(),
-            words: words.into(),
-            frames: Box::new([frame]),
-            start: Start::Run(None),
-            ..State::default()
-        };
         root.set_state(Some(self.register_state(runtime, state)));
         root
+    }
+
+    /// The state that runs a closure on arguments, which may mention these nodes. Also the indices of its words that are
+    /// the inputs of the wrapping.
+    fn state_of_call(
+        &mut self,
+        closure: Word,
+        args: impl Iterator<Item = Word>,
+        mut nodes: Vec<Node>,
+        wrapping: &Wrapping,
+    ) -> (State, Box<[usize]>) {
+        let mut words = Vec::from_iter(args.chain(closure.parts()).map(Cell::new));
+        let (block, id) = (code_of(closure), self.frame_id());
+        let frames = Box::new([Frame { block, words: 0..words.len() as u32, id, site: Span::default() }]);
+        let inputs = wrapping.copy_into(&mut nodes, &mut words);
+        (
+            State { nodes: nodes.into(), words: words.into(), frames, start: Start::Run(None), ..State::default() },
+            inputs,
+        )
     }
 
     /// Evaluates a thunk of the heap, if that takes no more than these steps. The calls on the way count as a run's do,

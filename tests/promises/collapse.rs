@@ -1,6 +1,6 @@
 //! An interpreter applied to a program does the work of that program written by hand.
 
-use crate::measure::{Case, assert_none, counting};
+use crate::measure::{Case, assert_none, counting, evaluate};
 use lsm::{Options, Sharing};
 
 const FOLDER: &str = "programs/interpreters";
@@ -143,4 +143,35 @@ fn nested_loops_in_a_monad_make_no_actions() {
     let case = Case::read("tests/promises/matrix-chain.hs");
     let [small, large] = case.sizes().map(|size| case.run(None, &size, Options::default()).allocated_bytes);
     assert!(large < small + (1 << 20), "{small} and {large} bytes");
+}
+
+/// Each lap is called on a constant that the last one has computed, and that has the type of the guest's syntax.
+#[test]
+fn a_guests_stack_is_not_taken_for_its_syntax() {
+    let source = r#"
+import Lsm (dynamic, specialize)
+
+data Value = Number n | Symbol s | Nil | Pair a b
+
+step (Number n) stack = Pair (Number n) stack
+step (Symbol "pop") (Pair _ rest) = rest
+step (Symbol "dup") (Pair a rest) = Pair a (Pair a rest)
+step (Symbol "swap") (Pair a (Pair b rest)) = Pair b (Pair a rest)
+step (Symbol "dec") (Pair (Number n) rest) = let !less = n - 1 in Pair (Number less) rest
+step (Symbol "sum") (Pair (Number n) (Pair top (Pair (Number total) rest))) =
+  let !more = total + n in Pair top (Pair (Number more) rest)
+
+run Nil stack = stack
+run (Pair word rest) stack = let !after = step word stack in run rest after
+
+idle = [Symbol "swap", Number 1, Symbol "pop", Symbol "swap"]
+body = foldr Pair Nil (concat (replicate 10 idle) ++ map Symbol ["dup", "sum", "dec"])
+lap = specialize (\stack -> run body (run (Pair (Number 1) (Pair (Symbol "pop") Nil)) stack))
+loop stack@(Pair (Number n) (Pair (Number total) _)) = if n == 0 then total else loop (dynamic lap stack)
+result n = let !count = Number n in loop (Pair count (Pair (Number 0) Nil))
+"#;
+    let [(few, short), (many, long)] =
+        [5, 45].map(|laps| evaluate(source, &format!("result {laps}"), Sharing::Bounded));
+    assert_eq!([few, many], ["15", "1035"]);
+    assert!(long.reductions < short.reductions + 40 * 50, "{} reductions, then {}", short.reductions, long.reductions);
 }

@@ -6,7 +6,6 @@
 //! first call from another place is scouted too, and so is each call of a function that is passed one guest after another.
 
 use super::guest::Guest;
-use super::ownership::Scene;
 use super::scouting::{Finding, Report};
 use super::wrapping::{Wrapping, has_type_of_syntax};
 use crate::code::BlockRef;
@@ -96,24 +95,23 @@ impl Specializer {
         own.is_ordinary.set(has_number || !may_unwrap || !args.iter().any(|&arg| has_type_of_syntax(runtime, arg)));
         // That work may have called the closure too, and so specialized it.
         let code = code_of(closure);
-        ((has_number || !wrapping.inputs.is_empty()) && (code == before || is_root(code))).then_some(())?;
+        ((has_number || wrapping.has_inputs()) && (code == before || is_root(code))).then_some(())?;
         Some(Call { closure, source: in_source_form(runtime, closure)?, args, wrapping })
     }
 
     /// Scouts a call, and notes what that shows of its function.
     fn plan_opening(&mut self, runtime: &mut Runtime, call: &Call, own: &Account) -> Option<Plan> {
         let (&Call { closure, source, ref args, ref wrapping }, code) = (call, code_of(call.closure));
-        let params = args.iter().copied().chain(source.parts()).collect();
-        let scene = Scene { block: code_of(source), params, frames: Vec::new(), owned: wrapping.objects.clone() };
         // Scouting takes this back if the function calls itself.
         code.runs_guests.set(source == closure && closure.parts().len() == 0);
-        let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, &scene, &wrapping.inputs);
+        let Report { finding, is_long, is_brief, keys, constants } = self.scout(runtime, source, args, wrapping);
         let has_syntax = finding == Finding::Syntax;
         let has_guest = has_syntax || finding == Finding::Rules && args.iter().any(|arg| arg.is_number());
-        let wrapping = if has_syntax { wrapping.without(&keys[scene.params.len()..]) } else { Wrapping::default() };
+        let wrapping =
+            if has_syntax { wrapping.without(&keys[code_of(source).params().len()..]) } else { Wrapping::default() };
         let unless_input = |(&arg, is_key): (&Word, bool)| (is_key || !arg.is_number()).then_some(arg);
         let known = Vec::from_iter(args.iter().zip(keys).map(unless_input));
-        let has_input = known.contains(&None) || !wrapping.inputs.is_empty();
+        let has_input = known.contains(&None) || wrapping.has_inputs();
         let opens = has_guest && is_long && has_input && code_of(closure) == code;
         let runs_guests = code.runs_guests.get() && has_guest && args.iter().any(|&arg| may_be_guest(arg));
         own.is_ordinary.set(!has_guest && !is_brief);

@@ -16,8 +16,7 @@ pub struct Scene {
     pub params: Words,
     /// Innermost first.
     pub frames: Vec<(BlockRef, Words)>,
-    /// Objects that nothing else can reach. Before the collection that finds them, those that might be. For
-    /// scouting, the [wrapping](super::wrapping) of its inputs, which is copied in the same way.
+    /// Objects that nothing else can reach. Before the collection that finds them, those that might be.
     pub owned: Vec<Word>,
 }
 
@@ -96,7 +95,7 @@ impl Evaluator<'_> {
 
     /// Makes a scene the present state. What it takes out of the heap becomes the first nodes of the graph.
     pub fn enter_scene(&mut self, scene: &Scene) -> Step {
-        let taken = if self.is_scouting() { scene.owned.clone() } else { scene.taken() };
+        let taken = scene.taken();
         let copy =
             |&object: &Word| (object, self.graph.add(Node::Object(Object::new(object.header().unflagged(), 0..0))));
         let copies: HashMap<Word, Word> = taken.iter().map(copy).collect();
@@ -109,7 +108,7 @@ impl Evaluator<'_> {
             self.note_site(self.runtime.frame_span(*then, saved));
             self.push(*then, saved.iter().copied().map(copy_of));
         }
-        if copies.is_empty() && !self.is_scouting() {
+        if copies.is_empty() {
             self.catch_up(&scene.words().collect::<Vec<_>>());
         }
         self.push(scene.block, scene.params.iter().copied().map(copy_of));

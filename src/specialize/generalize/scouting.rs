@@ -2,17 +2,17 @@
 //! leaves the heap as it finds it: a tower is specialized level by level only as the machine builds it.
 
 use super::evidence::plain;
-use super::ownership::Scene;
 use super::syntax::{Family, Use};
 use super::takeover::Search;
 use super::watch::Watch;
-use super::wrapping::Slot;
+use super::wrapping::Wrapping;
 use crate::code::BlockRef;
 use crate::gc::{Kind, Word};
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, code_of};
 use crate::specialize::Specializer;
 use crate::specialize::evaluate::{Evaluator, Step};
 use crate::specialize::policy::{MAX_SYNTAX, ROOM, SEARCH_STEPS};
+use crate::specialize::state::Words;
 use crate::specialize::unit::Subject;
 use hashbrown::HashSet;
 
@@ -49,18 +49,21 @@ pub struct Report {
 }
 
 impl Specializer {
-    pub(super) fn scout(&mut self, runtime: &mut Runtime, scene: &Scene, wrapped: &[Slot]) -> Report {
+    /// The closure is in source form.
+    pub(super) fn scout(&mut self, runtime: &mut Runtime, closure: Word, args: &[Word], wrapping: &Wrapping) -> Report {
+        let (state, wrapped) = self.state_of_call(closure, args.iter().copied(), Vec::new(), wrapping);
         // A call is long if a search would meet it.
         let steps = runtime.options.tuning.sample_after.min(SEARCH_STEPS);
         let mut evaluator = self.scratch_evaluator(runtime, Subject::Takeover);
         evaluator.search = Some(Search::scouting(steps));
         evaluator.watch = Watch::after(SEARCH_STEPS);
-        let first = evaluator.enter_scene(scene);
-        let mut params = evaluator.loaded(scene.block.params());
-        params
-            .extend(wrapped.iter().map(|slot| evaluator.graph.field(Word::placeholder(slot.object as u32), slot.part)));
+        evaluator.load_state(&state);
+        evaluator.inherit_numbers();
+        let mut params = Words::from_slice(evaluator.graph.slice(&state.frames[0].words));
+        params.extend(wrapped.iter().map(|&at| evaluator.graph.words[at]));
+        let first = evaluator.proceed();
         // A function among the arguments may be a continuation, and so the long work may be no set-up.
-        let may_set_up = !scene.params[..scene.block.arity()].iter().any(|arg| arg.is_closure());
+        let may_set_up = !args.iter().any(|arg| arg.is_closure());
         let numbers = params.iter().copied().filter(|&param| may_set_up && plain(param).is_number());
         evaluator.scouting().into_iter().for_each(|it| it.unused = numbers.clone().collect());
         evaluator.drive_through_result(first);
@@ -73,7 +76,7 @@ impl Specializer {
         evaluator.pay_for_search();
         evaluator.retire();
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
-        tracing::debug!(function = %scene.block.origin.name, taken, ?finding, "scouted");
+        tracing::debug!(function = %code_of(closure).origin.name, taken, ?finding, "scouted");
         if is_long && finding >= Finding::Rules {
             for code in search.scouting.iter().flat_map(|it| &it.called) {
                 self.ledger.account(&code.origin).is_on_guests_path.set(true);

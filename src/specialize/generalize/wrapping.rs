@@ -12,16 +12,16 @@ use std::cell::Cell;
 
 /// A part of one of the objects of a wrapping.
 #[derive(Clone, Copy)]
-pub struct Slot {
-    pub object: usize,
-    pub part: usize,
+struct Slot {
+    object: usize,
+    part: usize,
 }
 
 /// The objects of the heap that lead from some arguments to their inputs.
 #[derive(Default)]
 pub struct Wrapping {
-    pub objects: Vec<Word>,
-    pub inputs: Vec<Slot>,
+    objects: Vec<Word>,
+    inputs: Vec<Slot>,
 }
 
 impl Wrapping {
@@ -39,7 +39,11 @@ impl Wrapping {
         wrapping
     }
 
-    /// The same without the inputs that have proved to be keys, such as the index of a variable.
+    pub fn has_inputs(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
+    /// This one without the inputs that have proved to be keys, such as the index of a variable.
     pub fn without(&self, keys: &[bool]) -> Wrapping {
         let inputs = || self.inputs.iter().zip(keys).filter(|(_, is_key)| !**is_key).map(|(slot, _)| slot);
         let is_input = |object, part| inputs().any(|slot| self.objects[slot.object] == object && slot.part == part);
