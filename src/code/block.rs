@@ -98,14 +98,12 @@ impl Body {
     }
 }
 
-type Params = Box<[Reg]>;
-
 /// What running it reads comes first, so that it takes few lines of the cache.
 #[repr(C, align(16))]
 pub struct Block {
     /// Absent in a *hole*: specialized code that nothing has needed yet.
     body: UnsafeCell<Option<Body>>,
-    params: OnceCell<Params>,
+    params: OnceCell<Box<[Reg]>>,
     /// Where a failure goes: one of its own operations', or while it is a frame, one from above. That is a `Then`,
     /// whose other parameters are among these. It stands for handlers that the specializer has left off the stack.
     pub rescue: Cell<Option<BlockRef>>,
@@ -141,9 +139,6 @@ pub struct Block {
     /// The last full collection that reached it.
     pub mark: Cell<u64>,
 }
-
-// Code is most of the memory of a short run, and an allocator rounds anything larger up by a quarter.
-const _: () = assert!(size_of::<Block>() <= 256);
 
 impl Block {
     #[inline]
@@ -345,5 +340,14 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         self.sweep(u64::MAX);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// Code is most of the memory of a short run, and the allocator's next size is 320.
+    #[test]
+    fn a_block_takes_four_lines_of_the_cache() {
+        assert!(size_of::<super::Block>() <= 256);
     }
 }

@@ -1,7 +1,7 @@
 //! What the interpreter notes about a block for the native tier, and the way into the block's machine code.
 
 use super::block::BlockRef;
-use crate::gc::{Header, Word};
+use crate::gc::{HeaderOrZero, Word};
 use std::cell::{Cell, OnceCell};
 
 /// The calls in a row that must be alike before the next is guessed to be.
@@ -100,8 +100,8 @@ pub struct Feedback {
     pub code: Cell<usize>,
     /// How many arguments that code takes. Zero if there is none, so that one test covers both.
     pub arity: Cell<u32>,
-    /// For a function, the header of a thunk that takes its captures and a step to its transition, or zero.
-    pub shortcut: Cell<u64>,
+    /// For a function, the header of a thunk that takes its captures and a step to its transition.
+    pub shortcut: Cell<HeaderOrZero>,
     /// How often the interpreter has come here by a call, a loop or a return.
     pub entries: Cell<u32>,
     /// Its place in the native tier's table, if it has one.
@@ -129,10 +129,10 @@ pub struct Feedback {
 }
 
 impl Feedback {
-    /// The code of that thunk.
+    /// The code that `shortcut` names.
     #[inline]
     pub fn shortcut(&self) -> Option<BlockRef> {
-        Some(self.shortcut.get()).filter(|&bits| bits != 0).map(Header::from_bits).and_then(BlockRef::of)
+        self.shortcut.get().get().and_then(BlockRef::of)
     }
 
     /// Notes a word that is about to be evaluated, and gives it resolved.

@@ -21,5 +21,5 @@ mod word;
 pub use array::{Array, Element, Storage};
 pub use copy::{Collector, Generations};
 pub use heap::Heap;
-pub use object::{CodeAddress, Header, Kind};
+pub use object::{CodeAddress, Header, HeaderOrZero, Kind};
 pub use word::{Tag, Word};

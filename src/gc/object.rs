@@ -43,6 +43,24 @@ pub struct CodeAddress(pub usize);
 #[repr(transparent)]
 pub struct Header(u64);
 
+/// The header of a closure or thunk, or else zero, which machine code tests for.
+#[derive(Clone, Copy, Default)]
+#[repr(transparent)]
+pub struct HeaderOrZero(u64);
+
+impl HeaderOrZero {
+    #[inline]
+    pub fn get(self) -> Option<Header> {
+        (self.0 != 0).then_some(Header(self.0))
+    }
+}
+
+impl From<Option<Header>> for HeaderOrZero {
+    fn from(header: Option<Header>) -> HeaderOrZero {
+        HeaderOrZero(header.map_or(0, Header::bits))
+    }
+}
+
 impl Header {
     pub const KIND_MASK: u64 = 15;
     pub const FLAG: u64 = 16;
@@ -75,11 +93,6 @@ impl Header {
 
     pub const fn bits(self) -> u64 {
         self.0
-    }
-
-    /// The caller vouches that these are the bits of a header, whose code is still alive.
-    pub const fn from_bits(bits: u64) -> Header {
-        Header(bits)
     }
 
     #[inline]

@@ -22,7 +22,7 @@ pub fn later(runtime: &mut Runtime, behavior: Word, step: Word) -> Option<Word> 
     let code = code_of(function);
     if !code.has_sought_shortcut.replace(true) {
         let shortcut = find(runtime, function);
-        code.feedback.shortcut.set(shortcut.map_or(0, |shortcut| shortcut.header().bits()));
+        code.feedback.shortcut.set(shortcut.map(BlockRef::header).into());
     }
     let aged = runtime.heap.thunk_of_captures(code.feedback.shortcut()?.address(), function, step);
     let next = InHeap(runtime).make_cell(aged, step.slot(step.header().slots() - 1));

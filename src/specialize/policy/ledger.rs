@@ -292,7 +292,7 @@ impl Ledger {
 
     /// The same for a run that is still too short to pay for what its closures have cost, which then goes to those that
     /// are called often. The estimate for compiling is left out, since a short run does not come to that.
-    /// A closure with no captures is no function of a guest's, though it may be called by one.
+    /// One with no captures is no function of a guest's, though it may be called by one.
     pub fn early_rent(&self, account: &Account, has_captures: bool) -> i64 {
         let is_paid = self.ordinary.balance.get() + SHORT_WORK + self.now / 2 >= Ticks::ZERO;
         let may_be_guests = has_captures && self.closures_show >= Sign::Guest;
