@@ -255,7 +255,7 @@ impl Native {
     fn start(&mut self) -> bool {
         if self.backend.is_none() {
             let start = Instant::now();
-            self.backend = stacker::grow(COMPILER_STACK, || {
+            self.backend = stacker::maybe_grow(COMPILER_STACK, COMPILER_STACK, || {
                 Backend::new(self.kind, 3 * self.code_limit, &self.context, self.server, self.perf_map)
             });
             match &self.backend {
