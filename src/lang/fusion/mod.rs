@@ -27,12 +27,17 @@ pub fn fuse(core: &mut Core, sources: &Sources, globals: &[GlobalId]) {
                 name = names.len();
                 names.push(own.clone());
             }
+            Expr::App(callee, _) if !matches!(core.expr(*callee), Expr::Global(_)) => {}
             Expr::App(..) | Expr::LetRec(..) => {
                 Writer { span: core.span(id), core, sources, ruled, numbers, name: names[name].clone() }.rewrite(id);
             }
             _ => {}
         }
-        core.expr(id).for_each_child(|child| pending.push((child, name)));
+        core.expr(id).for_each_child(|child| {
+            if !matches!(core.expr(child), Expr::Local(_) | Expr::Global(_) | Expr::Literal(_)) {
+                pending.push((child, name));
+            }
+        });
     }
 }
 

@@ -5,6 +5,7 @@ use super::expressions::negated;
 use crate::lang::core::{ConId, Core, Literal};
 use crate::lang::names::check_binders;
 use crate::lang::names::constructors::is_exhaustive;
+use crate::lang::names::scope::Meaning;
 use crate::lang::names::scope::Variant;
 use crate::lang::source::{Diagnostic, Result};
 use crate::lang::syntax::ast::{Form, Name, Node};
@@ -105,6 +106,12 @@ impl<'a> Lowerer<'a, '_> {
         with_stack(|| self.subpattern_here(node, variables))
     }
 
+    fn starts_with_synonym(&self, node: Node<'a>) -> Result<bool> {
+        let head = if let Form::Apply(head, _) = node.form { head } else { node };
+        let Form::Constructor(name) = head.form else { return Ok(false) };
+        Ok(matches!(self.entity(name)?.meaning, Meaning::Synonym { .. }))
+    }
+
     fn subpattern_here(&mut self, node: Node<'a>, variables: &mut Vec<Name<'a>>) -> Result<Pat<'a>> {
         let invalid = || Diagnostic::at(node.span, "syntax error: this is not a valid pattern");
         let mark = variables.len();
@@ -136,7 +143,9 @@ impl<'a> Lowerer<'a, '_> {
             Form::Deferred(_) => return self.subpattern(node.settled(), variables),
             Form::Construct(con, fields) => Pattern::Con(*con, self.subpatterns(fields, variables)?),
             Form::View(function, inner) => Pattern::View(function, self.subpattern(inner, variables)?),
-            _ if let Some(view) = self.module.scope.viewed(node, self.trees) => {
+            _ if self.starts_with_synonym(node)?
+                && let Some(view) = self.module.scope.viewed(node, self.trees) =>
+            {
                 return self.subpattern(view, variables);
             }
             Form::Constructor(name) => self.positional_pattern(*name, &[], variables)?,

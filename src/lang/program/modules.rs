@@ -34,6 +34,8 @@ pub struct Loading {
     directory: PathBuf,
     /// The exports of the user's modules, which each request reads afresh.
     loaded: HashMap<PathBuf, Rc<Namespace>>,
+    /// Where each module was found that the user's have imported.
+    places: HashMap<(String, Dialect), Place>,
     /// The modules being loaded, outermost first.
     importers: Vec<(String, Place)>,
 }
@@ -72,12 +74,15 @@ impl Program {
     }
 
     /// The user's own file in the importer's dialect comes first, then the library, and then a file in the other.
-    fn find<'n>(&self, name: Name<'n>, importer: &SourceFile, loading: &Loading) -> Result<(Name<'n>, Place)> {
+    fn find<'n>(&self, name: Name<'n>, importer: &SourceFile, loading: &mut Loading) -> Result<(Name<'n>, Place)> {
         if importer.is_library {
             return Ok(match name.text.strip_prefix(library::UNTYPED).and_then(|rest| rest.strip_prefix('.')) {
                 Some(text) => (Name { text, ..name }, Place::Library(Dialect::Untyped)),
                 None => (name, Place::Library(importer.dialect)),
             });
+        }
+        if let Some(place) = loading.places.get(&(name.text.to_string(), importer.dialect)) {
+            return Ok((name, place.clone()));
         }
         let paths = |endings: &'static [&str]| {
             let folders = [&loading.directory].into_iter().chain(&self.module_folders);
@@ -101,6 +106,7 @@ impl Program {
                 None => return Err(missing_module(name, &paths(own).next().unwrap_or_default(), importer.dialect)),
             },
         };
+        loading.places.insert((name.text.to_string(), importer.dialect), place.clone());
         Ok((name, place))
     }
 
