@@ -78,7 +78,8 @@ impl Specializer {
         self.schedule.note_scouted(self.ledger.now, taken, self.next_search(runtime) + self.reductions);
         tracing::debug!(function = %code_of(closure).origin.name, taken, ?finding, "scouted");
         if is_long && finding >= Finding::Rules {
-            for code in search.scouting.iter().flat_map(|it| &it.called) {
+            let called = search.scouting.iter().flat_map(|it| &it.called);
+            for code in called.filter(|code| runtime.is_user_source(code.origin.span)) {
                 self.ledger.account(&code.origin).is_on_guests_path.set(true);
             }
         }

@@ -25,7 +25,7 @@ pub struct Account {
     pub stream: Cell<Option<Maker>>,
     /// Whether syntax was seen to recur in its code, a closure of it has collapsed, or the program has asked for one.
     pub has_guest: Cell<bool>,
-    /// Whether scouting has seen its closures called on the way through a guest.
+    /// Whether it is the user's, and scouting has seen its closures called on the way through a guest.
     pub is_on_guests_path: Cell<bool>,
     /// Whether one of its closures had to wait only since the run was short. What others lose meanwhile does not then
     /// hold up its first unit, since a closure whose few calls are long could never work that off.
