@@ -194,12 +194,6 @@ impl Unit {
         stands_for_much && self.has_read_syntax.get() && !self.account.runs_once
     }
 
-    /// Whether it is a guest's function that has lost its interpreter, and is no frame of a stream.
-    pub fn may_be_level(&self) -> bool {
-        let is_frame = self.account.stream.get().is_some() || self.link.get().succeeds_own_kind;
-        self.is_guest_function && self.collapses() && !is_frame
-    }
-
     /// Whether enough of it is written to tell what it gains.
     pub fn is_large(&self) -> bool {
         self.size.get() as usize > ROOM

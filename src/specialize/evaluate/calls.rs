@@ -319,18 +319,16 @@ impl Evaluator<'_> {
     /// Meets a hole of another unit, whose parameters are loaded.
     ///
     /// defer: at first, a unit that needs it takes its state and leaves it a hole. Were it filled, a stream would fill
-    /// holes through all its dead ancestors. In the end it is filled, so that units share their work: at the second
-    /// demand if known data chose it, as a guest's syntax does, and after a few if it only peels a constructor off an
-    /// open argument, as each frame of a stream does. One of a level of a tower is filled at once, or else the top
-    /// would do the work of all the levels in one hole.
+    /// holes through all its dead ancestors. In the end it is filled, so that the levels of a tower share their work:
+    /// at the second demand if known data chose it, as a guest's syntax does, and after a few if it only peels a
+    /// constructor off an open argument, as each frame of a stream does.
     pub fn enter_hole(&mut self, hole: BlockRef) -> Step {
         if !hole.is_specialized() {
             self.runtime.write(hole);
             return Step::Run(hole);
         }
         let filling = &self.specializer.filling;
-        let is_deep = filling.len() >= ROOM;
-        if filling.contains(&hole) || is_deep && self.in_heap_thunk() {
+        if filling.contains(&hole) || filling.len() >= ROOM {
             return self.leave(hole, Reason::Depth);
         }
         let (notes, state) = hole.notes().zip(hole.state()).expect("a hole has a state");
@@ -349,13 +347,9 @@ impl Evaluator<'_> {
         if self.search.as_ref().is_some_and(Search::is_ahead_of_heap) {
             return if self.in_heap_thunk() { Step::Stuck } else { self.adopt(&state) };
         }
-        let demand = match () {
-            () if notes.peels.get() && !self.chosen_by_known => 1,
-            () if notes.unit.may_be_level() => FEW as u8,
-            () => FEW as u8 / 2,
-        };
+        let demand = if notes.peels.get() && !self.chosen_by_known { 1 } else { FEW as u8 / 2 };
         notes.demand.update(|before| before.saturating_add(demand));
-        if usize::from(notes.demand.get()) >= FEW && !is_deep || self.in_heap_thunk() {
+        if usize::from(notes.demand.get()) >= FEW || self.in_heap_thunk() {
             self.specializer.fill(self.runtime, hole, false);
             return Step::Run(hole);
         }

@@ -1,10 +1,10 @@
--- Fibonacci under six self-interpreters, for a language with de Bruijn indices. The input is one of its values.
+-- Fibonacci under fourteen self-interpreters, for a language with de Bruijn indices. The input is one of its values.
 -- expect 18: 2584
 -- expect 23: 28657
 import System.Environment
 
 height :: Int
-height = 6
+height = 14
 
 data E = K Int | V Int | L E | A E E | Fix E | If E E E | P Int E E
 data Val = I !Int | Pair Val Val | F (Val -> Val)
