@@ -3,6 +3,9 @@
 #![cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 
 use lsm::{Error, Options, Session, Sharing};
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -185,6 +188,86 @@ calls n = if n < 2 then Right (n, 1) else if n > 99 then Left n else case calls 
     let mut session = load(source, options(Sharing::Lazy, 500));
     assert_eq!(show(&mut session, "calls 30").unwrap(), "Right (832040,2692537)");
     assert!(session.stats().allocated_bytes < 1 << 20, "{:?}", session.stats());
+}
+
+#[test]
+fn doubles_come_back_from_calls_with_no_box() {
+    let source = "
+area a b n = if n == 0 then (b - a) * a else let m = (a + b) / 2 in area a m (n - 1) + area m b (n - 1)
+moments !x n = if n == 0 then let { !a = x * 1.0; !b = x * x } in (a, b) else case moments x (n - 1) of
+  (a, b) -> case moments (x + 1.0) (n - 1) of (c, d) -> let { !e = a + c; !f = b + d } in (e, f)
+";
+    for (expression, expected) in
+        [("area 0.0 4.0 20", "7.999992370605469"), ("moments 0.0 19", "(4980736.0,4.980736e7)")]
+    {
+        let mut session = load(source, options(Sharing::Lazy, 500));
+        assert_eq!(show(&mut session, expression).unwrap(), expected);
+        assert!(session.stats().allocated_bytes < 1 << 20, "{:?}", session.stats());
+    }
+}
+
+#[test]
+fn a_function_of_doubles_may_return_anything_else() {
+    let source = "
+leaf i other = if i `mod` 997 == 996 then other else i * 0.5
+tree i n other = if n == 0 then leaf i other else tree (2 * i) (n - 1) other + tree (2 * i + 1) (n - 1) other
+";
+    for other in ["1.5", "3", "(2 ^ 70)", "'x'", "(error \"late\")"] {
+        agreed(source, &format!("tree 0 12 {other}"));
+    }
+}
+
+#[test]
+fn the_greater_of_two_numbers_is_one_of_them_as_it_was() {
+    let with_wide = "([2 ^ 63 - 1, -(2 ^ 63)] ++ integers ++ [2 ^ 64 - 1])";
+    for operands in ["small", "integers", with_wide, "[0.0, -0.0, 0 / 0, 1.5, -1 / 0, 0.5]", "(numbers ++ [-0.0, 1.0])"]
+    {
+        let choices = "(\\a b -> [max (a * 1) b, min (a * 1) b, max a 1, min 0.0 b, max (min (a + 0) 9) (-9) * 2])";
+        let expression = format!("pairs {choices} {operands}");
+        assert!(agreed(OPERANDS, &expression).starts_with('['), "{expression} fails");
+    }
+    assert!(agreed(OPERANDS, "pairs (\\a b -> min (a + 1) b) (small ++ ['x'])").contains("cannot compare"));
+}
+
+/// Takes so many bytes, and refuses the rest.
+#[derive(Clone)]
+struct Sheet(Rc<RefCell<Vec<u8>>>, usize);
+
+impl Write for Sheet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let room = self.1 - self.0.borrow().len();
+        self.0.borrow_mut().write(&bytes[..bytes.len().min(room)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn printed(main: &str, room: usize, options: Options) -> (String, Result<(), Error>) {
+    let (mut session, sheet) = (load(&format!("main = {main}"), options), Sheet(Rc::default(), room));
+    session.set_output(sheet.clone());
+    let outcome = session.run_main(&[]).map(drop);
+    (String::from_utf8(sheet.0.take()).unwrap(), outcome)
+}
+
+#[test]
+fn all_that_machine_code_prints_comes_out_before_an_error() {
+    for options in compiled() {
+        let (text, outcome) = printed("putStr (take 3001 (cycle \"a\\955\") ++ [7])", usize::MAX, options);
+        assert_eq!(text, "aλ".repeat(1500) + "a");
+        assert!(outcome.unwrap_err().to_string().contains("a list with the integer 7 in it"));
+    }
+}
+
+#[test]
+fn output_that_cannot_be_written_ends_the_run() {
+    for options in compiled() {
+        for main in ["putStr (repeat 'a')", "putStr (replicate 5001 'a')", "mapM_ (putStr . show) [1 ..]"] {
+            let (text, outcome) = printed(main, 5000, options.clone());
+            assert!(text.len() == 5000 && outcome.is_err(), "{main} gives {outcome:?}");
+        }
+    }
 }
 
 #[test]

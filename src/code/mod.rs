@@ -7,6 +7,7 @@
 
 mod block;
 mod builder;
+mod eagerness;
 mod feedback;
 mod idempotence;
 mod listing;
@@ -15,6 +16,7 @@ mod op;
 
 pub use block::{Block, BlockRef, Body, Derived, Lambda, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
+pub use eagerness::Allowance;
 pub use feedback::{Feedback, Laziness, STREAK, Seen, Sorts, Tally};
 pub use lookup::{Lookup, Outcome};
 pub use op::{Access, Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};

@@ -24,6 +24,8 @@ macro_rules! primitives {
 primitives! {
     // Numbers. An integer that meets a double becomes one.
     Add / 2, Sub / 2, Mul / 2, Negate / 1, Abs / 1,
+    // `if a <= b then b else a` and `if a <= b then a else b`, where one of the two is a number.
+    Max / 2, Min / 2,
     // Integers only.
     Div / 2, Mod / 2, Quot / 2, Rem / 2, Gcd / 2, BitAnd / 2, BitOr / 2, BitXor / 2, ShiftLeft / 2, ShiftRight / 2,
     // From any integers to one of 64 bits with a sign, as Haskell's `Int` is.
@@ -114,6 +116,14 @@ impl Prim {
     pub fn is_effect(self) -> bool {
         use Prim::*;
         matches!(self, Cell | New | Load | Store | Freeze | Copy | Try | PutChar | Host)
+    }
+
+    /// Whether it takes a few instructions on the operands that it usually has.
+    pub fn is_quick(self) -> bool {
+        use Prim::*;
+        matches!(self, Add | Sub | Mul | Negate | Abs | Max | Min | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
+            || matches!(self, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
+            || matches!(self, Ord | Chr | Kind | Wrap | WrapAdd | WrapSub | WrapMul | Unsigned | Single)
     }
 
     /// Whether only the lowest 64 bits of its operands matter.

@@ -2,16 +2,13 @@
 //! interpreter leaves it a chain of thunks. This computes such a chain, where that can neither fail nor loop.
 
 use super::Machine;
-use crate::code::{Arm, BlockRef, Exit, Op, Operand, Reg};
+use crate::code::{Allowance, Arm, BlockRef, Exit, Op, Operand, Reg};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
-use crate::native::is_inline;
 use crate::runtime::number;
 use crate::runtime::primitives::verdict;
 use smallvec::SmallVec;
 
-/// The most operations in one thunk.
-const MAX_LENGTH: usize = 64;
 /// One hole may be filled for each so many attempts allowed.
 const ATTEMPTS_PER_HOLE: u32 = 1 << 13;
 
@@ -60,17 +57,18 @@ impl Machine {
 
     fn short_arithmetic(&mut self, prim: Prim, a: Word, b: Word) -> Option<Word> {
         let is_short = |word: Word| word.as_int().is_some() || word.as_double().is_some();
-        let is_cheap = is_short(a) && is_short(b) && is_inline(prim) && prim != Prim::ShiftLeft;
-        is_cheap.then(|| self.runtime.pure_primitive(prim, a, b).ok())?
+        let stays_short = is_short(a) && is_short(b) && prim != Prim::ShiftLeft;
+        stays_short.then(|| self.runtime.pure_primitive(prim, a, b).ok())?
     }
 
     /// Runs the code of a thunk for as long as it only computes on numbers, evaluates and branches.
     fn attempt(&mut self, thunk: Word) -> Option<Attempt> {
         let mut block = BlockRef::of(thunk.header())?;
         let mut registers = Registers(block.params().iter().copied().zip(thunk.parts()).collect());
-        for _ in 0..MAX_LENGTH {
+        let mut room = Allowance::WHOLE;
+        loop {
             let Some(body) = block.body() else { return Some(Attempt::Lacks(block)) };
-            (body.ops.len() + registers.0.len() <= MAX_LENGTH).then_some(())?;
+            room.admit(body)?;
             // The compiler is eager only with code that has run, and on the sorts of value that it has seen.
             block.runs.update(|runs| runs.max(1));
             for op in &body.ops {
@@ -114,6 +112,5 @@ impl Machine {
                 }
             }
         }
-        None
     }
 }

@@ -1,7 +1,9 @@
 //! The world outside: the standard streams, and the files that the program has open.
 
+use crate::runtime::effects::STANDARD_OUTPUT;
 use hashbrown::{HashMap, HashSet};
 use same_file::Handle as Identity;
+use smallvec::SmallVec;
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, BufWriter, Cursor, IsTerminal, LineWriter, Read, Seek, Write};
 
@@ -16,7 +18,7 @@ pub struct Handle(pub i64);
 
 impl Handle {
     pub const INPUT: Handle = Handle(0);
-    pub const OUTPUT: Handle = Handle(1);
+    pub const OUTPUT: Handle = Handle(STANDARD_OUTPUT);
     pub const ERRORS: Handle = Handle(2);
 }
 
@@ -54,6 +56,8 @@ pub struct Host {
     /// Those whose characters are bytes.
     binary: HashSet<Handle>,
     last: Handle,
+    /// Why text that was [printed](Self::print) could not be written. Until the run ends, nothing more can.
+    failure: Option<io::Error>,
 }
 
 fn misuse(why: &str) -> io::Error {
@@ -81,7 +85,7 @@ impl Host {
         };
         let (input, errors) = (BufReader::new(Box::new(io::stdin()) as Box<dyn Read>), Box::new(io::stderr()));
         let (name, args, files, binary) = Default::default();
-        Host { input, output, errors, name, args, files, binary, last: Handle::ERRORS }
+        Host { input, output, errors, name, args, files, binary, last: Handle::ERRORS, failure: None }
     }
 
     /// Lazy text of a file that is opened for writing is read first, as far as `max_bytes`.
@@ -138,6 +142,20 @@ impl Host {
         self.writer(handle)?.write_all(char.encode_utf8(&mut [0; 4]).as_bytes())
     }
 
+    /// Writes to standard output, and says whether that worked. A failure shows at the next write, or at the end.
+    pub fn print(&mut self, chars: impl Iterator<Item = char>) -> bool {
+        let (is_binary, mut bytes) = (self.binary.contains(&Handle::OUTPUT), SmallVec::<[u8; 512]>::new());
+        for char in chars {
+            if char.is_ascii() || is_binary {
+                bytes.push(char as u8);
+            } else {
+                bytes.extend_from_slice(char.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+        }
+        self.failure = self.failure.take().or_else(|| self.output.write_all(&bytes).err());
+        self.failure.is_none()
+    }
+
     pub fn is_open(&self, handle: Handle) -> bool {
         handle <= Handle::ERRORS || self.files.contains_key(&handle)
     }
@@ -150,12 +168,15 @@ impl Host {
 
     pub fn flush_all(&mut self) -> io::Result<()> {
         let files = self.files.values_mut().filter_map(|file| file.writer.as_mut()).try_for_each(Write::flush);
-        self.output.flush().and(files)
+        self.failure.take().map_or_else(|| self.output.flush(), Err).and(files)
     }
 
     #[inline]
     pub fn writer(&mut self, handle: Handle) -> io::Result<&mut dyn Write> {
         match handle {
+            Handle::OUTPUT | Handle::ERRORS if let Some(why) = &self.failure => {
+                Err(io::Error::new(why.kind(), why.to_string()))
+            }
             Handle::OUTPUT => Ok(&mut self.output),
             Handle::ERRORS => self.output.flush().map(|()| &mut self.errors as &mut dyn Write),
             Handle::INPUT => Err(misuse("it is not open for writing")),

@@ -79,6 +79,19 @@ impl Machine {
     fn take_context(&mut self) {
         self.runtime.heap.next = self.native.context.heap_next.get();
         self.fuel = self.native.context.fuel.get();
+        if self.native.context.printed_bytes.get() > 0 {
+            self.take_printed();
+        }
+    }
+
+    /// After a failure machine code asks the machine for each character, and so learns of it.
+    #[inline(never)]
+    fn take_printed(&mut self) {
+        let context = &self.native.context;
+        let printed = &context.printed[..context.printed_bytes.take() / size_of::<Word>()];
+        if !self.host.print(printed.iter().filter_map(|word| word.get().as_char())) {
+            context.printed_limit.set(0);
+        }
     }
 
     /// Has all machine code made anew. It may collect.

@@ -18,7 +18,10 @@ pub const REGISTER_ARGUMENTS: usize = 4;
 /// The most arguments of a call, and values of a side exit.
 pub const MAX_WORDS: usize = 1024;
 
-/// A tree of constructors, each before its fields.
+/// The most characters that machine code prints before the machine takes them.
+pub const MAX_PRINTED: usize = 256;
+
+/// A tree of constructors, each before its fields. It may be just a double.
 pub type Shape = Vec<Part>;
 pub type Shapes = Rc<[Shape]>;
 
@@ -27,6 +30,8 @@ pub enum Part {
     Object(Header),
     Immediate(Word),
     Leaf,
+    /// A leaf that is the bits of a double.
+    Double,
 }
 
 /// No result either, since it would be a thunk.
@@ -46,7 +51,12 @@ pub struct Context {
     pub count: Cell<usize>,
     pub site: Cell<i64>,
     pub machine: Cell<*mut ()>,
+    /// How many bytes of `printed` are in use, and how many may be. The machine empties it whenever it takes over.
+    pub printed_bytes: Cell<usize>,
+    pub printed_limit: Cell<usize>,
     pub words: [Cell<u64>; MAX_WORDS],
+    /// Characters for standard output.
+    pub printed: [Cell<Word>; MAX_PRINTED],
 }
 
 impl Context {
@@ -60,6 +70,9 @@ impl Context {
             site: Cell::new(0),
             machine: Cell::new(std::ptr::null_mut()),
             words: [const { Cell::new(0) }; MAX_WORDS],
+            printed_bytes: Cell::new(0),
+            printed_limit: Cell::new(size_of::<Word>() * MAX_PRINTED),
+            printed: [const { Cell::new(Word::ZERO) }; MAX_PRINTED],
         })
     }
 

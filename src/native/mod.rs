@@ -18,8 +18,6 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-pub use translate::is_inline;
-
 /// The versions of one block. The last takes any arguments.
 const MAX_VERSIONS: usize = 4;
 /// From this compilation of an entry on, arms that have never run are compiled too.

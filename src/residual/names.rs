@@ -103,6 +103,8 @@ pub fn spelling(prim: Prim) -> Spelling {
         Prim::Compare => (PRELUDE, "compare", None),
         Prim::Negate => (PRELUDE, "negate", None),
         Prim::Abs => (PRELUDE, "abs", None),
+        Prim::Max => (PRELUDE, "max", None),
+        Prim::Min => (PRELUDE, "min", None),
         Prim::Atan2 => (PRELUDE, "atan2", None),
         Prim::ToDouble => (PRELUDE, "realToFrac", None),
         Prim::Sqrt => (PRELUDE, "sqrt", None),

@@ -329,9 +329,16 @@ impl Reader<'_> {
     fn primitive(&mut self, prim: Prim, args: &[Operand; 2], span: Span, registers: &Registers) -> TermId {
         self.visit(span);
         let args = if prim == Prim::Error { &args[1..] } else { &args[..prim.arity()] };
-        let args = self.operands(registers, args).into_iter().map(evaluated).collect();
-        let args = self.add_all(args);
-        self.add(Term::Prim(prim, args))
+        let args: Vec<_> = self.operands(registers, args).into_iter().map(evaluated).collect();
+        let operands = self.add_all(args.clone());
+        if !matches!(prim, Prim::Max | Prim::Min) {
+            return self.add(Term::Prim(prim, operands));
+        }
+        // It is shown as the test that it was, which every target has.
+        let verdicts = if prim == Prim::Max { [ConId::FALSE, ConId::TRUE] } else { [ConId::TRUE, ConId::FALSE] };
+        let arm = |(con, body)| Alternative { con: Some(con), fields: Vec::new(), body };
+        let (test, bodies) = (self.add(Term::Prim(Prim::Le, operands)), self.add_all(args));
+        self.add(Term::Case(test, verdicts.into_iter().zip(bodies).map(arm).collect()))
     }
 
     fn op(&mut self, op: &Op, registers: &mut Registers) -> Option<Step> {

@@ -13,6 +13,7 @@ pub enum Problem {
     /// This operand is not what is wanted, which is "a number" or "an integer".
     Operand(Word, &'static str),
     Other(&'static str),
+    Incomparable(Word, Word),
     /// These two declarations of a constructor give different answers.
     Ambiguous(Tag, [TypeId; 2]),
     DivideByZero,
@@ -31,6 +32,8 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
             Prim::Unsigned if x >= 0 => x,
             Prim::Negate => -x,
             Prim::Abs => x.abs(),
+            Prim::Max => x.max(y),
+            Prim::Min => x.min(y),
             Prim::Div if y != 0 => Integer::div_floor(&x, &y),
             Prim::Mod if y != 0 => x.mod_floor(&y),
             Prim::Quot => x.checked_div(y)?,
@@ -185,6 +188,12 @@ pub fn order(a: Word, b: Word) -> Result<Option<Ordering>, Problem> {
         return Ok(Some(order));
     }
     Ok(double(a)?.partial_cmp(&double(b)?))
+}
+
+/// [`Prim::Max`] or [`Prim::Min`].
+pub fn choose(prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
+    let is_ordered = order(a, b).map_err(|_| Problem::Incomparable(a, b))?.is_some_and(Ordering::is_le);
+    Ok(if is_ordered == (prim == Prim::Max) { b } else { a })
 }
 
 /// An integer may have at most about `max_digits`.

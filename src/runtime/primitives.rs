@@ -90,6 +90,7 @@ impl Runtime {
     fn other_primitive(&mut self, prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
         let character = || a.as_char().ok_or(Problem::Operand(a, "a character"));
         Ok(match prim {
+            Prim::Max | Prim::Min => number::choose(prim, a, b)?,
             Prim::Ord => Word::small(i64::from(u32::from(character()?))),
             Prim::Chr => {
                 let code = a.as_int().ok_or(Problem::Operand(a, "an integer"))?;
@@ -191,8 +192,7 @@ impl Runtime {
             }
             _ => number::order(a, b).ok().map(|order| verdict(prim, order)),
         };
-        let refusal = || Fault::error(format!("cannot compare {} with {}", self.describe(a), self.describe(b)), span);
-        order.map(Some).ok_or_else(refusal)
+        order.map(Some).ok_or_else(|| self.explain(Problem::Incomparable(a, b), span))
     }
 
     /// Compares constructors by their place in the declarations that list both, if there are any and they agree.
@@ -218,6 +218,9 @@ impl Runtime {
                 Fault::error(format!("expected {wanted}, but found {}", self.describe(found)), span)
             }
             Problem::Other(message) => Fault::error(message, span),
+            Problem::Incomparable(a, b) => {
+                Fault::error(format!("cannot compare {} with {}", self.describe(a), self.describe(b)), span)
+            }
             Problem::DivideByZero => Fault::of_kind(Failure::DivideByZero, "divide by zero", span),
             Problem::Ambiguous(of, types) => {
                 let [first, second] = types.map(|id| self.describe_type(id));

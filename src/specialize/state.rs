@@ -54,8 +54,8 @@ impl Sort {
     pub fn after(prim: Prim, [first, second]: [Sort; 2]) -> Sort {
         use Prim::*;
         match prim {
-            Add | Sub | Mul | Negate | Abs if [first, second] == [Sort::Integer; 2] => Sort::Integer,
-            Add | Sub | Mul | Negate | Abs | Divide | Sqrt => Sort::Number,
+            Add | Sub | Mul | Negate | Abs | Max | Min if [first, second] == [Sort::Integer; 2] => Sort::Integer,
+            Add | Sub | Mul | Negate | Abs | Max | Min | Divide | Sqrt => Sort::Number,
             Div | Mod | Quot | Rem | Gcd | Wrap | Unsigned | WrapAdd | WrapSub | WrapMul => Sort::Integer,
             Kind if first.is_number() => Sort::KindOfNumber,
             _ => Sort::Any,

@@ -83,11 +83,7 @@ impl Translator<'_, '_> {
     pub(super) fn primitive(&mut self, state: &mut State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Val {
         match prim {
             Prim::Dynamic | Prim::Freeze => return args[0],
-            Prim::PutChar => {
-                let result = self.call_out_of_line(state, Service::Primitive, prim as i64, &args);
-                state.restart = None;
-                return result;
-            }
+            Prim::PutChar => return self.put_char(state, args),
             Prim::Kind => return self.kind(state, args[0]),
             _ => {}
         }
@@ -136,6 +132,9 @@ impl Translator<'_, '_> {
     }
 
     fn compute(&mut self, state: &mut State, prim: Prim, plan: Plan, args: [Val; 2]) -> Val {
+        if matches!(prim, Prim::Max | Prim::Min) {
+            return self.choice(state, prim, plan, args);
+        }
         if let Plan::Wide(sign) = plan {
             return self.on_wide(state, prim, sign, args);
         }

@@ -47,7 +47,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn test(&mut self, prim: Prim, plan: Plan, [a, b]: [Value; 2], negated: bool) -> Value {
+    pub(super) fn test(&mut self, prim: Prim, plan: Plan, [a, b]: [Value; 2], negated: bool) -> Value {
         let (on_words, on_doubles) = match prim {
             Prim::Eq => (IntCC::Equal, FloatCC::Equal),
             Prim::Ne => (IntCC::NotEqual, FloatCC::NotEqual),

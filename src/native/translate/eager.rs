@@ -1,21 +1,20 @@
-//! Cheap eagerness: a thunk whose code is short and cannot fail or loop is computed in place of being allocated.
+//! Cheap eagerness: a thunk whose code fits an [`Allowance`] is computed in place of being allocated.
 //!
 //! Its code is translated as a *trial*. Where that would evaluate something that is still lazy, it is abandoned, and
-//! the thunk is allocated after all. A trial has no effect and raises no error, so only the time taken can differ.
+//! the thunk is allocated after all. A trial raises no error.
 
 use super::Translator;
 use super::apply::likely_callee;
 use super::flow::successors;
-use super::plans::is_inline;
 use super::results::is_only_returned;
 use super::state::{State, Val};
-use crate::code::{Access, Alloc, BlockRef, Body, Exit, Op, Operand};
+use crate::code::{Alloc, Allowance, BlockRef, Body, Exit, Operand};
 use crate::gc::{Header, Kind, Word};
 use crate::native::abi::Type;
 use cranelift_codegen::ir::{self, InstBuilder};
 
-/// The most blocks and operations, over all its paths, of a thunk that is tried.
-const CHEAP_SIZE: u32 = 40;
+/// What a trial may add to its function, with the copies of its paths and the thunks within it.
+const TRIAL_SIZE: u32 = 80;
 /// No thunk is tried in a function that has grown to this size.
 const MAX_SIZE: u32 = 500;
 
@@ -55,22 +54,12 @@ fn is_only_passed(body: &Body, alloc: &Alloc) -> bool {
     uses == 1 && args.iter().any(is_use) && then.is_none_or(|then| !then.params()[1..].contains(&alloc.dst))
 }
 
-fn is_harmless(op: &Op) -> bool {
-    match op {
-        Op::Prim { prim, .. } => is_inline(*prim),
-        Op::Access { access, .. } => *access == Access::Index,
-        Op::Alloc(_) | Op::Move { .. } => !op.is_effect(),
-        Op::Knot(_) | Op::Update { .. } => false,
-    }
-}
-
 impl Translator<'_, '_> {
     /// Takes the size of all paths from `block` out of `room`, if they are cheap and fit.
-    fn fit_cheap(&self, block: BlockRef, room: &mut u32) -> Option<()> {
+    fn fit_cheap(&self, block: BlockRef, room: &mut Allowance) -> Option<()> {
         let Some(body) = block.body().filter(|_| self.is_warm(block)) else { return Some(()) };
-        *room = room.checked_sub(1 + body.ops.len() as u32)?;
+        room.admit(body)?;
         for op in &body.ops {
-            is_harmless(op).then_some(())?;
             op.allocs()
                 .iter()
                 .filter_map(|alloc| thunk_code(alloc.header))
@@ -91,7 +80,7 @@ impl Translator<'_, '_> {
     }
 
     fn is_cheap(&self, code: BlockRef) -> bool {
-        self.size < MAX_SIZE && self.is_warm(code) && self.fit_cheap(code, &mut { CHEAP_SIZE }).is_some()
+        self.size < MAX_SIZE && self.is_warm(code) && self.fit_cheap(code, &mut { Allowance::WHOLE }).is_some()
     }
 
     pub(super) fn object(&mut self, state: &mut State, site: BlockRef, alloc: &Alloc) -> Val {
@@ -119,7 +108,7 @@ impl Translator<'_, '_> {
         let mut trial = State { frames: Vec::new(), trial: Some(self.thunks.trials.len()), ..state.clone() };
         trial.catch = if state.wary { Some(abandoned) } else { state.catch };
         trial.bind(code, captures);
-        self.thunks.trials.push(Trial { abandoned, deadline: self.size + 2 * CHEAP_SIZE, results: Vec::new() });
+        self.thunks.trials.push(Trial { abandoned, deadline: self.size + TRIAL_SIZE, results: Vec::new() });
         self.block(trial, code);
         (self.thunks.trials.pop().expect("pushed above").results, abandoned)
     }
@@ -214,7 +203,7 @@ impl Translator<'_, '_> {
     pub(super) fn trial_admits(&mut self, state: &State, block: BlockRef) -> bool {
         let deadline = state.trial.map_or(0, |trial| self.thunks.trials[trial].deadline);
         match block.body().filter(|_| self.is_warm(block)) {
-            Some(body) if self.size < deadline && body.ops.iter().all(is_harmless) => {
+            Some(body) if self.size < deadline && { Allowance::WHOLE }.admit(body).is_some() => {
                 if !matches!(body.exit, Exit::Fail { .. }) {
                     return true;
                 }

@@ -24,6 +24,8 @@ impl Range {
             Prim::Add => Range(a + c, b + d),
             Prim::Sub => Range(a - d, b - c),
             Prim::Mul => Range((a * c).min(a * d).min(b * c).min(b * d), (a * c).max(a * d).max(b * c).max(b * d)),
+            Prim::Max => Range(a.max(c), b.max(d)),
+            Prim::Min => Range(a.min(c), b.min(d)),
             Prim::Mod if c > 0 => Range(0, d - 1),
             Prim::Rem if c > 0 => Range(if a < 0 { 1 - d } else { 0 }, d - 1),
             Prim::Div | Prim::Quot if c > 0 => Range((a / c - 1).min(0).max(a.min(0)), (b / c).max(0)),

@@ -1,8 +1,7 @@
 //! The arms of a wide `case` that differ only in their constants. One piece of code can serve them all, with a table.
 
 use super::flow::{MAX_MISGUESSES, successors};
-use super::plans::is_inline;
-use crate::code::{Arm, BlockRef, Body, Exit, Laziness, Op, Operand, Outcome, Reg, Sorts};
+use crate::code::{Allowance, Arm, BlockRef, Body, Exit, Laziness, Op, Operand, Outcome, Reg, Sorts};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::ConId;
 use crate::lang::prim::Prim;
@@ -302,7 +301,7 @@ impl<'a> Reader<'a, '_> {
     fn operation(&mut self, block: BlockRef, op: &'a Op, primitive: fn(Prim, [Term; 2]) -> Step) -> Option<()> {
         let binding = match op {
             Op::Move { dst, value } => (*dst, self.term(value)),
-            Op::Prim { dst, prim, args, seen, .. } if is_inline(*prim) => {
+            Op::Prim { dst, prim, args, seen, .. } if prim.is_quick() => {
                 let step = primitive(*prim, args.each_ref().map(|arg| self.term(arg)));
                 (*dst, self.add(step, block, seen.sorts())?)
             }
@@ -314,7 +313,7 @@ impl<'a> Reader<'a, '_> {
                 let (code, captures) = (BlockRef::of(alloc.header)?, self.terms(&alloc.parts));
                 let outside = self.bound.len();
                 self.bound.extend(code.params().iter().copied().zip(captures));
-                let value = self.thunk(code)?;
+                let value = self.thunk(code, Allowance::WHOLE)?;
                 self.bound.truncate(outside);
                 (alloc.dst, value)
             }
@@ -324,9 +323,10 @@ impl<'a> Reader<'a, '_> {
         Some(())
     }
 
-    /// The value of a thunk that only does arithmetic on values.
-    fn thunk(&mut self, block: BlockRef) -> Option<Term> {
+    /// The value of a cheap thunk that has no branch.
+    fn thunk(&mut self, block: BlockRef, mut room: Allowance) -> Option<Term> {
         let body = plain_body(self.blocks.alloc(block))?;
+        room.admit(body)?;
         self.add(Step::Cost(body.cost), block, UNSEEN)?;
         body.ops.iter().try_for_each(|op| self.operation(block, op, Step::Ahead))?;
         match &body.exit {
@@ -335,7 +335,7 @@ impl<'a> Reader<'a, '_> {
                 let step = Step::Value(self.term(value));
                 let value = self.add(step, block, UNSEEN)?;
                 self.bound.push((then.params()[0], value));
-                self.thunk(*then)
+                self.thunk(*then, room)
             }
             _ => None,
         }

@@ -9,6 +9,7 @@ mod apply;
 mod arithmetic;
 mod arrays;
 mod calls;
+mod choice;
 mod compare;
 mod doubles;
 mod eager;
@@ -22,6 +23,7 @@ mod like_arms;
 mod lookup;
 mod perfect_hash;
 mod plans;
+mod printing;
 mod probes;
 mod results;
 mod shared_arms;
@@ -42,8 +44,6 @@ use cranelift_codegen::ir::{self, BlockArg, FuncRef, Function, InstBuilder, MemF
 use hashbrown::HashMap;
 use state::{Frame, FrameKind, State, Val};
 use std::mem::offset_of;
-
-pub use plans::is_inline;
 
 pub struct Job<'j> {
     pub entry: &'j Entry,

@@ -35,17 +35,25 @@ pub struct Plans {
     pub others: bool,
 }
 
-/// Whether a primitive takes a few instructions on the operands that it usually has.
-pub fn is_inline(prim: Prim) -> bool {
-    use Prim::*;
-    matches!(prim, Add | Sub | Mul | Negate | Abs | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
-        || matches!(prim, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
-        || matches!(prim, Ord | Chr | Kind | Wrap | WrapAdd | WrapSub | WrapMul | Unsigned | Single)
-}
-
 pub fn is_transcendental(prim: Prim) -> bool {
     use Prim::*;
     matches!(prim, Pow | Atan2 | Exp | Log | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh)
+}
+
+/// Whether its result is a double even for two integers.
+fn widens(prim: Prim) -> bool {
+    matches!(prim, Prim::Divide | Prim::ToDouble | Prim::Sqrt | Prim::Single) || is_transcendental(prim)
+}
+
+/// Whether a primitive computes a double in line, from operands of these sorts.
+pub fn gives_double(prim: Prim, seen: [Sorts; 2]) -> bool {
+    use Prim::*;
+    seen.iter().all(|&sorts| Sorts::NUMBER.includes(sorts))
+        && match prim {
+            Add | Sub | Mul | Negate | Abs => seen.contains(&Sorts::DOUBLE),
+            Max | Min => seen == [Sorts::DOUBLE; 2],
+            _ => widens(prim),
+        }
 }
 
 /// The sorts that a value is known to have, or else has been seen to.
@@ -65,8 +73,9 @@ pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Pl
     let all = [sorts(args[0], seen[0]), sorts(args[1], seen[1])];
     let (both, numbers) = (|sort| all.iter().all(|it| it.includes(sort)), all.map(|it| it.among(Sorts::NUMBER)));
     let (compares, numeric) = (prim.structural().is_some(), !numbers.contains(&Sorts::NONE));
-    let widens = matches!(prim, Divide | ToDouble | Sqrt | Single) || is_transcendental(prim);
-    let takes_doubles = compares || matches!(prim, Add | Sub | Mul | Negate | Abs | Floor | Ceiling | Round | Truncate);
+    let widens = widens(prim);
+    let takes_doubles =
+        compares || matches!(prim, Add | Sub | Mul | Negate | Abs | Max | Min | Floor | Ceiling | Round | Truncate);
     let has_double = numeric && all.iter().any(|it| it.includes(Sorts::DOUBLE));
     let has_wide = all != [Sorts::INT; 2] || prim.wraps() && (state.wary || seen[0] != Sorts::INT);
     if has_wide && all.iter().all(|&it| Sorts::WORD.includes(it)) && (compares || wide::takes(prim)) {
@@ -74,7 +83,7 @@ pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Pl
         return Plans { quick: vec![Plan::Wide(sign)], exact: !state.wary, others: false };
     }
     let quick: Vec<Plan> = [
-        (Plan::Ints, both(Sorts::INT) && !widens && (compares || is_inline(prim) && prim != Ord)),
+        (Plan::Ints, both(Sorts::INT) && !widens && (compares || prim.is_quick() && prim != Ord)),
         (Plan::Chars, both(Sorts::CHAR) && (compares || prim == Ord)),
         (Plan::Doubles(numbers), numeric && widens || has_double && takes_doubles && !both(Sorts::INT)),
         (Plan::Mixed, has_double && takes_doubles && both(Sorts::INT)),
@@ -162,7 +171,7 @@ impl Translator<'_, '_> {
         double
     }
 
-    fn unbox(&mut self, state: &State, word: Value) -> Value {
+    pub(super) fn unbox(&mut self, state: &State, word: Value) -> Value {
         let differs = self.tag_differs(word, Word::BOX_TAG);
         self.guard_not(state, differs);
         let header = self.header(word, Word::BOX_TAG);

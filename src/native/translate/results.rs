@@ -2,16 +2,20 @@
 //! takes them apart at once, they are never allocated: not across an inlined call, nor across a real one to an entry
 //! that has their [`Shape`].
 //!
+//! A double that has just been computed comes back in the same way with no box, by itself or as a leaf.
+//!
 //! A virtual object passes only blocks with no operation, so no frame, label or exit ever holds one.
 
 use super::Translator;
 use super::flow::successors;
+use super::plans::gives_double;
 use super::state::{FrameKind, State, Val};
 use crate::code::{Alloc, Arm, BlockRef, Body, Exit, Expect, Op, Operand, Reg, Role};
 use crate::gc::{Header, Kind, Word};
 use crate::native::abi::{Part, Shape, Shapes, Type, shape_marker};
 use crate::native::backend::{self, TRUSTED};
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::F64;
 use cranelift_codegen::ir::{InstBuilder, Value};
 use hashbrown::HashSet;
 use std::cmp::Reverse;
@@ -50,8 +54,15 @@ fn fresh_constructor<'b>(body: &'b Body, operand: &Operand) -> Option<&'b Alloc>
     })
 }
 
-/// The shape of what a block returns, and the registers of its constructors. None unless that is a new constructor.
-fn returned(body: &Body) -> Option<(Shape, Vec<Reg>)> {
+/// The register that an operation writes, if it has only ever made doubles.
+fn computed_double(op: &Op) -> Option<Reg> {
+    let Op::Prim { dst, prim, seen, .. } = op else { return None };
+    gives_double(*prim, seen.sorts()).then_some(*dst)
+}
+
+/// The shape of what a block returns, and the registers of its constructors. None unless that is a new constructor, or
+/// one of `doubles`.
+fn returned(body: &Body, doubles: &[Reg]) -> Option<(Shape, Vec<Reg>)> {
     let Exit::Return(result) = &body.exit else { return None };
     let (mut pending, mut shape, mut made) = (vec![result], Vec::new(), Vec::new());
     while let Some(operand) = pending.pop() {
@@ -63,14 +74,19 @@ fn returned(body: &Body) -> Option<(Shape, Vec<Reg>)> {
                 Part::Object(alloc.header)
             }
             None if operand.word().as_nullary().is_some() => Part::Immediate(operand.word()),
+            None if operand.reg().is_some_and(|reg| doubles.contains(&reg)) => Part::Double,
             None => Part::Leaf,
         });
     }
-    (!made.is_empty()).then_some((shape, made))
+    (!made.is_empty() || shape == [Part::Double]).then_some((shape, made))
 }
 
 pub fn is_only_returned(body: &Body, alloc: &Alloc) -> bool {
-    returned(body).is_some_and(|(_, made)| made.contains(&alloc.dst))
+    returned(body, &[]).is_some_and(|(_, made)| made.contains(&alloc.dst))
+}
+
+fn is_lone_double(shapes: &[Shape]) -> bool {
+    matches!(shapes, [shape] if *shape == [Part::Double])
 }
 
 /// The shape of both, if they differ only in their leaves.
@@ -129,13 +145,16 @@ impl Translator<'_, '_> {
     /// The commonest shapes that a block returns, by itself or by its tail calls.
     fn survey_results(&self, callee: BlockRef) -> Shapes {
         let (mut pending, mut seen, mut found) = (vec![callee], HashSet::new(), Vec::new());
+        // Another function's registers may pass for these, which only makes a shape that never comes.
+        let mut doubles = Vec::new();
         while let Some(block) = pending.pop().filter(|_| seen.len() < SURVEYED) {
             let Some(body) = block.body().filter(|_| self.is_warm(block) && seen.insert(block)) else { continue };
             successors(body, |next| pending.push(next));
             if let Exit::Invoke { block: target, then: None, .. } = body.exit {
                 pending.push(target);
             }
-            found.extend(returned(body).map(|(shape, _)| (block.runs.get(), shape)));
+            doubles.extend(body.ops.iter().filter_map(computed_double));
+            found.extend(returned(body, &doubles).map(|(shape, _)| (block.runs.get(), shape)));
         }
         found.sort_by_key(|(runs, _)| Reverse(*runs));
         let mut shapes = Vec::<Shape>::new();
@@ -153,8 +172,9 @@ impl Translator<'_, '_> {
         let own = &self.job.entry.results;
         match state.frames.last() {
             None if !own.is_empty() && !self.survey_results(callee).is_empty() => own.clone(),
-            Some(frame) if frame.kind == FrameKind::Then && takes_apart(frame.block) => {
-                self.job.table.results(callee).unwrap_or_else(|| self.survey_results(callee))
+            Some(frame) if frame.kind == FrameKind::Then => {
+                let shapes = self.job.table.results(callee).unwrap_or_else(|| self.survey_results(callee));
+                if is_lone_double(&shapes) || takes_apart(frame.block) { shapes } else { Shapes::default() }
             }
             _ => Shapes::default(),
         }
@@ -162,10 +182,14 @@ impl Translator<'_, '_> {
 
     /// Gives the frames the result of a call, which may be the marker of one of these shapes.
     pub(super) fn receive(&mut self, state: State, result: Value, shapes: &[Shape]) {
+        if is_lone_double(shapes) && state.frames.last().is_some_and(|frame| frame.kind == FrameKind::Then) {
+            return self.receive_double(state, result);
+        }
         for (index, shape) in shapes.iter().enumerate() {
             let (is_it, other) = (self.compare_with(IntCC::Equal, result, shape_marker(index)), self.new_block());
             self.require(is_it, other);
-            let (mut values, mut leaves) = (Vec::new(), shape.iter().filter(|&&it| it == Part::Leaf).count());
+            let is_leaf = |part: &&Part| matches!(part, Part::Leaf | Part::Double);
+            let (mut values, mut leaves) = (Vec::new(), shape.iter().filter(is_leaf).count());
             for &part in shape.iter().rev() {
                 let value = match part {
                     Part::Object(header) => {
@@ -177,6 +201,10 @@ impl Translator<'_, '_> {
                         leaves -= 1;
                         Val::Word(self.context(backend::word_offset(leaves) as usize), Type::Any)
                     }
+                    Part::Double => {
+                        leaves -= 1;
+                        Val::Double(self.returned_double(leaves), None)
+                    }
                 };
                 values.push(value);
             }
@@ -186,11 +214,37 @@ impl Translator<'_, '_> {
         self.deliver(state, Val::Word(result, Type::Evaluated), None, false);
     }
 
-    fn leaves(&self, value: Val, shape: &Shape) -> Option<Vec<Val>> {
+    fn returned_double(&mut self, leaf: usize) -> Value {
+        let context = self.int(std::ptr::from_ref(self.job.context) as i64);
+        self.at.ins().load(F64, TRUSTED, context, backend::word_offset(leaf))
+    }
+
+    /// A double with a box takes the same path as one without. What follows any other result is compiled apart.
+    fn receive_double(&mut self, mut state: State, result: Value) {
+        let (done, catch) = (self.new_block(), self.new_catch());
+        let is_word = self.compare_with(IntCC::NotEqual, result, shape_marker(0));
+        let word = self.branch(is_word);
+        let raw = self.returned_double(0);
+        self.jump_with(done, &[raw]);
+        self.switch_to(word);
+        let unboxed = self.unbox(&State { catch: Some(catch), ..state.clone() }, result);
+        self.jump_with(done, &[unboxed]);
+        self.switch_to(done);
+        let double = Val::Double(self.add_param(done, F64), None);
+        self.deliver(state.clone(), double, None, false);
+        if self.open_catch(catch) {
+            let frame = state.frames.pop().expect("the caller has checked");
+            let args = [Val::Word(result, Type::Evaluated)].into_iter().chain(frame.saved).collect();
+            self.call_version(state, frame.block, args);
+        }
+    }
+
+    fn leaves(&self, value: Val, shape: &Shape) -> Option<Vec<(Part, Val)>> {
         let (mut pending, mut leaves) = (vec![value], Vec::new());
         for &part in shape {
             match (part, pending.pop()?) {
-                (Part::Leaf, value) => leaves.push(value),
+                (Part::Double, value) if value.known_type() != Type::Double => return None,
+                (Part::Leaf | Part::Double, value) => leaves.push((part, value)),
                 (Part::Immediate(word), value) => (value == Val::Immediate(word)).then_some(())?,
                 (Part::Object(header), value) => {
                     pending.extend(self.virtuals.open(value).filter(|it| it.0 == header)?.1.iter().rev());
@@ -206,7 +260,8 @@ impl Translator<'_, '_> {
         let Some((index, leaves)) = shapes.find_map(|(index, shape)| Some((index, self.leaves(value, shape)?))) else {
             return self.word(state, value);
         };
-        let words = Vec::from_iter(leaves.into_iter().map(|leaf| self.word(state, leaf)));
+        let held = |(part, leaf)| if part == Part::Double { self.double(leaf) } else { self.word(state, leaf) };
+        let words = Vec::from_iter(leaves.into_iter().map(held));
         let context = self.int(std::ptr::from_ref(self.job.context) as i64);
         for (at, word) in words.into_iter().enumerate() {
             self.at.ins().store(TRUSTED, word, context, backend::word_offset(at));

@@ -17,7 +17,7 @@ const NEGATIVE: i64 = 1 << Header::PAYLOAD_SHIFT;
 
 pub fn takes(prim: Prim) -> bool {
     use Prim::*;
-    prim.wraps() || matches!(prim, BitAnd | BitOr | BitXor | ShiftRight | Div | Mod | Quot | Rem | ToDouble)
+    prim.wraps() || matches!(prim, BitAnd | BitOr | BitXor | ShiftRight | Div | Mod | Quot | Rem | ToDouble | Max | Min)
 }
 
 impl Translator<'_, '_> {

@@ -41,7 +41,8 @@ fn only_fails(runtime: &mut Runtime, block: BlockRef) -> bool {
 }
 
 impl Evaluator<'_> {
-    fn passes_checks(&self) -> bool {
+    /// Whether evaluation goes straight on where a branch is no fork.
+    pub fn passes_checks(&self) -> bool {
         !self.is_complete() && self.specializer.reading.is_none()
     }
 

@@ -10,12 +10,14 @@
 //! | `overlay` | functions used as stores |
 //! | `memory`, `contents` | references and arrays |
 //! | `rescue`, `checks` | exceptions, and tests that only guard against them |
+//! | `choice` | tests that only pick one of two numbers |
 //! | `emit` | writing code for what is stuck or escapes |
 //! | `graph`, `registers` | the values, and their states |
 //! | `rules` | the user's rewrite rules |
 
 mod calls;
 mod checks;
+mod choice;
 pub mod contents;
 mod emit;
 mod fusion;

@@ -439,6 +439,9 @@ impl Evaluator<'_> {
                 }
             }
             operands.into_iter().for_each(|word| self.unit.evidence.borrow_mut().bound(word));
+            if let Some(step) = self.choose(block, [a, b], span) {
+                return step;
+            }
         }
         self.save(then);
         self.emit_compare(prim, [a, b], span)
