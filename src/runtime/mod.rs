@@ -19,7 +19,7 @@ pub use options::{Options, Sharing, Stats};
 pub use stubs::{Stubs, stub};
 
 use crate::code::{BlockRef, Store};
-use crate::gc::{Heap, Word};
+use crate::gc::{Heap, Tag, Word};
 use crate::lang::Program;
 use std::cell::Cell;
 use std::io;
@@ -46,6 +46,8 @@ pub struct Runtime {
     pub store: Store,
     pub stubs: Stubs,
     pub effects: effects::Effects,
+    /// The constructor of a `Map`, `Set` or `Seq` that is not empty.
+    pub map_node: Tag,
     pub globals: link::Globals,
     pub roots: Vec<Weak<Cell<Word>>>,
     pub program: Program,
@@ -67,6 +69,7 @@ impl Runtime {
             stubs: Stubs::new(&mut store),
             effects: effects::Effects::new(&mut store, &program),
             store,
+            map_node: primitives::tag(program.base_constructor("Map'Bin").expect("Lsm.Base declares it")),
             globals: link::Globals::default(),
             roots: Vec::new(),
             program,

@@ -36,16 +36,17 @@ pub use unit::original;
 use crate::code::{BlockRef, Body, Origin, Reg, Role};
 use crate::gc::{Collector, Word};
 use crate::lang::core::Span;
-use crate::runtime::{Runtime, code_of};
+use crate::runtime::{Runtime, Sharing, code_of};
 use aging::age_of;
 use evaluate::{Evaluator, Workspace, intern};
 use generalize::guest::Guest;
+use generalize::laps::mark_laps;
 use generalize::wrapping::Wrapping;
 use policy::account::Account;
 use policy::ledger::{Ledger, compile_estimate, prepaid};
 use policy::schedule::Schedule;
 use policy::{COMPILE, GAIN, HOLE, NATIVE_SPEEDUP, STEP};
-use record::{Decision, Record};
+use record::{Decision, Reason, Record};
 use state::{Frame, FrameId, Node, Start, State, Unknown};
 use std::cell::Cell;
 use std::rc::{Rc, Weak};
@@ -146,6 +147,9 @@ impl Specializer {
         // Debts change, so a closure that has to wait is looked at again each time its calls have doubled.
         code.patience.set(if needed == i64::MAX { needed } else { needed.min(2 * calls) });
         if calls >= needed {
+            if runtime.options.sharing == Sharing::Bounded && mark_laps(closure) {
+                return self.record.add(&code.origin, code.origin.span, Decision::Kept(Reason::Lap));
+            }
             self.specialize(runtime, closure);
         } else if needed > runtime.options.tuning.heat && needed < i64::MAX {
             self.record.add(&code.origin, code.origin.span, Decision::Refused);

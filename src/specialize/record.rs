@@ -26,6 +26,10 @@ pub enum Reason {
     Aged,
     /// It is a `case` of an unknown on very many literals.
     Lookup,
+    /// It is the library's work on a `Map` that is not known.
+    Table,
+    /// The closure is one lap of a loop that call-by-need has unrolled.
+    Lap,
     /// The function is passed a guest, and the machine may open the call.
     Opening,
 }

@@ -16,6 +16,10 @@ fn describe(reason: Reason) -> &'static str {
         Reason::Plain => "plain: the copies made so far have removed little",
         Reason::Aged => "aged: it is a function of time, whose frames others may share",
         Reason::Lookup => "lookup: a `case` on so many literals is quicker as one table than as a copy of each arm",
+        Reason::Table => {
+            "table: the `Map` is not known until the code runs, so a copy of its functions would gain nothing"
+        }
+        Reason::Lap => "lap: it is one lap of a loop of actions, which all share the code for its body",
         Reason::Opening => "opening: it is passed a program to run, and each such call gets code of its own",
         Reason::Budget => "budget: the unit is as large, or has cost as much, as it may",
     }

@@ -6,6 +6,7 @@ use super::{Evaluator, Step};
 use crate::code::{Access, BlockRef, Body, Exit, Op, Reg, Role};
 use crate::gc::{Kind, Word};
 use crate::lang::core::Span;
+use crate::specialize::generalize::laps::is_lap;
 use crate::specialize::generalize::structure::is_key_data;
 use crate::specialize::generalize::takeover::Search;
 use crate::specialize::policy::{FEW, MANY, ROOM, STEP};
@@ -86,6 +87,9 @@ impl Evaluator<'_> {
         if code.runs_guests.get() && self.awaits_guest(code, &args[..code.arity()]) {
             return self.emit_call(callee, args, span, Reason::Opening);
         }
+        if callee.is_pointer() && is_lap(callee) && self.leaves_laps() {
+            return self.emit_call(callee, args, span, Reason::Lap);
+        }
         if args.len() > code.arity() {
             // f xs ys = (f xs) ys
             let applier = self.runtime.applier(args.len() - code.arity(), span);
@@ -123,6 +127,11 @@ impl Evaluator<'_> {
                 self.unfold(code, &args)
             }
         }
+    }
+
+    /// lap: an opening or a takeover is one unit for all the laps, and may have a large guest whose statements are alike.
+    fn leaves_laps(&self) -> bool {
+        !(self.unit.account.runs_once || self.unit.is_prized.get() || self.search.is_some() || self.in_heap_thunk())
     }
 
     /// Whether to unfold the source of another unit in place of its code. A function with no captures knows nothing

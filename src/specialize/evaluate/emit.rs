@@ -487,6 +487,13 @@ impl Evaluator<'_> {
         })
     }
 
+    /// table: whether the library branches on a `Map` of which nothing is known. Its paths and rotations would each get a
+    /// copy of all that follows, and then tell that nothing but the shape of one map.
+    fn walks_unknown_map(&self, block: BlockRef, arms: &[Arm]) -> bool {
+        let is_of_library = !block.is_specialized() && !self.runtime.is_user_source(block.origin.span);
+        is_of_library && self.passes_checks() && arms.iter().any(|arm| arm.tag == self.runtime.map_node)
+    }
+
     /// `K[case x of { C ys -> e }] = case x of { C ys -> K[e][C ys/x] }`, where each right side is a hole.
     pub fn emit_switch(
         &mut self,
@@ -520,6 +527,9 @@ impl Evaluator<'_> {
             }
             if let Some(step) = self.promote(block, subject, arms, default) {
                 return step;
+            }
+            if self.walks_unknown_map(block, arms) {
+                return self.leave(block, Reason::Table);
             }
         }
         let unmatched = default.is_none().then(|| self.arm_for_no_match(subject, span)).flatten();

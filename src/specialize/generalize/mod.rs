@@ -7,6 +7,7 @@
 //! | `versions` | join points, loops and recursion, found at branches on unknowns |
 //! | `watch`, `walk` | loops that take no such branch |
 //! | `guest`, `values` | the guest's syntax and places; its own counts and data, which are no keys |
+//! | `laps` | loops that call-by-need has unrolled into a row of closures |
 //! | `links` | which structures are chains |
 //! | `packs` | structures that escape with all that is known of them |
 //! | `shapes`, `outline`, `promote`, `identity` | remembering what escaped or keeps arriving, and guarding on it when it comes back |
@@ -21,6 +22,7 @@ pub mod evidence;
 pub mod guest;
 mod identity;
 mod index;
+pub mod laps;
 mod links;
 mod opening;
 mod outline;

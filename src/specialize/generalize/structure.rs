@@ -55,6 +55,14 @@ pub fn open(state: &State, word: Word) -> Option<(Header, Parts<'_>)> {
     }
 }
 
+/// The same for an object of the heap.
+pub fn open_in_heap(word: Word) -> Option<(Header, Parts<'static>)> {
+    if word.has_fields() {
+        return Some((word.header().unflagged(), Parts::InHeap(word, 0..word.header().slots())));
+    }
+    (word.is_closure() && !is_unique(word.header())).then(|| open_closure(word))
+}
+
 fn open_closure(closure: Word) -> (Header, Parts<'static>) {
     match BlockRef::of(closure.header()).and_then(original) {
         Some((code, captures)) => (code.header(), Parts::Original(captures.into_vec().into_iter())),
