@@ -145,6 +145,17 @@ fn nested_loops_in_a_monad_make_no_actions() {
     assert!(large < small + (1 << 20), "{small} and {large} bytes");
 }
 
+/// The rules `choice`, `table` and `lap`. Without its rule, each of these takes about twice the pieces of machine code.
+#[test]
+fn what_follows_a_branch_is_not_copied_in_vain() {
+    for (name, most) in [("clamps.lz", 28), ("agenda.hs", 28), ("repeated-action.hs", 85)] {
+        let case = Case::read(format!("tests/promises/{name}"));
+        let [_, size] = case.sizes();
+        let stats = case.run(None, &size, Options::default());
+        assert!(stats.compiled_versions <= most, "{name}: {stats:?}");
+    }
+}
+
 /// Each lap is called on a constant that the last one has computed, and that has the type of the guest's syntax.
 #[test]
 fn a_guests_stack_is_not_taken_for_its_syntax() {
