@@ -16,10 +16,10 @@ empty :: Seq a
 empty = Seq'Of Map'Tip
 
 (<|) :: a -> Seq a -> Seq a
-x <| Seq'Of tree = Seq'Of (link () x Map'Tip tree)
+x <| Seq'Of tree = Seq'Of (insertMin () x tree)
 
 (|>) :: Seq a -> a -> Seq a
-Seq'Of tree |> x = Seq'Of (link () x tree Map'Tip)
+Seq'Of tree |> x = Seq'Of (insertMax () x tree)
 
 asEmpty :: Seq a -> [()]
 asEmpty (Seq'Of tree) = [() | size tree == 0]

@@ -12,30 +12,46 @@ size tree = case tree of { Map'Tip -> 0; Map'Bin n _ _ _ _ -> n }
 node :: k -> a -> Map k a -> Map k a -> Map k a
 node k v l r = Map'Bin (size l + size r + 1) k v l r
 
+-- Of two sizes.
 {-# INLINE outweighs #-}
-outweighs :: Map k a -> Map k a -> Bool
-outweighs a b = size a + 1 > 3 * (size b + 1)
+outweighs :: Int -> Int -> Bool
+outweighs a b = a > 3 * b + 2
 
--- For children that one rotation can bring into balance.
+-- For children that one rotation can bring into balance. Few need one, so this is short enough to be compiled in line.
 balance :: k -> a -> Map k a -> Map k a -> Map k a
-balance k v !l !r
-  | r `outweighs` l = case r of
-      Map'Bin _ rk rv inner outer
-        | light inner outer -> node rk rv (node k v l inner) outer
-        | Map'Bin _ ik iv a b <- inner -> node ik iv (node k v l a) (node rk rv b outer)
-  | l `outweighs` r = case l of
-      Map'Bin _ lk lv outer inner
-        | light inner outer -> node lk lv outer (node k v inner r)
-        | Map'Bin _ ik iv a b <- inner -> node ik iv (node lk lv outer a) (node k v b r)
-  | otherwise = node k v l r
-  where light inner outer = size inner + 1 < 2 * (size outer + 1)
+balance k v !l !r = case size l of
+  !left -> case size r of
+    !right | right `outweighs` left -> rotateLeft k v l r
+           | left `outweighs` right -> rotateRight k v l r
+           | otherwise -> Map'Bin (left + right + 1) k v l r
+
+rotateLeft, rotateRight :: k -> a -> Map k a -> Map k a -> Map k a
+rotateLeft k v l (Map'Bin _ rk rv inner outer)
+  | light inner outer = node rk rv (node k v l inner) outer
+  | Map'Bin _ ik iv a b <- inner = node ik iv (node k v l a) (node rk rv b outer)
+rotateRight k v (Map'Bin _ lk lv outer inner) r
+  | light inner outer = node lk lv outer (node k v inner r)
+  | Map'Bin _ ik iv a b <- inner = node ik iv (node lk lv outer a) (node k v b r)
+
+{-# INLINE light #-}
+light :: Map k a -> Map k a -> Bool
+light inner outer = size inner <= 2 * size outer
 
 -- For children of any size.
 link :: k -> a -> Map k a -> Map k a -> Map k a
-link k v l r
-  | r `outweighs` l, Map'Bin _ rk rv a b <- r = balance rk rv (link k v l a) b
-  | l `outweighs` r, Map'Bin _ lk lv a b <- l = balance lk lv a (link k v b r)
-  | otherwise = node k v l r
+link k v l r = case size r of
+  !right -> case size l of
+    !left | right `outweighs` left, Map'Bin _ rk rv a b <- r -> balance rk rv (link k v l a) b
+          | left `outweighs` right, Map'Bin _ lk lv a b <- l -> balance lk lv a (link k v b r)
+          | otherwise -> Map'Bin (left + right + 1) k v l r
+
+-- Puts in an entry whose key is below all the others, or above.
+insertMin, insertMax :: k -> a -> Map k a -> Map k a
+insertMin key value Map'Tip = Map'Bin 1 key value Map'Tip Map'Tip
+insertMin key value (Map'Bin _ k v l r) = balance k v (insertMin key value l) r
+
+insertMax key value Map'Tip = Map'Bin 1 key value Map'Tip Map'Tip
+insertMax key value (Map'Bin _ k v l r) = balance k v l (insertMax key value r)
 
 -- Every key of l is below every key of r.
 glue :: Map k a -> Map k a -> Map k a
