@@ -491,7 +491,9 @@ impl Evaluator<'_> {
     /// copy of all that follows, and then tell that nothing but the shape of one map.
     fn walks_unknown_map(&self, block: BlockRef, arms: &[Arm]) -> bool {
         let is_of_library = !block.is_specialized() && !self.runtime.is_user_source(block.origin.span);
-        is_of_library && self.passes_checks() && arms.iter().any(|arm| arm.tag == self.runtime.map_node)
+        // A function of any value, such as `compare`, has an arm for maps among many.
+        let is_on_map = arms.len() <= 2 && arms.iter().any(|arm| arm.tag == self.runtime.map_node);
+        is_of_library && is_on_map && self.passes_checks()
     }
 
     /// `K[case x of { C ys -> e }] = case x of { C ys -> K[e][C ys/x] }`, where each right side is a hole.
