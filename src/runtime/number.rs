@@ -198,10 +198,9 @@ pub fn choose(prim: Prim, a: Word, b: Word) -> Result<Word, Problem> {
 
 /// An integer may have at most about `max_digits`.
 pub fn show(number: Word, max_digits: usize) -> Result<String, Problem> {
-    match (number.as_int(), number.as_double()) {
-        (Some(int), _) => Ok(itoa::Buffer::new().format(int).into()),
-        (_, Some(double)) => Ok(show_double(double)),
-        _ => match integer(number)? {
+    match number.as_double() {
+        Some(double) => Ok(show_double(double)),
+        None => match integer(number)? {
             large if large.bits() as f64 * std::f64::consts::LOG10_2 > max_digits as f64 => Err(Problem::TooLarge),
             integer => Ok(integer.to_string()),
         },

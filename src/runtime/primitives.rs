@@ -105,6 +105,9 @@ impl Runtime {
                 let is_it = |known: &&str| known.as_bytes().first_chunk::<2>() == name.as_bytes().first_chunk();
                 Word::small(CATEGORIES.iter().position(is_it).unwrap_or(CATEGORIES.len() - 1) as i64)
             }
+            Prim::ShowNumber if let Some(int) = a.as_int() => {
+                self.list(itoa::Buffer::new().format(int).bytes().map(|digit| Word::char(digit.into())))
+            }
             Prim::ShowNumber => self.text(&number::show(a, self.max_text())?),
             Prim::Decode => {
                 let array =
