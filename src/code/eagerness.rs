@@ -7,10 +7,10 @@ use super::{Access, Body, Op};
 
 /// What is left of the blocks and operations that one thunk may have.
 #[derive(Clone, Copy)]
-pub struct Allowance(u32);
+pub struct CheapRoom(u32);
 
-impl Allowance {
-    pub const WHOLE: Allowance = Allowance(40);
+impl CheapRoom {
+    pub const WHOLE: CheapRoom = CheapRoom(40);
 
     /// Takes a block out of it, if that is harmless and fits.
     pub fn admit(&mut self, body: &Body) -> Option<()> {

@@ -16,7 +16,7 @@ mod op;
 
 pub use block::{Block, BlockRef, Body, Derived, Lambda, Origin, Role, Store, blackhole_span};
 pub use builder::Builder;
-pub use eagerness::Allowance;
+pub use eagerness::CheapRoom;
 pub use feedback::{Feedback, Laziness, STREAK, Seen, Sorts, Tally};
 pub use lookup::{Lookup, Outcome};
 pub use op::{Access, Alloc, Arm, Check, Exit, Expect, Op, Operand, Reg};

@@ -2,7 +2,7 @@
 //! interpreter leaves it a chain of thunks. This computes such a chain, where that can neither fail nor loop.
 
 use super::Machine;
-use crate::code::{Allowance, Arm, BlockRef, Exit, Op, Operand, Reg};
+use crate::code::{Arm, BlockRef, CheapRoom, Exit, Op, Operand, Reg};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
 use crate::runtime::number;
@@ -65,7 +65,7 @@ impl Machine {
     fn attempt(&mut self, thunk: Word) -> Option<Attempt> {
         let mut block = BlockRef::of(thunk.header())?;
         let mut registers = Registers(block.params().iter().copied().zip(thunk.parts()).collect());
-        let mut room = Allowance::WHOLE;
+        let mut room = CheapRoom::WHOLE;
         loop {
             let Some(body) = block.body() else { return Some(Attempt::Lacks(block)) };
             room.admit(body)?;

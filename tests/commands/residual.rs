@@ -55,6 +55,18 @@ fn interpreters_disappear() {
     }
 }
 
+/// Code that has run has `max` and `min` as primitives.
+#[test]
+fn the_residual_of_a_function_that_has_run_makes_the_same_choices() {
+    let source = "import Lsm\nclamp = specialize (\\x -> max 1 (min (x * 2) 10) + 1)";
+    let mut warm = session(source);
+    warm.retain_definitions();
+    let calls = "map clamp [-3, 0.5, 3, 5.0, 9, 0 / 0]";
+    let (expected, text) = (outcome(&mut warm, calls), residual(&mut warm, "clamp"));
+    assert_eq!(outcome(&mut session(&text), calls), expected, "{text}");
+    assert_eq!(expected, "[2,2.0,7,11.0,11,11]");
+}
+
 #[test]
 fn the_work_on_a_residual_is_bounded_as_its_size_is() {
     check_file("tests/commands/wrapping-guest.lz", "result", &["result 0", "result 5", "result 20"]);

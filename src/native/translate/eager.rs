@@ -1,4 +1,4 @@
-//! Cheap eagerness: a thunk whose code fits an [`Allowance`] is computed in place of being allocated.
+//! Cheap eagerness: a thunk whose code fits a [`CheapRoom`] is computed in place of being allocated.
 //!
 //! Its code is translated as a *trial*. Where that would evaluate something that is still lazy, it is abandoned, and
 //! the thunk is allocated after all. A trial raises no error.
@@ -8,7 +8,7 @@ use super::apply::likely_callee;
 use super::flow::successors;
 use super::results::is_only_returned;
 use super::state::{State, Val};
-use crate::code::{Alloc, Allowance, BlockRef, Body, Exit, Operand};
+use crate::code::{Alloc, BlockRef, Body, CheapRoom, Exit, Operand};
 use crate::gc::{Header, Kind, Word};
 use crate::native::abi::Type;
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -56,7 +56,7 @@ fn is_only_passed(body: &Body, alloc: &Alloc) -> bool {
 
 impl Translator<'_, '_> {
     /// Takes the size of all paths from `block` out of `room`, if they are cheap and fit.
-    fn fit_cheap(&self, block: BlockRef, room: &mut Allowance) -> Option<()> {
+    fn fit_cheap(&self, block: BlockRef, room: &mut CheapRoom) -> Option<()> {
         let Some(body) = block.body().filter(|_| self.is_warm(block)) else { return Some(()) };
         room.admit(body)?;
         for op in &body.ops {
@@ -80,7 +80,7 @@ impl Translator<'_, '_> {
     }
 
     fn is_cheap(&self, code: BlockRef) -> bool {
-        self.size < MAX_SIZE && self.is_warm(code) && self.fit_cheap(code, &mut { Allowance::WHOLE }).is_some()
+        self.size < MAX_SIZE && self.is_warm(code) && self.fit_cheap(code, &mut { CheapRoom::WHOLE }).is_some()
     }
 
     pub(super) fn object(&mut self, state: &mut State, site: BlockRef, alloc: &Alloc) -> Val {
@@ -203,7 +203,7 @@ impl Translator<'_, '_> {
     pub(super) fn trial_admits(&mut self, state: &State, block: BlockRef) -> bool {
         let deadline = state.trial.map_or(0, |trial| self.thunks.trials[trial].deadline);
         match block.body().filter(|_| self.is_warm(block)) {
-            Some(body) if self.size < deadline && { Allowance::WHOLE }.admit(body).is_some() => {
+            Some(body) if self.size < deadline && { CheapRoom::WHOLE }.admit(body).is_some() => {
                 if !matches!(body.exit, Exit::Fail { .. }) {
                     return true;
                 }

@@ -1,7 +1,7 @@
 //! The arms of a wide `case` that differ only in their constants. One piece of code can serve them all, with a table.
 
 use super::flow::{MAX_MISGUESSES, successors};
-use crate::code::{Allowance, Arm, BlockRef, Body, Exit, Laziness, Op, Operand, Outcome, Reg, Sorts};
+use crate::code::{Arm, BlockRef, Body, CheapRoom, Exit, Laziness, Op, Operand, Outcome, Reg, Sorts};
 use crate::gc::{Header, Kind, Tag, Word};
 use crate::lang::core::ConId;
 use crate::lang::prim::Prim;
@@ -313,7 +313,7 @@ impl<'a> Reader<'a, '_> {
                 let (code, captures) = (BlockRef::of(alloc.header)?, self.terms(&alloc.parts));
                 let outside = self.bound.len();
                 self.bound.extend(code.params().iter().copied().zip(captures));
-                let value = self.thunk(code, Allowance::WHOLE)?;
+                let value = self.thunk(code, CheapRoom::WHOLE)?;
                 self.bound.truncate(outside);
                 (alloc.dst, value)
             }
@@ -324,7 +324,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The value of a cheap thunk that has no branch.
-    fn thunk(&mut self, block: BlockRef, mut room: Allowance) -> Option<Term> {
+    fn thunk(&mut self, block: BlockRef, mut room: CheapRoom) -> Option<Term> {
         let body = plain_body(self.blocks.alloc(block))?;
         room.admit(body)?;
         self.add(Step::Cost(body.cost), block, UNSEEN)?;

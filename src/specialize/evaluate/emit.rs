@@ -488,7 +488,7 @@ impl Evaluator<'_> {
     }
 
     /// table: whether the library branches on a `Map` of which nothing is known. Its paths and rotations would each get a
-    /// copy of all that follows, and then tell that nothing but the shape of one map.
+    /// copy of all that follows, which gains nothing by knowing the shape of one map.
     fn walks_unknown_map(&self, block: BlockRef, arms: &[Arm]) -> bool {
         let is_of_library = !block.is_specialized() && !self.runtime.is_user_source(block.origin.span);
         // A function of any value, such as `compare`, has an arm for maps among many.

@@ -45,20 +45,17 @@ impl ExactSizeIterator for Parts<'_> {}
 /// The header and parts of an object that can be looked into. A closure of the heap is seen as it was made.
 #[inline(always)]
 pub fn open(state: &State, word: Word) -> Option<(Header, Parts<'_>)> {
-    if word.has_fields() {
-        let header = word.header().unflagged();
-        return (header != Header::WEAK).then(|| (header, Parts::InHeap(word, 0..header.slots())));
-    }
     match object(state, word) {
         Some(object) => Some((object.header, Parts::InState(state.cells_in(&object.parts)))),
-        None => (word.is_closure() && !is_unique(word.header())).then(|| open_closure(word)),
+        None => open_in_heap(word),
     }
 }
 
-/// The same for an object of the heap.
+#[inline(always)]
 pub fn open_in_heap(word: Word) -> Option<(Header, Parts<'static>)> {
     if word.has_fields() {
-        return Some((word.header().unflagged(), Parts::InHeap(word, 0..word.header().slots())));
+        let header = word.header().unflagged();
+        return (header != Header::WEAK).then(|| (header, Parts::InHeap(word, 0..header.slots())));
     }
     (word.is_closure() && !is_unique(word.header())).then(|| open_closure(word))
 }
