@@ -124,6 +124,11 @@ impl Prim {
         matches!(self, Add | Sub | Mul | Negate | Abs | Max | Min | Div | Mod | Quot | Rem | BitAnd | BitOr | BitXor)
             || matches!(self, ShiftLeft | ShiftRight | Divide | ToDouble | Sqrt | Floor | Ceiling | Round | Truncate)
             || matches!(self, Ord | Chr | Kind | Wrap | WrapAdd | WrapSub | WrapMul | Unsigned | Single)
+            || self.looks_up_character()
+    }
+
+    pub fn looks_up_character(self) -> bool {
+        matches!(self, Prim::ToUpper | Prim::ToLower | Prim::Category)
     }
 
     /// Whether only the lowest 64 bits of its operands matter.

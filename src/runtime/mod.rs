@@ -2,6 +2,7 @@
 //! the primitives. It runs nothing.
 
 mod aging;
+pub mod characters;
 mod digits;
 pub mod effects;
 mod error;

@@ -38,7 +38,7 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
             Prim::Mod if y != 0 => x.mod_floor(&y),
             Prim::Quot => x.checked_div(y)?,
             Prim::Rem => x.checked_rem(y)?,
-            Prim::Gcd if x != 0 => dashu_int::ops::Gcd::gcd(x.unsigned_abs(), y.unsigned_abs()).cast_signed(),
+            Prim::Gcd => small_gcd(x, y),
             Prim::BitAnd => x & y,
             Prim::BitOr => x | y,
             Prim::BitXor => x ^ y,
@@ -50,6 +50,11 @@ pub fn quick(heap: &mut Heap, prim: Prim, a: Word, b: Word) -> Option<Word> {
     let (x, y) = (short(a)?, short(b)?);
     matches!(prim, Prim::Add | Prim::Sub | Prim::Mul | Prim::Divide | Prim::Sqrt)
         .then(|| heap.double(floating(prim, x, y)))
+}
+
+#[inline]
+pub fn small_gcd(x: i64, y: i64) -> i64 {
+    if x == 0 { y.abs() } else { dashu_int::ops::Gcd::gcd(x.unsigned_abs(), y.unsigned_abs()).cast_signed() }
 }
 
 /// The order of two small integers, or of two characters.

@@ -1,9 +1,9 @@
 //! The primitives in full. The interpreter, the specializer and native code all end here for the rare cases.
 
 use super::Runtime;
-use super::digits;
 use super::error::{Failure, Fault, Outcome};
 use super::number::{self, Problem};
+use super::{characters, digits};
 use crate::gc::{Header, Kind, Storage, Tag, Word};
 use crate::lang::core::{ConId, Constructor, Span, TypeId};
 use crate::lang::prim::Prim;
@@ -65,12 +65,6 @@ pub fn verdict(prim: Prim, order: Option<Ordering>) -> Word {
     }
 }
 
-/// The two-letter names of Unicode's general categories, in Haskell's order.
-const CATEGORIES: [&str; 30] = [
-    "Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "No", "Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Sm",
-    "Sc", "Sk", "So", "Zs", "Zl", "Zp", "Cc", "Cf", "Cs", "Co", "Cn",
-];
-
 impl Runtime {
     /// A primitive that depends on its operands alone, and changes nothing.
     #[inline]
@@ -97,14 +91,7 @@ impl Runtime {
                 let char = u32::try_from(code).ok().and_then(char::from_u32);
                 Word::char(char.ok_or(Problem::Other("no character has this code"))?)
             }
-            Prim::ToUpper => Word::char(upper_case(character()?)),
-            // Only `İ` gives two characters, of which the first is its simple mapping.
-            Prim::ToLower => Word::char(character()?.to_lowercase().next().unwrap_or(character()?)),
-            Prim::Category => {
-                let name = unicode_general_category::get_general_category(character()?).abbreviation();
-                let is_it = |known: &&str| known.as_bytes().first_chunk::<2>() == name.as_bytes().first_chunk();
-                Word::small(CATEGORIES.iter().position(is_it).unwrap_or(CATEGORIES.len() - 1) as i64)
-            }
+            Prim::ToUpper | Prim::ToLower | Prim::Category => characters::look_up(prim, character()?),
             Prim::ShowNumber if let Some(int) = a.as_int() => {
                 self.list(itoa::Buffer::new().format(int).bytes().map(|digit| Word::char(digit.into())))
             }
@@ -235,20 +222,6 @@ impl Runtime {
             Problem::TooLarge => self.out_of_memory(span),
         }
     }
-}
-
-/// Unicode's simple mapping. Rust has only the full one, which gives several characters for some letters.
-fn upper_case(letter: char) -> char {
-    let later = |distance| char::from_u32(u32::from(letter) + distance);
-    let mut full = letter.to_uppercase();
-    let simple = match letter {
-        // Greek, with an iota below.
-        '\u{1f80}'..='\u{1f87}' | '\u{1f90}'..='\u{1f97}' | '\u{1fa0}'..='\u{1fa7}' => later(8),
-        '\u{1fb3}' | '\u{1fc3}' | '\u{1ff3}' => later(9),
-        _ if full.len() == 1 => full.next(),
-        _ => None,
-    };
-    simple.unwrap_or(letter)
 }
 
 /// As much of a string as is evaluated.

@@ -57,7 +57,7 @@ pub struct Backend {
     pub bytes: usize,
 }
 
-fn words(convention: CallConv, params: usize, returns: usize) -> Signature {
+pub fn words(convention: CallConv, params: usize, returns: usize) -> Signature {
     let word = AbiParam::new(I64);
     Signature { params: vec![word; params], returns: vec![word; returns], call_conv: convention }
 }

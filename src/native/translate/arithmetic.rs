@@ -9,10 +9,16 @@ use crate::code::Sorts;
 use crate::gc::{Header, Kind, Word};
 use crate::lang::prim::Prim;
 use crate::native::abi::{Cause, Service, Type};
+use crate::native::backend::{TRUSTED, words};
 use crate::runtime::primitives::kind;
+use crate::runtime::{characters, number};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value};
+
+extern "C" fn gcd(x: i64, y: i64) -> i64 {
+    number::small_gcd(x, y)
+}
 
 impl Translator<'_, '_> {
     /// See [`Prim::Kind`].
@@ -163,11 +169,24 @@ impl Translator<'_, '_> {
             }
             Plan::Chars => {
                 let code = self.at.ins().ushr_imm_s(a, Word::PAYLOAD_SHIFT as i64);
-                Val::Word(self.tag(code), Type::Int)
+                if prim == Prim::Ord {
+                    Val::Word(self.tag(code), Type::Int)
+                } else {
+                    self.look_up_character(state, prim, code)
+                }
             }
             Plan::Doubles(_) | Plan::Mixed => self.on_doubles(state, prim, a, b),
             Plan::Constructors | Plan::Wide(_) => unreachable!("only comparisons take constructors"),
         }
+    }
+
+    fn look_up_character(&mut self, state: &State, prim: Prim, code: Value) -> Val {
+        let is_there = self.compare_with(IntCC::UnsignedLessThan, code, characters::TABULATED as i64);
+        self.guard(state, is_there);
+        let (table, offset) = (self.int(characters::table(prim).as_ptr() as i64), self.at.ins().ishl_imm_s(code, 3));
+        let place = self.at.ins().iadd(table, offset);
+        let answer = self.at.ins().load(I64, TRUSTED, place, 0);
+        Val::Word(answer, if prim == Prim::Category { Type::Int } else { Type::Evaluated })
     }
 
     /// Leaves out the tests that the ranges of the operands make needless, and notes that of the result.
@@ -270,6 +289,12 @@ impl Translator<'_, '_> {
                 self.at.ins().iadd_imm_s(shifted, 1)
             }
             Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem => self.divide(state, prim, a, b),
+            Prim::Gcd => {
+                let (signature, function) = (words(self.job.stubs.host, 2, 1), self.int(gcd as *const () as i64));
+                let (signature, args) = (self.at.func.import_signature(signature), [self.untag(a), self.untag(b)]);
+                let call = self.at.ins().call_indirect(signature, function, &args);
+                self.tag_checked(state, self.at.func.dfg.first_result(call))
+            }
             Prim::Floor | Prim::Ceiling | Prim::Round | Prim::Truncate => a,
             _ => unreachable!("{prim:?} has no plan for integers"),
         }

@@ -82,9 +82,10 @@ pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Pl
         let sign = if all.iter().any(|it| it.includes(Sorts::UNSIGNED)) { Sign::Unsigned } else { Sign::Signed };
         return Plans { quick: vec![Plan::Wide(sign)], exact: !state.wary, others: false };
     }
+    let takes_char = prim == Ord || prim.looks_up_character();
     let quick: Vec<Plan> = [
-        (Plan::Ints, both(Sorts::INT) && !widens && (compares || prim.is_quick() && prim != Ord)),
-        (Plan::Chars, both(Sorts::CHAR) && (compares || prim == Ord)),
+        (Plan::Ints, both(Sorts::INT) && !widens && (compares || prim == Gcd || prim.is_quick() && !takes_char)),
+        (Plan::Chars, both(Sorts::CHAR) && (compares || takes_char)),
         (Plan::Doubles(numbers), numeric && widens || has_double && takes_doubles && !both(Sorts::INT)),
         (Plan::Mixed, has_double && takes_doubles && both(Sorts::INT)),
         (Plan::Constructors, both(Sorts::OTHER) && matches!(prim, Eq | Ne)),
@@ -94,7 +95,8 @@ pub fn choose(state: &State, prim: Prim, args: [Val; 2], seen: [Sorts; 2]) -> Pl
     .collect();
     let covers = match quick[..] {
         [Plan::Ints] => all == [Sorts::INT; 2],
-        [Plan::Chars] => all == [Sorts::CHAR; 2],
+        // The sorts do not tell whether a character is in the table.
+        [Plan::Chars] => all == [Sorts::CHAR; 2] && !prim.looks_up_character(),
         [Plan::Doubles(_)] => all == numbers,
         [Plan::Constructors] => {
             all == [Sorts::OTHER; 2] && args.iter().any(|arg| arg.constant().and_then(Word::as_nullary).is_some())

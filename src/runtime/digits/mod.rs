@@ -2,9 +2,10 @@
 //! the arithmetic. `dashu` does long products and quotients. The rare operations are left to `num_bigint`, whose type
 //! the public API has.
 
+mod division;
+
 use crate::gc::{Heap, Word};
 use crate::lang::prim::Prim;
-use dashu_int::ops::{DivRem, Gcd};
 use dashu_int::{IBig, Sign, UBig};
 use std::cmp::Ordering;
 
@@ -56,25 +57,6 @@ fn stored(heap: &mut Heap, value: IBig) -> Word {
     heap.integer_with(sign == Sign::Negative, digits.len(), |room| room.copy_from_slice(digits))
 }
 
-fn divide(prim: Prim, x: Integer, y: Integer) -> IBig {
-    let (divisor, floors) = (y.copied(), matches!(prim, Prim::Div | Prim::Mod) && x.negative != y.negative);
-    let (quotient, remainder) = x.copied().div_rem(&divisor);
-    match (prim, floors && !remainder.is_zero()) {
-        (Prim::Div, true) => quotient - IBig::ONE,
-        (Prim::Div | Prim::Quot, _) => quotient,
-        (_, true) => remainder + divisor,
-        _ => remainder,
-    }
-}
-
-/// Factors of two go at once. They are all that the denominator of a binary fraction has.
-fn gcd(x: UBig, y: UBig) -> UBig {
-    match x.trailing_zeros().zip(y.trailing_zeros()) {
-        Some((x_twos, y_twos)) => (x >> x_twos).gcd(y >> y_twos) << x_twos.min(y_twos),
-        None => x + y,
-    }
-}
-
 /// None for what may fail, as a product of more than `max_bytes` does.
 pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) -> Option<Word> {
     with_both(
@@ -90,11 +72,8 @@ pub fn apply(heap: &mut Heap, prim: Prim, a: Word, b: Word, max_bytes: usize) ->
             (Prim::Mul, ..) if size_of_val(x.digits) + size_of_val(y.digits) <= max_bytes => {
                 Some(stored(heap, x.copied() * y.copied()))
             }
-            (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) if y.digits.len() <= SHORT => {
-                Some(divide_short(heap, prim, x, y))
-            }
-            (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) => Some(stored(heap, divide(prim, x, y))),
-            (Prim::Gcd, ..) => Some(stored(heap, gcd(UBig::from_words(x.digits), UBig::from_words(y.digits)).into())),
+            (Prim::Div | Prim::Mod | Prim::Quot | Prim::Rem, _, [_, ..]) => Some(division::divide(heap, prim, x, y)),
+            (Prim::Gcd, ..) => Some(division::gcd(heap, x.digits, y.digits)),
             _ => None,
         },
     )?
@@ -137,18 +116,6 @@ fn add_multiple(total: &mut [u64], digits: &[u64], factor: u64) -> u64 {
     carry
 }
 
-/// The same for subtracting.
-#[inline(always)]
-fn subtract_multiple(total: &mut [u64], digits: &[u64], factor: u64) -> u64 {
-    let mut borrow = 0;
-    for (place, &digit) in total.iter_mut().zip(digits) {
-        let (low, high) = digit.carrying_mul(factor, !*place);
-        let (sum, overflows) = low.overflowing_add(borrow);
-        (*place, borrow) = (!sum, high + u64::from(overflows));
-    }
-    borrow
-}
-
 fn product(heap: &mut Heap, negative: bool, long: &[u64], short: &[u64]) -> Word {
     heap.integer_with(negative, long.len() + short.len(), |result| {
         let (first, mut carry) = (short.first().copied().unwrap_or(0), 0);
@@ -158,69 +125,6 @@ fn product(heap: &mut Heap, negative: bool, long: &[u64], short: &[u64]) -> Word
         for row in 0..short.len() {
             result[row + long.len()] =
                 if row == 0 { carry } else { add_multiple(&mut result[row..], long, short[row]) };
-        }
-    })
-}
-
-/// The next digit of a quotient, from the highest digits of what is left and of the divisor, whose highest bit is set.
-/// It is right, or seldom one too large.
-#[inline(always)]
-fn guess_digit([high, middle, low]: [u64; 3], [first, second]: [u64; 2]) -> u64 {
-    let join = |high: u64, low: u64| u128::from(high) << u64::BITS | u128::from(low);
-    let mut guess = if high < first { (join(high, middle) / u128::from(first)) as u64 } else { u64::MAX };
-    let mut rest = join(high, middle) - u128::from(guess) * u128::from(first);
-    while rest >> u64::BITS == 0 && u128::from(guess) * u128::from(second) > join(rest as u64, low) {
-        (guess, rest) = (guess - 1, rest + u128::from(first));
-    }
-    guess
-}
-
-/// Long division, where the last of `digits` is zero. The remainder is left in as many of them as the divisor has, and the
-/// quotient in the rest.
-fn divide_in_place(digits: &mut [u64], divisor: &[u64]) {
-    let (length, shift) = (divisor.len(), divisor[divisor.len() - 1].leading_zeros());
-    // A digit from the top, as it would be if the divisor were shifted until its highest bit is set.
-    let raised = |digits: &[u64], depth: usize| {
-        let digit = |depth: usize| digits.len().checked_sub(depth + 1).map_or(0, |at| digits[at]);
-        digit(depth) << shift | digit(depth + 1) >> 1 >> (u64::BITS - 1 - shift)
-    };
-    let top = [raised(divisor, 0), raised(divisor, 1)];
-    for start in (0..digits.len() - length).rev() {
-        let window = &mut digits[start..=start + length];
-        let highest = [raised(window, 0), raised(window, 1), raised(window, 2)];
-        if highest[0] == 0 && highest[1] < top[0] {
-            continue;
-        }
-        let mut guess = guess_digit(highest, top);
-        if subtract_multiple(window, divisor, guess) > window[length] {
-            add_multiple(window, divisor, 1);
-            guess -= 1;
-        }
-        window[length] = guess;
-    }
-}
-
-/// Works in the room of the result.
-#[inline(never)]
-fn divide_short(heap: &mut Heap, prim: Prim, x: Integer, y: Integer) -> Word {
-    let (length, signs_differ) = (y.digits.len(), x.negative != y.negative);
-    let negative = match prim {
-        Prim::Rem => x.negative,
-        Prim::Mod => y.negative,
-        _ => signs_differ,
-    };
-    heap.integer_with(negative, x.digits.len().max(length) + 1, |room| {
-        room.iter_mut().enumerate().for_each(|(at, place)| *place = x.digits.get(at).copied().unwrap_or(0));
-        divide_in_place(room, y.digits);
-        let floors = matches!(prim, Prim::Div | Prim::Mod) && signs_differ && room[..length].iter().any(|&it| it != 0);
-        let mut carry = floors && prim == Prim::Div;
-        for at in 0..room.len() {
-            (room[at], carry) = match (prim, y.digits.get(at)) {
-                (Prim::Div | Prim::Quot, _) => room.get(length + at).map_or(0, |&it| it).overflowing_add(carry.into()),
-                (_, Some(digit)) if floors => digit.borrowing_sub(room[at], carry),
-                (_, Some(_)) => (room[at], false),
-                (_, None) => (0, false),
-            };
         }
     })
 }
