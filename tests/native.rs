@@ -307,6 +307,24 @@ fn primitives_agree_at_the_edges() {
 }
 
 #[test]
+fn a_common_divisor_may_be_of_zero_or_too_large_to_be_small() {
+    for operands in ["small", "integers", "(small ++ [-(2 ^ 62)])"] {
+        assert!(agreed(OPERANDS, &format!("pairs gcd {operands}")).starts_with("[1009,1,1,"), "{operands}");
+    }
+    assert_eq!(agreed("", "maximum [gcd 0 (n * 2 ^ 52) | n <- [0, -1 .. -1024]]"), (1u64 << 62).to_string());
+}
+
+#[test]
+fn characters_are_classed_alike_within_the_table_and_beyond_it() {
+    for text in ["['\\0' .. '\\1200']", "['\\1200', '\\1199' .. '\\0']", "take 900 (cycle \"aÿµZĀ λ7\")"] {
+        let classes = "(toUpper c, toLower c, isAlpha c, isUpper c, isPunctuation c, isAlpha (toUpper c))";
+        assert!(agreed(OPERANDS, &format!("[{classes} | c <- {text}]")).starts_with('['), "{text} fails");
+    }
+    assert_eq!(agreed(OPERANDS, "drop 900 (map (ord . toUpper) (replicate 900 'a' ++ \"aÿµ\"))"), "[65,376,924]");
+    assert!(!agreed(OPERANDS, "map toUpper (replicate 900 'a' ++ [7])").starts_with('"'));
+}
+
+#[test]
 fn what_a_test_has_shown_holds_only_on_its_own_path() {
     let tests = ["<", "<=", "==", "/=", ">=", ">"];
     for (outer, inner) in tests.into_iter().zip(tests.into_iter().cycle().skip(2)) {
