@@ -4,7 +4,7 @@
 
 use lsm::{Error, Options, Session, Sharing};
 use std::cell::RefCell;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -268,6 +268,51 @@ fn output_that_cannot_be_written_ends_the_run() {
             assert!(text.len() == 5000 && outcome.is_err(), "{main} gives {outcome:?}");
         }
     }
+}
+
+/// Gives at most so many bytes at a time.
+struct Trickle(io::Cursor<Vec<u8>>, u64);
+
+impl Read for Trickle {
+    fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
+        (&mut self.0).take(self.1).read(room)
+    }
+}
+
+#[test]
+fn machine_code_reads_each_character_once_however_the_input_comes() {
+    let lines = (0..900).map(|n| format!("{n}{}\r\n", "aλ€".repeat(if n % 300 == 299 { 1500 } else { n % 5 })));
+    let text = lines.collect::<String>() + "last";
+    // The sum outgrows a small integer just after a read.
+    let echo = "let go !n = isEOF >>= \\e -> if e then return () else COPY >> go (n + 2 ^ 53) in go 0";
+    let programs = [
+        (echo.replace("COPY", "(getChar >>= putChar)"), text.clone()),
+        (echo.replace("COPY", "(getLine >>= putStrLn)"), text.replace('\r', "") + "\n"),
+        ("interact id".into(), text.clone()),
+    ];
+    for (options, portion) in compiled().flat_map(|options| [7, 8192].map(|portion| (options.clone(), portion))) {
+        for (main, expected) in &programs {
+            let run = |input: Vec<u8>| {
+                let mut session = load(&format!("import System.IO\nmain = {main}"), options.clone());
+                let sheet = Sheet(Rc::default(), usize::MAX);
+                session.set_input(Trickle(io::Cursor::new(input), portion));
+                session.set_output(sheet.clone());
+                (session.run_main(&[]).map(drop), String::from_utf8(sheet.0.take()).unwrap())
+            };
+            let (outcome, output) = run(text.clone().into());
+            assert!(outcome.is_ok() && output == *expected, "{main} by {portion} under {options:?}");
+            let (outcome, output) = run([&b"ab\n".repeat(600)[..], b"\xff\nab\nab\n"].concat());
+            assert!(outcome.unwrap_err().to_string().contains("not valid UTF-8") && output == "ab\n".repeat(600));
+        }
+    }
+}
+
+#[test]
+fn input_that_is_at_hand_needs_no_exit() {
+    let mut session = load("main = getContents >>= \\text -> length text `seq` return ()", options(Sharing::Lazy, 16));
+    session.set_input(io::Cursor::new("line\n".repeat(50_000)));
+    session.run_main(&[]).unwrap();
+    assert!(session.stats().native_exits < 5_000, "{:?}", session.stats());
 }
 
 #[test]

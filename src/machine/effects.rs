@@ -1,7 +1,7 @@
 //! The primitives that only the machine performs.
 
 use super::Machine;
-use super::host::{Handle, Mode};
+use super::host::{Handle, Mode, PIECE_BYTES};
 use crate::gc::Word;
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
@@ -62,6 +62,10 @@ impl Request {
             ProcessorTime,
         ]
     };
+
+    fn numbered(number: Word) -> Option<Request> {
+        Request::ALL.get(number.as_int()? as usize).copied()
+    }
 }
 
 /// The kinds of refusal, in the order of the library's `IOErrorType`. Any other comes after them.
@@ -83,12 +87,8 @@ impl Machine {
             }
             Prim::PutChar => self.put_char(a, b, span),
             Prim::Host => {
-                let request = a.as_int().and_then(|number| Request::ALL.get(number as usize));
-                let request = *request.ok_or_else(|| Fault::error("the host has no such request", span))?;
-                match self.request(request, b) {
-                    Ok(answer) => Ok(self.runtime.heap.object(self.runtime.effects.pure, [answer])),
-                    Err(why) => self.refusal(b, why, span),
-                }
+                let request = Request::numbered(a).ok_or_else(|| Fault::error("the host has no such request", span))?;
+                self.answer(request, b).or_else(|why| self.refusal(b, why, span))
             }
             Prim::Copy => self.runtime.copy_array(a, span),
             Prim::Specialize => {
@@ -103,6 +103,20 @@ impl Machine {
         }
     }
 
+    /// [`Prim::Host`], if it only takes input from a buffer. That neither waits nor ends the run, so machine code can
+    /// ask for it. Any other request is left undone.
+    #[inline(never)]
+    pub(super) fn answer_at_hand(&mut self, number: Word, handle: Word) -> Option<Word> {
+        let request = Request::numbered(number)?;
+        let wanted = match request {
+            Request::AtEnd | Request::ReadChar => 1,
+            Request::ReadPiece | Request::ReadPacked => PIECE_BYTES,
+            _ => return None,
+        };
+        let is_at_hand = self.host.has_at_hand(Handle(handle.as_int()?), wanted);
+        is_at_hand.then(|| self.answer(request, handle).unwrap_or_else(|why| self.worded(&why)))
+    }
+
     #[inline]
     fn put_char(&mut self, handle: Word, item: Word, span: Span) -> Outcome<Word> {
         let mistake = || format!("expected a string, but found a list with {} in it", self.runtime.describe(item));
@@ -113,7 +127,7 @@ impl Machine {
         }
     }
 
-    /// The pair of a refusal's kind and its words, for the library to raise. Some end the run instead.
+    /// Most are for the library to raise. Some end the run instead.
     #[cold]
     fn refusal(&mut self, handle: Word, why: io::Error, span: Span) -> Outcome<Word> {
         let is_standard = [Handle::OUTPUT, Handle::ERRORS].map(|it| Word::small(it.0)).contains(&handle);
@@ -124,13 +138,24 @@ impl Machine {
             _ if handle == Word::small(Handle::INPUT.0) => self.check_interrupt()?,
             _ => {}
         }
+        Ok(self.worded(&why))
+    }
+
+    /// The pair of a refusal's kind and its words.
+    #[cold]
+    fn worded(&mut self, why: &io::Error) -> Word {
         let kind = REFUSALS.iter().position(|&kind| kind == why.kind()).unwrap_or(REFUSALS.len());
         let words = self.runtime.text(&why.to_string());
-        Ok(self.pair(Word::small(kind as i64), words))
+        self.pair(Word::small(kind as i64), words)
     }
 
     fn pair(&mut self, first: Word, second: Word) -> Word {
         self.runtime.heap.con(tag(ConId::PAIR), &[first, second])
+    }
+
+    fn answer(&mut self, request: Request, argument: Word) -> io::Result<Word> {
+        let answer = self.request(request, argument)?;
+        Ok(self.runtime.heap.object_of(self.runtime.effects.pure, &[answer]))
     }
 
     fn request(&mut self, request: Request, argument: Word) -> io::Result<Word> {
@@ -162,13 +187,13 @@ impl Machine {
             Request::Flush => self.host.writer(handle)?.flush().map(|()| UNIT)?,
             Request::IsOpen => truth(self.host.is_open(handle)),
             Request::AtEnd => truth(self.host.at_end(handle)?),
-            Request::ReadChar => self.runtime.text(&self.host.read_line(handle, 1)?),
-            Request::ReadPiece => self.runtime.text(&self.host.read_piece(handle)?),
+            Request::ReadChar => self.runtime.text(self.host.read_line(handle, 1)?),
+            Request::ReadPiece => self.runtime.text(self.host.read_piece(handle)?),
             Request::ReadPacked => {
                 let piece = self.host.read_piece(handle)?;
-                let (text, is_last) = (piece.lines().next().unwrap_or_default(), piece.ends_with('\n'));
-                let packed = self.runtime.heap.bytes(text.as_bytes()).word();
-                let is_last = is_last || self.host.at_end(handle)?;
+                let line = piece.strip_suffix("\r\n").or_else(|| piece.strip_suffix('\n'));
+                let packed = self.runtime.heap.bytes(line.unwrap_or(piece).as_bytes()).word();
+                let is_last = line.is_some() || self.host.at_end(handle)?;
                 self.pair(packed, truth(is_last))
             }
             Request::HandOver => Word::small(self.host.hand_over(handle, room)?.0),

@@ -6,9 +6,10 @@ use same_file::Handle as Identity;
 use smallvec::SmallVec;
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, BufWriter, Cursor, IsTerminal, LineWriter, Read, Seek, Write};
+use std::mem;
 
 /// About the most text that is read at once, so that lazy input can be of any shape.
-const PIECE_BYTES: u64 = 4096;
+pub const PIECE_BYTES: u64 = 4096;
 /// Past this many files that are being read lazily, the oldest is read whole, so that descriptors do not run out.
 const MAX_LAZY_FILES: usize = 64;
 
@@ -56,12 +57,19 @@ pub struct Host {
     /// Those whose characters are bytes.
     binary: HashSet<Handle>,
     last: Handle,
+    /// What was last read, whose room serves again.
+    line: String,
     /// Why text that was [printed](Self::print) could not be written. Until the run ends, nothing more can.
     failure: Option<io::Error>,
 }
 
 fn misuse(why: &str) -> io::Error {
     io::Error::new(io::ErrorKind::Unsupported, why)
+}
+
+fn ends_mid_character(bytes: &[u8]) -> bool {
+    bytes.last().is_some_and(|last| !last.is_ascii())
+        && str::from_utf8(bytes).is_err_and(|flaw| flaw.error_len().is_none())
 }
 
 impl OpenFile {
@@ -84,8 +92,8 @@ impl Host {
             pipe => Box::new(BufWriter::new(pipe)),
         };
         let (input, errors) = (BufReader::new(Box::new(io::stdin()) as Box<dyn Read>), Box::new(io::stderr()));
-        let (name, args, files, binary) = Default::default();
-        Host { input, output, errors, name, args, files, binary, last: Handle::ERRORS, failure: None }
+        let (name, args, files, binary, line) = Default::default();
+        Host { input, output, errors, name, args, files, binary, last: Handle::ERRORS, line, failure: None }
     }
 
     /// Lazy text of a file that is opened for writing is read first, as far as `max_bytes`.
@@ -227,24 +235,37 @@ impl Host {
         Ok(self.reader(handle)?.fill_buf()?.is_empty())
     }
 
+    /// Whether [`read_line`](Self::read_line) would find all that it needs in the buffer, and what follows a part of a line.
+    pub fn has_at_hand(&self, handle: Handle, max_bytes: u64) -> bool {
+        let reader = match handle {
+            Handle::INPUT => Some(&self.input),
+            _ => self.files.get(&handle).and_then(|file| file.reader.as_ref()),
+        };
+        let buffer = reader.map_or(&[][..], BufReader::buffer);
+        buffer.len() > max_bytes as usize + char::MAX_LEN_UTF8 || buffer.contains(&b'\n')
+    }
+
     /// The next line with its newline, or nothing at the end. Of a longer one, about `max_bytes`.
-    pub fn read_line(&mut self, handle: Handle, max_bytes: u64) -> io::Result<String> {
-        let (is_binary, reader, mut bytes) = (self.binary.contains(&handle), self.reader(handle)?, Vec::new());
+    pub fn read_line(&mut self, handle: Handle, max_bytes: u64) -> io::Result<&str> {
+        let mut bytes = mem::take(&mut self.line).into_bytes();
+        bytes.clear();
+        let (is_binary, reader) = (self.binary.contains(&handle), self.reader(handle)?);
         reader.take(max_bytes).read_until(b'\n', &mut bytes)?;
-        if is_binary {
-            return Ok(bytes.into_iter().map(char::from).collect());
-        }
-        // A piece must not end between the two characters of a line's end.
-        if max_bytes > 1 && bytes.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
-            reader.read_until(b'\n', &mut bytes)?;
-        }
-        let ends_mid_character = |bytes: &[u8]| str::from_utf8(bytes).is_err_and(|flaw| flaw.error_len().is_none());
-        while ends_mid_character(&bytes) && reader.take(1).read_to_end(&mut bytes)? > 0 {}
-        String::from_utf8(bytes).map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not valid UTF-8"))
+        self.line = if is_binary {
+            bytes.into_iter().map(char::from).collect()
+        } else {
+            // A piece must not end between the two characters of a line's end.
+            if max_bytes > 1 && bytes.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
+                reader.read_until(b'\n', &mut bytes)?;
+            }
+            while ends_mid_character(&bytes) && reader.take(1).read_to_end(&mut bytes)? > 0 {}
+            String::from_utf8(bytes).map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not valid UTF-8"))?
+        };
+        Ok(&self.line)
     }
 
     /// A line, or a part of a long one.
-    pub fn read_piece(&mut self, handle: Handle) -> io::Result<String> {
+    pub fn read_piece(&mut self, handle: Handle) -> io::Result<&str> {
         self.read_line(handle, PIECE_BYTES)
     }
 }

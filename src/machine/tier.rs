@@ -40,6 +40,7 @@ pub(super) unsafe extern "C" fn serve(context: *const Context, service: Service,
         Service::Compare => machine.serve_compare(Prim::ALL[subject as usize], first, second, span),
         Service::Primitive => match Prim::ALL[subject as usize] {
             prim @ (Prim::Later | Prim::Transition) => Specializer::age(&mut machine.runtime, prim, first, second),
+            Prim::Host => machine.answer_at_hand(first, second).unwrap_or(UNWINDING),
             prim if prim.is_effect() => machine.primitive(prim, first, second, span).unwrap_or(UNWINDING),
             prim => machine.runtime.pure_primitive(prim, first, second).unwrap_or(UNWINDING),
         },

@@ -90,6 +90,12 @@ impl Translator<'_, '_> {
         match prim {
             Prim::Dynamic | Prim::Freeze => return args[0],
             Prim::PutChar => return self.put_char(state, args),
+            Prim::Host => {
+                let answer = self.call_out_of_line(state, Service::Primitive, prim as i64, &args);
+                // What has been read cannot be read again.
+                state.restart = None;
+                return answer;
+            }
             Prim::Kind => return self.kind(state, args[0]),
             _ => {}
         }

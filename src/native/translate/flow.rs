@@ -63,11 +63,10 @@ pub struct Graph {
     copied: HashSet<BlockRef>,
 }
 
-/// Whether machine code can run it. What fails for certain or waits for input is left to the interpreter.
+/// Whether machine code can run it. What fails for certain is left to the interpreter.
 pub fn is_translatable(block: BlockRef) -> bool {
-    let has_effect = |op: &Op| {
-        matches!(op, Op::Prim { prim: Prim::Error | Prim::Raise | Prim::Trace | Prim::Host | Prim::Specialize, .. })
-    };
+    let has_effect =
+        |op: &Op| matches!(op, Op::Prim { prim: Prim::Error | Prim::Raise | Prim::Trace | Prim::Specialize, .. });
     block.body().is_some_and(|body| {
         body.ops.len() <= MAX_OPERATIONS && !body.ops.iter().any(has_effect) && !matches!(body.exit, Exit::Fail { .. })
     })
