@@ -5,6 +5,7 @@ use super::host::{Handle, Mode, PIECE_BYTES};
 use crate::gc::Word;
 use crate::lang::core::{ConId, Span};
 use crate::lang::prim::Prim;
+use crate::native::abi::NO_HANDLE;
 use crate::runtime::primitives::{UNIT, read_list, read_text, tag, truth};
 use crate::runtime::{Fault, Outcome, Sharing};
 use crate::specialize::Specializer;
@@ -88,6 +89,7 @@ impl Machine {
             Prim::PutChar => self.put_char(a, b, span),
             Prim::Host => {
                 let request = Request::numbered(a).ok_or_else(|| Fault::error("the host has no such request", span))?;
+                self.native.context.printed_handle.set(NO_HANDLE);
                 self.answer(request, b).or_else(|why| self.refusal(b, why, span))
             }
             Prim::Copy => self.runtime.copy_array(a, span),
@@ -113,7 +115,7 @@ impl Machine {
             Request::ReadPiece | Request::ReadPacked => PIECE_BYTES,
             _ => return None,
         };
-        let is_at_hand = self.host.has_at_hand(Handle(handle.as_int()?), wanted);
+        let is_at_hand = self.host.has_at_hand(Handle::of(handle), wanted);
         is_at_hand.then(|| self.answer(request, handle).unwrap_or_else(|why| self.worded(&why)))
     }
 
@@ -121,8 +123,13 @@ impl Machine {
     fn put_char(&mut self, handle: Word, item: Word, span: Span) -> Outcome<Word> {
         let mistake = || format!("expected a string, but found a list with {} in it", self.runtime.describe(item));
         let char = item.as_char().ok_or_else(|| Fault::error(mistake(), span))?;
-        match self.host.write_char(Handle(handle.as_int().unwrap_or(-1)), char) {
-            Ok(()) => Ok(UNIT),
+        match self.host.write_char(Handle::of(handle), char) {
+            // What goes to standard error must show at once.
+            Ok(()) if Handle::of(handle) == Handle::ERRORS => Ok(UNIT),
+            Ok(()) => {
+                self.native.context.printed_handle.set(handle);
+                Ok(UNIT)
+            }
             Err(why) => self.refusal(handle, why, span),
         }
     }
@@ -159,7 +166,7 @@ impl Machine {
     }
 
     fn request(&mut self, request: Request, argument: Word) -> io::Result<Word> {
-        let (handle, room) = (Handle(argument.as_int().unwrap_or(-1)), self.runtime.options.max_memory);
+        let (handle, room) = (Handle::of(argument), self.runtime.options.max_memory);
         Ok(match request {
             Request::Arguments => {
                 let args: Vec<_> = self.host.args.iter().map(|arg| self.runtime.text(arg)).collect();

@@ -1,6 +1,6 @@
 //! The world outside: the standard streams, and the files that the program has open.
 
-use crate::runtime::effects::STANDARD_OUTPUT;
+use crate::gc::Word;
 use hashbrown::{HashMap, HashSet};
 use same_file::Handle as Identity;
 use smallvec::SmallVec;
@@ -19,8 +19,13 @@ pub struct Handle(pub i64);
 
 impl Handle {
     pub const INPUT: Handle = Handle(0);
-    pub const OUTPUT: Handle = Handle(STANDARD_OUTPUT);
+    pub const OUTPUT: Handle = Handle(1);
     pub const ERRORS: Handle = Handle(2);
+
+    /// What is no number is taken for a closed handle.
+    pub fn of(word: Word) -> Handle {
+        Handle(word.as_int().unwrap_or(-1))
+    }
 }
 
 /// In the order of the library's `IOMode`.
@@ -45,6 +50,8 @@ struct OpenFile {
     file: Option<Identity>,
     /// Whether only lazy text reads it.
     is_lazy: bool,
+    /// Why text that was [printed](Host::print) could not be written, until that is reported.
+    failure: Option<io::Error>,
 }
 
 pub struct Host {
@@ -59,7 +66,7 @@ pub struct Host {
     last: Handle,
     /// What was last read, whose room serves again.
     line: String,
-    /// Why text that was [printed](Self::print) could not be written. Until the run ends, nothing more can.
+    /// Why text that was [printed](Self::print) to standard output could not be written. Until the run ends, nothing more can.
     failure: Option<io::Error>,
 }
 
@@ -73,6 +80,10 @@ fn ends_mid_character(bytes: &[u8]) -> bool {
 }
 
 impl OpenFile {
+    fn flush(&mut self) -> io::Result<()> {
+        self.failure.take().map_or_else(|| self.writer.as_mut().map_or(Ok(()), Write::flush), Err)
+    }
+
     /// Reads the rest now, up to a limit, so that the file may change or close.
     fn detach(&mut self, max_bytes: usize) -> io::Result<()> {
         let (Some(reader), Some(_)) = (&mut self.reader, self.file.take()) else { return Ok(()) };
@@ -119,7 +130,7 @@ impl Host {
         let reader = reader.map(|file| BufReader::with_capacity(capacity, Box::new(file) as Box<dyn Read>));
         let writer = writes.then(|| BufWriter::new(file));
         self.last.0 += 1;
-        self.files.insert(self.last, OpenFile { reader, writer, file: Some(identity), is_lazy: false });
+        self.files.insert(self.last, OpenFile { reader, writer, file: Some(identity), is_lazy: false, failure: None });
         Ok(self.last)
     }
 
@@ -150,9 +161,10 @@ impl Host {
         self.writer(handle)?.write_all(char.encode_utf8(&mut [0; 4]).as_bytes())
     }
 
-    /// Writes to standard output, and says whether that worked. A failure shows at the next write, or at the end.
-    pub fn print(&mut self, chars: impl Iterator<Item = char>) -> bool {
-        let (is_binary, mut bytes) = (self.binary.contains(&Handle::OUTPUT), SmallVec::<[u8; 512]>::new());
+    /// Writes to standard output or an open file, and says whether that worked. A failure shows at the handle's next use,
+    /// or at the end.
+    pub fn print(&mut self, handle: Handle, chars: impl Iterator<Item = char>) -> bool {
+        let (is_binary, mut bytes) = (self.binary.contains(&handle), SmallVec::<[u8; 512]>::new());
         for char in chars {
             if char.is_ascii() || is_binary {
                 bytes.push(char as u8);
@@ -160,8 +172,9 @@ impl Host {
                 bytes.extend_from_slice(char.encode_utf8(&mut [0; 4]).as_bytes());
             }
         }
-        self.failure = self.failure.take().or_else(|| self.output.write_all(&bytes).err());
-        self.failure.is_none()
+        let Err(why) = self.writer(handle).and_then(|writer| writer.write_all(&bytes)) else { return true };
+        *self.files.get_mut(&handle).map_or(&mut self.failure, |file| &mut file.failure) = Some(why);
+        false
     }
 
     pub fn is_open(&self, handle: Handle) -> bool {
@@ -171,11 +184,11 @@ impl Host {
     /// The standard streams stay open.
     pub fn close(&mut self, handle: Handle) -> io::Result<()> {
         self.binary.remove(&handle);
-        self.files.remove(&handle).and_then(|file| file.writer).map_or(Ok(()), |mut writer| writer.flush())
+        self.files.remove(&handle).map_or(Ok(()), |mut file| file.flush())
     }
 
     pub fn flush_all(&mut self) -> io::Result<()> {
-        let files = self.files.values_mut().filter_map(|file| file.writer.as_mut()).try_for_each(Write::flush);
+        let files = self.files.values_mut().try_for_each(OpenFile::flush);
         self.failure.take().map_or_else(|| self.output.flush(), Err).and(files)
     }
 
@@ -190,6 +203,7 @@ impl Host {
             Handle::INPUT => Err(misuse("it is not open for writing")),
             _ => {
                 let file = self.files.get_mut(&handle).ok_or_else(|| misuse("its handle is closed"))?;
+                file.failure.take().map_or(Ok(()), Err)?;
                 Ok(file.writer.as_mut().ok_or_else(|| misuse("it is not open for writing"))?)
             }
         }
@@ -207,7 +221,7 @@ impl Host {
             Handle::OUTPUT | Handle::ERRORS => Err(misuse("it is not open for reading")),
             _ => {
                 let file = self.files.get_mut(&handle).ok_or_else(|| misuse("its handle is closed"))?;
-                file.writer.as_mut().map_or(Ok(()), Write::flush)?;
+                file.flush()?;
                 file.reader.as_mut().ok_or_else(|| misuse("it is not open for reading"))
             }
         }
@@ -216,8 +230,8 @@ impl Host {
     /// The file of a handle, with nothing waiting to be read or written, so that its position is the handle's.
     pub fn file(&mut self, handle: Handle) -> io::Result<&mut File> {
         let open = self.files.get_mut(&handle).ok_or_else(|| misuse("its handle is closed, or is no file's"))?;
+        open.flush()?;
         let file = open.file.as_mut().ok_or_else(|| misuse("its handle is closed"))?.as_file_mut();
-        open.writer.as_mut().map_or(Ok(()), Write::flush)?;
         if let Some(reader) = &mut open.reader {
             file.seek_relative(-(reader.buffer().len() as i64))?;
             reader.consume(reader.buffer().len());

@@ -1,13 +1,14 @@
 //! The machine's side of the native tier: entering machine code, and the services that it calls on.
 
 use super::Machine;
+use super::host::Handle;
 use super::interpret::Next;
 use super::unwinding::Pending;
 use crate::code::{Access, BlockRef, Role};
 use crate::gc::{Storage, Word};
 use crate::lang::core::Span;
 use crate::lang::prim::Prim;
-use crate::native::abi::{Context, Entry, MAX_WORDS, Service, SideExit, Type, UNWINDING};
+use crate::native::abi::{Context, Entry, MAX_WORDS, NO_HANDLE, Service, SideExit, Type, UNWINDING};
 use crate::native::{Probes, Surroundings};
 use crate::runtime::{Outcome, code_of};
 use crate::specialize::{Specializer, WarmUp};
@@ -85,13 +86,14 @@ impl Machine {
         }
     }
 
-    /// After a failure machine code asks the machine for each character, and so learns of it.
+    /// After a failure machine code asks the machine for the next character, and so learns of it.
     #[inline(never)]
     fn take_printed(&mut self) {
         let context = &self.native.context;
         let printed = &context.printed[..context.printed_bytes.take() / size_of::<Word>()];
-        if !self.host.print(printed.iter().filter_map(|word| word.get().as_char())) {
-            context.printed_limit.set(0);
+        let chars = printed.iter().filter_map(|word| word.get().as_char());
+        if !self.host.print(Handle::of(context.printed_handle.get()), chars) {
+            context.printed_handle.set(NO_HANDLE);
         }
     }
 

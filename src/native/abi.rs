@@ -39,6 +39,8 @@ pub fn shape_marker(index: usize) -> i64 {
     (size_of::<Word>() * (index + 1)) as i64
 }
 
+pub const NO_HANDLE: Word = UNWINDING;
+
 /// The machine's state while machine code runs. It never moves.
 #[repr(C)]
 pub struct Context {
@@ -51,11 +53,12 @@ pub struct Context {
     pub count: Cell<usize>,
     pub site: Cell<i64>,
     pub machine: Cell<*mut ()>,
-    /// How many bytes of `printed` are in use, and how many may be. The machine empties it whenever it takes over.
+    /// How many bytes of `printed` are in use. The machine empties it whenever it takes over.
     pub printed_bytes: Cell<usize>,
-    pub printed_limit: Cell<usize>,
+    /// The handle that the machine last wrote to, while that is sure to be open, or else [`NO_HANDLE`].
+    pub printed_handle: Cell<Word>,
     pub words: [Cell<u64>; MAX_WORDS],
-    /// Characters for standard output.
+    /// Characters for that handle.
     pub printed: [Cell<Word>; MAX_PRINTED],
 }
 
@@ -71,7 +74,7 @@ impl Context {
             machine: Cell::new(std::ptr::null_mut()),
             words: [const { Cell::new(0) }; MAX_WORDS],
             printed_bytes: Cell::new(0),
-            printed_limit: Cell::new(size_of::<Word>() * MAX_PRINTED),
+            printed_handle: Cell::new(NO_HANDLE),
             printed: [const { Cell::new(Word::ZERO) }; MAX_PRINTED],
         })
     }

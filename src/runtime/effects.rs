@@ -13,9 +13,6 @@ use crate::lang::Program;
 use crate::lang::core::{Span, WORLD};
 use crate::lang::prim::Prim;
 
-/// The number that the library has for its handle.
-pub const STANDARD_OUTPUT: i64 = 1;
-
 pub struct Effects {
     /// The constructors of `Lsm.Base` that have these names after `IO'`.
     pub world: Word,

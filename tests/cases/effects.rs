@@ -36,6 +36,37 @@ main = do
 }
 
 #[test]
+fn hot_writes_go_each_to_its_own_handle_and_stop_when_that_closes() {
+    let source = r#"import Control.Exception
+import System.IO
+main = do
+  [a, b] <- mapM (\name -> openFile name WriteMode) ["text", "bytes"]
+  hSetBinaryMode b True
+  mapM_ (\n -> hPutStr a ("é" ++ show n) >> hPutStr b "éx" >> putStr (take (n `mod` 2) "o")) [1 .. 50000]
+  hClose b >> hPutStr a (replicate 100000 '.') >> hClose a
+  hPutStr a "late" `catch` \e -> const (putStr "refused") (show e)
+"#;
+    assert_eq!(eval(source, &[]).output(), "o".repeat(25_000) + "refused");
+    assert_eq!(take("text"), String::from_iter((1..=50_000).map(|n| format!("é{n}"))) + &".".repeat(100_000));
+    assert_eq!(std::fs::read(directory().join("bytes")).unwrap(), b"\xe9x".repeat(50_000));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_fails_the_write_that_meets_it() {
+    let source = r#"import Control.Exception
+import System.IO
+attempt action = (action >> putStrLn "written") `catch` \e -> const (putStrLn "refused") (show e)
+main = do
+  attempt (writeFile "warm" (replicate 500000 'a'))
+  attempt (writeFile "/dev/full" (repeat 'a'))
+  mapM_ (\n -> attempt (writeFile "/dev/full" (replicate n 'a'))) [1, 8193, 9000]
+  attempt (writeFile "warm" (replicate 500000 'a'))
+"#;
+    assert_eq!(eval(source, &[]).output(), format!("written\n{}written\n", "refused\n".repeat(4)));
+}
+
+#[test]
 fn a_file_that_is_not_utf8_is_named() {
     std::fs::write(directory().join("latin.txt"), b"caf\xe9").unwrap();
     eval(r#"main = readFile "latin.txt" >>= putStr"#, &[]).assert_fails(1, &["effects.lz:1", "latin.txt", "UTF-8"]);

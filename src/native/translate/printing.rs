@@ -1,12 +1,11 @@
-//! Characters for standard output gather in the context, since a call of the machine for each would cost far more.
+//! Characters for one handle gather in the context, since a call of the machine for each would cost far more.
 
 use super::Translator;
 use super::state::{State, Val};
 use crate::gc::Word;
 use crate::lang::prim::Prim;
-use crate::native::abi::{Context, Service};
+use crate::native::abi::{Context, MAX_PRINTED, Service};
 use crate::native::backend::TRUSTED;
-use crate::runtime::effects::STANDARD_OUTPUT;
 use crate::runtime::primitives::UNIT;
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -16,13 +15,13 @@ impl Translator<'_, '_> {
     /// See [`Prim::PutChar`].
     pub(super) fn put_char(&mut self, state: &mut State, args: [Val; 2]) -> Val {
         let ([handle, char], other) = (args.map(|arg| self.word(state, arg)), self.new_block());
-        let is_standard = self.compare_with(IntCC::Equal, handle, Word::small(STANDARD_OUTPUT).bits() as i64);
-        self.require(is_standard, other);
+        let [used, gathering] =
+            [offset_of!(Context, printed_bytes), offset_of!(Context, printed_handle)].map(|at| self.context(at));
+        let is_gathered = self.at.ins().icmp(IntCC::Equal, handle, gathering);
+        self.require(is_gathered, other);
         let differs = self.byte_differs(char, Word::CHAR_BYTE);
         self.forbid(differs, other);
-        let [used, limit] =
-            [offset_of!(Context, printed_bytes), offset_of!(Context, printed_limit)].map(|at| self.context(at));
-        let has_room = self.at.ins().icmp(IntCC::UnsignedLessThan, used, limit);
+        let has_room = self.compare_with(IntCC::UnsignedLessThan, used, (size_of::<Word>() * MAX_PRINTED) as i64);
         self.require(has_room, other);
         let context = self.int(std::ptr::from_ref(self.job.context) as i64);
         let (place, used) =
